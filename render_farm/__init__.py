@@ -1,0 +1,1 @@
+"""render-farm: HDR video with the same bits on every GPU and CPU."""

@@ -1,0 +1,31 @@
+"""Photographs a stage: time in, canvas out."""
+
+from fractions import Fraction
+
+from render_farm.gpu.canvas import Canvas
+from render_farm.gpu.device import Device
+from render_farm.gpu.renderer import Renderer
+from render_farm.picture import Picture
+from render_farm.systems.stage import Stage
+
+
+class Camera:
+    """Draws frames onto `depth` canvases in turn, so that one can be read while the next is drawn.
+
+    Cameras for different ranges may share a stage, and with it one simulation. One thread uses a stage at a time.
+    """
+
+    def __init__(self, stage: Stage, picture: Picture, device: Device, *, depth: int = 2) -> None:
+        self._stage, self._picture, self._device, self._depth = stage, picture, device, depth
+        self._renderer = Renderer(device)
+        self._canvases: list[Canvas] = []
+
+    def shoot(self, time_s: Fraction, *, fetch: bool = False) -> Canvas:
+        """Queues a frame. Its canvas is drawn over `depth` shots later. `fetch` says that the host will read it."""
+        canvas = self._canvases.pop(0) if len(self._canvases) == self._depth else self._new_canvas()
+        self._canvases.append(canvas)
+        self._renderer.draw(self._stage.draw(time_s, self._picture.range), canvas, fetch=fetch)
+        return canvas
+
+    def _new_canvas(self) -> Canvas:
+        return Canvas(self._device, self._picture.size, transparent=self._picture.transparent)

@@ -1,0 +1,1 @@
+"""Checks on scenes, frames and finished files."""

@@ -1,0 +1,1 @@
+"""Drawings: plain arrays of primitives, between the systems and the GPU."""

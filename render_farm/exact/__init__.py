@@ -1,0 +1,1 @@
+"""Maths and hashes that give the same bits on every CPU. Whatever reaches a pixel is built from these."""

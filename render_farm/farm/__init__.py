@@ -1,0 +1,1 @@
+"""Plans a render as chunks, runs them, and resumes what is missing."""

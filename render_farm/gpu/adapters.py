@@ -1,0 +1,38 @@
+"""Finds the adapters of this machine, fastest first."""
+
+import functools
+import os
+import tempfile
+from typing import Any
+
+import wgpu
+
+from render_farm.errors import MachineError
+
+INSTALL_HINT = "install a GPU driver, or Mesa's software one (Debian: sudo apt-get install mesa-vulkan-drivers)"
+
+_TYPE_ORDER = ("DiscreteGPU", "IntegratedGPU", "VirtualGPU", "Unknown", "CPU")
+
+
+@functools.cache
+def list_adapters() -> tuple[Any, ...]:
+    """Every adapter that wgpu sees: GPUs before software, and OpenGL last among equals."""
+    # Mesa probes for a Wayland display and prints errors where this is unset, as it is on headless machines.
+    os.environ.setdefault("XDG_RUNTIME_DIR", tempfile.gettempdir())
+    return tuple(sorted(wgpu.gpu.enumerate_adapters_sync(), key=_slowness))
+
+
+def _slowness(adapter: Any) -> tuple[int, bool]:
+    return _TYPE_ORDER.index(adapter.info["adapter_type"]), adapter.info["backend_type"] == "OpenGL"
+
+
+def matching_adapters(wanted: str | None) -> list[Any]:
+    """The adapters whose summary holds `wanted`, in any case. Finding none is an error."""
+    adapters = list_adapters()
+    if not adapters:
+        raise MachineError(f"no graphics adapter found: {INSTALL_HINT}")
+    matches = [adapter for adapter in adapters if (wanted or "").lower() in adapter.summary.lower()]
+    if not matches:
+        present = "; ".join(adapter.summary for adapter in adapters)
+        raise MachineError(f"no adapter matches {wanted!r}; this machine has: {present}")
+    return matches

@@ -1,0 +1,80 @@
+"""Device buffers that are kept from frame to frame."""
+
+from typing import Any
+
+import numpy as np
+import wgpu
+
+from render_farm.arrays import Array
+from render_farm.errors import InputError
+from render_farm.gpu.device import Device
+
+# WebGPU promises no more. One limit on every adapter means that a scene which renders here renders anywhere.
+MAX_BINDING_BYTES = 128 << 20
+
+_Usage = wgpu.BufferUsage
+_STORAGE = _Usage.STORAGE | _Usage.COPY_DST | _Usage.COPY_SRC
+
+
+class Buffer:
+    """A storage or uniform buffer that grows on demand. Growing loses its content.
+
+    Writes land before the next submit, so one buffer cannot serve two dispatches of a frame with different data.
+    """
+
+    def __init__(self, device: Device, holds: str, *, uniform: bool = False) -> None:
+        self._device = device
+        self._holds = holds
+        self._usage = _Usage.UNIFORM | _Usage.COPY_DST if uniform else _STORAGE
+        self.wgpu: Any = device.wgpu.create_buffer(size=256, usage=self._usage)
+
+    def reserve(self, size_bytes: int) -> None:
+        if size_bytes > MAX_BINDING_BYTES:
+            raise InputError(
+                f"a frame's {self._holds} need {size_bytes >> 20} MiB on the device, over the limit of "
+                f"{MAX_BINDING_BYTES >> 20} MiB: draw less, or render smaller"
+            )
+        if size_bytes > self.wgpu.size:
+            self.wgpu = self._device.wgpu.create_buffer(size=1 << (size_bytes - 1).bit_length(), usage=self._usage)
+
+    def write(self, data: Array) -> None:
+        if data.size:
+            self.reserve(data.nbytes)
+            self._device.wgpu.queue.write_buffer(self.wgpu, 0, np.ascontiguousarray(data).reshape(-1).view(np.uint8))
+
+
+class ReadableBuffer:
+    """A storage buffer whose content the host reads without a copy of its own."""
+
+    def __init__(self, device: Device, size_bytes: int) -> None:
+        self._device = device
+        create = device.wgpu.create_buffer
+        if device.maps_storage:
+            self.wgpu = self._mappable = create(size=size_bytes, usage=_STORAGE | _Usage.MAP_READ)
+        else:
+            self.wgpu = create(size=size_bytes, usage=_STORAGE)
+            self._mappable = create(size=size_bytes, usage=_Usage.MAP_READ | _Usage.COPY_DST)
+        self._is_fetched = False
+
+    def release(self) -> None:
+        """Hands the buffer back to the device, before it is used there. Arrays from `read` must not be used again."""
+        self._is_fetched = False
+        if self._mappable.map_state == "mapped":
+            self._mappable.unmap()
+
+    def fetch(self, encoder: Any) -> None:
+        """Starts the content on its way to the host, so that a later `read` need not wait for it."""
+        if self._mappable is not self.wgpu:
+            encoder.copy_buffer_to_buffer(self.wgpu, 0, self._mappable, 0, self.wgpu.size)
+        self._is_fetched = True
+
+    def read(self) -> Array:
+        """Waits for the device and gives the bytes, which stay valid until `release`."""
+        with self._device.lock:
+            if not self._is_fetched and self._mappable is not self.wgpu:
+                encoder = self._device.wgpu.create_command_encoder()
+                self.fetch(encoder)
+                self._device.wgpu.queue.submit([encoder.finish()])
+            if self._mappable.map_state != "mapped":
+                self._mappable.map_sync("READ")
+            return np.frombuffer(self._mappable.read_mapped(copy=False), np.uint8)

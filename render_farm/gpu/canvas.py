@@ -1,0 +1,99 @@
+"""The float16 target: a whole frame on the device, bound one band of rows at a time."""
+
+from typing import Any
+
+import numpy as np
+
+from render_farm.arrays import F16
+from render_farm.errors import InputError
+from render_farm.gpu.buffers import MAX_BINDING_BYTES, Buffer, ReadableBuffer
+from render_farm.gpu.device import Device
+from render_farm.gpu.kernel import BAND, TILE_PX, band_bindings
+from render_farm.picture import Size
+
+PIXEL_BYTES = 8
+
+# llvmpipe silently ends every loop of a shader after 65,535 turns in all. Shaders stop short of that, and say so.
+MAX_LOOP_TURNS = 60_000
+
+# Any width times this many rows is a multiple of the 256 bytes that a binding's offset must be.
+_BAND_STEP_PX = 32
+
+
+class Band:
+    """Rows of a canvas that fit one storage binding. `group` is bind group 0 of every kernel: see `canvas.wgsl`."""
+
+    def __init__(self, canvas: "Canvas", top_px: int, height_px: int) -> None:
+        width_px = canvas.size.width
+        self.top_px, self.height_px = top_px, height_px
+        self.tiles_across, self.tiles_down = -(-width_px // TILE_PX), -(-height_px // TILE_PX)
+        self.tile_count = self.tiles_across * self.tiles_down
+        self.stamps = Buffer(canvas.device, "tile stamps")
+        self.stamps.write(np.ones(self.tile_count, np.uint32))  # Stale, so that the first frame blanks every tile.
+        row_bytes = width_px * PIXEL_BYTES
+        self.pixels = {"buffer": canvas.pixels.wgpu, "offset": top_px * row_bytes, "size": height_px * row_bytes}
+        blank = np.array([0, 0, 0, not canvas.transparent], np.float16).view(np.uint32)
+        shape = (width_px, height_px, top_px, canvas.size.height, self.tiles_across, self.tiles_down)
+        self._settings = np.array((0, 0, blank, *shape), BAND)
+        self._uniform = Buffer(canvas.device, "band settings", uniform=True)
+        self.group: Any = band_bindings(canvas.device).of(
+            {
+                "band": self._uniform.wgpu,
+                "pixels": self.pixels,
+                "stamps": self.stamps.wgpu,
+                "faults": canvas.faults.wgpu,
+            }
+        )
+
+    def begin_frame(self, stamp: int) -> None:
+        self._settings["stamp"] = stamp
+        self._uniform.write(self._settings)
+
+
+class Canvas:
+    """Premultiplied linear RGBA in float16, rows top to bottom.
+
+    Each tile carries the stamp of the frame that last drew in it, or 0 if it is blank. So a frame touches only the
+    tiles that it lights and those that the one before left lit, and later passes can skip the blank ones.
+    """
+
+    def __init__(self, device: Device, size: Size, *, transparent: bool = False, band_px: int | None = None) -> None:
+        self.device, self.size, self.transparent = device, size, transparent
+        # Half a binding, so that a pass can keep a float32 twin of its band.
+        band_px = band_px or MAX_BINDING_BYTES // 2 // (size.width * PIXEL_BYTES) // _BAND_STEP_PX * _BAND_STEP_PX
+        with device.lock:
+            self.pixels = ReadableBuffer(device, size.width * size.height * PIXEL_BYTES)
+            self.faults = ReadableBuffer(device, 4)
+            self.bands = [Band(self, top, min(band_px, size.height - top)) for top in range(0, size.height, band_px)]
+        self._stamp = 1
+        # A pass sets this if a tile might hold more than MAX_LOOP_TURNS of work; `check` then asks the device.
+        self.may_be_crowded = False
+
+    def begin_frame(self) -> None:
+        """Makes every tile read as blank. Arrays from `read` must not be used again."""
+        self.pixels.release()
+        self.faults.release()
+        self.may_be_crowded = False
+        self._stamp += 1
+        for band in self.bands:
+            band.begin_frame(self._stamp)
+
+    def upload(self, pixels: F16) -> None:
+        """Takes a frame that was not drawn here, of shape (height, width, 4)."""
+        with self.device.lock:
+            self.begin_frame()
+            self.device.wgpu.queue.write_buffer(self.pixels.wgpu, 0, np.ascontiguousarray(pixels).view(np.uint8))
+            for band in self.bands:
+                band.stamps.write(np.full(band.tile_count, self._stamp, np.uint32))
+
+    def check(self) -> None:
+        """Raises if the frame could not be drawn in full. Whoever takes a frame from the device calls this."""
+        if self.may_be_crowded and self.faults.read().any():
+            raise InputError(
+                f"over {MAX_LOOP_TURNS} primitives overlap one {TILE_PX}x{TILE_PX} tile: draw fewer, or render larger"
+            )
+
+    def read(self) -> F16:
+        """The frame, shape (height, width, 4), valid until this canvas is next used on the device."""
+        self.check()
+        return self.pixels.read().view(np.float16).reshape(self.size.height, self.size.width, 4)

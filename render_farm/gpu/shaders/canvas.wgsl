@@ -1,0 +1,20 @@
+// Bind group 0 of every kernel: one band of the canvas. Rows and tiles count from the band's top.
+//
+// A tile holds this frame's pixels only if its stamp is `band.stamp`; any other tile stands for `band.blank`, whatever
+// its pixels are. A pass that draws in such a tile writes all of its pixels, and stamps it.
+
+@group(0) @binding(0) var<uniform> band: Band;
+@group(0) @binding(1) var<storage, read_write> pixels: array<vec2u>;
+@group(0) @binding(2) var<storage, read_write> stamps: array<u32>;
+@group(0) @binding(3) var<storage, read_write> faults: atomic<u32>;
+
+fn flat_group(group: vec3u, groups: vec3u) -> u32 { return group.y * groups.x + group.x; }
+
+fn tile_count() -> u32 { return band.tiles_across * band.tiles_down; }
+fn tile_corner(tile: u32) -> vec2u { return vec2u(tile % band.tiles_across, tile / band.tiles_across) * TILE_PX; }
+fn is_lit(tile: u32) -> bool { return stamps[tile] == band.stamp; }
+fn in_band(pixel: vec2u) -> bool { return pixel.x < band.width_px && pixel.y < band.height_px; }
+fn pixel_index(pixel: vec2u) -> u32 { return pixel.y * band.width_px + pixel.x; }
+
+// For a tile with more work than one invocation may do. The host then refuses the frame.
+fn report_crowded_tile() { atomicOr(&faults, 1u); }

@@ -1,0 +1,75 @@
+"""Files that a scene names. Each is read once, at loading, so that a loaded scene needs no disk."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import PlainSerializer, PlainValidator, ValidationInfo, WithJsonSchema
+
+from render_farm.errors import InputError
+from render_farm.exact.hashes import digest
+
+MAX_FILE_BYTES = 256 << 20
+
+
+@dataclass(frozen=True)
+class Asset:
+    """A file's content, under the name that the scene gave it."""
+
+    name: str
+    digest: str
+    data: bytes = field(repr=False, compare=False)
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES >> 20} MiB")
+    return data
+
+
+def decode_text(data: bytes, name: str | Path) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{name} is not UTF-8 text (byte {error.start}): save it as UTF-8") from None
+
+
+class Assets:
+    """Collects what one scene reads. It is the validation context of the scene's models."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.by_name: dict[str, Asset] = {}
+
+    def load(self, name: str, path: Path | None = None) -> Asset:
+        """The file `name`, relative to the scene, or the one at `path` under that name."""
+        if name not in self.by_name:
+            data = read_file(path or self.folder / name)
+            self.by_name[name] = Asset(name, digest([data]), data)
+        return self.by_name[name]
+
+
+def _load_named(name: Any, info: ValidationInfo) -> Asset:
+    if isinstance(name, Asset):
+        return name
+    if not isinstance(name, str):
+        raise ValueError("should be a file's path")
+    assert isinstance(info.context, Assets)
+    try:
+        return info.context.load(name)
+    except InputError as error:
+        raise ValueError(str(error)) from None
+
+
+# Written as a path relative to the scene, held as the file's content.
+AssetFile = Annotated[
+    Asset,
+    PlainValidator(_load_named),
+    PlainSerializer(lambda asset: asset.name, return_type=str),
+    WithJsonSchema({"type": "string"}),
+]

@@ -1,0 +1,1 @@
+"""Systems turn a time into a drawing. They import no GPU code."""
