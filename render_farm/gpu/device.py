@@ -1,6 +1,7 @@
 """An open adapter, with its compiled kernels."""
 
 import functools
+import logging
 import threading
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
@@ -53,4 +54,8 @@ def open_device(wanted: str | None = None) -> Device:
     raise MachineError(f"no adapter could be opened ({'; '.join(failures)})")
 
 
-_open = functools.cache(Device)
+@functools.cache
+def _open(adapter: Any) -> Device:
+    device = Device(adapter)
+    logging.getLogger(__name__).info("adapter: %s", device.name)
+    return device

@@ -1,13 +1,22 @@
 """The building blocks of every scene model."""
 
+import difflib
 import re
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
 
 from render_farm.exact.colour import DISPLAY_P3_TO_REC709, Rgb, srgb_to_linear
 from render_farm.exact.maths import transform
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown word: the nearest known one, or else all of them."""
+    choices = sorted(known)
+    nearest = difflib.get_close_matches(word.lower(), choices, n=1)
+    return f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(choices)}"
 
 
 class Model(BaseModel):
@@ -16,6 +25,15 @@ class Model(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, table: Any) -> Any:
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in table if isinstance(table, dict) else ():
+            if key not in known:
+                raise ValueError(f"unknown key {key!r}: {suggest(key, known)}")
+        return table
 
 
 Seed = Annotated[int, Field(ge=0, le=0xFFFFFFFF, strict=True)]

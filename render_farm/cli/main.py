@@ -1,0 +1,94 @@
+"""The `render-farm` command: finds a subcommand, and turns errors into one line and an exit code."""
+
+import logging
+import os
+import pkgutil
+import signal
+import sys
+
+import click
+
+from render_farm.errors import InputError, MachineError, RenderFarmError
+from render_farm.version import VERSION
+
+# Summaries stand here so that `--help` imports no command.
+_COMMANDS = {
+    "render": "Render a scene to one or more outputs.",
+    "hash": "Print each frame's number, state hash and pixel hash.",
+    "golden": "Record and check golden frames.",
+    "batch": "Run the renders of a job file, here or on a cluster.",
+    "encode": "Make video from an EXR sequence.",
+    "check": "Validate scenes and advise on them.",
+    "inspect": "Describe one moment of a scene.",
+    "verify": "Check a finished clip or sequence.",
+    "presets": "List the presets.",
+    "new": "Start a scene from a preset.",
+    "schema": "Print the JSON Schema of scenes.",
+    "doctor": "Report on this machine's adapters and encoders.",
+}
+
+_INTERRUPTED = 130
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return pkgutil.resolve_name(f"render_farm.cli.{cmd_name}:command") if cmd_name in _COMMANDS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="render-farm")
+def cli() -> None:
+    """Render HDR video with the same bits on every GPU and CPU."""
+
+
+class _StandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        # Looked up each time, since a progress bar swaps the stream while it runs.
+        print(prefix + record.getMessage(), file=sys.stderr)
+
+
+def run(arguments: list[str]) -> int:
+    """Runs a command line and gives its exit code."""
+    log, handler = logging.getLogger("render_farm"), _StandardError()
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        return cli.main(arguments, prog_name="render-farm", standalone_mode=False) or 0
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return InputError.exit_code
+    except click.ClickException as error:
+        return _fail(error.format_message(), InputError.exit_code)
+    except RenderFarmError as error:
+        return _fail(str(error), error.exit_code)
+    except click.Abort:
+        return _fail("interrupted", _INTERRUPTED)
+    except MemoryError:
+        return _fail("out of memory", MachineError.exit_code)
+    except OSError as error:
+        return _fail(str(error), MachineError.exit_code)
+    finally:
+        log.removeHandler(handler)
+
+
+def _fail(message: str, exit_code: int) -> int:
+    click.echo(f"error: {message}", err=True)
+    return exit_code
+
+
+def main() -> None:
+    # Nothing here calls BLAS, whose idle threads cost start-up time on every core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A scheduler's polite kill then cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # wgpu logs each backend that it cannot probe; the errors that matter reach us as exceptions.
+    logging.getLogger("wgpu").addHandler(logging.NullHandler())
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,130 @@
+"""Options that several commands share. Each group reaches the command as one value."""
+
+import functools
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import click
+
+from render_farm.clip import Clip, parse_fps, parse_fraction
+from render_farm.errors import InputError
+from render_farm.picture import FULL_HD, Picture, Range, Size
+from render_farm.scene.model import Scene, SceneOptions
+
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+
+
+def _group(name: str, build: Command, **options: Decorator) -> Decorator:
+    """Adds `options` to a command, which gets `build(**their values)` as its argument `name`."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def gather(**values: Any) -> Any:
+            built = build(**{key: values.pop(key) for key in options})
+            return command(**values, **{name: built})
+
+        decorated: Command = gather
+        for option in reversed(options.values()):
+            decorated = option(decorated)
+        return decorated
+
+    return decorate
+
+
+def _scene_options(viewport: str | None, **others: Any) -> SceneOptions:
+    return SceneOptions(viewport=Size.parse(viewport) if viewport else None, **others)
+
+
+# Gives `options: SceneOptions`.
+scene_options = _group(
+    "options",
+    _scene_options,
+    seed=click.option("--seed", type=int, metavar="N", help="Replaces the scene's own seed."),
+    overrides=click.option(
+        "--set", "overrides", multiple=True, metavar="PATH=VALUE", help="Changes a value of the scene. Repeatable."
+    ),
+    viewport=click.option("--viewport", metavar="WxH", help="Saver scenes: lay out as in a browser window this size."),
+    headroom_stops=click.option(
+        "--headroom",
+        "headroom_stops",
+        type=float,
+        metavar="STOPS",
+        help="Saver scenes: let `lighter` glow above white.",
+    ),
+    fonts=click.option(
+        "--font",
+        "fonts",
+        multiple=True,
+        type=Path,
+        metavar="FILE",
+        help="A font to use before the defaults. Repeatable.",
+    ),
+    field_blocks=click.option("--field-blocks", is_flag=True, help="Saver scenes: draw fields in a browser's blocks."),
+)
+
+
+@dataclass(frozen=True)
+class Shot:
+    """The options that say what to photograph and when, as they were typed."""
+
+    size: str
+    fps: str
+    duration: str | None
+    frames: str | None
+    at: str | None
+    transparent: bool
+    shutter: str
+    shutter_samples: int
+
+    def clip(self, scene: Scene) -> Clip:
+        return Clip.select(scene.duration_s, fps=self.fps, duration=self.duration, frames=self.frames, at=self.at)
+
+    def picture(self, range: Range = "hdr") -> Picture:
+        angle_deg = parse_fraction(self.shutter, "shutter angle")
+        if not 0 <= angle_deg <= 360:
+            raise InputError(f"shutter angle {self.shutter} must be from 0 to 360 degrees")
+        shutter_s = Fraction(angle_deg, 360) / parse_fps(self.fps)
+        return Picture(Size.parse(self.size), range, self.transparent, shutter_s, self.shutter_samples)
+
+
+def size_option(default: Size = FULL_HD) -> Decorator:
+    return click.option("--size", default=str(default), show_default=True, metavar="WxH", help="Size in pixels.")
+
+
+def shot_options(default_size: Size = FULL_HD) -> Decorator:
+    """Gives `shot: Shot`."""
+    return _group(
+        "shot",
+        Shot,
+        size=size_option(default_size),
+        fps=click.option("--fps", default="60", show_default=True, metavar="RATE", help="Such as 30 or 24000/1001."),
+        duration=click.option("--duration", metavar="SECONDS", help="Length. By default, the scene's own."),
+        frames=click.option("--frames", metavar="A-B", help="Only these frames, inclusive, counted from 0."),
+        at=click.option("--at", metavar="SECONDS", help="Only the one frame at this time."),
+        transparent=click.option("--transparent", is_flag=True, help="Draw over nothing instead of black."),
+        shutter=click.option("--shutter", default="0", metavar="DEGREES", help="Motion blur: the shutter angle."),
+        shutter_samples=click.option(
+            "--shutter-samples", default=8, show_default=True, metavar="N", help="Moments in each blurred frame."
+        ),
+    )
+
+
+def range_option(default: Range | None = "hdr") -> Decorator:
+    return click.option(
+        "--range", type=click.Choice(["hdr", "sdr"]), default=default, show_default=True, help="The range to draw for."
+    )
+
+
+adapter_option = click.option(
+    "--adapter", metavar="TEXT", help="Part of an adapter's name, such as vulkan or nvidia. By default, the fastest."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print results as JSON.")
+
+
+def print_json(value: Any) -> None:
+    click.echo(json.dumps(value, indent=2))

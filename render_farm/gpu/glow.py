@@ -1,0 +1,145 @@
+"""Draws a Glow: bins its splats into tiles on the device, then shades only the tiles that got any."""
+
+from typing import Any
+
+import numpy as np
+
+from render_farm.arrays import Array
+from render_farm.drawing.glow import Glow, Splats
+from render_farm.exact.colour import REC2020_TO_REC709
+from render_farm.gpu.buffers import Buffer
+from render_farm.gpu.canvas import MAX_LOOP_TURNS, Canvas
+from render_farm.gpu.device import Device
+from render_farm.gpu.kernel import TILE_PX, Kernel
+from render_farm.picture import Size
+
+SPLAT = np.dtype(
+    [
+        ("centre_px", "f4", 2),
+        ("axis_per_px", "f4", 2),
+        ("colour", "f4", 3),
+        ("squash", "f4"),
+        ("half_length", "f4"),
+        ("slope", "f4"),
+        ("first_tile", "u4"),
+        ("last_tile", "u4"),
+    ]
+)
+_SETTINGS = np.dtype(
+    [("rect_px", "f4", 4), ("ceiling", "f4"), ("rise_per_px2", "f4"), ("splat_count", "u4"), ("pad", "u4")]
+)
+
+# Light is summed in integers, so that the order of a tile's splats cannot matter. A step is 0.0015 nits.
+STEPS_PER_WHITE = float(1 << 17)
+MAX_LEVEL = 4096.0
+
+_GROUP = 64
+_BLOCKS_PER_TILE = 4
+_LIST_HEADER_WORDS = 2
+_MAX_TILES_PER_RECORD = 1024
+_DOT_HALF_LENGTH = 1e6  # So long that `along` is 1 all over.
+
+
+def splat_records(splats: Splats, size: Size) -> tuple[Array, Array]:
+    """The visible splats as the shaders read them, and their boxes in tiles as rows x0, y0, x1, y1, inclusive."""
+    reach_px = (splats.half_length + (0.5 - 0.5 * splats.is_dot)) * splats.radius_px
+    spans = np.abs(splats.axis)
+    extent_px = spans * reach_px + spans[::-1] * splats.radius_px
+    limit_px = np.array(size, np.float32)[:, None] - 1
+    low_px, high_px = np.maximum(splats.centre_px - extent_px, 0), np.minimum(splats.centre_px + extent_px, limit_px)
+    colour = np.minimum(splats.colour_rec2020, np.float32(MAX_LEVEL)) * np.float32(STEPS_PER_WHITE)
+    on_screen = low_px < high_px + 1
+    chosen = np.flatnonzero(on_screen[0] & on_screen[1] & (colour.max(axis=0) >= 1) & (splats.half_length > 1e-4))
+    boxes = np.concatenate([low_px, high_px]).take(chosen, axis=1).astype(np.int32) // TILE_PX
+    boxes[:2] = np.minimum(boxes[:2], boxes[2:])
+
+    half_length = np.maximum(splats.half_length, np.float32(1e-4))
+    columns = np.empty((10, len(half_length)), np.float32)
+    columns[0:2], columns[2:4], columns[4:7] = splats.centre_px, splats.axis / splats.radius_px, colour
+    columns[7] = splats.is_dot / half_length
+    columns[8] = half_length + splats.is_dot * np.float32(_DOT_HALF_LENGTH)
+    columns[9] = splats.taper / half_length
+
+    pieces, boxes = _split_large(boxes)
+    words = np.empty((boxes.shape[1], 12), np.uint32)
+    words[:, :10] = columns.take(chosen if pieces is None else chosen[pieces], axis=1).view(np.uint32).T
+    words[:, 10:] = (boxes[0::2] | boxes[1::2] << 16).T
+    return words.view(SPLAT)[:, 0], boxes
+
+
+def _split_large(boxes: Array) -> tuple[Array | None, Array]:
+    """Cuts large boxes into rows of tiles, since one invocation bins each box."""
+    across, down = boxes[2:] - boxes[:2] + 1
+    is_large = across * down > _MAX_TILES_PER_RECORD
+    if not is_large.any():
+        return None, boxes
+    counts = np.where(is_large, down, 1)
+    pieces = np.repeat(np.arange(len(counts)), counts)
+    boxes = boxes[:, pieces]
+    boxes[1] += np.arange(len(pieces)) - (np.cumsum(counts) - counts)[pieces]
+    boxes[3] = np.where(is_large[pieces], boxes[1], boxes[3])
+    return pieces, boxes
+
+
+class GlowPass:
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._declare = {"Splat": SPLAT, "Settings": _SETTINGS, "GROUP": _GROUP, "HEADER_WORDS": _LIST_HEADER_WORDS}
+        self._bin = Kernel(device, "glow_splat", "glow_bin", **self._declare)
+        self._shaders: dict[tuple[bool, bool], Kernel] = {}
+        self._settings = Buffer(device, "glow settings", uniform=True)
+        self._splats = Buffer(device, "splats")
+        self._heads = Buffer(device, "tile lists")
+        self._links = Buffer(device, "tile lists")
+        self._lit_tiles = Buffer(device, "tile lists")
+
+    def encode(self, encoder: Any, layer: Glow, canvas: Canvas) -> None:
+        records, boxes = splat_records(layer.splats, canvas.size)
+        if not len(records):
+            return
+        canvas.may_be_crowded |= len(records) > MAX_LOOP_TURNS
+        self._splats.write(records)
+        rect_px, level, feather_px = layer.ceiling or ((0, 0, 0, 0), 0, 1)
+        self._settings.write(np.array((rect_px, level, 1 / (feather_px * feather_px), len(records), 0), _SETTINGS))
+
+        # The boxes bound the lists, so they cannot overflow.
+        link_counts = [_tiles_in_rows(boxes, band.top_px // TILE_PX, band.tiles_down) for band in canvas.bands]
+        self._links.reserve(8 * (max(link_counts) + 1))
+        self._heads.reserve(4 * (_LIST_HEADER_WORDS + canvas.bands[0].tile_count))
+        self._lit_tiles.reserve(4 * canvas.bands[0].tile_count)
+        buffers = {
+            "settings": self._settings.wgpu,
+            "splats": self._splats.wgpu,
+            "heads": self._heads.wgpu,
+            "links": self._links.wgpu,
+            "lit_tiles": self._lit_tiles.wgpu,
+        }
+        shade = self._shader(layer.has_knee, layer.ceiling is not None)
+        for band, link_count in zip(canvas.bands, link_counts, strict=True):
+            if link_count:
+                encoder.clear_buffer(self._heads.wgpu)
+                compute = encoder.begin_compute_pass()
+                self._bin.dispatch(compute, band.group, -(-len(records) // _GROUP), **buffers)
+                blocks = min(link_count, band.tile_count) * _BLOCKS_PER_TILE
+                shade.dispatch(compute, band.group, -(-blocks // _GROUP), **buffers)
+                compute.end()
+
+    def _shader(self, has_knee: bool, has_ceiling: bool) -> Kernel:
+        if (has_knee, has_ceiling) not in self._shaders:
+            self._shaders[has_knee, has_ceiling] = Kernel(
+                self._device,
+                "knee",
+                "glow_splat",
+                "glow_shade",
+                HAS_KNEE=has_knee,
+                HAS_CEILING=has_ceiling,
+                MAX_LOOP_TURNS=MAX_LOOP_TURNS,
+                STEPS_TO_REC709=tuple(tuple(weight / STEPS_PER_WHITE for weight in row) for row in REC2020_TO_REC709),
+                **self._declare,
+            )
+        return self._shaders[has_knee, has_ceiling]
+
+
+def _tiles_in_rows(boxes: Array, first_row: int, row_count: int) -> int:
+    rows = np.minimum(boxes[3] + 1, first_row + row_count) - np.maximum(boxes[1], first_row)
+    return int((np.maximum(rows, 0) * (boxes[2] - boxes[0] + 1)).sum())

@@ -1,0 +1,44 @@
+// One invocation a splat: links it into the list of each tile of the band that it may light, and lists those tiles.
+
+@group(1) @binding(2) var<storage, read_write> heads: array<atomic<u32>>;
+@group(1) @binding(3) var<storage, read_write> links: array<vec2u>;
+@group(1) @binding(4) var<storage, read_write> lit_tiles: array<u32>;
+
+@compute @workgroup_size(GROUP)
+fn main(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    let index = flat_group(group, groups) * GROUP + lane;
+    if index >= settings.splat_count { return; }
+    let splat = splats[index];
+    let top_row = band.top_px / TILE_PX;
+    let first = vec2u(splat.first_tile & 0xffffu, max(splat.first_tile >> 16u, top_row));
+    let end = vec2u((splat.last_tile & 0xffffu) + 1u, min((splat.last_tile >> 16u) + 1u, top_row + band.tiles_down));
+    if first.y >= end.y { return; }
+
+    let count = (end.x - first.x) * (end.y - first.y);
+    var link = atomicAdd(&heads[0], count) + 1u;
+    // Pixel centres lie within 3.5 of the tile's; the rest is room for rounding.
+    let margin = mul(add(abs(splat.axis_per_px.x), abs(splat.axis_per_px.y)), 3.75);
+    var at = first;
+    for (var visited = 0u; visited < count; visited++) {
+        let local = to_splat_frame(splat.centre_px, splat.axis_per_px, vec2f(vec2i(at * TILE_PX + TILE_PX / 2u)));
+        let along = max(sub(abs(local.x), margin), 0.0);
+        let across = max(sub(abs(local.y), margin), 0.0);
+        let squashed = mul(along, splat.squash);
+        if add(mul(across, across), mul(squashed, squashed)) < 1.0 && along < add(splat.half_length, 0.5) {
+            let tile = (at.y - top_row) * band.tiles_across + at.x;
+            let next = atomicExchange(&heads[HEADER_WORDS + tile], link);
+            links[link] = vec2u(index, next);
+            link++;
+            if next == 0u {
+                // The top bit carries `is_lit` to the shading kernel, whose invocations would race on the stamp.
+                lit_tiles[atomicAdd(&heads[1], 1u)] = tile | select(0u, 0x80000000u, is_lit(tile));
+                stamps[tile] = band.stamp;
+            }
+        }
+        at = select(vec2u(at.x + 1u, at.y), vec2u(first.x, at.y + 1u), at.x + 1u == end.x);
+    }
+}

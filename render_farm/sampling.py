@@ -1,0 +1,80 @@
+"""A clip's frames as arrays or as hashes."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from fractions import Fraction
+from typing import NamedTuple, TypeVar
+
+from render_farm.arrays import F16
+from render_farm.camera import Camera
+from render_farm.clip import Clip
+from render_farm.exact.hashes import digest
+from render_farm.gpu.canvas import Canvas
+from render_farm.gpu.device import open_device
+from render_farm.picture import Picture
+from render_farm.scene.model import Scene
+from render_farm.systems.stage import Stage
+
+T = TypeVar("T")
+
+
+class Frame(NamedTuple):
+    """`pixels` is (height, width, 4) float16: premultiplied RGBA in linear Rec.709, where 1.0 is 203 nits."""
+
+    number: int
+    time_s: Fraction
+    state_hash: str
+    pixels: F16
+
+    @property
+    def pixel_hash(self) -> str:
+        return digest([self.pixels])
+
+
+class FrameHashes(NamedTuple):
+    number: int
+    state_hash: str
+    pixel_hash: str
+
+
+def frames(
+    scene: Scene, picture: Picture | None = None, clip: Clip | None = None, *, adapter: str | None = None
+) -> Iterator[Frame]:
+    """The frames of `clip`, by default the whole scene at 60 fps. Each array is the caller's to keep."""
+    clip = clip or Clip.select(scene.duration_s)
+    for number, state_hash, pixels in _sample(scene, picture, clip, adapter, lambda pixels: pixels.copy()):
+        yield Frame(number, clip.time_of(number), state_hash, pixels)
+
+
+def hashes(
+    scene: Scene, picture: Picture | None = None, clip: Clip | None = None, *, adapter: str | None = None
+) -> Iterator[FrameHashes]:
+    """The hashes of `frames`, without the cost of copying each one."""
+    clip = clip or Clip.select(scene.duration_s)
+    yield from map(FrameHashes._make, _sample(scene, picture, clip, adapter, lambda pixels: digest([pixels])))
+
+
+def _sample(
+    scene: Scene, picture: Picture | None, clip: Clip, adapter: str | None, use: Callable[[F16], T]
+) -> Iterator[tuple[int, str, T]]:
+    """Overlaps three steps: simulating a frame, drawing the one before, and running `use` on those before that."""
+    picture = picture or Picture()
+    stage = Stage(scene, picture.size)
+    device = open_device(adapter)
+    readers = 1 if device.is_software else min(4, os.cpu_count() or 1)
+    camera = Camera(stage, picture, device, depth=readers + 1)
+    pending: deque[tuple[int, str, Future[T]]] = deque()
+
+    def read(canvas: Canvas) -> T:
+        return use(canvas.read())
+
+    with ThreadPoolExecutor(readers) as pool:
+        for number in clip.frames:
+            time_s = clip.time_of(number)
+            canvas = camera.shoot(time_s, fetch=True)
+            pending.append((number, stage.state_hash(time_s), pool.submit(read, canvas)))
+            while len(pending) > (readers if number != clip.frames[-1] else 0):
+                done, state_hash, result = pending.popleft()
+                yield done, state_hash, result.result()

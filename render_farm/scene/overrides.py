@@ -1,0 +1,43 @@
+"""`PATH=VALUE` edits to a scene's document, made before it is validated."""
+
+import re
+import tomllib
+from typing import Any
+
+from render_farm.errors import InputError
+
+Step = str | int
+
+
+def parse_override(override: str) -> tuple[list[Step], str]:
+    """Splits `layers[0].exposure=3` or `layers.0.exposure=3` into the path's steps and the value's text."""
+    path, equals, text = override.partition("=")
+    if not equals or not re.fullmatch(r"[\w-]+(\.[\w-]+|\[\d+\])*", path.strip()):
+        raise InputError(f"--set {override!r} is not PATH=VALUE, such as layers[0].exposure=3")
+    return [int(step) if step.isdecimal() else step for step in re.findall(r"[\w-]+", path)], text
+
+
+def parse_value(text: str) -> Any:
+    """A TOML value, such as `3`, `true` or `["#f00"]`. Anything else is plain text."""
+    try:
+        document = tomllib.loads(f"value = {text}")
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return text
+    return document["value"] if len(document) == 1 else text
+
+
+def format_path(steps: tuple[Step, ...] | list[Step]) -> str:
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps).removeprefix(".")
+
+
+def set_value(document: Any, steps: list[Step], value: Any) -> None:
+    """Sets the value at a path. Missing tables are made; a missing list item is an error."""
+    holder = document
+    for depth, step in enumerate(steps):
+        in_list = isinstance(step, int) and isinstance(holder, list) and step < len(holder)
+        if not in_list and not (isinstance(step, str) and isinstance(holder, dict)):
+            raise InputError(f"--set {format_path(steps)}: the scene has no {format_path(steps[: depth + 1])}")
+        if depth == len(steps) - 1:
+            holder[step] = value
+        else:
+            holder = holder[step] if in_list else holder.setdefault(step, {})
