@@ -1,0 +1,1 @@
+"""Paintings: ordered vector shapes and images over a background, as plain arrays."""

@@ -1,0 +1,120 @@
+"""The drawn layer that holds vector shapes, with its backgrounds, history and finish."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeAlias
+
+from render_farm.drawing.affine import IDENTITY, Affine
+from render_farm.drawing.layer import DrawnLayer
+from render_farm.drawing.paint.shapes import Blend, Shapes
+from render_farm.exact.colour import Rgb
+
+GHOST_TICK_HZ = 60
+
+
+@dataclass(frozen=True)
+class Backdrop:
+    """A ramp down the frame, from 0 at the top to 1 at the bottom. One stop makes it solid.
+
+    `stops` are (position, colour) in any order, and ties keep theirs. `band` is (share of the height, colour): a
+    second coat over the bottom of the frame.
+    """
+
+    stops: tuple[tuple[float, Rgb], ...]
+    band: tuple[float, Rgb] | None = None
+
+    @classmethod
+    def solid(cls, colour: Rgb) -> "Backdrop":
+        return cls(((0.0, colour),))
+
+
+@dataclass(frozen=True)
+class Field:
+    """Value noise shown through a ramp of evenly spaced `colours`.
+
+    The frame's short side spans `scale` lattice cells, from `offset`. With `levels` of 2 or more the ramp has that many
+    flat steps. With `cells` (across, down) the noise is taken on that grid only, and stretched over the frame.
+    """
+
+    colours: tuple[Rgb, ...]
+    seed: int
+    scale: float
+    offset: tuple[float, float] = (0.0, 0.0)
+    octaves: int = 2
+    warp: float = 0.0
+    levels: int = 0
+    cells: tuple[int, int] | None = None
+
+
+Background: TypeAlias = Backdrop | Field
+
+
+@dataclass(frozen=True)
+class Coat:
+    """One pass of paint: a background over the whole frame, or None for a clear one, then batches of shapes.
+
+    Only the places where a shape differs from the same record of the same batch a frame ago are painted again. So
+    list the batches in the same order every frame, and give an empty one for a batch that is not shown.
+    """
+
+    background: Background | None
+    batches: Sequence[Shapes] = ()
+
+
+@dataclass(frozen=True)
+class Ghosted:
+    """Coats laid over one another at `GHOST_TICK_HZ` from time 0, each keeping `persistence` of what was there.
+
+    `coat_at(n)` is the coat of tick n, and may be asked for any tick up to the one after `time_s`. It must be the same
+    for as long as `key` is, since history is kept from frame to frame under that key.
+    """
+
+    coat_at: Callable[[int], Coat]
+    persistence: float
+    time_s: Fraction
+    key: Hashable = None
+
+
+@dataclass(frozen=True)
+class Fade:
+    """Two pictures, painted apart and mixed in the blend space."""
+
+    outgoing: Coat | Ghosted
+    incoming: Coat | Ghosted
+    progress: float
+
+
+@dataclass(frozen=True)
+class Finish:
+    """Grey tiles laid in overlay mode, one texel to a unit of the painting. Strengths run from 0 to 1.
+
+    `grain_step` shifts the grain to a new place for each value, and None leaves it still.
+    """
+
+    grain: float = 0.0
+    dither: float = 0.0
+    seed: int = 1
+    grain_step: int | None = None
+
+
+@dataclass(frozen=True)
+class Painting(DrawnLayer):
+    """`picture`, then the batches of `over`, which stay out of any history, then the finish.
+
+    `view` takes the shapes' units to pixels. Colours are sRGB-encoded and blend as such, each result held to
+    `headroom_stops` above white; or, if `is_linear`, they are linear light with no limit, and `picture` is a `Coat`.
+    `has_knee` rolls the light off for SDR. It is then multiplied by `gain`, and laid over the canvas in linear light
+    with `opacity` and `blend`.
+    """
+
+    picture: Coat | Ghosted | Fade
+    over: Sequence[Shapes] = ()
+    view: Affine = IDENTITY
+    finish: Finish | None = None
+    is_linear: bool = False
+    headroom_stops: float = 0.0
+    has_knee: bool = False
+    gain: float = 1.0
+    opacity: float = 1.0
+    blend: Blend = "source-over"
