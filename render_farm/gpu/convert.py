@@ -1,0 +1,182 @@
+"""Turns a canvas into planes of integer codes on the device, and measures its light on the way."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from render_farm.arrays import F64, Array
+from render_farm.exact.colour import Rgb
+from render_farm.gpu.buffers import Buffer, ReadableBuffer
+from render_farm.gpu.canvas import Band, Canvas
+from render_farm.gpu.device import Device
+from render_farm.gpu.kernel import TILE_PX, Kernel
+from render_farm.picture import Size
+
+Matrix = tuple[Rgb, Rgb, Rgb]
+Siting = Literal["left", "topleft"]
+
+LEVEL_STEPS_PER_NIT = 256
+# Full-size chroma keeps this many bits, so that 16 weighted samples of it still fit 16 bits.
+CHROMA_BITS = 12
+
+# Curves are tables from 2^-38, where PQ is under one 16-bit code, to past the largest float16.
+_LIGHT_LIMIT = 262144.0
+_CURVE_FIRST, _CURVE_LAST = (127 - 38) << 10, (127 + 18) << 10
+
+_SETTINGS = np.dtype([("plane_codes", "u4"), ("row_codes", "u4"), ("dither_phase", "u4")])
+_GROUP = 32
+_SUMS_ACROSS = TILE_PX // 2 + 1
+_LEVELS_BYTES = 256
+_PLANE_STEP_PX = 64  # Keeps every band's offset a multiple of 256 bytes.
+
+
+def curve_inputs() -> F64:
+    """The light that each entry of a curve stands for. The first also stands for all below it, and is 0."""
+    inputs = (np.arange(_CURVE_FIRST, _CURVE_LAST + 1, dtype=np.uint32) << 13).view(np.float32).astype(np.float64)
+    inputs[0] = 0
+    return inputs
+
+
+@dataclass(frozen=True)
+class Conversion:
+    """The steps from a canvas to codes, in order. Light is scaled so that 1 is the top of the signal."""
+
+    to_light: Matrix
+    # Rows over `curve_inputs`: the transfer curve, a gain by max(R, G, B), and a gain by luminance.
+    # With none, the light stays linear and premultiplied, and the codes are the bits of float16 RGBA.
+    curves: Callable[[], Array] | None = None
+    rolls_off: bool = False
+    peak: float = 1.0
+    full_scale_nits: float = 0.0
+    luminance: Rgb | None = None
+    has_alpha: bool = True
+    bits: int = 16
+    to_codes: Matrix = ((0.0, 0.0, 0.0),) * 3
+    zero_codes: tuple[int, int, int] = (0, 0, 0)
+    chroma_420: Siting | None = None
+    dither_phase: int | None = None
+
+
+class Light(NamedTuple):
+    """CTA-861.3 levels of max(R, G, B), exactly: the brightest pixel, and the mean of the brightest frame."""
+
+    peak_nits: Fraction = Fraction(0)
+    mean_nits: Fraction = Fraction(0)
+
+    def merged(self, other: "Light") -> "Light":
+        return Light(max(self.peak_nits, other.peak_nits), max(self.mean_nits, other.mean_nits))
+
+
+class Coded(NamedTuple):
+    """One frame as uint16 planes with padded rows: Y', Cb, Cr or R, G, B, then alpha if there is any."""
+
+    planes: tuple[Array, ...]
+    light: Light
+
+
+class Converter:
+    """Converts canvases of one size. It visits only tiles that are lit now, or were in the frame it last converted.
+
+    Each row of its buffer holds that row of every plane; in 4:2:0, even rows end with Cb and odd rows with Cr.
+    """
+
+    def __init__(self, device: Device, size: Size, conversion: Conversion) -> None:
+        self._device, self._size, self._conversion = device, size, conversion
+        self._plane_codes = -(-size.width // _PLANE_STEP_PX) * _PLANE_STEP_PX
+        self._row_codes = self._plane_codes * (3 if conversion.chroma_420 else 6 + 2 * conversion.has_alpha) // 2
+        tiles_across, tiles_down = -(-size.width // TILE_PX), -(-size.height // TILE_PX)
+        with device.lock:
+            self._output = ReadableBuffer(device, _LEVELS_BYTES + tiles_down * TILE_PX * self._row_codes * 2)
+            self._settings = Buffer(device, "conversion settings", uniform=True)
+            self._settings.write(
+                np.array((self._plane_codes, self._row_codes, conversion.dither_phase or 0), _SETTINGS)
+            )
+            self._history = Buffer(device, "converted tiles")
+            self._history.write(np.ones(tiles_across * tiles_down, np.uint32))  # Stale, so every tile is written once.
+            self._chroma_sums = Buffer(device, "chroma sums")
+            if conversion.chroma_420:
+                self._chroma_sums.reserve(tiles_across * tiles_down * _SUMS_ACROSS**2 * 4)
+            self._curves = device.table(conversion.curves or _no_curves)
+            self._kernels = _kernels(device, conversion)
+
+    def convert(self, canvas: Canvas) -> Coded:
+        """Waits for the device. The planes are valid while this converter lives, until its next call."""
+        canvas.check()
+        with self._device.lock:
+            canvas.pixels.release()
+            self._output.release()
+            encoder = self._device.wgpu.create_command_encoder()
+            encoder.clear_buffer(self._output.wgpu, 0, _LEVELS_BYTES)
+            compute = encoder.begin_compute_pass()
+            for kernel in self._kernels:
+                for band in canvas.bands:
+                    kernel.dispatch(compute, band.group, -(-band.tile_count // _GROUP), **self._buffers(band))
+            compute.end()
+            self._output.fetch(encoder)
+            self._device.wgpu.queue.submit([encoder.finish()])
+            output = self._output.read()
+        peak, total_low, total_high = output[:12].view(np.uint32).tolist()
+        mean = Fraction(total_high << 32 | total_low, self._size.width * self._size.height)
+        light = Light(Fraction(peak, LEVEL_STEPS_PER_NIT), mean / LEVEL_STEPS_PER_NIT)
+        return Coded(self._planes(output[_LEVELS_BYTES:].view(np.uint16).reshape(-1, self._row_codes)), light)
+
+    def _buffers(self, band: Band) -> dict[str, Any]:
+        row_bytes, output = self._row_codes * 2, self._output.wgpu
+        offset, size = _LEVELS_BYTES + band.top_px * row_bytes, band.tiles_down * TILE_PX * row_bytes
+        return {
+            "settings": self._settings.wgpu,
+            "curves": self._curves,
+            "codes": {"buffer": output, "offset": offset, "size": size},
+            "levels": {"buffer": output, "offset": 0, "size": _LEVELS_BYTES},
+            "history": self._history.wgpu,
+            "chroma_sums": self._chroma_sums.wgpu,
+        }
+
+    def _planes(self, rows: Array) -> tuple[Array, ...]:
+        (width, height), step = self._size, self._plane_codes
+        if self._conversion.chroma_420:
+            chroma = rows[: height + height % 2, step : step + (width + 1) // 2]
+            return rows[:height, :width], chroma[0::2], chroma[1::2]
+        return tuple(rows[:height, start : start + width] for start in range(0, self._row_codes, step))
+
+
+def _no_curves() -> Array:
+    return np.zeros(1, np.float32)
+
+
+def _kernels(device: Device, conversion: Conversion) -> list[Kernel]:
+    shared: dict[str, Any] = {"Settings": _SETTINGS, "GROUP": _GROUP, "SUMS_ACROSS": _SUMS_ACROSS}
+    to_codes: tuple[tuple[float, ...], ...] = conversion.to_codes
+    zero_codes = conversion.zero_codes
+    finishing = []
+    if conversion.chroma_420:
+        extra_bits = CHROMA_BITS - conversion.bits
+        to_codes = (to_codes[0], *(tuple(weight * (1 << extra_bits) for weight in row) for row in to_codes[1:]))
+        finishing.append(Kernel(device, "chroma", **shared, SUM_SHIFT=extra_bits + 4, NEUTRAL_CODE=zero_codes[1]))
+        zero_codes = (zero_codes[0], 0, 0)
+    convert = Kernel(
+        device,
+        "convert",
+        **shared,
+        CURVE_FIRST=_CURVE_FIRST,
+        CURVE_LAST=_CURVE_LAST,
+        LIGHT_LIMIT=_LIGHT_LIMIT,
+        TO_LIGHT=conversion.to_light,
+        STAYS_LINEAR=conversion.curves is None,
+        ROLLS_OFF=conversion.rolls_off,
+        PEAK=conversion.peak,
+        LEVEL_SCALE=conversion.full_scale_nits * LEVEL_STEPS_PER_NIT,
+        HAS_LUMINANCE_GAIN=conversion.luminance is not None,
+        LUMINANCE=conversion.luminance or (0.0, 0.0, 0.0),
+        HAS_ALPHA=conversion.has_alpha,
+        ALPHA_CODE=float((1 << conversion.bits) - 1),
+        TO_CODES=to_codes,
+        ZERO_CODES=zero_codes,
+        DITHERS=conversion.dither_phase is not None,
+        SUBSAMPLES=conversion.chroma_420 is not None,
+        CHROMA_ON_TOP=conversion.chroma_420 == "topleft",
+    )
+    return [convert, *finishing]

@@ -1,0 +1,45 @@
+// Finishes 4:2:0 chroma. A tile's filter reaches one pixel left and up, so convert.wgsl left each tile 5x5 sums: its
+// own 4x4, and what it spills right and down. Reads `history` and `chroma_sums`; writes `codes`.
+
+@group(1) @binding(0) var<uniform> settings: Settings;
+@group(1) @binding(1) var<storage, read_write> codes: array<vec2u>;
+@group(1) @binding(2) var<storage, read> history: array<u32>;
+@group(1) @binding(3) var<storage, read> chroma_sums: array<i32>;
+
+fn row_sums(tile: u32, row: u32, has_left: bool) -> vec4i {
+    let at = (tile * SUMS_ACROSS + row) * SUMS_ACROSS;
+    var sums = vec4i(chroma_sums[at], chroma_sums[at + 1u], chroma_sums[at + 2u], chroma_sums[at + 3u]);
+    if has_left { sums.x += chroma_sums[at + 4u - SUMS_ACROSS * SUMS_ACROSS]; }
+    return sums;
+}
+
+fn pack_codes(sums: vec4i) -> vec2u {
+    let rounded = vec4u((sums + i32(1u << (SUM_SHIFT - 1u))) >> vec4u(SUM_SHIFT)) + NEUTRAL_CODE;
+    return rounded.xz | (rounded.yw << vec2u(16u));
+}
+
+@compute @workgroup_size(GROUP)
+fn main(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    let tile = flat_group(group, groups) * GROUP + lane;
+    if tile >= tile_count() { return; }
+    let own = band.top_px / TILE_PX * band.tiles_across + tile;
+    let corner = tile_corner(tile);
+    let left = u32(corner.x != 0u);
+    let above = select(own - band.tiles_across, own, own < band.tiles_across);
+    if (history[own] | history[own - left] | history[above] | history[above - left]) == 0u { return; }
+
+    var spilt = vec4i();
+    if above != own { spilt = row_sums(above, 4u, left == 1u); }
+    for (var row = 0u; row < 4u; row++) {
+        let sums = row_sums(own, row, left == 1u) + spilt;
+        spilt = vec4i();
+        let cb = (sums << vec4u(16u)) >> vec4u(16u);
+        let at = ((corner.y + 2u * row) * settings.row_codes + settings.plane_codes + corner.x / 2u) / 4u;
+        codes[at] = pack_codes(cb);
+        codes[at + settings.row_codes / 4u] = pack_codes((sums - cb) >> vec4u(16u));
+    }
+}

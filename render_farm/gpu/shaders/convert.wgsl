@@ -1,0 +1,158 @@
+// Turns a band's light into codes, one tile an invocation and four pixels at a time. Twin: tests/delivery/twin.py.
+// Reads the band and `curves`. Writes `codes`, `levels`, `history`, and `chroma_sums` for chroma.wgsl to finish.
+
+@group(1) @binding(0) var<uniform> settings: Settings;
+@group(1) @binding(1) var<storage, read> curves: array<f32>;
+@group(1) @binding(2) var<storage, read_write> codes: array<vec4u>;
+@group(1) @binding(3) var<storage, read_write> levels: array<atomic<u32>, 3>;  // Peak, then a 64-bit total.
+@group(1) @binding(4) var<storage, read_write> history: array<u32>;
+@group(1) @binding(5) var<storage, read_write> chroma_sums: array<i32>;
+
+struct Quad { r: vec4f, g: vec4f, b: vec4f, a: vec4f }
+struct Coded { first: vec4i, second: vec4i, third: vec4i, alpha: vec4i, level: vec4u }
+
+// Pixels beyond the frame repeat its edge.
+fn load_quad(x: vec4u, y: u32) -> Quad {
+    let at = min(x, vec4u(band.width_px - 1u)) + min(y, band.height_px - 1u) * band.width_px;
+    let p0 = pixels[at.x];
+    let p1 = pixels[at.y];
+    let p2 = pixels[at.z];
+    let p3 = pixels[at.w];
+    let rg = vec4u(p0.x, p1.x, p2.x, p3.x);
+    let ba = vec4u(p0.y, p1.y, p2.y, p3.y);
+    return Quad(from_half4(rg), from_half4(rg >> vec4u(16u)), from_half4(ba), from_half4(ba >> vec4u(16u)));
+}
+
+fn weigh(q: Quad, w: vec3f) -> vec4f { return add4(add4(scale4(q.r, w.x), scale4(q.g, w.y)), scale4(q.b, w.z)); }
+fn amplify(q: Quad, gain: vec4f) -> Quad { return Quad(mul4(q.r, gain), mul4(q.g, gain), mul4(q.b, gain), q.a); }
+fn largest(q: Quad) -> vec4f { return max(max(q.r, q.g), q.b); }
+fn reciprocal4(x: vec4f) -> vec4f { return vec4f(reciprocal(x.x), reciprocal(x.y), reciprocal(x.z), reciprocal(x.w)); }
+fn whole(x: vec4f, offset: vec4f) -> vec4i { return vec4i(floor(add4(x, offset))); }
+
+fn hold(q: Quad, top: f32) -> Quad {
+    let low = vec4f(0.0);
+    let high = vec4f(top);
+    return Quad(min(max(q.r, low), high), min(max(q.g, low), high), min(max(q.b, low), high), q.a);
+}
+
+// A curve has an entry for each float with ten bits of mantissa, as fine as the canvas itself.
+fn look_up(curve: u32, x: vec4f) -> vec4f {
+    let nearest = ((bitcast<vec4u>(x) & vec4u(0x7fffffffu)) + 0x1000u) >> vec4u(13u);
+    let at = clamp(nearest, vec4u(CURVE_FIRST), vec4u(CURVE_LAST)) - CURVE_FIRST + curve * (CURVE_LAST - CURVE_FIRST + 1u);
+    return vec4f(curves[at.x], curves[at.y], curves[at.z], curves[at.w]);
+}
+
+// The R2 sequence (Roberts, 2018) over the frame: even, and free of low frequencies. Always inside (0, 1).
+fn dither(x: vec4u, y: u32) -> vec4f {
+    let turn = x * 0xc13fa9a9u + (y + band.top_px) * 0x91e10da5u + settings.dither_phase;
+    return scale4(vec4f(vec4i((turn >> vec4u(24u)) | vec4u(1u))), 0x1p-8f);
+}
+
+fn convert(x: vec4u, y: u32) -> Coded {
+    var q = load_quad(x, y);
+    q = Quad(weigh(q, TO_LIGHT[0]), weigh(q, TO_LIGHT[1]), weigh(q, TO_LIGHT[2]), q.a);
+    if STAYS_LINEAR {
+        return Coded(vec4i(to_half4(q.r)), vec4i(to_half4(q.g)), vec4i(to_half4(q.b)), vec4i(to_half4(q.a)), vec4u());
+    }
+    if ROLLS_OFF {
+        q = hold(q, LIGHT_LIMIT);
+        q = amplify(q, look_up(1u, largest(q)));
+    }
+    q = hold(q, PEAK);
+    let half = vec4f(0.5);
+    let inside = (x < vec4u(band.width_px)) & vec4<bool>(y < band.height_px);
+    let level = select(vec4u(), vec4u(whole(scale4(largest(q), LEVEL_SCALE), half)), inside);
+    if HAS_LUMINANCE_GAIN {
+        q = amplify(q, look_up(2u, weigh(q, LUMINANCE)));
+        // Bright saturated colours leave the signal's range here. Dimming them keeps the hue that a clip would shift.
+        q = amplify(q, reciprocal4(max(largest(q), vec4f(1.0))));
+    }
+    q = Quad(look_up(0u, q.r), look_up(0u, q.g), look_up(0u, q.b), q.a);
+    var alpha = vec4i();
+    if HAS_ALPHA {
+        // Straight colour cannot pass 1, so light with no coverage needs alpha raised to carry it.
+        let carrying = -whole(scale4(largest(q), -ALPHA_CODE), vec4f(0x1p-6f));
+        alpha = max(whole(scale4(unit_clamp4(q.a), ALPHA_CODE), half), carrying);
+        q = hold(amplify(q, scale4(reciprocal4(vec4f(max(alpha, vec4i(1)))), ALPHA_CODE)), 1.0);
+    }
+    let rounding = select(half, dither(x, y), DITHERS);
+    // Chroma that chroma.wgsl will round is only cut off here, so that a flat patch is not rounded twice.
+    let chroma_rounding = select(half, vec4f(), SUBSAMPLES);
+    return Coded(
+        whole(weigh(q, TO_CODES[0]), rounding) + i32(ZERO_CODES.x),
+        whole(weigh(q, TO_CODES[1]), chroma_rounding) + i32(ZERO_CODES.y),
+        whole(weigh(q, TO_CODES[2]), chroma_rounding) + i32(ZERO_CODES.z),
+        alpha,
+        level,
+    );
+}
+
+fn pair(low: vec4i, high: vec4i) -> vec4i { return low + (high << vec4u(16u)); }
+
+fn store_chroma_row(tile: u32, row: u32, sums: vec4i, spill: i32) {
+    let at = (tile * SUMS_ACROSS + row) * SUMS_ACROSS;
+    chroma_sums[at] = sums.x;
+    chroma_sums[at + 1u] = sums.y;
+    chroma_sums[at + 2u] = sums.z;
+    chroma_sums[at + 3u] = sums.w;
+    chroma_sums[at + 4u] = spill;
+}
+
+@compute @workgroup_size(GROUP)
+fn main(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    let tile = flat_group(group, groups) * GROUP + lane;
+    if tile >= tile_count() { return; }
+    // Bit 0: lit now. Bit 1: lit last time, so its codes are stale.
+    let frame_tile = band.top_px / TILE_PX * band.tiles_across + tile;
+    let seen = ((history[frame_tile] << 1u) | u32(is_lit(tile))) & 3u;
+    history[frame_tile] = seen;
+    if seen == 0u { return; }
+
+    let corner = tile_corner(tile);
+    let x = corner.x + vec4u(0u, 2u, 4u, 6u);
+    var peak = vec4u();
+    var total = vec4u();
+    var sums = vec4i();
+    var spill = 0;
+    for (var row = 0u; row < TILE_PX; row++) {
+        let y = corner.y + row;
+        let even = convert(x, y);
+        let odd = convert(x + 1u, y);
+        peak = max(peak, max(even.level, odd.level));
+        total += even.level + odd.level;
+        let at = (y * settings.row_codes + corner.x) / 8u;
+        codes[at] = vec4u(pair(even.first, odd.first));
+        if SUBSAMPLES {
+            // [1 2 1] about each even column. Cb and Cr share a word, which sums of integers allow.
+            let centre = pair(even.second, even.third);
+            let right = pair(odd.second, odd.third);
+            let across = vec4i(select(0, centre.x, corner.x == 0u), right.xyz) + 2 * centre + right;
+            let is_odd = (row & 1u) == 1u;
+            var weight = 2;
+            if CHROMA_ON_TOP { weight = select(2, 1, is_odd) + i32(y + band.top_px == 0u); }
+            sums += weight * across;
+            spill += weight * right.w;
+            if is_odd {
+                store_chroma_row(frame_tile, row / 2u, sums, spill);
+                sums = i32(CHROMA_ON_TOP) * across;
+                spill = i32(CHROMA_ON_TOP) * right.w;
+            }
+        } else {
+            let plane = settings.plane_codes / 8u;
+            codes[at + plane] = vec4u(pair(even.second, odd.second));
+            codes[at + 2u * plane] = vec4u(pair(even.third, odd.third));
+            if HAS_ALPHA { codes[at + 3u * plane] = vec4u(pair(even.alpha, odd.alpha)); }
+        }
+    }
+    if SUBSAMPLES { store_chroma_row(frame_tile, 4u, sums, spill); }
+
+    let sum = total.x + total.y + total.z + total.w;
+    if sum != 0u {
+        atomicMax(&levels[0], max(max(peak.x, peak.y), max(peak.z, peak.w)));
+        if atomicAdd(&levels[1], sum) > ~sum { atomicAdd(&levels[2], 1u); }
+    }
+}
