@@ -1,0 +1,85 @@
+"""CSS font strings, and which font file serves them."""
+
+import functools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+Generic: TypeAlias = Literal["sans", "serif", "mono"]
+
+_GENERIC_FAMILIES: dict[str, Generic] = {
+    **dict.fromkeys(["sans-serif", "sans", "system-ui", "ui-sans-serif", "ui-rounded", "-apple-system"], "sans"),
+    **dict.fromkeys(["serif", "ui-serif"], "serif"),
+    **dict.fromkeys(["monospace", "mono", "ui-monospace"], "mono"),
+    "inter": "sans",
+    "source serif 4": "serif",
+    "jetbrains mono": "mono",
+}
+_LOOKS_MONO = re.compile(r"mono\b|courier|menlo|monaco|consolas|inconsolata|jetbrains|code\b", re.IGNORECASE)
+_LOOKS_SERIF = re.compile(r"(?<!sans.)serif|times|georgia|garamond|palatino|baskerville|didot", re.IGNORECASE)
+_WEIGHTS = {"bold": 700, "bolder": 700, "lighter": 100}
+_STYLE_WORD = re.compile(r"(italic|oblique|bolder|bold|lighter|normal|[1-9][0-9]{2}|1000)(?:\s+|$)", re.IGNORECASE)
+_SIZE = re.compile(r"([0-9]*\.?[0-9]+)px(?:\s*/\s*\S+)?(?:\s+|$)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class FontStyle:
+    families: tuple[str, ...] = ("sans-serif",)
+    weight: int = 400
+    italic: bool = False
+    size_px: float | None = None
+    tracking_em: float = 0.0  # Added between clusters.
+    is_display: bool = False  # Asks a font with optical sizes for its cut for headlines.
+
+    @property
+    def generic(self) -> Generic:
+        """The pinned family that the list names or, failing that, the one that its names suggest."""
+        named = [generic for family in self.families if (generic := generic_family(family))]
+        names = " ".join(self.families)
+        return (
+            named[0]
+            if named
+            else "mono"
+            if _LOOKS_MONO.search(names)
+            else "serif"
+            if _LOOKS_SERIF.search(names)
+            else "sans"
+        )
+
+
+def generic_family(family: str) -> Generic | None:
+    return _GENERIC_FAMILIES.get(family.casefold())
+
+
+@functools.lru_cache(maxsize=256)
+def parse_font(css: str | None) -> FontStyle:
+    """Reads style words, an optional size and a family list, as in `italic 600 20px 'Brand Sans', sans-serif`."""
+    rest, weight, italic, size_px = (css or "").strip(), 400, False, None
+    while match := _STYLE_WORD.match(rest) or _SIZE.match(rest):
+        word, rest = match[1].lower(), rest[match.end() :]
+        if match.re is _SIZE:
+            size_px = float(word)
+        else:
+            weight = int(word) if word.isdigit() else _WEIGHTS.get(word, weight)
+            italic |= word in ("italic", "oblique")
+    families = tuple(name for family in rest.split(",") if (name := family.strip().strip("'\"")))
+    return FontStyle(families or FontStyle.families, weight, italic, size_px)
+
+
+@dataclass(frozen=True)
+class FontFile:
+    name: str
+    digest: str
+    data: bytes = field(repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Fonts:
+    """The files that some texts need: the user's own, and pinned ones under the names in `pinned_fonts`."""
+
+    own: tuple[FontFile, ...] = ()
+    pinned: tuple[FontFile, ...] = ()
+
+    def __iter__(self) -> Iterator[FontFile]:
+        return iter(self.own + self.pinned)

@@ -1,0 +1,63 @@
+"""Finds, as a scene loads, every font that its text needs, so that a missing character stops no render halfway."""
+
+import logging
+from collections.abc import Iterable, Sequence
+
+from render_farm.drawing.fonts import FontFile, Fonts, FontStyle, generic_family
+from render_farm.scene.assets import Asset, Assets
+
+logger = logging.getLogger(__name__)
+
+
+def load_fonts(assets: Assets, texts: Iterable[tuple[str, FontStyle]], files: Sequence[Asset] = ()) -> Fonts:
+    """The user's `files` and the pinned fonts that the texts use, which are entered in `assets` as `font:NAME`."""
+    by_style: dict[FontStyle, list[str]] = {}
+    for text, style in texts:
+        by_style.setdefault(style, []).append(text)
+    own = tuple(FontFile(file.name, file.digest, file.data) for file in files)
+    if not by_style and not own:
+        return Fonts()
+
+    # A scene without text does not pay for loading HarfBuzz.
+    from render_farm.drawing.fallback import FontChain, clusters, is_emoji, one_line
+    from render_farm.drawing.pinned_fonts import EMOJI, read_pinned
+    from render_farm.drawing.typeface import faces
+
+    own_names = {name for file in own for face in faces(file) for name in face.names}
+    used: set[FontFile] = set()
+    plain_emoji: list[str] = []
+    for style, strings in by_style.items():
+        chain = FontChain(style, own, read_pinned)
+        if not any(generic_family(family) or family.casefold() in own_names for family in style.families):
+            wanted, given = ", ".join(style.families), chain.primary.face.family
+            logger.warning("no font file is given for %s, so %s is used: name one with --font FILE", wanted, given)
+        # The space is there for lines that are broken or joined later.
+        chosen = {
+            cluster: chain.choose(cluster).face.file for text in [*strings, " "] for cluster in clusters(one_line(text))
+        }
+        used |= {chain.primary.face.file, *chosen.values()}
+        plain_emoji += [cluster for cluster, file in chosen.items() if file.name == EMOJI and is_emoji(cluster)]
+    if plain_emoji:
+        logger.warning(
+            "emoji such as %s are drawn in one colour: for colour, name a COLR or bitmap emoji font with --font FILE",
+            plain_emoji[0],
+        )
+    pinned = tuple(sorted(used.difference(own), key=lambda file: file.name))
+    for file in pinned:
+        assets.by_name[f"font:{file.name}"] = Asset(f"font:{file.name}", file.digest, file.data)
+    return Fonts(own, pinned)
+
+
+def warn_of_unused(fonts: Fonts, texts: Iterable[tuple[str, FontStyle]]) -> None:
+    """A font serves only where a family list names it or other fonts lack a character, which may surprise."""
+    if not fonts.own:
+        return
+    from render_farm.drawing.fallback import clusters, font_chain, one_line
+    from render_farm.drawing.typeface import faces
+
+    used = {
+        font_chain(style, fonts).choose(part).face.family for text, style in texts for part in clusters(one_line(text))
+    }
+    for file in fonts.own:
+        if not faces(file)[0].is_colour and used.isdisjoint(face.family for face in faces(file)):
+            logger.warning("no text uses %s: to set text in it, write font = %r", file.name, faces(file)[0].family)
