@@ -68,6 +68,6 @@ def linear_to_oklab(rec709: Array | Rgb) -> F64:
     return transform(_LMS_TO_OKLAB, cbrt(transform(_REC709_TO_LMS, rec709)))
 
 
-def oklab_to_linear(oklab: Array) -> F64:
+def oklab_to_linear(oklab: Array) -> Array:
     root = transform(_OKLAB_TO_LMS, oklab)
     return transform(_LMS_TO_REC709, root * root * root)

@@ -142,8 +142,12 @@ def smoothstep(start: float | F64, end: float | F64, x: Real) -> Real:
 
 
 def transform(matrix: Sequence[Sequence[float]] | Array, columns: Sequence[Any] | Array) -> Array:
-    """`matrix @ columns`, summed in a fixed order. The vectors' components run along the first axis."""
-    weights, vectors = np.asarray(matrix), np.asarray(columns)
+    """`matrix @ columns`, summed in a fixed order. The vectors' components run along the first axis.
+
+    Float32 vectors stay float32.
+    """
+    vectors = np.asarray(columns)
+    weights = np.asarray(matrix, np.float32 if vectors.dtype == np.float32 else None)
     weights = weights.reshape(weights.shape + (1,) * (vectors.ndim - 1))
     total: Array = weights[:, 0] * vectors[0]
     for index in range(1, len(vectors)):

@@ -1,1 +1,7 @@
-"""The fireworks system."""
+"""The fireworks system.
+
+A show is planned as shells, each shell becomes a table of particles, and a particle's place and light are closed forms
+of its age. So any moment costs the same, and nothing depends on what was rendered before it.
+
+Lengths are in screen heights, with y down and x running from 0 to the aspect ratio.
+"""

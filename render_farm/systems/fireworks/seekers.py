@@ -1,0 +1,45 @@
+"""A glyph's seekers: they pop out, spring onto their targets, hold, and let go."""
+
+import numpy as np
+
+from render_farm.arrays import F64
+from render_farm.systems.fireworks.kinds import Kind
+from render_farm.systems.fireworks.motion import positions, speed_left
+from render_farm.systems.fireworks.particles import Particles, born
+from render_farm.systems.fireworks.shells import Shell, Targets
+from render_farm.systems.fireworks.stars import shell_hues
+from render_farm.systems.fireworks.world import Stream, World, draws, spread
+
+RELEASE_CASCADE_S = 0.25
+_SPRING_STIFFNESS = 36.0
+
+
+def seekers(shell: Shell, targets: Targets, origin: F64, world: World) -> list[Particles]:
+    """The seekers, and the falling sparks that they become. No budget thins them."""
+    seed, count = shell.order.seed, targets.places.shape[1]
+    duo, late, scatter_x, scatter_y = draws(seed, Stream.SEEKERS, 4, count)
+    across = targets.places[0] - targets.places[0].min()
+    hues = shell_hues(shell)
+
+    held = born(Kind.SEEKER, count, world, seed, Stream.SEEKERS)
+    held.origin, held.velocity = origin, targets.places - origin
+    held.terminal_velocity *= held.drag / _SPRING_STIFFNESS
+    # The word comes apart from left to right.
+    held.life_s = shell.hold_s + RELEASE_CASCADE_S * (0.7 * across / (across.max() or 1) + 0.3 * late)
+    held.hue = held.trail_hue = hues[:, (duo * hues.shape[1]).astype(np.intp)] if targets.hues is None else targets.hues
+    held.white_until, held.hue_from = 0.03 / held.life_s, 0.22 / held.life_s
+    held.flicker_hz, held.flicker_range = 10, [[0.85], [1.15]]
+    held.trail_s, held.trail_gain = 0.12, min(0.3, 12 / count)
+    held.core = 0.6 if targets.hues is None else 0.15  # A picture's own colours must stay its own.
+    held.crowded_s = 0.04 if count > 1 else 0
+    if targets.seeker_size:
+        held.size *= min(1.5, targets.seeker_size / (0.004 * world.unit))
+
+    falling = born(Kind.RELEASED, count, world, seed, Stream.SEEKERS)
+    falling.birth_s, falling.size = held.life_s, held.size
+    falling.origin = positions(held, held.life_s[None], speed_left(held, held.life_s)[None])[:, 0]
+    falling.velocity = np.stack([spread((-0.08, 0.08), scatter_x), spread((-0.22, 0.02), scatter_y)]) * world.unit
+    falling.hue = falling.trail_hue = held.hue
+    falling.core = held.core
+    falling.trail_s, falling.trail_gain = 0.1, min(0.2, 60 / count)
+    return [held, falling]
