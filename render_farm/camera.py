@@ -5,6 +5,7 @@ from fractions import Fraction
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.device import Device
 from render_farm.gpu.renderer import Renderer
+from render_farm.gpu.shutter import Shutter
 from render_farm.picture import Picture
 from render_farm.systems.stage import Stage
 
@@ -17,14 +18,23 @@ class Camera:
 
     def __init__(self, stage: Stage, picture: Picture, device: Device, *, depth: int = 2) -> None:
         self._stage, self._picture, self._device, self._depth = stage, picture, device, depth
-        self._renderer = Renderer(device)
+        with device.lock:
+            self._renderer = Renderer(device)
+            self._shutter = Shutter(device) if picture.shutter_s else None
         self._canvases: list[Canvas] = []
 
     def shoot(self, time_s: Fraction, *, fetch: bool = False) -> Canvas:
         """Queues a frame. Its canvas is drawn over `depth` shots later. `fetch` says that the host will read it."""
         canvas = self._canvases.pop(0) if len(self._canvases) == self._depth else self._new_canvas()
         self._canvases.append(canvas)
-        self._renderer.draw(self._stage.draw(time_s, self._picture.range), canvas, fetch=fetch)
+        moments_s = self._picture.sample_times(time_s)
+        for sample, moment_s in enumerate(moments_s):
+            self._renderer.draw(
+                self._stage.draw(moment_s, self._picture.range), canvas, fetch=fetch and not self._shutter
+            )
+            if self._shutter:
+                self._shutter.gather(canvas, sample, len(moments_s))
+                canvas.check()
         return canvas
 
     def _new_canvas(self) -> Canvas:

@@ -1,0 +1,32 @@
+"""Runs the benchmarks: `python -m scripts.bench [SECTION ...]`."""
+
+import importlib
+
+import click
+
+from render_farm.gpu.device import open_device
+from render_farm.picture import Size
+from scripts.bench.timing import Bench
+
+SECTIONS = ("fireworks", "delivery", "saver", "sparks")
+
+
+@click.command()
+@click.argument("sections", nargs=-1, type=click.Choice(SECTIONS))
+@click.option("--size", default="1920x1080", show_default=True)
+@click.option("--adapter")
+@click.option("--seconds", default=10.0, show_default=True, help="The length of each clip.")
+@click.option("--repeats", default=3, show_default=True, help="Runs of each short job; the median is reported.")
+@click.option("--baselines/--no-baselines", default=True)
+def main(
+    sections: tuple[str, ...], size: str, adapter: str | None, seconds: float, repeats: int, baselines: bool
+) -> None:
+    bench = Bench(Size.parse(size), adapter, seconds, repeats, baselines)
+    print(f"{bench.size} on {open_device(adapter).name}")
+    for section in sections or SECTIONS:
+        print(f"\n{section}", flush=True)
+        importlib.import_module(f"scripts.bench.{section}").run(bench)
+
+
+if __name__ == "__main__":
+    main()
