@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from render_farm.drawing.affine import Affine
+from render_farm.arrays import F64
+from render_farm.drawing.affine import IDENTITY, Affine
+from render_farm.drawing.bitmaps import Pixels
+from render_farm.drawing.paint.sources import Spread
 from render_farm.drawing.paths import Point
-from render_farm.drawing.rings import Box, Rings, bounds, intersect, mapped
+from render_farm.drawing.rings import Box, Rings, bounds, box_ring, dot, intersect, mapped
 from render_farm.exact.colour import Rgb
-
-Spread: TypeAlias = Literal["pad", "repeat", "reflect"]
 
 
 class Stop(NamedTuple):
@@ -35,7 +35,7 @@ class Gradient:
 class Bitmap:
     """In its own space, a picture over the square from (0, 0) to (1, 1)."""
 
-    rgba: NDArray[np.uint8]  # Rows, columns, channels, with straight alpha.
+    pixels: Pixels
     placement: Affine
 
 
@@ -59,6 +59,11 @@ class Group:
 
 
 Artwork: TypeAlias = tuple[Shape | Group, ...]
+
+
+def picture(pixels: Pixels, placement: Affine) -> Artwork:
+    """A picture over the square from (0, 0) to (1, 1), under the placement."""
+    return (Shape(mapped([box_ring((0, 0, 1, 1))], placement), Bitmap(pixels, placement)),)
 
 
 def shapes(artwork: Artwork) -> Iterator[Shape]:
@@ -86,6 +91,8 @@ def faded(artwork: Artwork, opacity: float) -> Artwork:
 
 def placed(artwork: Artwork, affine: Affine) -> Artwork:
     """The artwork under a map."""
+    if affine == IDENTITY:
+        return artwork
     items: list[Shape | Group] = []
     for item in artwork:
         if isinstance(item, Group):
@@ -107,3 +114,40 @@ def clipped(artwork: Artwork, region: Rings) -> Artwork:
         elif rings := intersect(item.rings, region):
             items.append(replace(item, rings=rings))
     return tuple(items)
+
+
+def colours_at(shape: Shape, points: F64) -> F64:
+    """The shape's encoded RGB and alpha at each of the (n, 2) points. The text's colour counts as white."""
+    paint = shape.paint
+    if isinstance(paint, Bitmap):
+        size = np.array(paint.pixels.rgba.shape[1::-1])
+        column, row = np.clip(paint.placement.inverse().apply(points) * size, 0, size - 1).astype(np.intp).T
+        rgba: F64 = paint.pixels.rgba[row, column] / 255
+    elif isinstance(paint, Gradient):
+        rgba = ramp_colours(paint.stops, _ramp_positions(paint, points))
+    else:
+        rgba = np.tile([*(paint or (1.0, 1.0, 1.0)), 1.0], (len(points), 1))
+    return rgba * (1, 1, 1, shape.opacity)
+
+
+def _ramp_positions(gradient: Gradient, points: F64) -> F64:
+    own = gradient.placement.inverse().apply(points)
+    at: F64 = own[:, 0]
+    if gradient.focus is not None:
+        focus = np.array(gradient.focus)
+        ray, room = own - focus, max(1e-9, 1 - float(dot(focus, focus)))
+        along = dot(ray, focus)
+        at = (along + np.sqrt(along * along + room * dot(ray, ray))) / room
+    if gradient.spread != "pad":
+        at = at - np.floor(at) if gradient.spread == "repeat" else np.abs(at - 2 * np.rint(at / 2))
+    return at
+
+
+def ramp_colours(stops: tuple[Stop, ...], positions: F64) -> F64:
+    """Colour and alpha are mixed apart, and the end stops hold beyond the ends."""
+    at, colours = np.array([stop.at for stop in stops]), np.array([(*stop.srgb, stop.alpha) for stop in stops])
+    passed = np.searchsorted(at, positions, "right")
+    before, after = np.maximum(passed - 1, 0), np.minimum(passed, len(at) - 1)
+    share = np.clip((positions - at[before]) / np.maximum(at[after] - at[before], 1e-12), 0, 1)
+    mixed: F64 = colours[before] + share[:, None] * (colours[after] - colours[before])
+    return mixed

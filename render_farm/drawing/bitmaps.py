@@ -1,7 +1,8 @@
-"""Raster pictures: decoding, and shrinking them by whole-number sums, which are the same on every CPU."""
+"""Raster pictures, decoded."""
 
 import io
 import warnings
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +14,14 @@ MAX_IMAGE_PIXELS = 8192 * 8192
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
 
 
-def decode_image(data: bytes, name: str) -> NDArray[np.uint8]:
-    """The picture, upright, as sRGB with straight alpha. Of an animation, the first frame."""
-    from PIL import Image, ImageCms, ImageOps
+@dataclass(frozen=True, eq=False)
+class Pixels:
+    rgba: NDArray[np.uint8]  # Rows, columns, channels: sRGB with straight alpha.
+
+
+def decode_image(data: bytes, name: str) -> Pixels:
+    """The picture, upright and in sRGB. Of an animation, the first frame."""
+    from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
     too_large = InputError(f"{name} is over the limit of {MAX_IMAGE_PIXELS:,} pixels")
     try:
@@ -39,8 +45,8 @@ def decode_image(data: bytes, name: str) -> NDArray[np.uint8]:
                 rgba[..., :3] = np.asarray(srgb)
     except Image.DecompressionBombError:
         raise too_large from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise InputError(f"{name} is not a picture in one of the formats {', '.join(_FORMATS)}") from None
     except (OSError, ValueError, SyntaxError, ImageCms.PyCMSError) as error:
         raise InputError(f"{name} is damaged: {error}") from None
-    return rgba
+    return Pixels(rgba)

@@ -11,18 +11,18 @@ import uharfbuzz as hb
 from render_farm.drawing.affine import Affine
 from render_farm.drawing.artwork import (
     Artwork,
-    Bitmap,
     Gradient,
     Group,
     Paint,
     Shape,
-    Spread,
     Stop,
     clipped,
     faded,
+    picture,
     shapes,
 )
 from render_farm.drawing.bitmaps import decode_image
+from render_farm.drawing.paint.sources import Spread
 from render_farm.drawing.rings import Rings, box_ring, intersect, mapped, union
 from render_farm.drawing.typeface import TO_EMS, UNITS_PER_EM, Typeface, glyph_rings
 from render_farm.exact.colour import Rgb
@@ -50,8 +50,7 @@ def glyph_artwork(source: Typeface, glyph: int, tolerance_em: float) -> Artwork 
     if font.face.has_color_png and len(png := font.get_glyph_color_png(glyph)):
         x, y, width, height = font.get_glyph_extents(glyph)
         placement = Affine.onto((x, y, x + width, y + height)).then(TO_EMS)
-        bitmap = Bitmap(decode_image(png.data, f"a glyph of {source.face.file.name}"), placement)
-        return (Shape(mapped([box_ring((0, 0, 1, 1))], placement), bitmap),)
+        return picture(decode_image(png.data, f"a glyph of {source.face.file.name}"), placement)
     if not font.face.glyph_has_color_paint(glyph) and not font.face.get_glyph_color_layers(glyph):
         return None
     painter, callbacks = _Painter(source, tolerance_em), hb.PaintFuncs()

@@ -52,6 +52,15 @@ def _combine(operation: int, subject: Sequence[F64], clip: Sequence[F64], rule: 
     return tuple(np.array(ring, np.float64) / cells_per_unit for ring in result)
 
 
+def likely_crossings(rings: Sequence[F64]) -> float:
+    """What a set operation's cost grows with: the edges that a level line meets, times those that an upright meets."""
+    if sum(map(len, rings)) < 1000:
+        return 0.0
+    left, top, right, bottom = bounds(rings)
+    across, down = np.abs(np.concatenate([edges(ring) for ring in rings])).T.tolist()
+    return math.fsum(across) * math.fsum(down) / max((right - left) * (bottom - top), 1e-300)
+
+
 def bounds(rings: Sequence[F64]) -> Box:
     """All zeros where there are no points."""
     if not rings:

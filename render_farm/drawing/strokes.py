@@ -68,10 +68,8 @@ class _Pen:
         is_outer = sine >= 0
         is_slight = turn * self.half_turn_steps <= PI
         # The two offset edges meet at 1 / cos(turn / 2) radii from the corner.
-        if self.join == "miter":
-            outer_meets = (1 + cosine) * self.miter_limit * self.miter_limit >= 2
-        else:
-            outer_meets = is_slight
+        is_mitred = (1 + cosine) * self.miter_limit * self.miter_limit >= 2
+        outer_meets = is_mitred if self.join == "miter" else is_slight
         inner_meets = (cosine > 0) & (2 * self.radius * np.abs(sine) <= room)
         meets = np.where(is_outer, outer_meets, inner_meets)
         chords = np.ceil(turn * (self.half_turn_steps / PI)) if self.join == "round" else 1
@@ -91,14 +89,15 @@ class _Pen:
         """From the left side round to the right."""
         left = _left(ahead)
         if self.cap == "round":
-            offsets = _turned(left, np.arange(self.half_turn_steps + 1) * (PI / self.half_turn_steps))
+            offsets = _turned(left, np.arange(self.half_turn_steps + 1, dtype=np.float64) * (PI / self.half_turn_steps))
         else:
             offsets = np.array([left, -left]) + (ahead if self.cap == "square" else 0)
         return end + offsets * self.radius
 
 
 def _left(direction: F64) -> F64:
-    return direction[..., ::-1] * np.array([1.0, -1.0])
+    left: F64 = direction[..., ::-1] * np.array([1.0, -1.0])
+    return left
 
 
 def _turned(vectors: F64, radians: F64) -> F64:

@@ -34,6 +34,7 @@ class TextLine:
     glyphs: tuple[Glyph, ...]  # From left to right.
     advance: float
     baselines: Mapping[str, float]  # The y of each of a canvas's `textBaseline` values.
+    cap_height: float
 
     @functools.cached_property
     def rings(self) -> Rings:
@@ -68,7 +69,7 @@ def shape_line(text: str, style: FontStyle, fonts: Fonts, tolerance_em: float = 
     text, chain = one_line(text), font_chain(style, fonts)
     row = list(_set(text, chain, style.tracking_em))
     glyphs = tuple(_outlined(glyph, tolerance_em) for glyph in row)
-    return TextLine(glyphs, row[-1].pen_after if row else 0.0, chain.primary.baselines)
+    return TextLine(glyphs, row[-1].pen_after if row else 0.0, chain.primary.baselines, chain.primary.cap_height)
 
 
 @functools.lru_cache(maxsize=4096)

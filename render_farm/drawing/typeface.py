@@ -104,6 +104,11 @@ class Typeface:
         """Asks the shaper, which can compose an accented letter from its parts and needs no glyph for a joiner."""
         return all(info.codepoint for info in self.shape(cluster, range(len(cluster))).glyph_infos)
 
+    @property
+    def cap_height(self) -> float:
+        height: int = self.font.get_metric_position_with_fallback(hb.OTMetricsTag.CAP_HEIGHT)
+        return height / UNITS_PER_EM if height > 0 else 0.7
+
     @functools.cached_property
     def baselines(self) -> dict[str, float]:
         """The y of each of the canvas's baselines. The em box is split as the font's ascent and descent are."""

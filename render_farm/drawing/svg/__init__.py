@@ -1,0 +1,1 @@
+"""SVG files as artwork. Nothing here opens a file or a connection."""

@@ -1,0 +1,22 @@
+"""A layer that shows a raster picture."""
+
+import functools
+from typing import Annotated, Literal
+
+from render_farm.drawing.bitmaps import Pixels, decode_image
+from render_farm.scene.assets import Asset, AssetFile
+from render_farm.scene.layout import FittedLayer
+from render_farm.scene.readable import readable_by
+
+
+@functools.lru_cache(maxsize=16)
+def pixels_of(asset: Asset) -> Pixels:
+    return decode_image(asset.data, asset.name)
+
+
+class ImageLayer(FittedLayer):
+    """A photograph or another raster picture."""
+
+    kind: Literal["image"]
+    file: Annotated[AssetFile, readable_by(pixels_of)]
+    """A PNG, JPEG, WebP, GIF, BMP or TIFF file."""

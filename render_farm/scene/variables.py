@@ -1,0 +1,47 @@
+"""A scene's `[vars]`. They are filled in after the file is parsed and only once, so a value is only ever data."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from render_farm.errors import InputError
+from render_farm.scene.fields import suggest
+from render_farm.scene.overrides import Step, format_path, parse_value
+
+MAX_FILLED_LENGTH = 1 << 20
+
+_REFERENCE = re.compile(r"\$(\$?)\{([^{}]*)\}")
+
+
+def typed_value(declared: Any, text: str) -> Any:
+    """What `--set vars.NAME=text` means. A variable that holds text takes any text, such as `2027` or `true`."""
+    value = parse_value(text)
+    is_quoted = isinstance(value, str) and text[:1] == text[-1:]
+    return text if isinstance(declared, str) and not is_quoted else value
+
+
+def filled(value: Any, variables: Mapping[str, Any], place: tuple[Step, ...]) -> Any:
+    """The value with each `${name}` in its strings replaced. A string that is one reference takes the variable's type."""
+    if isinstance(value, dict):
+        return {key: filled(member, variables, (*place, key)) for key, member in value.items()}
+    if isinstance(value, list):
+        return [filled(member, variables, (*place, index)) for index, member in enumerate(value)]
+    if not isinstance(value, str):
+        return value
+
+    def look_up(reference: re.Match[str]) -> Any:
+        is_escaped, name = reference[1], reference[2].strip().removeprefix("vars.")
+        if is_escaped:
+            return reference[0][1:]
+        if name not in variables:
+            advice = (
+                suggest(name, variables) if variables else "declare it under [vars], or write $${ for the characters"
+            )
+            raise InputError(f"{format_path(place)}: there is no variable {name!r}: {advice}")
+        return variables[name]
+
+    if whole := _REFERENCE.fullmatch(value):
+        return look_up(whole)
+    if sum(len(str(look_up(reference))) for reference in _REFERENCE.finditer(value)) > MAX_FILLED_LENGTH:
+        raise InputError(f"{format_path(place)}: its variables come to more than {MAX_FILLED_LENGTH:,} characters")
+    return _REFERENCE.sub(lambda reference: str(look_up(reference)), value)

@@ -1,0 +1,1 @@
+"""Layers that do not move by themselves: text, SVG and images."""

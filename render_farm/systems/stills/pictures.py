@@ -1,0 +1,77 @@
+"""SVG and image layers."""
+
+import functools
+from abc import abstractmethod
+from typing import TypeVar
+
+from render_farm.drawing.affine import Affine
+from render_farm.drawing.artwork import Artwork, artwork_bounds, clipped, picture, shapes
+from render_farm.drawing.artwork_shapes import artwork_shapes
+from render_farm.drawing.layer import Drawing
+from render_farm.drawing.paint import builders
+from render_farm.drawing.paint.painting import Coat, Painting
+from render_farm.drawing.paint.sources import Outline
+from render_farm.drawing.rings import Box, box_ring, union
+from render_farm.scene.image import ImageLayer, pixels_of
+from render_farm.scene.layout import FittedLayer
+from render_farm.scene.svg import SvgLayer, svg_of
+from render_farm.systems.stills.still import StillSystem
+
+F = TypeVar("F", bound=FittedLayer)
+
+
+class _PictureSystem(StillSystem[F]):
+    @abstractmethod
+    def _page(self) -> tuple[Artwork, Box]: ...
+
+    def _lay_out(self) -> tuple[Box, Affine]:
+        left, top, right, bottom = self._page()[1]
+        width, height = right - left, bottom - top
+        room_x, room_y = self.layer.room_px(self.size)
+        scale_x, scale_y = room_x / width, room_y / height
+        if self.layer.fit != "stretch":
+            scale_x = scale_y = (min if self.layer.fit == "contain" else max)(scale_x, scale_y)
+        # What does not fit is cut from the sides away from the anchor.
+        across, down = self.layer.anchor_shares
+        spare_x, spare_y = max(0.0, width - room_x / scale_x), max(0.0, height - room_y / scale_y)
+        box = (
+            left + across * spare_x,
+            top + down * spare_y,
+            right - (1 - across) * spare_x,
+            bottom - (1 - down) * spare_y,
+        )
+        return box, self.layer.placement(box, Affine.scaling(scale_x, scale_y), self.size)
+
+    def _shown(self) -> tuple[Artwork, Affine]:
+        artwork, (box, placement) = self._page()[0], self._lay_out()
+        return (clipped(artwork, (box_ring(box),)) if self.layer.fit == "cover" else artwork), placement
+
+    def _compose(self) -> Drawing:
+        artwork, placement = self._shown()
+        return [Painting(Coat(None, [artwork_shapes(artwork).styled(transform=placement)]))]
+
+
+class SvgSystem(_PictureSystem[SvgLayer]):
+    def _page(self) -> tuple[Artwork, Box]:
+        artwork, page = svg_of(self.layer.file)
+        return artwork, artwork_bounds(artwork) if self.layer.trim else page
+
+    def _compose(self) -> Drawing:
+        if self.layer.color is None:
+            return super()._compose()
+        artwork, placement = self._shown()
+        return [
+            Painting(Coat(None, [builders.fills(placement, _silhouette(artwork), self.layer.color)]), is_linear=True)
+        ]
+
+
+@functools.lru_cache(maxsize=16)
+def _silhouette(artwork: Artwork) -> Outline:
+    return Outline.of(union([ring for shape in shapes(artwork) for ring in shape.rings]))
+
+
+class ImageSystem(_PictureSystem[ImageLayer]):
+    def _page(self) -> tuple[Artwork, Box]:
+        pixels = pixels_of(self.layer.file)
+        rows, columns, _ = pixels.rgba.shape
+        return picture(pixels, Affine.scaling(columns, rows)), (0, 0, columns, rows)
