@@ -1,7 +1,9 @@
 """What a system hands to the GPU."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Self, TypeAlias
+
+from render_farm.drawing.treatment import Treatment
 
 
 class DrawnLayer:
@@ -9,6 +11,10 @@ class DrawnLayer:
 
     Each subclass has one pass that draws it, named in `gpu/renderer.py`.
     """
+
+    def treated(self, treatment: Treatment) -> Self:
+        """The same layer, faded, brightened, blended or moved."""
+        raise NotImplementedError
 
 
 # Back to front.

@@ -1,5 +1,6 @@
 """Files that a scene names. Each is read once, at loading, so that a loaded scene needs no disk."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
@@ -27,6 +28,8 @@ def read_file(path: Path) -> bytes:
             data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except ValueError as error:
+        raise InputError(f"cannot read {str(path)!r}: {error}") from None
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES >> 20} MiB")
     return data
@@ -45,13 +48,25 @@ class Assets:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.by_name: dict[str, Asset] = {}
+        # Names that were written elsewhere, as on the command line, and the folder that they were written in.
+        self.origins: dict[str, Path] = {}
+        self.warnings: set[str] = set()
 
     def load(self, name: str, path: Path | None = None) -> Asset:
         """The file `name`, relative to the scene, or the one at `path` under that name."""
         if name not in self.by_name:
-            data = read_file(path or self.folder / name)
+            data = read_file(path or self.locate(name))
             self.by_name[name] = Asset(name, digest([data]), data)
         return self.by_name[name]
+
+    def load_typed(self, path: Path) -> Asset:
+        """A file that was named on the command line."""
+        return self.load(str(path), path)
+
+    def locate(self, name: str) -> Path:
+        """A name from elsewhere is looked for there first, and then beside the scene."""
+        here, there = self.folder / name, self.origins.get(name, self.folder) / name
+        return here if os.path.exists(here) and not os.path.exists(there) else there  # noqa: PTH110 (never raises)
 
 
 def _load_named(name: Any, info: ValidationInfo) -> Asset:

@@ -1,15 +1,36 @@
 """The building blocks of every scene model."""
 
 import difflib
+import functools
 import re
-from collections.abc import Iterable
-from typing import Annotated, Any
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, get_args
 
 import numpy as np
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    WithJsonSchema,
+    field_validator,
+    model_validator,
+)
 
+from render_farm.clip import MAX_TIME_S
+from render_farm.drawing.treatment import LayerBlend
 from render_farm.exact.colour import DISPLAY_P3_TO_REC709, Rgb, srgb_to_linear
 from render_farm.exact.maths import transform
+from render_farm.picture import Size
+from render_farm.scene.overrides import Step, format_path
+
+if TYPE_CHECKING:
+    from render_farm.scene.assets import Assets
+    from render_farm.scene.model import SceneOptions
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
@@ -38,14 +59,125 @@ class Model(BaseModel):
 
 Seed = Annotated[int, Field(ge=0, le=0xFFFFFFFF, strict=True)]
 Unit = Annotated[float, Field(ge=0, le=1, strict=True)]
+Time = Annotated[float, Field(ge=0, le=MAX_TIME_S, strict=True)]
+Shift = Annotated[float, Field(ge=-16, le=16, strict=True)]
+
+MAX_KEYS = 10_000
+
+
+def describe_faults(error: ValidationError, place: tuple[Step, ...]) -> str:
+    """One line that gives every fault with its path."""
+    faults = [
+        (format_path((*place, *fault["loc"])), fault["msg"].removeprefix("Value error, ").replace("Input s", "s"))
+        for fault in error.errors()
+    ]
+    return "; ".join(f"{path}: {text}" if path else text for path, text in faults)
+
+
+class Transform(Model):
+    """Moves a layer's picture. It turns and scales about the layer's anchor, or else the frame's centre."""
+
+    x: Shift = 0.0
+    """To the right, as a share of the frame's width."""
+    y: Shift = 0.0
+    """Down, as a share of the frame's height."""
+    scale: Annotated[float, Field(ge=0, le=64, strict=True)] = 1.0
+    rotate: Annotated[float, Field(ge=-1e6, le=1e6, strict=True)] = 0.0
+    """Clockwise, in degrees."""
+
+
+class LayerKey(Model):
+    """A keyframe: from a moment on, some of the layer's values glide to new ones."""
+
+    at: Time
+    """When the glide starts, in the scene's seconds."""
+    over: Time = 1.0
+    """How long it takes."""
+    ease: Literal["smooth", "linear", "step"] = "smooth"
+    set: Annotated[dict[str, Any], Field(min_length=1)]
+    """The new values, as in `{ opacity = 1, transform.y = 0 }`."""
 
 
 class Layer(Model):
     """What every kind of layer has."""
 
+    # What keys may animate besides opacity, gain and transform. A kind that lists any has a system with `restyle`.
+    paint_keys: ClassVar[tuple[str, ...]] = ()
+    blends: ClassVar[tuple[LayerBlend, ...]] = get_args(LayerBlend)
+
     kind: str
     seed: Seed | None = None
     """The layer's own seed. By default it follows the scene's."""
+    start: Time = 0.0
+    """When the layer appears and its own clock starts, in seconds."""
+    end: Time | None = None
+    """When it is gone. By default it stays."""
+    skip: Time = 0.0
+    """How many seconds its own clock has already run when it appears."""
+    opacity: Unit = 1.0
+    gain: Annotated[float, Field(ge=-16, le=8, strict=True)] = 0.0
+    """Brightens the layer, in stops."""
+    blend: LayerBlend = "source-over"
+    """How it is laid over the layers below, in linear light."""
+    transform: Transform = Field(default_factory=Transform)
+    keys: Annotated[tuple[LayerKey, ...], Field(max_length=MAX_KEYS)] = ()
+    """Keyframes."""
+
+    @classmethod
+    def with_options(cls, table: dict[str, Any], options: "SceneOptions", assets: "Assets") -> dict[str, Any]:
+        """The layer's table, with those of the command line's options that concern this kind."""
+        return table
+
+    def pivot_px(self, size: Size) -> tuple[float, float]:
+        return size.width / 2, size.height / 2
+
+    @field_validator("end")
+    @classmethod
+    def _check_end(cls, end: float | None, info: ValidationInfo) -> float | None:
+        if end is not None and end <= info.data.get("start", 0):
+            raise ValueError("should be later than start")
+        return end
+
+    @field_validator("blend")
+    @classmethod
+    def _check_blend(cls, blend: LayerBlend) -> LayerBlend:
+        if blend not in cls.blends:
+            raise ValueError(f"this kind of layer can only be blended as {' or '.join(cls.blends)}")
+        return blend
+
+    @field_validator("keys", mode="wrap")
+    @classmethod
+    def _check_keys(cls, written: Any, validate: ValidatorFunctionWrapHandler) -> tuple[LayerKey, ...]:
+        """Holds each key's values by dotted path, each read as the field that it animates."""
+        keyable = ["opacity", "gain", *(f"transform.{name}" for name in Transform.model_fields), *cls.paint_keys]
+        keys = []
+        for index, key in enumerate(validate(written)):
+            values = {}
+            for path, value in _by_path(key.set):
+                try:
+                    if path not in keyable:
+                        raise ValueError(f"cannot be keyed: {suggest(path, keyable)}")
+                    values[path] = _field_reader(cls, path).validate_python(value)
+                except ValueError as error:
+                    cause = describe_faults(error, ()) if isinstance(error, ValidationError) else error
+                    fault: Any = {"type": "value_error", "loc": (index, "set", path), "ctx": {"error": cause}}
+                    raise ValidationError.from_exception_data("keys", [fault]) from None
+            keys.append(key.model_copy(update={"set": values}))
+        return tuple(keys)
+
+
+def _by_path(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in table.items():
+        yield from _by_path(value, f"{prefix}{name}.") if isinstance(value, dict) else [(prefix + name, value)]
+
+
+@functools.cache
+def _field_reader(model: Any, path: str) -> TypeAdapter[Any]:
+    name, _, rest = path.partition(".")
+    field = model.model_fields[name]
+    if rest:
+        return _field_reader(next(iter(get_args(field.annotation)), field.annotation), rest)
+    return TypeAdapter(field.rebuild_annotation(), config=ConfigDict(allow_inf_nan=False))
 
 
 _HEX = re.compile(r"#([0-9a-f]{3}|[0-9a-f]{6})")

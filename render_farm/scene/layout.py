@@ -7,11 +7,10 @@ from pydantic import Field, field_validator
 from render_farm.drawing.affine import Affine
 from render_farm.drawing.rings import Box
 from render_farm.picture import Size
-from render_farm.scene.fields import Layer, Unit
+from render_farm.scene.fields import Layer, Shift, Unit
 
 Anchor = Literal["top-left", "top", "top-right", "left", "center", "right", "bottom-left", "bottom", "bottom-right"]
 Share = Annotated[float, Field(gt=0, le=16, strict=True)]
-Shift = Annotated[float, Field(ge=-16, le=16, strict=True)]
 
 # Insets from the left, top, right and bottom. The two television ones are those of EBU R 95.
 SAFE_AREAS = {

@@ -2,28 +2,37 @@
 
 import pkgutil
 import tomllib
+from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import Field, TypeAdapter, ValidationError
 
 from render_farm.clip import MAX_TIME_S
 from render_farm.errors import InputError
 from render_farm.scene.assets import Assets, decode_text, read_file
-from render_farm.scene.fields import Layer, Model, Seed, suggest
-from render_farm.scene.model import Scene, SceneOptions
-from render_farm.scene.overrides import Step, format_path, parse_override, parse_value, set_value
+from render_farm.scene.fields import Layer, Model, Seed, describe_faults, suggest
+from render_farm.scene.model import Aspect, Scene, SceneOptions
+from render_farm.scene.overrides import Step, format_path, merged, parse_override, parse_value, set_value
 from render_farm.scene.presets import preset_paths
+from render_farm.scene.variables import filled, strings_in, typed_value
 
 M = TypeVar("M", bound=Model)
 
 MAX_LAYERS = 256
+MAX_INCLUDES = 32
+ASPECTS: tuple[Aspect, ...] = get_args(Aspect)
 
 # By name, so that a scene imports only the models that it needs.
 LAYER_MODELS = {
     "fireworks": "render_farm.scene.fireworks:FireworksLayer",
     "saver": "render_farm.scene.saver.layer:SaverLayer",
+    "text": "render_farm.scene.text:TextLayer",
+    "svg": "render_farm.scene.svg:SvgLayer",
+    "image": "render_farm.scene.image:ImageLayer",
+    "scene": "render_farm.scene.include:SceneLayer",
     "sparks": "render_farm.scene.sparks:SparksLayer",
 }
 
@@ -41,6 +50,8 @@ class SceneFile(Model):
     """The default length of a clip, in seconds."""
     seed: Seed = 1
     """Decides everything random."""
+    vars: dict[str, Any] = Field(default_factory=dict)
+    """Values that `${name}` stands for in any string, and that `--set vars.NAME=VALUE` replaces."""
     layers: Annotated[list[dict[str, Any]], Field(min_length=1, max_length=MAX_LAYERS)]
     """Back to front."""
 
@@ -59,59 +70,120 @@ def find_scene(source: str | Path) -> Path:
 def load_scene(source: str | Path, options: SceneOptions | None = None) -> Scene:
     """Loads a TOML scene, a saver JSON scene or a preset, with every file that it names."""
     options = options or SceneOptions()
-    path = find_scene(source)
-    text = decode_text(read_file(path), path)
-    assets = Assets(path.parent)
     try:
         if options.seed is not None:
             TypeAdapter(Seed).validate_python(options.seed)
     except ValidationError:
         raise InputError(f"seed {options.seed} is not a whole number from 0 to 4294967295") from None
-    try:
-        if path.suffix.lower() == ".json":
+    return SceneReader(find_scene(source), options).read(source)
+
+
+class SceneReader(Assets):
+    """Reads one scene file. As the context of the layers' models, it lets a layer include another scene."""
+
+    def __init__(self, path: Path, options: SceneOptions, includer: "SceneReader | None" = None) -> None:
+        super().__init__(path.parent)
+        self.path, self.options = path, options
+        self._includers: tuple[SceneReader, ...] = (*includer._includers, includer) if includer else ()
+        self._included = 0
+
+    def read(self, name: str | Path, variables: Mapping[str, Any] | None = None) -> Scene:
+        """`name` is what errors call the file. `variables` replace its own."""
+        text = decode_text(read_file(self.path), self.path)
+        try:
+            if self.path.suffix.lower() != ".json":
+                return self._read_toml(text, variables or {})
+            if variables:
+                raise InputError("a saver scene has no variables")
             from render_farm.scene.saver.load import load_saver_scene
 
-            return load_saver_scene(text, path.stem, options, assets)
-        return _load_toml(text, path.stem, options, assets)
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
+            return load_saver_scene(text, self.path.stem, self.options, self)
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
 
+    def include(self, name: str, variables: Mapping[str, Any], seed: int | None) -> Scene:
+        """The scene that a layer names, by a preset's name or a path. Its assets join ours."""
+        path = preset_paths().get(name) or self.locate(name)
+        self.load(name, path)
+        readers = (*self._includers, self)
+        if any(path.samefile(reader.path) for reader in readers):
+            raise InputError(f"a scene cannot include itself: {' -> '.join(r.path.name for r in readers)} -> {name}")
+        readers[0]._included += 1
+        if readers[0]._included > MAX_INCLUDES:
+            raise InputError(f"more than {MAX_INCLUDES} scenes are included")
+        inner = SceneReader(path, replace(self.options, seed=seed, overrides=()), self)
+        inner.origins = {text: self.origins.get(text, self.folder) for text in strings_in(dict(variables))}
+        inner.warnings = self.warnings
+        scene = inner.read(name, variables)
+        self.by_name |= {f"{name}/{own_name}": asset for own_name, asset in scene.assets.items()}
+        return scene
 
-def _load_toml(text: str, name: str, options: SceneOptions, assets: Assets) -> Scene:
-    try:
-        document = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"not valid TOML: {error}") from None
-    for override in options.overrides:
-        steps, value = parse_override(override)
-        # In a scene of one layer, that layer's keys need no prefix.
-        if (
-            steps[0] not in SceneFile.model_fields
-            and isinstance(only := document.get("layers"), list)
-            and len(only) == 1
-        ):
-            steps = ["layers", 0, *steps]
-        set_value(document, steps, parse_value(value))
-    file = validate(SceneFile, document, (), assets)
-    seed = file.seed if options.seed is None else options.seed
-    layers: list[Layer] = []
-    for index, table in enumerate(file.layers):
-        layer = _validate_layer(table, ("layers", index), assets)
-        if layer.seed is None or options.seed is not None:
+    def _read_toml(self, text: str, variables: Mapping[str, Any]) -> Scene:
+        try:
+            document = self._edited(tomllib.loads(text), variables)
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"not valid TOML: {error}") from None
+        except RecursionError:
+            raise InputError("not valid TOML: its values nest too deeply") from None
+        file = validate(SceneFile, document, (), self)
+        seed = file.seed if self.options.seed is None else self.options.seed
+        variants: list[dict[Aspect | None, Layer]] = []
+        for index, table in enumerate(file.layers):
             # Counted within a kind, so that adding a backdrop leaves the fireworks as they were.
-            ordinal = sum(other.kind == layer.kind for other in layers)
-            layer = layer.model_copy(update={"seed": (seed + ordinal * _GOLDEN_RATIO_32) & 0xFFFFFFFF})
-        layers.append(layer)
-    return Scene(name, Fraction(str(file.duration)), seed, tuple(layers), assets.by_name)
+            ordinal = sum(other.get("kind") == table.get("kind") for other in file.layers[:index])
+            variants.append(self._variants(table, ("layers", index), (seed + ordinal * _GOLDEN_RATIO_32) & 0xFFFFFFFF))
+        by_aspect = {
+            aspect: tuple(layer.get(aspect, layer[None]) for layer in variants)
+            for aspect in ASPECTS
+            if any(aspect in layer for layer in variants)
+        }
+        layers = tuple(layer[None] for layer in variants)
+        return Scene(self.path.stem, Fraction(str(file.duration)), seed, layers, self.by_name, by_aspect)
 
+    def _edited(self, document: dict[str, Any], variables: Mapping[str, Any]) -> dict[str, Any]:
+        """The document with its variables filled in and `--set` applied. Neither kind of value is searched for more."""
+        declared = document.get("vars", {})
+        if not isinstance(declared, dict):
+            raise InputError("vars: should be a table")
+        given, edits = dict(variables), []
+        for steps, text in map(parse_override, self.options.overrides):
+            if steps[0] == "vars" and len(steps) == 2:
+                value = given[str(steps[1])] = typed_value(declared.get(str(steps[1])), text)
+            else:
+                edits.append((steps, value := parse_value(text)))
+            self.origins |= dict.fromkeys(strings_in(value), Path())
+        for name in given.keys() - declared.keys():
+            advice = suggest(name, declared) if declared else "it declares none"
+            raise InputError(f"vars.{name}: the scene has no such variable: {advice}")
+        declared |= given
+        for steps, value in (edit for edit in edits if edit[0][0] == "vars"):
+            set_value(document, steps, value)
+        document = {key: value if key == "vars" else filled(value, declared, (key,)) for key, value in document.items()}
+        is_alone = isinstance(layers := document.get("layers"), list) and len(layers) == 1
+        for steps, value in (edit for edit in edits if edit[0][0] != "vars"):
+            # In a scene of one layer, that layer's keys need no prefix.
+            prefix: list[Step] = ["layers", 0] if is_alone and steps[0] not in SceneFile.model_fields else []
+            set_value(document, prefix + steps, value)
+        return document
 
-def _validate_layer(table: dict[str, Any], place: tuple[Step, ...], assets: Assets) -> Layer:
-    kind = str(table.get("kind", ""))
-    if kind not in LAYER_MODELS:
-        problem = f"unknown kind {kind!r}" if kind else "has no kind"
-        raise InputError(f"{format_path(place)}: {problem}: {suggest(kind, LAYER_MODELS)}")
-    layer: Layer = validate(pkgutil.resolve_name(LAYER_MODELS[kind]), table, place, assets)
-    return layer
+    def _variants(self, table: dict[str, Any], place: tuple[Step, ...], seed: int) -> dict[Aspect | None, Layer]:
+        """The layer as it is written, and as it is at each aspect that it has a table for."""
+        base = {key: value for key, value in table.items() if key not in ASPECTS}
+        variants: dict[Aspect | None, Layer] = {None: self._layer(base, place, seed)}
+        for aspect in (aspect for aspect in ASPECTS if aspect in table):
+            if not isinstance(table[aspect], dict) or "kind" in table[aspect]:
+                raise InputError(f"{format_path((*place, aspect))}: should be a table of the layer's keys, except kind")
+            variants[aspect] = self._layer(merged(base, table[aspect]), (*place, aspect), seed)
+        return variants
+
+    def _layer(self, table: dict[str, Any], place: tuple[Step, ...], seed: int) -> Layer:
+        kind = str(table.get("kind", ""))
+        if kind not in LAYER_MODELS:
+            problem = f"unknown kind {kind!r}" if kind else "has no kind"
+            raise InputError(f"{format_path(place)}: {problem}: {suggest(kind, LAYER_MODELS)}")
+        model: type[Layer] = pkgutil.resolve_name(LAYER_MODELS[kind])
+        layer = validate(model, model.with_options(table, self.options, self), place, self)
+        return layer.model_copy(update={"seed": seed}) if layer.seed is None or self.options.seed is not None else layer
 
 
 def validate(model: type[M], table: Any, place: tuple[Step, ...], assets: Assets) -> M:
@@ -119,8 +191,6 @@ def validate(model: type[M], table: Any, place: tuple[Step, ...], assets: Assets
     try:
         return model.model_validate(table, context=assets)
     except ValidationError as error:
-        faults = [
-            (format_path((*place, *fault["loc"])), fault["msg"].removeprefix("Value error, ").replace("Input s", "s"))
-            for fault in error.errors()
-        ]
-        raise InputError("; ".join(f"{path}: {text}" if path else text for path, text in faults)) from None
+        raise InputError(describe_faults(error, place)) from None
+    except InputError as error:
+        raise InputError(f"{format_path(place)}: {error}" if place else str(error)) from None

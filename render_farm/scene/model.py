@@ -3,14 +3,23 @@
 import functools
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
+from typing import Any, Literal
 
 from render_farm.exact.hashes import digest
 from render_farm.picture import Size
 from render_farm.scene.assets import Asset
 from render_farm.scene.fields import Layer
+
+Aspect = Literal["landscape", "square", "portrait"]
+
+
+def aspect_of(size: Size) -> Aspect:
+    """A frame counts as square while neither side is a fifth longer than the other."""
+    width, height = size
+    return "landscape" if 5 * width >= 6 * height else "portrait" if 5 * height >= 6 * width else "square"
 
 
 @dataclass(frozen=True)
@@ -34,13 +43,21 @@ class Scene:
     seed: int
     layers: tuple[Layer, ...]  # Back to front, each with its seed filled in.
     assets: Mapping[str, Asset]
+    layers_by_aspect: Mapping[Aspect, tuple[Layer, ...]] = field(default_factory=dict)  # Only where they differ.
+
+    def layers_for(self, size: Size) -> tuple[Layer, ...]:
+        return self.layers_by_aspect.get(aspect_of(size), self.layers)
 
     @functools.cached_property
     def digest(self) -> str:
         """Of what the layers say, seeds included and assets by name. Comments, layout and defaults do not count."""
-        layers = [layer.model_dump(mode="json", exclude_defaults=True) for layer in self.layers]
-        return digest([json.dumps(layers, sort_keys=True).encode()])
+        by_aspect = {aspect: _dumped(layers) for aspect, layers in self.layers_by_aspect.items()}
+        return digest([json.dumps([_dumped(self.layers), by_aspect], sort_keys=True).encode()])
 
     @property
     def asset_digests(self) -> dict[str, str]:
         return {name: asset.digest for name, asset in sorted(self.assets.items())}
+
+
+def _dumped(layers: tuple[Layer, ...]) -> list[dict[str, Any]]:
+    return [layer.model_dump(mode="json", exclude_defaults=True) for layer in layers]

@@ -41,3 +41,10 @@ def set_value(document: Any, steps: list[Step], value: Any) -> None:
             holder[step] = value
         else:
             holder = holder[step] if in_list else holder.setdefault(step, {})
+
+
+def merged(base: Any, changes: Any) -> Any:
+    """Tables are merged key by key. Anything else, a list included, is replaced."""
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    return base | {key: merged(base.get(key), value) for key, value in changes.items()}

@@ -36,5 +36,7 @@ class SvgLayer(FittedLayer):
     """An SVG file."""
     trim: bool = False
     """Lays out what is drawn, without the empty page around it."""
+    on_dark: bool = False
+    """Lightens artwork that would be lost against a night sky."""
     color: Colour | None = None
     """Paints every shape in this one colour."""

@@ -25,27 +25,30 @@ def load_fonts(assets: Assets, texts: Iterable[tuple[str, FontStyle]], files: Se
 
     own_names = {name for file in own for face in faces(file) for name in face.names}
     used: set[FontFile] = set()
-    plain_emoji: list[str] = []
+    has_plain_emoji = False
     for style, strings in by_style.items():
         chain = FontChain(style, own, read_pinned)
         if not any(generic_family(family) or family.casefold() in own_names for family in style.families):
             wanted, given = ", ".join(style.families), chain.primary.face.family
-            logger.warning("no font file is given for %s, so %s is used: name one with --font FILE", wanted, given)
+            _warn_once(assets, f"no font file is given for {wanted}, so {given} is used: name one with --font FILE")
         # The space is there for lines that are broken or joined later.
         chosen = {
             cluster: chain.choose(cluster).face.file for text in [*strings, " "] for cluster in clusters(one_line(text))
         }
         used |= {chain.primary.face.file, *chosen.values()}
-        plain_emoji += [cluster for cluster, file in chosen.items() if file.name == EMOJI and is_emoji(cluster)]
-    if plain_emoji:
-        logger.warning(
-            "emoji such as %s are drawn in one colour: for colour, name a COLR or bitmap emoji font with --font FILE",
-            plain_emoji[0],
-        )
+        has_plain_emoji |= any(file.name == EMOJI and is_emoji(cluster) for cluster, file in chosen.items())
+    if has_plain_emoji:
+        _warn_once(assets, "emoji are drawn in one colour: for colour, name a COLR or bitmap font with --font FILE")
     pinned = tuple(sorted(used.difference(own), key=lambda file: file.name))
     for file in pinned:
         assets.by_name[f"font:{file.name}"] = Asset(f"font:{file.name}", file.digest, file.data)
     return Fonts(own, pinned)
+
+
+def _warn_once(assets: Assets, message: str) -> None:
+    if message not in assets.warnings:
+        assets.warnings.add(message)
+        logger.warning("%s", message)
 
 
 def warn_of_unused(fonts: Fonts, texts: Iterable[tuple[str, FontStyle]]) -> None:

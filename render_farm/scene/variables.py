@@ -1,7 +1,8 @@
 """A scene's `[vars]`. They are filled in after the file is parsed and only once, so a value is only ever data."""
 
+import copy
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from render_farm.errors import InputError
@@ -20,8 +21,16 @@ def typed_value(declared: Any, text: str) -> Any:
     return text if isinstance(declared, str) and not is_quoted else value
 
 
+def strings_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from strings_in(member)
+
+
 def filled(value: Any, variables: Mapping[str, Any], place: tuple[Step, ...]) -> Any:
-    """The value with each `${name}` in its strings replaced. A string that is one reference takes the variable's type."""
+    """Replaces each `${name}` in the value's strings. A string that is one reference takes the variable's type."""
     if isinstance(value, dict):
         return {key: filled(member, variables, (*place, key)) for key, member in value.items()}
     if isinstance(value, list):
@@ -41,7 +50,7 @@ def filled(value: Any, variables: Mapping[str, Any], place: tuple[Step, ...]) ->
         return variables[name]
 
     if whole := _REFERENCE.fullmatch(value):
-        return look_up(whole)
+        return copy.deepcopy(look_up(whole))
     if sum(len(str(look_up(reference))) for reference in _REFERENCE.finditer(value)) > MAX_FILLED_LENGTH:
         raise InputError(f"{format_path(place)}: its variables come to more than {MAX_FILLED_LENGTH:,} characters")
     return _REFERENCE.sub(lambda reference: str(look_up(reference)), value)

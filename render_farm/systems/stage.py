@@ -3,24 +3,36 @@
 import pkgutil
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from render_farm.arrays import Array
 from render_farm.drawing.layer import Drawing
 from render_farm.exact.hashes import digest
 from render_farm.picture import Range, Size
 from render_farm.scene.model import Scene
+from render_farm.systems.timed_layer import TimedLayer
+
+if TYPE_CHECKING:
+    from render_farm.scene.include import SceneLayer
 
 # By name, so that a render imports only the systems that it needs.
 _SYSTEMS = {
     "fireworks": "render_farm.systems.fireworks.system:FireworksSystem",
     "saver": "render_farm.systems.saver.system:SaverSystem",
+    "text": "render_farm.systems.stills.text:TextSystem",
+    "svg": "render_farm.systems.stills.pictures:SvgSystem",
+    "image": "render_farm.systems.stills.pictures:ImageSystem",
+    "scene": "render_farm.systems.stage:IncludedScene",
     "sparks": "render_farm.systems.sparks.system:SparksSystem",
 }
 
 
 class System(Protocol):
-    """Made with (layer, size). Any time may be asked for, in any order, and gives the same answer."""
+    """Made with (layer, size). Any time may be asked for, in any order, and gives the same answer.
+
+    Times are on the layer's own clock. Where the layer's model lists `paint_keys`, the system also has
+    `restyle(layer)`, which is handed a copy of the layer with the keyed values of the moment that is drawn next.
+    """
 
     def draw(self, time_s: Fraction, range: Range) -> Drawing:
         """What the layer shows."""
@@ -37,14 +49,30 @@ class Stage:
 
     def __init__(self, scene: Scene, size: Size) -> None:
         self.scene = scene
-        self.systems: list[System] = [pkgutil.resolve_name(_SYSTEMS[layer.kind])(layer, size) for layer in scene.layers]
+        self.layers = scene.layers_for(size)
+        self.systems: list[System] = [pkgutil.resolve_name(_SYSTEMS[layer.kind])(layer, size) for layer in self.layers]
+        self._timed = [TimedLayer(layer, system, size) for layer, system in zip(self.layers, self.systems, strict=True)]
 
     def draw(self, time_s: Fraction, range: Range) -> Drawing:
-        return [drawn for system in self.systems for drawn in system.draw(time_s, range)]
+        return [drawn for timed in self._timed for drawn in timed.draw(time_s, range)]
+
+    def state(self, time_s: Fraction) -> Iterable[bytes | Array]:
+        present = (timed for timed in self._timed if timed.is_present(time_s))
+        return (part for timed in present for part in timed.system.state(timed.own_time_s(time_s)))
 
     def state_hash(self, time_s: Fraction) -> str:
-        return digest(part for system in self.systems for part in system.state(time_s))
+        return digest(self.state(time_s))
 
     def describe(self, time_s: Fraction) -> list[dict[str, Any]]:
-        pairs = zip(self.scene.layers, self.systems, strict=True)
-        return [{"kind": layer.kind, **system.describe(time_s)} for layer, system in pairs]
+        return [timed.describe(time_s) for timed in self._timed]
+
+
+class IncludedScene:
+    """The system of a `scene` layer."""
+
+    def __init__(self, layer: "SceneLayer", size: Size) -> None:
+        self._stage = Stage(layer.scene, size)
+        self.draw, self.state = self._stage.draw, self._stage.state
+
+    def describe(self, time_s: Fraction) -> dict[str, Any]:
+        return {"layers": self._stage.describe(time_s)}

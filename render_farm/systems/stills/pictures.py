@@ -8,10 +8,12 @@ from render_farm.drawing.affine import Affine
 from render_farm.drawing.artwork import Artwork, artwork_bounds, clipped, picture, shapes
 from render_farm.drawing.artwork_shapes import artwork_shapes
 from render_farm.drawing.layer import Drawing
+from render_farm.drawing.on_dark import for_dark_ground
 from render_farm.drawing.paint import builders
 from render_farm.drawing.paint.painting import Coat, Painting
 from render_farm.drawing.paint.sources import Outline
 from render_farm.drawing.rings import Box, box_ring, union
+from render_farm.scene.assets import Asset
 from render_farm.scene.image import ImageLayer, pixels_of
 from render_farm.scene.layout import FittedLayer
 from render_farm.scene.svg import SvgLayer, svg_of
@@ -53,8 +55,7 @@ class _PictureSystem(StillSystem[F]):
 
 class SvgSystem(_PictureSystem[SvgLayer]):
     def _page(self) -> tuple[Artwork, Box]:
-        artwork, page = svg_of(self.layer.file)
-        return artwork, artwork_bounds(artwork) if self.layer.trim else page
+        return _svg_page(self.layer.file, self.layer.trim, self.layer.on_dark)
 
     def _compose(self) -> Drawing:
         if self.layer.color is None:
@@ -63,6 +64,14 @@ class SvgSystem(_PictureSystem[SvgLayer]):
         return [
             Painting(Coat(None, [builders.fills(placement, _silhouette(artwork), self.layer.color)]), is_linear=True)
         ]
+
+
+@functools.lru_cache(maxsize=64)
+def _svg_page(file: Asset, trim: bool, on_dark: bool) -> tuple[Artwork, Box]:
+    artwork, page = svg_of(file)
+    if on_dark:
+        artwork = for_dark_ground(artwork)
+    return artwork, artwork_bounds(artwork) if trim else page
 
 
 @functools.lru_cache(maxsize=16)

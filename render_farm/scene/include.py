@@ -1,0 +1,43 @@
+"""A layer that is another scene."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, PrivateAttr, ValidationInfo, field_serializer, model_validator
+
+from render_farm.scene.assets import Assets
+from render_farm.scene.fields import Layer
+from render_farm.scene.load import SceneReader
+from render_farm.scene.model import Scene, SceneOptions
+
+
+class SceneLayer(Layer):
+    """Another scene's layers, timed and moved together."""
+
+    kind: Literal["scene"]
+    file: str
+    """A scene's file, or a preset's name."""
+    vars: dict[str, Any] = Field(default_factory=dict)
+    """Values for that scene's variables."""
+
+    _scene: Scene = PrivateAttr()
+
+    @property
+    def scene(self) -> Scene:
+        return self._scene
+
+    @classmethod
+    def with_options(cls, table: dict[str, Any], options: SceneOptions, assets: Assets) -> dict[str, Any]:
+        return table if options.seed is None else table | {"seed": options.seed}
+
+    @model_validator(mode="after")
+    def _include(self, info: ValidationInfo) -> Self:
+        assert isinstance(info.context, SceneReader)
+        self._scene = info.context.include(self.file, self.vars, self.seed)
+        inner = [layer for layers in (self._scene.layers, *self._scene.layers_by_aspect.values()) for layer in layers]
+        if unable := [layer.kind for layer in inner if self.blend not in layer.blends]:
+            raise ValueError(f"its {unable[0]} layer cannot be blended as {self.blend}")
+        return self
+
+    @field_serializer("file")
+    def _dump_file(self, file: str) -> str:
+        return self._scene.digest

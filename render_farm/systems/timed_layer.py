@@ -1,0 +1,96 @@
+"""One layer over a scene's time: when it is there, what its keys make of it, and how it is laid down."""
+
+from fractions import Fraction
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from render_farm.drawing.affine import IDENTITY, Affine
+from render_farm.drawing.layer import Drawing
+from render_farm.drawing.treatment import UNTREATED, Treatment
+from render_farm.exact.maths import PI, exp2
+from render_farm.picture import Range, Size
+from render_farm.scene.fields import Layer, Transform
+from render_farm.scene.keyframes import Animation, Key
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class TimedLayer:
+    def __init__(self, layer: Layer, system: Any, size: Size) -> None:
+        self.system = system
+        self._layer, self._size = layer, size
+        self._start_s, self._skip_s = _exact(layer.start), _exact(layer.skip)
+        self._end_s = None if layer.end is None else _exact(layer.end)
+        keys = [
+            Key((path,), _exact(key.at), value, _exact(key.over), key.ease)
+            for key in layer.keys
+            for path, value in key.set.items()
+        ]
+        self._values = {path: _value_at(layer, path) for key in layer.keys for path in key.set}
+        self._animation = Animation(self._values, keys)
+        self._treatment = _treatment(layer, size)
+
+    def is_present(self, time_s: Fraction) -> bool:
+        return self._start_s <= time_s and (self._end_s is None or time_s < self._end_s)
+
+    def own_time_s(self, time_s: Fraction) -> Fraction:
+        return time_s - self._start_s + self._skip_s
+
+    def draw(self, time_s: Fraction, range: Range) -> Drawing:
+        if not self._is_shown(time_s):
+            return ()
+        drawing: Drawing = self.system.draw(self.own_time_s(time_s), range)
+        return drawing if self._treatment == UNTREATED else [drawn.treated(self._treatment) for drawn in drawing]
+
+    def describe(self, time_s: Fraction) -> dict[str, Any]:
+        if not self._is_shown(time_s):
+            return {"kind": self._layer.kind, "shown": False}
+        return {"kind": self._layer.kind, **self.system.describe(self.own_time_s(time_s))}
+
+    def _is_shown(self, time_s: Fraction) -> bool:
+        """Also brings the system and the treatment up to the keys' values at that time."""
+        if not self.is_present(time_s):
+            return False
+        values = self._animation.at(time_s)
+        if values != self._values:
+            layer = self._layer
+            for path, value in values.items():
+                layer = _with_value(layer, path, value)
+            if any(values[path] != self._values[path] for path in values.keys() & layer.paint_keys):
+                self.system.restyle(layer)
+            self._values, self._treatment = values, _treatment(layer, self._size)
+        return self._treatment.opacity > 0 and self._treatment.transform.determinant > 0
+
+
+def _exact(seconds: float) -> Fraction:
+    """As it was written, so that a layer from 0.1 s is there in the frame at a tenth of a second."""
+    return Fraction(str(seconds))
+
+
+def _treatment(layer: Layer, size: Size) -> Treatment:
+    move, affine = layer.transform, IDENTITY
+    if move != Transform():
+        x, y = layer.pivot_px(size)
+        turn = Affine.scaling(move.scale).then(Affine.rotation(move.rotate % 360 * PI / 180))
+        affine = (
+            Affine.translation(-x, -y)
+            .then(turn)
+            .then(Affine.translation(x + move.x * size.width, y + move.y * size.height))
+        )
+    return Treatment(layer.opacity, float(exp2(layer.gain)), layer.blend, affine)
+
+
+def _value_at(model: Any, path: str) -> Any:
+    """None inside a table that the layer leaves out."""
+    for name in path.split("."):
+        model = getattr(model, name, None)
+    return model
+
+
+def _with_value(model: M, path: str, value: Any) -> M:
+    name, _, rest = path.partition(".")
+    if not rest:
+        return model.model_copy(update={name: value})
+    inner = getattr(model, name)
+    return model if inner is None else model.model_copy(update={name: _with_value(inner, rest, value)})
