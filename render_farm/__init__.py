@@ -1,1 +1,51 @@
-"""render-farm: HDR video with the same bits on every GPU and CPU."""
+"""render-farm: HDR video with the same bits on every GPU and CPU. docs/python.md describes this API."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from render_farm.version import VERSION
+
+__version__ = VERSION
+
+if TYPE_CHECKING:
+    from render_farm.clip import Clip as Clip
+    from render_farm.drawing.figures import heart_outline as heart_outline
+    from render_farm.drawing.figures import outline_burst as outline_burst
+    from render_farm.drawing.figures import polygon_outline as polygon_outline
+    from render_farm.drawing.figures import star_outline as star_outline
+    from render_farm.errors import InputError as InputError
+    from render_farm.errors import MachineError as MachineError
+    from render_farm.errors import RenderFarmError as RenderFarmError
+    from render_farm.picture import Picture as Picture
+    from render_farm.picture import Size as Size
+    from render_farm.sampling import Frame as Frame
+    from render_farm.sampling import FrameHashes as FrameHashes
+    from render_farm.sampling import frames as frames
+    from render_farm.sampling import hashes as hashes
+    from render_farm.scene.load import load_scene as load_scene
+    from render_farm.scene.model import Scene as Scene
+    from render_farm.scene.model import SceneOptions as SceneOptions
+    from render_farm.scene.presets import list_presets as list_presets
+
+# Imported on first use, so that the command line starts without NumPy or wgpu.
+_EXPORTS = {
+    "clip": ["Clip"],
+    "drawing.figures": ["heart_outline", "outline_burst", "polygon_outline", "star_outline"],
+    "errors": ["InputError", "MachineError", "RenderFarmError"],
+    "picture": ["Picture", "Size"],
+    "sampling": ["Frame", "FrameHashes", "frames", "hashes"],
+    "scene.load": ["load_scene"],
+    "scene.model": ["Scene", "SceneOptions"],
+    "scene.presets": ["list_presets"],
+}
+_MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*_MODULE_OF, "__version__"]

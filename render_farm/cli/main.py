@@ -90,5 +90,5 @@ def main() -> None:
     # A scheduler's polite kill then cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # wgpu logs each backend that it cannot probe; the errors that matter reach us as exceptions.
-    logging.getLogger("wgpu").addHandler(logging.NullHandler())
+    logging.getLogger().addHandler(logging.NullHandler())
     sys.exit(run(sys.argv[1:]))

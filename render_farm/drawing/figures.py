@@ -1,23 +1,11 @@
 """Closed outlines, and even samples of them: what pattern and glyph shells draw in the sky."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from render_farm.arrays import F64, Array
 from render_farm.exact.maths import PI, TAU, cos, hypot, sin_cos
-
-
-@dataclass(frozen=True, eq=False)
-class Figure:
-    """A picture as points, y down, in any unit."""
-
-    rings: tuple[F64, ...]  # Its outlines, each (n, 2).
-    points: F64  # (2, n): an even spread over its ink.
-    spacing: float  # Between neighbouring points.
-    colours_rec709: F64 | None  # (3, n), linear; None for text.
-    bounds: tuple[float, float, float, float]
 
 
 def heart_outline(count: int = 256) -> F64:

@@ -1,13 +1,15 @@
 """Additive light: soft dots, and streaks that join into unbroken trails."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from render_farm.arrays import F32, Array
+from render_farm.drawing.affine import IDENTITY
 from render_farm.drawing.layer import DrawnLayer
-from render_farm.exact.maths import hypot
+from render_farm.drawing.treatment import Treatment
+from render_farm.exact.maths import hypot, transform
 
 # A splat narrower than this would flicker as it crossed pixel centres, so it is widened and dimmed to match.
 _MIN_RADIUS_PX = 1.9
@@ -40,8 +42,8 @@ def _direction(vector: Array) -> tuple[F32, F32]:
 
 
 def _widened(radius_px: Array) -> F32:
-    square = radius_px * radius_px
-    widened: F32 = np.sqrt(np.sqrt(square * square + np.float32(_MIN_RADIUS_PX**4)))
+    square, floor = radius_px * radius_px, np.float32(_MIN_RADIUS_PX * _MIN_RADIUS_PX)
+    widened: F32 = np.sqrt(np.sqrt(square * square + floor * floor))
     return widened
 
 
@@ -92,3 +94,19 @@ class Glow(DrawnLayer):
     splats: Splats
     has_knee: bool = False  # For SDR: rolls this layer's own light off below white.
     ceiling: Ceiling | None = None
+
+    def treated(self, treatment: Treatment) -> Self:
+        move, splats, ceiling = treatment.transform, self.splats, self.ceiling
+        splats = splats._replace(colour_rec2020=splats.colour_rec2020 * np.float32(treatment.opacity * treatment.gain))
+        if move != IDENTITY:
+            turn = ((move.a, move.c), (move.b, move.d))
+            splats = splats._replace(
+                centre_px=transform(turn, splats.centre_px) + np.array([[move.e], [move.f]], np.float32),
+                axis=_direction(transform(turn, splats.axis))[0],
+                radius_px=splats.radius_px * np.float32(max(move.stretch, 1e-3)),
+            )
+            if ceiling:
+                left, top, right, bottom = ceiling.rect_px
+                corners = move.apply(np.array([(left, top), (right, top), (right, bottom), (left, bottom)]))
+                ceiling = ceiling._replace(rect_px=(*corners.min(axis=0), *corners.max(axis=0)))
+        return replace(self, splats=splats, ceiling=ceiling)

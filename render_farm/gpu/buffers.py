@@ -25,7 +25,7 @@ class Buffer:
     def __init__(self, device: Device, holds: str, *, uniform: bool = False) -> None:
         self._device = device
         self._holds = holds
-        self._usage = _Usage.UNIFORM | _Usage.COPY_DST if uniform else _STORAGE
+        self._usage = _Usage.UNIFORM | _Usage.COPY_DST if uniform else _STORAGE | _Usage.INDIRECT
         self.wgpu: Any = device.wgpu.create_buffer(size=256, usage=self._usage)
 
     def reserve(self, size_bytes: int) -> None:

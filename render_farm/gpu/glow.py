@@ -34,7 +34,6 @@ STEPS_PER_WHITE = float(1 << 17)
 MAX_LEVEL = 4096.0
 
 _GROUP = 64
-_BLOCKS_PER_TILE = 4
 _LIST_HEADER_WORDS = 2
 _MAX_TILES_PER_RECORD = 1024
 _DOT_HALF_LENGTH = 1e6  # So long that `along` is 1 all over.
@@ -92,6 +91,7 @@ class GlowPass:
         self._heads = Buffer(device, "tile lists")
         self._links = Buffer(device, "tile lists")
         self._lit_tiles = Buffer(device, "tile lists")
+        self._shade_groups = Buffer(device, "workgroup counts")
 
     def encode(self, encoder: Any, layer: Glow, canvas: Canvas) -> None:
         records, boxes = splat_records(layer.splats, canvas.size)
@@ -113,15 +113,16 @@ class GlowPass:
             "heads": self._heads.wgpu,
             "links": self._links.wgpu,
             "lit_tiles": self._lit_tiles.wgpu,
+            "shade_groups": self._shade_groups.wgpu,
         }
         shade = self._shader(layer.has_knee, layer.ceiling is not None)
         for band, link_count in zip(canvas.bands, link_counts, strict=True):
             if link_count:
                 encoder.clear_buffer(self._heads.wgpu)
+                encoder.clear_buffer(self._shade_groups.wgpu)
                 compute = encoder.begin_compute_pass()
                 self._bin.dispatch(compute, band.group, -(-len(records) // _GROUP), **buffers)
-                blocks = min(link_count, band.tile_count) * _BLOCKS_PER_TILE
-                shade.dispatch(compute, band.group, -(-blocks // _GROUP), **buffers)
+                shade.dispatch_counted(compute, band.group, self._shade_groups.wgpu, **buffers)
                 compute.end()
 
     def _shader(self, has_knee: bool, has_ceiling: bool) -> Kernel:

@@ -122,7 +122,15 @@ class Kernel:
         """Runs at least `groups` workgroups. The shader numbers them with `flat_group` and skips any surplus."""
         if groups:
             rows = -(-groups // _MAX_GROUPS_ACROSS)
-            compute_pass.set_pipeline(self._pipeline)
-            compute_pass.set_bind_group(0, band_group)
-            compute_pass.set_bind_group(1, self._own.of(buffers))
+            self._bind(compute_pass, band_group, buffers)
             compute_pass.dispatch_workgroups(-(-groups // rows), rows)
+
+    def dispatch_counted(self, compute_pass: Any, band_group: Any, counts: Any, **buffers: Any) -> None:
+        """Runs the (x, y, z) workgroups that an earlier kernel wrote to `counts`, which this one must not bind."""
+        self._bind(compute_pass, band_group, buffers)
+        compute_pass.dispatch_workgroups_indirect(counts, 0)
+
+    def _bind(self, compute_pass: Any, band_group: Any, buffers: Mapping[str, Any]) -> None:
+        compute_pass.set_pipeline(self._pipeline)
+        compute_pass.set_bind_group(0, band_group)
+        compute_pass.set_bind_group(1, self._own.of(buffers))

@@ -16,7 +16,7 @@ _PASSES = {
     "Space": "render_farm.gpu.space.space_pass:SpacePass",
 }
 
-_SWEEP_GROUP = 64
+_SWEEP_GROUP, _SWEEP_TILES_EACH = 32, 16
 
 
 class LayerPass(Protocol):
@@ -32,7 +32,7 @@ class Renderer:
     def __init__(self, device: Device) -> None:
         self._device = device
         self._passes: dict[tuple[str, int], LayerPass] = {}
-        self._sweep = Kernel(device, "sweep", GROUP=_SWEEP_GROUP)
+        self._sweep = Kernel(device, "sweep", GROUP=_SWEEP_GROUP, TILES_EACH=_SWEEP_TILES_EACH)
 
     def draw(self, drawing: Drawing, canvas: Canvas, *, fetch: bool = False) -> None:
         """Queues the frame and returns at once. `fetch` says that the host will read it."""
@@ -46,7 +46,7 @@ class Renderer:
                 seen.append(kind)
             compute = encoder.begin_compute_pass()
             for band in canvas.bands:
-                self._sweep.dispatch(compute, band.group, -(-band.tile_count // _SWEEP_GROUP))
+                self._sweep.dispatch(compute, band.group, -(-band.tile_count // (_SWEEP_GROUP * _SWEEP_TILES_EACH)))
             compute.end()
             if fetch:
                 canvas.pixels.fetch(encoder)

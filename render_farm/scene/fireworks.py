@@ -1,12 +1,15 @@
 """The `fireworks` layer of a TOML scene."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from render_farm.clip import MAX_TIME_S
-from render_farm.scene.fields import Colour, Layer, Model, Unit, parse_colour, suggest
+from render_farm.drawing.treatment import LayerBlend
+from render_farm.scene.assets import Assets
+from render_farm.scene.fields import Colour, Layer, Model, Time, Unit, parse_colour, suggest
 from render_farm.scene.fireworks_cues import Cue, ShellKind
+from render_farm.scene.glare import GlareSettings
+from render_farm.scene.model import SceneOptions
 
 MAX_CUED_SHELLS = 20_000
 
@@ -14,6 +17,8 @@ _NAMED_RECTS = {"desktop": (0.28, 0.30, 0.72, 0.82), "mobile": (0.10, 0.22, 0.90
 _DEFAULT_PALETTE = tuple(map(parse_colour, ("#ff2fd6", "#a142ff", "#3d5bff", "#42cfff")))
 
 Rect = tuple[float, float, float, float]
+
+_UNCHANGED: Rect = (0, 0, 0, 0)  # Not a rectangle that a scene can give. None would mean "clear it".
 
 
 def _named_rect(value: Any) -> Any:
@@ -35,25 +40,26 @@ KeepClear = Annotated[
     AfterValidator(_ordered),
 ]
 Exposure = Annotated[float, Field(ge=1, le=4, strict=True)]
-Seconds = Annotated[float, Field(ge=0, le=MAX_TIME_S, strict=True)]
 Flag = Annotated[bool, Field(strict=True)]
 
 
 class Change(Model):
     """New settings from a moment on. What it leaves out stays as it was."""
 
-    at: Seconds
+    at: Time
     """When, in seconds."""
-    over: Seconds = 0.5
-    """How long exposure and the keep-clear dim take to ease to their new values."""
+    over: Time = 0.5
+    """How long the keep-clear dim takes to ease in or out."""
     ambient: Flag | None = None
     ambient_intensity: Unit | None = None
-    exposure: Exposure | None = None
-    keep_clear: KeepClear | Literal["unchanged"] = "unchanged"
+    keep_clear: KeepClear = _UNCHANGED
 
 
 class FireworksLayer(Layer):
     """A fireworks show: ambient shells that schedule themselves, and cued ones."""
+
+    paint_keys: ClassVar[tuple[str, ...]] = ("exposure", "glare.strength", "glare.radius", "glare.threshold")
+    blends: ClassVar[tuple[LayerBlend, ...]] = ("source-over", "lighter")
 
     kind: Literal["fireworks"]
     palette: Annotated[tuple[Colour, ...], Field(min_length=1, max_length=16)] = _DEFAULT_PALETTE
@@ -62,8 +68,8 @@ class FireworksLayer(Layer):
     """Multiplies all light in HDR. SDR always uses 1."""
     quality: Literal["low", "mid", "high", "film"] = "high"
     """The particle budget. `film` adds fine sparks shed by every star."""
-    glare: Unit = 0.0
-    """The strength of a soft glow around highlights."""
+    glare: GlareSettings | None = None
+    """A soft glow around highlights."""
     ambient: Flag = True
     """Whether shells launch by themselves."""
     ambient_intensity: Unit = 0.35
@@ -76,7 +82,7 @@ class FireworksLayer(Layer):
     """A rectangle to keep calm, in fractions of the frame, or `desktop` or `mobile`."""
     tempo: Annotated[float, Field(gt=0, le=1000, strict=True)] | None = None
     """Beats a minute, for cues that give a `beat`."""
-    first_beat: Seconds = 0.0
+    first_beat: Time = 0.0
     """The time of beat 0, in seconds."""
     loop: Annotated[float, Field(ge=1, le=3600, strict=True)] | None = None
     """The show repeats without a seam after this many seconds."""
@@ -84,6 +90,14 @@ class FireworksLayer(Layer):
     """Shells at chosen times."""
     changes: Annotated[tuple[Change, ...], Field(max_length=1000)] = ()
     """Settings that change during the show."""
+
+    @classmethod
+    def with_options(cls, table: dict[str, Any], options: SceneOptions, assets: Assets) -> dict[str, Any]:
+        """The first `--font` sets the text of cues that name no font file."""
+        if not options.fonts or not isinstance(cues := table.get("cues"), list):
+            return table
+        font = {"font_file": assets.load_typed(options.fonts[0])}
+        return table | {"cues": [font | cue if isinstance(cue, dict) and "text" in cue else cue for cue in cues]}
 
     @model_validator(mode="after")
     def _check_cues(self) -> Self:

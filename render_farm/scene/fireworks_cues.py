@@ -1,13 +1,17 @@
 """A cue of a fireworks layer: one shell, or a group of them, at a chosen time."""
 
+from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PrivateAttr, ValidationInfo, model_validator
 
 from render_farm.clip import MAX_TIME_S
-from render_farm.drawing.figures import Figure
-from render_farm.scene.assets import AssetFile
+from render_farm.drawing.fonts import FontFile, Fonts, FontStyle, parse_font
+from render_farm.errors import InputError
+from render_farm.scene.assets import AssetFile, Assets
 from render_farm.scene.fields import Colour, Model, Seed, Unit
+from render_farm.scene.svg import SvgFile
+from render_farm.scene.text_fonts import load_fonts
 
 ShellKind = Literal[
     "peony", "willow", "ring", "heart", "star", "shape", "glyph", "chrysanthemum", "palm", "crossette", "glitter"
@@ -17,6 +21,8 @@ MAX_POINTS = 20_000
 MAX_HANG_S = 0.14
 MIN_FLIGHT_S, MAX_FLIGHT_S = 0.1, 5.0
 MAX_HOLD_S = 60.0
+
+_TRACKING_EM = 0.04  # Sparks glow past their outlines, and would close the gaps between letters.
 
 _Number = Annotated[float, Field(strict=True)]
 _Time = Annotated[_Number, Field(ge=-60, le=MAX_TIME_S)]
@@ -75,28 +81,28 @@ class Cue(Model):
     points: Annotated[tuple[tuple[_Coordinate, _Coordinate], ...], Field(max_length=MAX_POINTS)] = ()
     """A `shape`'s outline, y up and at any scale; or a `glyph`'s targets, as places."""
     text: Annotated[str, Field(max_length=200)] | None = None
-    """Words for a `glyph`."""
+    """Words for a `glyph`, broken into up to three lines where that makes them larger."""
     font: str = "800 sans-serif"
     """The weight, style and family of `text`, as in CSS."""
     font_file: AssetFile | None = None
     """A font of your own for `text`."""
-    svg: AssetFile | None = None
+    svg: SvgFile | None = None
     """A picture for a `glyph`, in its own colours unless `color` is given; or a `shape`'s outline."""
     box: tuple[Annotated[_Number, Field(gt=0, le=2)], Annotated[_Number, Field(gt=0, le=2)]] | None = None
     """The width and height that `text` or `svg` is fitted into, about the apex."""
     release: _Time | None = None
     """When a `glyph` lets go. By default, 1.5 s after it breaks."""
 
-    _figure: Figure | None = PrivateAttr(default=None)
+    _lettering: tuple[FontStyle, Fonts] | None = PrivateAttr(default=None)
 
     @property
     def shell_count(self) -> int:
         return self.salvo or self.fan or self.finale or 1
 
     @property
-    def figure(self) -> Figure | None:
-        """The outlines of `text` or `svg`."""
-        return self._figure
+    def lettering(self) -> tuple[FontStyle, Fonts]:
+        assert self._lettering
+        return self._lettering
 
     @property
     def kind(self) -> ShellKind | None:
@@ -121,11 +127,25 @@ class Cue(Model):
         self._only_with(bool(self.salvo or self.fan or self.finale), "a salvo, fan or finale", "spread", "over")
         if self.apex[1] > (self.start[1] if self.start else 1.02) - 0.02:
             raise ValueError("the apex must be above the start (y runs down, from 0 to 1)")
-        if self.text is not None or self.svg:
-            from render_farm.scene.fireworks_figures import load_figure
-
-            self._figure = load_figure(self, info.context)
+        if self.text is not None:
+            self._lettering = self._load_lettering(self.text, info.context)
         return self
+
+    def _load_lettering(self, text: str, assets: Any) -> tuple[FontStyle, Fonts]:
+        assert isinstance(assets, Assets)
+        if not text.strip():
+            raise ValueError("text is empty")
+        style = replace(parse_font(self.font), tracking_em=_TRACKING_EM, is_display=True)
+        files = [self.font_file] if self.font_file else []
+        try:
+            if file := self.font_file:
+                from render_farm.drawing.typeface import faces
+
+                family = faces(FontFile(file.name, file.digest, file.data))[0].family
+                style = replace(style, families=(family, *style.families))
+            return style, load_fonts(assets, [(line, style) for line in text.splitlines()], files)
+        except InputError as error:
+            raise ValueError(str(error)) from None
 
     def check_times(self, burst_s: float | None) -> None:
         """Checks what depends on the layer's tempo."""

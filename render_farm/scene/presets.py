@@ -14,7 +14,7 @@ def preset_paths() -> dict[str, Path]:
     return {path.stem: path for path in sorted(_FOLDER.iterdir()) if path.suffix in (".toml", ".json")}
 
 
-def presets() -> dict[str, str]:
+def list_presets() -> dict[str, str]:
     """Each preset's description, by name."""
     described = {}
     for name, path in preset_paths().items():

@@ -3,6 +3,7 @@
 @group(1) @binding(2) var<storage, read_write> heads: array<atomic<u32>>;
 @group(1) @binding(3) var<storage, read_write> links: array<vec2u>;
 @group(1) @binding(4) var<storage, read_write> lit_tiles: array<u32>;
+@group(1) @binding(5) var<storage, read_write> shade_groups: array<atomic<u32>, 3>;
 
 @compute @workgroup_size(GROUP)
 fn main(
@@ -23,6 +24,7 @@ fn main(
     // Pixel centres lie within 3.5 of the tile's; the rest is room for rounding.
     let margin = mul(add(abs(splat.axis_per_px.x), abs(splat.axis_per_px.y)), 3.75);
     var at = first;
+    var slots_used = 0u;
     for (var visited = 0u; visited < count; visited++) {
         let local = to_splat_frame(splat.centre_px, splat.axis_per_px, vec2f(vec2i(at * TILE_PX + TILE_PX / 2u)));
         let along = max(sub(abs(local.x), margin), 0.0);
@@ -35,10 +37,17 @@ fn main(
             link++;
             if next == 0u {
                 // The top bit carries `is_lit` to the shading kernel, whose invocations would race on the stamp.
-                lit_tiles[atomicAdd(&heads[1], 1u)] = tile | select(0u, 0x80000000u, is_lit(tile));
+                let slot = atomicAdd(&heads[1], 1u);
+                lit_tiles[slot] = tile | select(0u, 0x80000000u, is_lit(tile));
                 stamps[tile] = band.stamp;
+                slots_used = slot + 1u;
             }
         }
         at = select(vec2u(at.x + 1u, at.y), vec2u(first.x, at.y + 1u), at.x + 1u == end.x);
+    }
+    if slots_used > 0u {
+        atomicMax(&shade_groups[0], (slots_used * 4u + GROUP - 1u) / GROUP);
+        atomicMax(&shade_groups[1], 1u);
+        atomicMax(&shade_groups[2], 1u);
     }
 }

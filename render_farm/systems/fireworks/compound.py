@@ -60,11 +60,12 @@ def palm(shell: Shell, world: World) -> list[Particles]:
     directions = ring_directions(count, scalar_draws(seed, Stream.BURST, 1)[0] * TAU)
     comets = burst_stars(shell, world, directions * [[1], [0.85]] - [[0], [0.3]])
     comets.life_s += 0.55
-    comets.size *= 1.9
-    comets.terminal_velocity *= 0.8
+    comets.size *= 1.6
+    comets.terminal_velocity *= 0.6
     comets.trail_s, comets.trail_gain = 1.4, 0.9
     fronds = shed(Kind.DUST, comets, shell.star_count - count, 0.05, world, seed, Stream.GLITTER)
-    fronds.size *= 1.7
+    fronds.size *= 1.4
+    fronds.life_s *= 1.15
     fronds.gain *= 1.3
     fronds.hue = (fronds.hue + np.array(GOLD)[:, None]) / 2
     return [comets, fronds]

@@ -4,18 +4,14 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
-from render_farm.arrays import F64
-from render_farm.drawing.figures import polygon_outline
-from render_farm.exact.colour import linear_to_oklab
 from render_farm.exact.hashes import digest
 from render_farm.scene.fireworks import FireworksLayer
 from render_farm.scene.fireworks_cues import Cue, ShellKind
+from render_farm.systems.fireworks import glyphs
 from render_farm.systems.fireworks.ambient import weighted_index
 from render_farm.systems.fireworks.flight import Point
 from render_farm.systems.fireworks.palette import sorted_hues, sweep_index, to_oklab
-from render_farm.systems.fireworks.shells import GLYPH_RADIUS, Order, Shell, Targets, plan_shell
+from render_farm.systems.fireworks.shells import Order, Shell, plan_shell
 from render_farm.systems.fireworks.world import Stream, World, between, child_seed, scalar_draws
 
 _FINALE_MIX: dict[ShellKind, float] = {
@@ -71,8 +67,8 @@ def _shells_of(layer: FireworksLayer, index: int, world: World) -> Iterator[Shel
             depth=between((cue.depth, max(cue.depth, 0.6)), depth) if cue.finale else cue.depth,
             intensity=cue.intensity,
             is_silver=cue.silver,
-            outlines=_outlines(cue) if kind == "shape" else (),
-            targets=_targets(cue, apex, world) if kind == "glyph" else None,
+            outlines=glyphs.shape_outlines(cue) if kind == "shape" else (),
+            targets=glyphs.glyph_targets(cue, apex, world) if kind == "glyph" else None,
             cue=index,
         )
         shell = plan_shell(order, world)
@@ -101,22 +97,3 @@ def _placed(cue: Cue, number: int, offsets: list[float], jitter: float) -> tuple
         return (x + side * cue.spread, drooped_y), cue.start or (x, 1.04), delay_s
     start = cue.start and (cue.start[0] + side * cue.spread, cue.start[1])
     return (x + side * cue.spread, y), start, delay_s
-
-
-def _outlines(cue: Cue) -> tuple[F64, ...]:
-    rings = [ring * (1, -1) for ring in cue.figure.rings] if cue.figure else [np.array(cue.points)]
-    if len(corners := np.concatenate(rings)) < 2 or not np.ptp(corners, axis=0).any():
-        return ()
-    return tuple(np.split(polygon_outline(corners), np.cumsum([len(ring) for ring in rings])[:-1]))
-
-
-def _targets(cue: Cue, apex: Point, world: World) -> Targets:
-    frame = np.array([world.aspect, 1.0])
-    if not (figure := cue.figure):
-        return Targets(((np.array(cue.points) + apex - cue.apex) * frame).T, None, None)
-    low, high = np.array(figure.bounds).reshape(2, 2)
-    box = np.array(cue.box) * frame if cue.box else np.array([0.8 * world.aspect, 2 * GLYPH_RADIUS * world.unit])
-    fit = float((box / (high - low)).min()) * cue.scale
-    places = ((figure.points.T - (low + high) / 2) * fit + apex * frame).T
-    own_colours = None if cue.color or figure.colours_rec709 is None else linear_to_oklab(figure.colours_rec709)
-    return Targets(places, own_colours, 0.8 * figure.spacing * fit)

@@ -11,7 +11,6 @@ from render_farm.scene.fireworks import FireworksLayer, Rect
 class Settings:
     ambient: bool
     ambient_intensity: float
-    exposure: float
     keep_clear: Rect | None
 
 
@@ -19,7 +18,7 @@ class Direction:
     def __init__(self, layer: FireworksLayer) -> None:
         self._changes = sorted(layer.changes, key=lambda change: change.at)
         self._times_s = [change.at for change in self._changes]
-        self._settings = [Settings(layer.ambient, layer.ambient_intensity, layer.exposure, layer.keep_clear)]
+        self._settings = [Settings(layer.ambient, layer.ambient_intensity, layer.keep_clear)]
         for change in self._changes:
             given = change.model_dump(exclude_defaults=True, exclude={"at", "over"})
             self._settings.append(replace(self._settings[-1], **given))

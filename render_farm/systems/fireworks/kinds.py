@@ -78,6 +78,7 @@ def _curves() -> F32:
     burn = STEADY_SPARK + (FRESH_SPARK - STEADY_SPARK) * exp(-8 * life)
     cooled = saturate((life - 0.72) / 0.28)
     ember = EMBER_MEAN * (1 - 0.6 * life) / 0.7
+    dwindle = 0.35 + 0.65 * exp(-7 * life)
     glint = saturate(1 - abs(life - 0.7) / 0.2)
     by_kind: dict[Kind, tuple[F64 | float, ...]] = {
         Kind.SPARK: (np.maximum(TERMINAL_SPARK, burn * late_fade) * gate, late_shrink, cooled),
@@ -86,7 +87,7 @@ def _curves() -> F32:
         Kind.FLASH: (exp(-life * (FLASH_LIFE_S / _FLASH_FADE_S)) * gate, 1.0, 0.0),
         Kind.SMOKE: ((0.05 + 0.07 * sin(PI * life)) * smoothstep(1.0, 0.6, life), 0.2 + 0.8 * life, 0.0),
         Kind.SEEKER: (GLYPH_HOLD, 1.0, 0.0),
-        Kind.RELEASED: (GLYPH_RELEASE * exp(-3 * life) * np.maximum(late_fade, 0.3) * gate, late_shrink, cooled),
+        Kind.RELEASED: (GLYPH_RELEASE * exp(-3 * life) * np.maximum(late_fade, 0.3) * gate, dwindle, cooled),
         Kind.DUST: (smoothstep(0.0, 0.04, life) * (1 - life) * gate, 1.0, 0.45 * life * life),
         Kind.GLINT: ((0.12 + (GLYPH_RELEASE - 0.12) * glint * glint) * gate, 1.0, 0.0),
         Kind.CARRIER: (burn * gate, 1.0, 0.0),

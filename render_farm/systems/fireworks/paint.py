@@ -30,9 +30,8 @@ _HOT_FROM = 0.3
 _ROCKET_SIZE = 0.004
 _SDR_SIZE, _SDR_SATURATION, _SDR_CROSSFADE = 1.4, 1.12, 0.7
 
-_TRAIL_STEPS = 6
-_TRAIL_BACK = (np.arange(_TRAIL_STEPS + 1, dtype=np.float32) / _TRAIL_STEPS)[:, None]
-_TRAIL_FADE = (1 - _TRAIL_BACK) * (1 - _TRAIL_BACK) * (1 - 0.6 * _TRAIL_BACK)
+# Segments by the trail's length in seconds: enough that a curve shows no corners.
+_TRAIL_STEPS = {(0.0, 0.15): 2, (0.15, 0.65): 6, (0.65, 9.0): 18}
 _TAIL_BACK = (np.arange(15) / 14)[:, None]
 _TAIL_FADE = (1 - _TAIL_BACK) * (1 - _TAIL_BACK) * (1 - _TAIL_BACK)
 
@@ -109,20 +108,25 @@ def particle_splats(moment: Moment, look: Look, shells: Sequence[Shell], time_s:
     hue = colours[:, hot]
     whitening = look.light(hue.max(axis=0) - hue) * heat
     cores = dots(centre_px[:, hot], radius_px[hot] * _CORE_RADIUS, stretch_px[:, hot] * _CORE_RADIUS, whitening)
-    return [heads, cores, _trails(moment, look)]
+    splats = [heads, cores]
+    for (shortest_s, longest_s), steps in _TRAIL_STEPS.items():
+        chosen = np.flatnonzero((live.trail_s > shortest_s) & (live.trail_s <= longest_s))
+        if chosen.size:
+            splats.append(_trails(moment, chosen, steps, look))
+    return splats
 
 
-def _trails(moment: Moment, look: Look) -> Splats:
+def _trails(moment: Moment, chosen: Array, steps: int, look: Look) -> Splats:
     """A few fading segments along each particle's own recent path, in its hue even while its head is white."""
-    chosen = np.flatnonzero(moment.particles.trail_s)
+    back = np.arange(steps + 1, dtype=np.float32)[:, None] / steps
     live, age_s = moment.particles.take(chosen), moment.age_s[chosen]
-    past_s = np.maximum(age_s - live.trail_s * _TRAIL_BACK, np.float32(0))
+    past_s = np.maximum(age_s - live.trail_s * back, np.float32(0))
     # Each step back undoes the same share of drag, so one exponential serves the whole trail.
     left = np.empty_like(past_s)
-    left[0], left[1:] = moment.speed_left[chosen], exp(live.drag * live.trail_s / _TRAIL_STEPS)
+    left[0], left[1:] = moment.speed_left[chosen], exp(live.drag * live.trail_s / steps)
     places = positions(live, past_s, np.minimum(np.multiply.accumulate(left), np.float32(1)))
     level = np.minimum(moment.level[chosen] * live.trail_gain, np.maximum(live.trail_gain, np.float32(STREAK)))
-    gains = level * _TRAIL_FADE * _uncovered(past_s, 1.6 * live.crowded_s)
+    gains = level * ((1 - back) * (1 - back) * (1 - 0.6 * back)) * _uncovered(past_s, 1.6 * live.crowded_s)
     if look.keep_clear:
         gains *= look.dim(places)
     hue = live.trail_hue + (_WARM_WHITE - live.trail_hue) * (0.5 * moment.warmth[chosen])

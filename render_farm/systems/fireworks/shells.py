@@ -36,7 +36,7 @@ RECIPES: dict[ShellKind, Recipe] = {
     "shape": Recipe((100, 170, 260), (0.13, 0.20), 0.05, is_crisp=True),
     "glyph": Recipe((0, 0, 0), (GLYPH_RADIUS, GLYPH_RADIUS), 0.3),
     "chrysanthemum": Recipe((100, 170, 260), (0.15, 0.21), 0.0),
-    "palm": Recipe((160, 270, 420), (0.16, 0.22), 0.0),
+    "palm": Recipe((300, 520, 800), (0.16, 0.22), 0.0),
     "crossette": Recipe((75, 125, 200), (0.13, 0.18), 0.0),
     "glitter": Recipe((320, 560, 880), (0.13, 0.20), 0.0),
 }

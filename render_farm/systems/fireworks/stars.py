@@ -19,7 +19,7 @@ _STRAGGLER_SHARE, _CRACKLE_SHARE = 0.05, 0.06
 _CRACKLE_HZ = 24
 _CRACKLE_RANGE, _SILVER_RANGE = (0.25, 1.9), (0.2 / STEADY_SPARK, 2.4 / STEADY_SPARK)
 _EMBER_RANGE = (0.6 / 1.3, 2.0 / 1.3)  # 0.6 to 2.0 about a mean of 1.
-_SPARK_TRAIL_S, _EMBER_TRAIL_S, _CRISP_TRAIL_S = 0.42, 0.6, 0.16
+_SPARK_TRAIL_S, _EMBER_TRAIL_S, _FIGURE_TRAIL_S = 0.42, 0.6, 0.2
 
 
 def sphere_directions(count: int, turn_rad: float) -> F64:
@@ -77,7 +77,7 @@ def burst_stars(shell: Shell, world: World, directions: F64, spark_kind: Kind = 
     stars = born(spark_kind, count, world, order.seed, Stream.STARS, drag_scale)
     stars.hue = hue
     stars.white_until, stars.hue_from = spread((0.04, 0.11), white), 0.34
-    stars.trail_s = _CRISP_TRAIL_S if is_crisp else _SPARK_TRAIL_S
+    stars.trail_s = _FIGURE_TRAIL_S if is_crisp or order.kind == "ring" else _SPARK_TRAIL_S
     stars.is_strobe = is_strobe = crackle < (1 if order.is_silver else _CRACKLE_SHARE)
     stars.flicker_hz = _CRACKLE_HZ
     stars.flicker_range = np.where(

@@ -10,7 +10,7 @@ import numpy as np
 
 from render_farm.arrays import Array
 from render_farm.drawing.glow import Ceiling, Glow, Splats, joined
-from render_farm.drawing.layer import Drawing, DrawnLayer
+from render_farm.drawing.layer import Drawing
 from render_farm.errors import InputError
 from render_farm.picture import Range, Size
 from render_farm.scene.fireworks import FireworksLayer, Rect
@@ -96,17 +96,20 @@ class FireworksSystem:
             calmed.append(tails)
             (exempt if look.keep_clear else calmed).append(heads)
         groups = [(calmed, self._ceiling(look)), (exempt, None)]
-        drawing: list[DrawnLayer] = [Glow(joined(*group), look.is_sdr, ceiling) for group, ceiling in groups if group]
-        return drawing
+        glare = self._layer.glare
+        has_knee = look.is_sdr and not glare  # Glare must see the light before the knee, so it applies its own.
+        glows = [Glow(joined(*group), has_knee, ceiling) for group, ceiling in groups if group]
+        return [glare.around(glows, range)] if glare and glows else glows
+
+    def restyle(self, layer: FireworksLayer) -> None:
+        self._layer = layer
 
     def _look(self, time_s: float, range: Range) -> Look:
-        eased = self._direction.eased(time_s)
         rects: dict[Rect, float] = {}
-        for settings, weight in eased:
+        for settings, weight in self._direction.eased(time_s):
             if settings.keep_clear and weight:
                 rects[settings.keep_clear] = rects.get(settings.keep_clear, 0.0) + weight
-        exposure = math.fsum(settings.exposure * weight for settings, weight in eased)
-        return Look(self.world, self._size.height, range == "sdr", exposure, list(rects.items()))
+        return Look(self.world, self._size.height, range == "sdr", self._layer.exposure, list(rects.items()))
 
     def _ceiling(self, look: Look) -> Ceiling | None:
         if not look.keep_clear:

@@ -1,0 +1,32 @@
+# Each target does its own set-up.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: setup demo test lint bench gallery
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+setup: .venv/installed
+	@scripts/ensure_adapter.sh $(BIN)/python
+
+demo: setup
+	$(BIN)/render-farm render fireworks --overwrite -o out/fireworks.mp4
+	$(BIN)/render-farm render fireworks --overwrite --at 0.9 -o out/fireworks.png
+
+test: setup
+	$(BIN)/pytest -q
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+bench: setup
+	$(BIN)/python -m scripts.bench $(ARGS)
+
+gallery: setup
+	$(BIN)/python -m scripts.gallery

@@ -1,0 +1,61 @@
+"""What this machine can do."""
+
+import os
+import platform
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
+from typing import Any
+
+import av
+
+from render_farm.canary import CANARY_HASH, canary_hash
+from render_farm.errors import MachineError
+from render_farm.gpu.adapters import list_adapters
+from render_farm.gpu.device import open_device
+from render_farm.version import PICTURE_VERSION, VERSION
+
+_LIBRARIES = ("numpy", "wgpu", "av", "OpenEXR")
+_ENCODERS = ("libx265", "libx264", "prores_ks", "aac")
+
+
+@dataclass(frozen=True)
+class AdapterReport:
+    name: str
+    fault: str | None
+
+
+@dataclass(frozen=True)
+class MachineReport:
+    versions: dict[str, str]
+    cores: int
+    encoders: dict[str, bool]
+    adapters: list[AdapterReport]
+    chosen: str | None
+    fault: str | None  # Why a render with these options would fail or be wrong.
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def _adapter_fault(name: str) -> str | None:
+    try:
+        return None if canary_hash(name) == CANARY_HASH else "draws other bits than every tried adapter"
+    except MachineError as error:
+        return str(error)
+
+
+def examine(wanted_adapter: str | None = None) -> MachineReport:
+    versions = {
+        "render-farm": f"{VERSION} (picture version {PICTURE_VERSION})",
+        "python": f"{platform.python_version()} on {platform.system()} {platform.machine()}",
+        **{library: version(library) for library in _LIBRARIES},
+    }
+    faults = {adapter.summary: _adapter_fault(adapter.summary) for adapter in list_adapters()}
+    try:
+        chosen: str | None = open_device(wanted_adapter).name
+        fault = faults[chosen] and f"{chosen} {faults[chosen]}"
+    except MachineError as error:
+        chosen, fault = None, str(error)
+    encoders = {name: name in av.codecs_available for name in _ENCODERS}
+    adapters = [AdapterReport(*found) for found in faults.items()]
+    return MachineReport(versions, os.cpu_count() or 1, encoders, adapters, chosen, fault)
