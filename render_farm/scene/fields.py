@@ -115,13 +115,15 @@ class Layer(Model):
     skip: Time = 0.0
     """How many seconds its own clock has already run when it appears."""
     opacity: Unit = 1.0
+    """From 0, unseen, to 1."""
     gain: Annotated[float, Field(ge=-16, le=8, strict=True)] = 0.0
     """Brightens the layer, in stops."""
     blend: LayerBlend = "source-over"
     """How it is laid over the layers below, in linear light."""
     transform: Transform = Field(default_factory=Transform)
+    """Moves its picture: `{ x = 0, y = 0, scale = 1, rotate = 0 }`."""
     keys: Annotated[tuple[LayerKey, ...], Field(max_length=MAX_KEYS)] = ()
-    """Keyframes."""
+    """Keyframes, such as `[{ at = 1, over = 0.5, set = { opacity = 0 } }]`."""
 
     @classmethod
     def with_options(cls, table: dict[str, Any], options: "SceneOptions", assets: "Assets") -> dict[str, Any]:

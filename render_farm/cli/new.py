@@ -1,0 +1,65 @@
+"""`render-farm new`."""
+
+import json
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from render_farm.errors import InputError
+from render_farm.scene.fields import Layer, suggest
+from render_farm.scene.load import load_scene
+from render_farm.scene.model import Scene
+from render_farm.scene.presets import preset_paths
+
+_COMMENT_WIDTH = 118
+
+
+@click.command("new")
+@click.argument("preset", default="fireworks")
+@click.option("-o", "--output", type=Path, metavar="PATH", help="The new scene. By default, named after the preset.")
+@click.option("-y", "--overwrite", is_flag=True, help="Replace files that are in the way.")
+def command(preset: str, output: Path | None, overwrite: bool) -> None:
+    """Start a scene from PRESET, with the files that it uses and a comment on every key."""
+    if preset not in (sources := preset_paths()):
+        raise InputError(
+            f"there is no preset {preset!r} (the new file's name goes after -o): {suggest(preset, sources)}"
+        )
+    source, scene = sources[preset], load_scene(preset)
+    output = output or Path(source.name)
+    if output.suffix.lower() != source.suffix:
+        raise InputError(f"{output} should end in {source.suffix}, as the preset does")
+    reference = "\n".join(_reference(scene)) + "\n" if source.suffix == ".toml" else ""
+    files = {output: source.read_bytes() + reference.encode()}
+    files |= {
+        output.parent / name: asset.data for name, asset in scene.assets.items() if (source.parent / name).is_file()
+    }
+    for path, data in files.items():
+        if path.is_dir() or (path.exists() and not overwrite and path.read_bytes() != data):
+            raise InputError(f"{path} exists: choose another place with -o, or replace it with --overwrite")
+    for path, data in files.items():
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"cannot make the folder {path.parent}: {error.strerror}") from None
+        path.write_bytes(data)
+        click.echo(path)
+
+
+def _reference(scene: Scene) -> Iterator[str]:
+    """Comment lines for the keys of each kind of layer in the scene."""
+    yield from _section("Every layer", Layer.model_fields)
+    for kind, model in {layer.kind: type(layer) for layer in scene.layers}.items():
+        own = {name: field for name, field in model.model_fields.items() if name not in Layer.model_fields}
+        yield from _section(f'A layer of kind = "{kind}"', own)
+
+
+def _section(title: str, fields: dict[str, Any]) -> Iterator[str]:
+    yield f"\n# {title} takes these keys:"
+    for name, field in fields.items():
+        if name != "kind":
+            default = f" = {json.dumps(field.default)}" if isinstance(field.default, str | int | float) else ""
+            text = f"{field.alias or name}{default}".ljust(24) + f" {field.description or ''}"
+            yield textwrap.fill(text, _COMMENT_WIDTH, initial_indent="#   ", subsequent_indent="#".ljust(29))

@@ -1,0 +1,15 @@
+"""`render-farm schema`."""
+
+import click
+
+from render_farm.cli.options import print_json
+from render_farm.scene.schema import scene_schema
+
+
+@click.command("schema")
+def command() -> None:
+    """Print the JSON Schema of TOML scenes, for completion and checking in an editor.
+
+    Save it beside a scene, and start the scene with the line `#:schema scene.schema.json`.
+    """
+    print_json(scene_schema())

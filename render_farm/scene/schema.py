@@ -1,0 +1,38 @@
+"""The JSON Schema of TOML scenes, from the models that validate them."""
+
+import pkgutil
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema, models_json_schema
+
+from render_farm.scene.load import ASPECTS, LAYER_MODELS, SceneFile
+
+_VARIABLE = {"type": "string", "pattern": r"^\$\{[^{}]+\}$"}
+
+
+def scene_schema() -> dict[str, Any]:
+    kinds = [pkgutil.resolve_name(name) for name in LAYER_MODELS.values()]
+    references, schema = models_json_schema([(model, "validation") for model in (SceneFile, *kinds)])
+    definitions = schema["$defs"]
+    top = definitions.pop(SceneFile.__name__)
+    for definition in definitions.values():
+        fields = definition.get("properties", {})
+        fields |= {name: _as_written(field) for name, field in fields.items() if name != "kind"}
+    for kind in kinds:
+        layer, changes = definitions[kind.__name__], f"{kind.__name__}Changes"
+        fields = {name: field for name, field in layer["properties"].items() if name != "kind"}
+        definitions[changes] = {"type": "object", "additionalProperties": False, "properties": fields}
+        for aspect in ASPECTS:
+            description = f"Values that replace the layer's own in a {aspect} frame."
+            layer["properties"][aspect] = {"$ref": f"#/$defs/{changes}", "description": description}
+    top["properties"]["duration"] = _as_written(top["properties"]["duration"])
+    top["properties"]["seed"] = _as_written(top["properties"]["seed"])
+    top["properties"]["layers"]["items"] = {"oneOf": [references[kind, "validation"] for kind in kinds]}
+    return {"$schema": GenerateJsonSchema.schema_dialect, **top, "title": "render-farm scene", "$defs": definitions}
+
+
+def _as_written(field: dict[str, Any]) -> dict[str, Any]:
+    """Any value may be a variable. Defaults that are lists are dropped, since colours are not held as written."""
+    notes = {name: field[name] for name in ("description", "default") if isinstance(field.get(name), str | int | float)}
+    shape = {name: value for name, value in field.items() if name not in ("title", "description", "default")}
+    return notes | {"anyOf": [shape, _VARIABLE]}
