@@ -36,8 +36,14 @@ class Face(NamedTuple):
 
 
 @functools.lru_cache(maxsize=128)
+def _blob(file: FontFile) -> Any:
+    """HarfBuzz copies the bytes, so the faces of a collection share one blob."""
+    return hb.Blob(file.data)
+
+
+@functools.lru_cache(maxsize=128)
 def _open(file: FontFile, number: int) -> Any:
-    return hb.Face(file.data, number)
+    return hb.Face(_blob(file), number)
 
 
 @functools.lru_cache(maxsize=128)
