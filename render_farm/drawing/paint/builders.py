@@ -28,7 +28,6 @@ from render_farm.exact.maths import hypot, sin_cos
 
 _WHITE = (1.0, 1.0, 1.0)
 _UNIT_BOX = np.array([-1.0, -1.0, 1.0, 1.0])
-_EVERYWHERE = _UNIT_BOX * 1e9
 
 
 def place(origins: ArrayLike, radians: ArrayLike = 0.0, scale_x: ArrayLike = 1.0, scale_y: ArrayLike = 1.0) -> F64:
@@ -36,8 +35,8 @@ def place(origins: ArrayLike, radians: ArrayLike = 0.0, scale_x: ArrayLike = 1.0
     points = _points(origins)
     sine, cosine = sin_cos(np.asarray(radians, np.float64)) if np.any(radians) else (np.zeros(1), np.ones(1))
     placements = np.empty((len(points), 6))
-    placements[:, 0], placements[:, 1] = cosine * scale_x, sine * scale_x
-    placements[:, 2], placements[:, 3] = -sine * scale_y, cosine * scale_y
+    placements[:, 0], placements[:, 1] = np.multiply(cosine, scale_x), np.multiply(sine, scale_x)
+    placements[:, 2], placements[:, 3] = np.multiply(-sine, scale_y), np.multiply(cosine, scale_y)
     placements[:, 4:] = points
     return placements
 
@@ -92,7 +91,8 @@ def capsules(
         records["shading"] = Shading.FEATHER
         records["mapping"] = (0.0, 0.0, 0.0, 0.0, -1.0, 0.0)
         records["mapping"][:, 0] = 1 / reach
-        records["detail"][:, 0] = np.where(length > 0, reach / np.maximum(length, 1e-9), 0.0)
+        records["opacity"] *= length > 0
+        records["detail"][:, 0] = reach / np.maximum(length, 1e-9)
         records["detail"][:, 1] = 1.0
     return Shapes(records, {})
 
@@ -105,9 +105,9 @@ def boxes(
     if feather > 0:
         box = records["box"]
         half = np.maximum((box[:, 2:] - box[:, :2]) / 2, 1e-12)
-        records["shading"] = Shading.FEATHER
+        records["geometry"], records["shading"] = Geometry.UNBOUNDED, Shading.FEATHER
         records["mapping"] = place(-(box[:, :2] + half) / half, 0.0, 1 / half[:, 0], 1 / half[:, 1])
-        records["detail"] = 1 / max(feather, 1e-9)
+        records["detail"] = 1 / max(feather, 1e-6)
     return Shapes(records, {})
 
 
@@ -155,7 +155,7 @@ def images(placements: ArrayLike, image: Image, opacities: ArrayLike = 1.0) -> S
 
 
 def grouped(members: Shapes, opacity: float = 1.0, *, clip: Shapes | None = None) -> Shapes:
-    """Paints `members` on a clear sheet and lays that down once. `clip` is one hard shape: only what it covers shows."""
+    """Paints `members` on a clear sheet and lays that down once. Only what the one hard shape `clip` covers shows."""
     return groups(members, np.zeros(len(members), np.intp), [opacity], clips=clip)[0]
 
 
@@ -167,9 +167,11 @@ def groups(
     Also gives the group of each record of the result, to serve as order keys.
     """
     count = np.size(opacities)
-    closers = (boxes(np.tile(IDENTITY, (count, 1)), _EVERYWHERE, _WHITE) if clips is None else clips)[:]
+    closers = (boxes(np.tile(IDENTITY, (count, 1)), _UNIT_BOX, _WHITE) if clips is None else clips)[:]
     if len(closers) != count:
         raise ValueError(f"{count} groups need as many clips, not {len(closers)}")
+    if clips is None:
+        closers.records["geometry"] = Geometry.UNBOUNDED
     closers.records["shading"], closers.records["opacity"] = Shading.GROUP, opacities
     inner = members[:]
     inner.records["depth"] += 1

@@ -1,13 +1,14 @@
 """The drawn layer that holds vector shapes, with its backgrounds, history and finish."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 from render_farm.drawing.affine import IDENTITY, Affine
 from render_farm.drawing.layer import DrawnLayer
 from render_farm.drawing.paint.shapes import Blend, Shapes
+from render_farm.drawing.treatment import Treatment
 from render_farm.exact.colour import Rgb
 
 GHOST_TICK_HZ = 60
@@ -60,6 +61,7 @@ class Coat:
 
     background: Background | None
     batches: Sequence[Shapes] = ()
+    persistence: float | None = None  # Stands in for that of a `Ghosted`, for this tick.
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,8 @@ class Ghosted:
     """Coats laid over one another at `GHOST_TICK_HZ` from time 0, each keeping `persistence` of what was there.
 
     `coat_at(n)` is the coat of tick n, and may be asked for any tick up to the one after `time_s`. It must be the same
-    for as long as `key` is, since history is kept from frame to frame under that key.
+    for as long as `key` is, since history is kept from frame to frame under that key. `persistence` also sets how far
+    back a history starts, so where coats have their own it should be the largest.
     """
 
     coat_at: Callable[[int], Coat]
@@ -78,7 +81,7 @@ class Ghosted:
 
 @dataclass(frozen=True)
 class Fade:
-    """Two pictures, painted apart and mixed in the blend space."""
+    """Two pictures, painted apart and mixed in the blend space. Two that are ghosted need different keys."""
 
     outgoing: Coat | Ghosted
     incoming: Coat | Ghosted
@@ -105,7 +108,7 @@ class Painting(DrawnLayer):
     `view` takes the shapes' units to pixels. Colours are sRGB-encoded and blend as such, each result held to
     `headroom_stops` above white; or, if `is_linear`, they are linear light with no limit, and `picture` is a `Coat`.
     `has_knee` rolls the light off for SDR. It is then multiplied by `gain`, and laid over the canvas in linear light
-    with `opacity` and `blend`.
+    with `opacity` and `blend`, after `placement` has moved it as an image, turning and scaling it evenly.
     """
 
     picture: Coat | Ghosted | Fade
@@ -118,3 +121,16 @@ class Painting(DrawnLayer):
     gain: float = 1.0
     opacity: float = 1.0
     blend: Blend = "source-over"
+    placement: Affine = IDENTITY
+
+    def treated(self, treatment: Treatment) -> Self:
+        """Bare shapes are painted where they are moved to. A picture with a background or a history moves whole."""
+        is_bare = isinstance(self.picture, Coat) and self.picture.background is None
+        return replace(
+            self,
+            view=self.view.then(treatment.transform) if is_bare else self.view,
+            placement=self.placement if is_bare else self.placement.then(treatment.transform),
+            gain=self.gain * treatment.gain,
+            opacity=self.opacity * treatment.opacity,
+            blend=self.blend if treatment.blend == "source-over" else treatment.blend,
+        )

@@ -1,0 +1,259 @@
+"""The one operation that painting is made of: ground, then shapes, onto a plate, the finished sheet, or both."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from render_farm.arrays import Array
+from render_farm.drawing.paint.painting import Finish
+from render_farm.drawing.paint.shapes import BLENDS, Shading
+from render_farm.errors import InputError
+from render_farm.gpu.buffers import Buffer
+from render_farm.gpu.canvas import Band
+from render_farm.gpu.device import Device
+from render_farm.gpu.kernel import Kernel
+from render_farm.gpu.paint.bins import Bins, sort_into_bins
+from render_farm.gpu.paint.ground import PLATE_STEPS, Ground, Plate
+from render_farm.gpu.paint.masks import MaskMaker
+from render_farm.gpu.paint.placed import Placed
+from render_farm.gpu.paint.styles import SPECK, SPECK_REACH, STYLE, Needs, Stylist
+from render_farm.gpu.paint.tiles import (
+    FULL_COVERAGE,
+    LANES,
+    NO_MASK,
+    SIDE_PX,
+    Grid,
+    TooMuchError,
+    counted,
+    pack_places,
+    tile_rows,
+)
+
+BLEND_CODES = {mode.upper(): code for code, mode in enumerate(BLENDS) if code}
+
+_JOB = np.dtype(
+    [
+        ("ceiling", "f4"),
+        ("plate_steps", "f4"),
+        ("plate_step", "f4"),
+        ("clear_inputs", "u4"),
+        ("tiles_across", "u4"),
+        ("texels_per_px", "f4"),
+        ("grain", "f4"),
+        ("dither", "f4"),
+        ("seed", "u4"),
+        ("grain_step", "u4"),
+        ("grain_moves", "u4"),
+    ]
+)
+
+_SHADERS = ("knee", *(f"paint/{name}" for name in ("quad", "plate", "paints", "image", "lattice", "finish", "shade")))
+_CONSTANTS = {
+    "Job": _JOB,
+    "Shape": STYLE,
+    "SIDE_PX": SIDE_PX,
+    "LANES": LANES,
+    "FULL_COVERAGE": FULL_COVERAGE,
+    "NO_MASK": NO_MASK,
+    "SPECK": SPECK,
+    "PER_SPECK_REACH": 1 / SPECK_REACH,
+    **{shading.name: shading.value for shading in Shading},
+    **BLEND_CODES,
+}
+
+_GRAIN_ALPHA, _DITHER_ALPHA = 0.35, 0.25
+_NO_CEILING = 1e30
+_STORED = 4
+
+# Classes of tile, each with a kernel of its own.
+_ROWS, _PLATES, _SOFT, _PLAIN, _RICH = range(5)
+# Fewer soft discs than this in tiles of their own do not repay compiling a kernel for them.
+_MIN_SOFT_ENTRIES = 4000
+
+
+class Look(NamedTuple):
+    """How values are blended and finished. `ceiling` is the largest encoded value, and 1 in linear light.
+
+    A sheet that `is_moved` is read as an image, so its clear tiles must be painted too.
+    """
+
+    is_encoded: bool
+    ceiling: float
+    has_knee: bool
+    finish: Finish | None
+    px_per_unit: float
+    is_moved: bool
+
+
+class Stroke(NamedTuple):
+    """Work for the brush.
+
+    The shapes are painted in the tiles that `region` flags. Of its tiles with no shape, those in `bare` are painted
+    too. `plate` stores the tiles that have a shape and those in `kept`; the ground's inputs count in no others.
+    """
+
+    ground: Ground
+    placed: Placed
+    region: Array
+    bare: Array
+    plate: Plate | None = None
+    kept: Array | None = None
+    sheet: Sequence[Buffer] | None = None
+
+
+class Brush:
+    """Submits its own commands, so that it can be used any number of times for one frame.
+
+    `bands` and `look` are set for each frame. Only the bands' settings are used: the canvas is not touched.
+    """
+
+    bands: Sequence[Band]
+    look: Look
+
+    def __init__(self, device: Device, grid: Grid) -> None:
+        self.device, self.grid = device, grid
+        self._stylist, self._masks = Stylist(device), MaskMaker(device)
+        self._job = Buffer(device, "paint settings", uniform=True)
+        self._rows, self._shapes = Buffer(device, "backgrounds"), Buffer(device, "shapes")
+        self._entries = Buffer(device, "lists of shapes")
+        self._tiles = [Buffer(device, "lists of tiles") for _ in range(_RICH + 1)]
+        self._no_input, self._no_output = Buffer(device, "nothing"), Buffer(device, "nothing")
+        # Needs only grow, so that a scene settles on a few kernels.
+        self._needs = [0] * (_RICH + 1)
+        self._kernels: dict[tuple[Any, ...], Kernel] = {}
+
+    def paint(self, stroke: Stroke) -> Array:
+        """Gives a flag for each tile that has a shape."""
+        touched = self.grid.filled(False)
+        if stroke.region.any():
+            self._write_job(stroke.ground)
+            for index, band in enumerate(self.bands):
+                self._write_rows(stroke.ground, band)
+                self._paint_rows(stroke, index, tile_rows(band), touched)
+        if stroke.plate is not None:
+            stroke.plate.rows, stroke.plate.is_opaque = stroke.ground.rows_without(), stroke.ground.is_opaque
+            stroke.plate.live[stroke.region] = (touched | stroke.kept)[stroke.region]
+            stroke.plate.version += bool(stroke.region.any())
+        return touched
+
+    def _write_job(self, ground: Ground) -> None:
+        look, finish = self.look, self.look.finish or Finish()
+        clear_inputs = sum((not plate.is_opaque) << index for index, (plate, _) in enumerate(ground.inputs))
+        limits = (
+            look.ceiling if look.is_encoded else _NO_CEILING,
+            PLATE_STEPS / look.ceiling,
+            look.ceiling / PLATE_STEPS,
+        )
+        # A pixel that spans several texels would show their mean, which is as much weaker as the pixel is wider.
+        strength = min(look.px_per_unit, 1.0)
+        tiles = (
+            1 / max(look.px_per_unit, 1e-3),
+            finish.grain * _GRAIN_ALPHA * strength,
+            finish.dither * _DITHER_ALPHA * strength,
+        )
+        grain = (finish.seed & 0xFFFFFFFF, (finish.grain_step or 0) & 0xFFFFFFFF, finish.grain_step is not None)
+        self._job.write(np.array((*limits, clear_inputs, self.grid.across, *tiles, *grain), _JOB))
+
+    def _write_rows(self, ground: Ground, band: Band) -> None:
+        rows = slice(band.top_px, band.top_px + band.height_px)
+        table = np.zeros((1 + (1 << len(ground.inputs)), band.height_px, 4), np.float32)
+        for index, (_, weights) in enumerate(ground.inputs):
+            table[0, :, index] = weights[rows]
+        for live in range(len(table) - 1):
+            table[1 + live] = ground.rows_without(live)[rows]
+        self._rows.write(table)
+
+    def _paint_rows(self, stroke: Stroke, band_index: int, rows: slice, touched: Array) -> None:
+        region = self.grid.filled(False)
+        region[rows] = stroke.region[rows]
+        if not region.any():
+            return
+        try:
+            bins = self._bin(stroke.placed, region)
+        except TooMuchError:
+            middle = (rows.start + rows.stop) // 2
+            if middle == rows.start:
+                raise InputError(f"too many shapes and edges lie within {SIDE_PX} rows of pixels: draw fewer") from None
+            self._paint_rows(stroke, band_index, slice(rows.start, middle), touched)
+            self._paint_rows(stroke, band_index, slice(middle, rows.stop), touched)
+            return
+        if bins is not None:
+            touched.reshape(-1)[bins.tiles] = True
+        self._submit(stroke, band_index, bins, np.flatnonzero(region & stroke.bare & ~touched))
+
+    def _bin(self, placed: Placed, region: Array) -> Bins | None:
+        which = placed.within(region) if len(placed.records) else ()
+        if not len(which):
+            return None
+        styled = self._stylist.style(placed, np.asarray(which))
+        bins = sort_into_bins(placed, np.asarray(which), styled, region)
+        self._shapes.write(styled.styles)
+        self._entries.write(bins.entries)
+        return bins
+
+    def _submit(self, stroke: Stroke, band_index: int, bins: Bins | None, bare: Array) -> None:
+        band, inputs = self.bands[band_index], stroke.ground.inputs
+        encoder = self.device.wgpu.create_command_encoder()
+        if bins is not None and bins.edges is not None:
+            self._masks.encode(encoder, band.group, bins.edges)
+        plates = [plate.buffers[band_index] for plate, _ in inputs] + [self._no_input] * 2
+        buffers = {
+            "job": self._job,
+            "entries": self._entries,
+            "shapes": self._shapes,
+            "masks": self._masks.masks,
+            "rows": self._rows,
+            "first_input": plates[0],
+            "second_input": plates[1],
+            "plate": stroke.plate.buffers[band_index] if stroke.plate else self._no_output,
+            "sheet": stroke.sheet[band_index] if stroke.sheet else self._no_output,
+            "stretches": self._stylist.stretches,
+            "texels": self._stylist.texels.buffer,
+        }
+        bound = {name: buffer.wgpu for name, buffer in buffers.items()}
+        compute = encoder.begin_compute_pass()
+        for kind, tiles in self._classes(stroke, bins, bare, band):
+            self._tiles[kind].write(counted(tiles))
+            self._kernel(kind, stroke).dispatch(compute, band.group, len(tiles), tiles=self._tiles[kind].wgpu, **bound)
+        compute.end()
+        self.device.wgpu.queue.submit([encoder.finish()])
+
+    def _classes(self, stroke: Stroke, bins: Bins | None, bare: Array, band: Band) -> list[tuple[int, Array]]:
+        """The tiles of each class that has any, as rows of `Tile` in shade.wgsl."""
+        tiles = bare if bins is None else np.concatenate([bare, bins.tiles])
+        items = np.zeros((len(tiles), 4), np.uint32)
+        items[:, 0] = pack_places(tiles - tile_rows(band).start * self.grid.across, self.grid.across)
+        items[:, 3] = stroke.ground.live(self.grid).reshape(-1)[tiles]
+        if stroke.kept is not None:
+            items[:, 3] |= _STORED
+            items[: len(bare), 3] *= stroke.kept.reshape(-1)[bare]
+        kinds = np.where(items[:, 3], _PLATES, _ROWS)
+        if bins is not None:
+            items[len(bare) :, 1], items[len(bare) :, 2] = bins.bounds[:-1], bins.bounds[1:]
+            shaped = kinds[len(bare) :]
+            shaped[:] = np.where(bins.needs >= Needs.RAMP, _RICH, _PLAIN)
+            is_soft = bins.needs == Needs.SHAPES | Needs.SOFT
+            if np.diff(bins.bounds)[is_soft].sum() >= _MIN_SOFT_ENTRIES:
+                shaped[is_soft] = _SOFT
+            for kind in (_SOFT, _PLAIN, _RICH):
+                self._needs[kind] |= int(np.bitwise_or.reduce(bins.needs[shaped == kind]))
+        return [(kind, items.compress(kinds == kind, axis=0)) for kind in np.flatnonzero(np.bincount(kinds)).tolist()]
+
+    def _kernel(self, kind: int, stroke: Stroke) -> Kernel:
+        needs, look, finishes = self._needs[kind], self.look, stroke.sheet is not None
+        variant = {
+            "INPUTS": len(stroke.ground.inputs) if kind != _ROWS else 0,
+            "DEPTH": 1 << max(stroke.placed.depth - 1, 0).bit_length() if needs & Needs.GROUP else 0,
+            "STORES": stroke.plate is not None and kind != _ROWS,
+            "FINISHES": finishes,
+            "IS_OPAQUE": stroke.ground.is_opaque,
+            "IS_ENCODED": finishes and look.is_encoded,
+            "HAS_GRAIN": finishes and look.finish is not None,
+            "HAS_KNEE": finishes and look.has_knee,
+        }
+        key = (needs, *variant.values())
+        if key not in self._kernels:
+            code = {f"HAS_{need.name}": bool(needs & need) for need in Needs}
+            self._kernels[key] = Kernel(self.device, *_SHADERS, **_CONSTANTS, **variant, **code)
+        return self._kernels[key]

@@ -1,0 +1,139 @@
+"""Coverage by area. The host cuts edges at the tiles' sides; the device makes a mask for each tile that has a piece.
+
+The tiles between those are wholly in or wholly out, and cost nothing here.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from render_farm.arrays import U32, Array
+from render_farm.gpu.buffers import Buffer
+from render_farm.gpu.device import Device
+from render_farm.gpu.kernel import Kernel
+from render_farm.gpu.paint.edges import edges_of
+from render_farm.gpu.paint.placed import Placed
+from render_farm.gpu.paint.tiles import FULL_COVERAGE, LANES, SIDE_PX, TooMuchError, counted, run_starts, runs
+
+SUBPIXELS = 1024
+MAX_MASKS = 60_000
+
+_SIDE = SIDE_PX * SUBPIXELS
+_SIDE_BITS = _SIDE.bit_length() - 1
+_MASK_CELLS = SIDE_PX * (SIDE_PX + 1)
+_GROUP = 64
+
+
+class Cut(NamedTuple):
+    """Edges in pieces. Masks are in order of owner, row and column; `solid` counts the covered tiles after each."""
+
+    pieces: U32  # Rows of start, end and mask, as `Piece` in scatter.wgsl.
+    strips: U32  # As `Strip` in resolve.wgsl.
+    owners: Array
+    tiles: Array
+    solid: Array
+
+
+def cut(placed: Placed, which: Array, is_wanted_row: Array) -> Cut:
+    """Cuts the hard shapes `which`, within the flagged rows of tiles."""
+    grid = placed.grid
+    ends, owners = _pieces(placed, which, is_wanted_row)
+    # A piece belongs to the tile that its top left lies in. One column past the frame takes all that lies beyond.
+    column, row = np.minimum(ends[:2], ends[2:]) >> _SIDE_BITS
+    stride = grid.across + 1
+    keys = (owners * grid.down + row) * stride + column
+    starts = run_starts(keys)
+    mask_keys, mask_of_run = np.unique(keys[starts], return_inverse=True)
+    winding = np.bincount(mask_of_run, np.add.reduceat(ends[3] - ends[1], starts), len(mask_keys))
+    # Every row of a closed ring sums to 0, so one running sum serves all rows and owners.
+    winding = np.cumsum(winding).astype(np.int64) >> _SIDE_BITS
+    strip_keys, columns = np.divmod(mask_keys, stride)
+    mask_owners, rows = np.divmod(strip_keys, grid.down)
+    is_evenodd = placed.records["is_evenodd"][mask_owners]
+    solid = np.where(np.where(is_evenodd, winding & 1, winding), np.diff(columns, append=0) - 1, 0)
+
+    shows = (columns < grid.across) & is_wanted_row[rows]
+    if np.count_nonzero(shows) > MAX_MASKS:
+        raise TooMuchError
+    masks = np.repeat(np.where(shows, np.cumsum(shows) - 1, -1)[mask_of_run], np.diff(starts, append=len(keys)))
+    corner = (column << _SIDE_BITS) + (row << (_SIDE_BITS + 16))
+    pieces = np.column_stack([ends[0] + (ends[1] << 16) - corner, ends[2] + (ends[3] << 16) - corner, masks])
+    pieces = pieces.astype(np.uint32).compress((masks >= 0) & (ends[1] != ends[3]), axis=0)
+    firsts = run_starts(strip_keys[shows])
+    strip_ends = np.append(firsts, np.count_nonzero(shows))[1:]
+    strips = np.column_stack([firsts, strip_ends, is_evenodd[shows][firsts]]).astype(np.uint32)
+    return Cut(pieces, strips, mask_owners[shows], (rows * grid.across + columns)[shows], solid[shows])
+
+
+def _pieces(placed: Placed, which: Array, is_wanted_row: Array) -> tuple[Array, Array]:
+    """Edges in subpixels, each within one tile. What lies left or right of the frame is pressed flat against it."""
+    ends_px, owners = edges_of(placed, which)
+    ends_px *= SUBPIXELS
+    ends = np.rint(ends_px, out=ends_px).astype(np.int64)
+    rows = np.flatnonzero(is_wanted_row)
+    first_row, last_row, across = int(rows[0]), int(rows[-1]), placed.grid.across
+    x0, y0, x1, y1 = ends >> _SIDE_BITS
+    is_whole = (x0 == x1) & (y0 == y1) & (x0 >= 0) & (x0 < across) & (y0 >= first_row) & (y0 <= last_row)
+    long = np.flatnonzero(~is_whole)
+    by_row, parents = _split(
+        ends[:, long], 1, np.minimum(y0, y1)[long].clip(first_row), np.maximum(y0, y1)[long].clip(None, last_row)
+    )
+    long = long[parents]
+    columns = (by_row[::2] >> _SIDE_BITS).clip(-1, across)
+    by_tile, parents = _split(by_row, 0, columns.min(axis=0), columns.max(axis=0), unbounded_at=(-1, across))
+    np.clip(by_tile[::2], 0, across * _SIDE, out=by_tile[::2])
+    ends = np.concatenate([ends.compress(is_whole, axis=1), by_tile], axis=1)
+    return ends, np.concatenate([owners[is_whole], owners[long[parents]]])
+
+
+def _split(
+    ends: Array, axis: int, first: Array, last: Array, unbounded_at: tuple[int, int] | None = None
+) -> tuple[Array, Array]:
+    """The part of each edge in each of its slabs of tiles along `axis`, and the edge that each part came from."""
+    counts = np.maximum(last - first + 1, 0)
+    slabs, parents = runs(first, counts), np.repeat(np.arange(len(counts)), counts)
+    parts = ends.take(parents, axis=1)
+    along, other = parts[axis::2], parts[1 - axis :: 2]
+    low, high = slabs << _SIDE_BITS, (slabs + 1) << _SIDE_BITS
+    if unbounded_at:
+        low[slabs == unbounded_at[0]], high[slabs == unbounded_at[1]] = -(1 << 62), 1 << 62
+    held = np.minimum(np.maximum(along, low), high)
+    length = along[1] - along[0]
+    moved = other[0] + np.rint((held - along[0]) / np.where(length, length, 1) * (other[1] - other[0])).astype(np.int64)
+    other[:], along[:] = np.where(held == along, other, moved), held
+    if axis == 1:
+        # An edge that ends on a slab's top line would leave a point there; one that starts on its bottom line must not.
+        keep = (held[0] != held[1]) | (length == 0)
+        return parts.compress(keep, axis=1), parents[keep]
+    return parts, parents
+
+
+class MaskMaker:
+    """Keeps the buffers that masks are made in."""
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._pieces, self._strips = Buffer(device, "pieces of edges"), Buffer(device, "strips of masks")
+        self._cells, self.masks = Buffer(device, "coverage sums"), Buffer(device, "coverage masks")
+        self._kernels: list[Kernel] = []
+
+    def encode(self, encoder: Any, band_group: Any, edges: Cut) -> None:
+        if not self._kernels:
+            sizes = {"SIDE_PX": SIDE_PX, "SUBPIXELS": SUBPIXELS, "MASK_CELLS": _MASK_CELLS, "GROUP": _GROUP}
+            self._kernels = [
+                Kernel(self._device, "paint/scatter", **sizes),
+                Kernel(self._device, "paint/resolve", LANES=LANES, FULL_COVERAGE=FULL_COVERAGE, **sizes),
+            ]
+        scatter, resolve = self._kernels
+        cell_bytes = len(edges.tiles) * _MASK_CELLS * 4
+        self._cells.reserve(cell_bytes)
+        self.masks.reserve(len(edges.tiles) * SIDE_PX * SIDE_PX * 2)
+        self._pieces.write(counted(edges.pieces))
+        self._strips.write(counted(edges.strips))
+        cells = self._cells.wgpu
+        encoder.clear_buffer(cells, 0, cell_bytes)
+        compute = encoder.begin_compute_pass()
+        scatter.dispatch(compute, band_group, -(-len(edges.pieces) // _GROUP), pieces=self._pieces.wgpu, cells=cells)
+        groups = -(-len(edges.strips) * SIDE_PX // _GROUP)
+        resolve.dispatch(compute, band_group, groups, strips=self._strips.wgpu, cells=cells, masks=self.masks.wgpu)
+        compute.end()

@@ -1,0 +1,174 @@
+"""Shapes as `shade.wgsl` reads them, with the ramps and images that they name."""
+
+import functools
+from enum import IntFlag
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from render_farm.arrays import F32, F64, Array
+from render_farm.drawing.paint.shapes import BLENDS, Geometry, Shading, as_records, as_words, compose
+from render_farm.drawing.paint.sources import Image, Ramp
+from render_farm.gpu.buffers import Buffer
+from render_farm.gpu.device import Device
+from render_farm.gpu.paint.placed import Placed
+from render_farm.gpu.paint.texels import TexelPool
+
+# `linear` and `offset` take a pixel's centre to (u, v). `style` is shading, blend << 8 and depth << 16.
+STYLE = np.dtype(
+    [
+        ("colour", "f4", 4),
+        ("linear", "f4", 4),
+        ("detail", "f4", 4),
+        ("more", "f4", 4),
+        ("source", "u4", 4),
+        ("offset", "f4", 2),
+        ("style", "u4"),
+        ("padding", "u4"),
+    ]
+)
+
+SPECK = len(Shading)
+# A parabola of this half-width, squared, holds as much as the soft profile of radius 1.
+SPECK_REACH = 0.81766
+# A soft disc is a speck up to the first radius, and is sampled at pixel centres from the second.
+_SPECK_PX = (1.5, 3.0)
+
+_STEP = 1e12  # The steepness of a ramp between two stops at one place.
+_MAX_COEFFICIENT = 1e9  # Keeps every square in the shader finite.
+
+
+class Needs(IntFlag):
+    """The code that a tile's shapes call for. Each name is a HAS_ constant of the shader."""
+
+    SHAPES = 1
+    SOFT = 2
+    MASK = 4
+    SPECK = 8
+    FEATHER = 16
+    PRODUCTS = 32
+    RAMP = 64
+    IMAGE = 128
+    GROUP = 256
+
+
+_NEEDS_BY_SHADING = Needs.SHAPES | np.array(
+    [0, Needs.SOFT, Needs.FEATHER, Needs.RAMP, Needs.RAMP, Needs.IMAGE, Needs.GROUP, Needs.SPECK], np.uint16
+)
+
+
+class Styled(NamedTuple):
+    """For each shape: its `STYLE`, its `Needs`, its ramp's length, and whether it stays in its bounds' ellipse."""
+
+    styles: Array
+    needs: Array
+    stops: Array
+    is_round: Array
+
+
+class Stylist:
+    """Keeps ramps and images on the device."""
+
+    def __init__(self, device: Device) -> None:
+        self.stretches = Buffer(device, "colour ramps")
+        self.texels = TexelPool(device)
+
+    def style(self, placed: Placed, which: Array) -> Styled:
+        records = as_records(as_words(placed.records)[which])
+        shadings = records["shading"].astype(np.uint32)
+        styles = np.zeros(len(which), STYLE)
+        styles["colour"][:, :3], styles["colour"][:, 3] = records["colour"], np.minimum(records["opacity"], 1)
+        is_round = np.zeros(len(which), bool)
+        stops = np.zeros(len(which), np.intp)
+        present = np.bincount(shadings, minlength=len(Shading)) > 0
+        if present[Shading.SOFT : Shading.GROUP].any():
+            maps = compose(_inverse(records["placement"]), records["mapping"])
+            if present[Shading.SOFT]:
+                soft = np.flatnonzero(shadings == Shading.SOFT)
+                is_unbounded = records["geometry"][soft] == Geometry.UNBOUNDED
+                is_speck, is_round[soft] = _style_soft(styles, maps, soft, is_unbounded)
+                shadings[soft[is_speck]] = SPECK
+            if present[Shading.FEATHER]:
+                _style_feathers(styles, maps, np.flatnonzero(shadings == Shading.FEATHER), records["detail"])
+            if present[Shading.LINEAR] or present[Shading.RADIAL]:
+                ramps = np.flatnonzero((shadings == Shading.LINEAR) | (shadings == Shading.RADIAL))
+                styles["detail"][ramps, :2] = records["detail"][ramps]
+                styles["source"][ramps, :2] = self._hold_ramps(placed, records["source"][ramps])
+                stops[ramps] = styles["source"][ramps, 1]
+            if present[Shading.IMAGE]:
+                self._style_images(styles, maps, np.flatnonzero(shadings == Shading.IMAGE), placed, records["source"])
+            styles["linear"] = maps[:, :4].clip(-_MAX_COEFFICIENT, _MAX_COEFFICIENT)
+            styles["offset"] = maps[:, 4:].clip(-_MAX_COEFFICIENT * 1e4, _MAX_COEFFICIENT * 1e4)
+        blends = records["blend"].astype(np.uint32)
+        styles["style"] = shadings | (blends << 8) | (records["depth"] << 16)
+        needs = _NEEDS_BY_SHADING[shadings]
+        needs[blends >= BLENDS.index("screen")] |= np.uint16(Needs.PRODUCTS)
+        return Styled(styles, needs, stops, is_round)
+
+    def _hold_ramps(self, placed: Placed, keys: Array) -> Array:
+        """Gives the first stretch and the number of them, for each key."""
+        distinct, picks = np.unique(keys, return_inverse=True)
+        tables = [_stretches(cast(Ramp, placed.sources[key])) for key in distinct.tolist()]
+        self.stretches.write(np.concatenate(tables))
+        counts = np.array([len(table) for table in tables])
+        return np.asarray(np.column_stack([np.cumsum(counts) - counts, counts])[picks])
+
+    def _style_images(self, styles: Array, maps: F64, which: Array, placed: Placed, keys: Array) -> None:
+        """Takes a pixel to the corner of its footprint, in the copy of the image that makes that 1 to 2 texels."""
+        distinct, picks = np.unique(keys[which], return_inverse=True)
+        images = [cast(Image, placed.sources[key]) for key in distinct.tolist()]
+        full_sizes = np.array([image.rgba.shape[1::-1] for image in images])[picks]
+        share = _footprint(maps[which])
+        halvings = (np.frexp(np.minimum(share, 2.0) * full_sizes)[1] - 1).clip(0)
+        wanted, picks = np.unique((picks << 16) | (halvings[:, 0] << 8) | halvings[:, 1], return_inverse=True)
+        held = self.texels.hold([(images[code >> 16], code >> 8 & 255, code & 255) for code in wanted.tolist()])[picks]
+        # Rounding must not cost an image that is shown at its own size a third tap, or its exact texels.
+        footprint = (share * held[:, 1:] - 1e-6).clip(1.0, 2.0)
+        maps[which] *= np.tile(held[:, 1:], 3)
+        maps[which, 4:] -= footprint / 2
+        styles["source"][which, :3] = held
+        styles["detail"][which, :3] = np.column_stack([footprint, 1 / (footprint[:, 0] * footprint[:, 1])])
+
+
+def _inverse(maps: F64) -> F64:
+    a, b, c, d, e, f = maps.T
+    return np.asarray(np.column_stack([d, -b, -c, a, c * f - d * e, b * e - a * f]) / (a * d - b * c)[:, None])
+
+
+def _footprint(maps: F64) -> F64:
+    """How far u and v move across one pixel."""
+    return np.sqrt(maps[:, 0:2] * maps[:, 0:2] + maps[:, 2:4] * maps[:, 2:4])
+
+
+def _style_soft(styles: Array, maps: F64, which: Array, is_unbounded: Array) -> tuple[Array, Array]:
+    """Turns each profile, which is round, so that v is the same all along a row. Says which are specks, which round."""
+    a, b, c, d, e, f = maps[which].T
+    across = np.maximum(np.sqrt(a * a + b * b), 1e-30)
+    cosine, sine = a / across, b / across
+    shear, down = cosine * c + sine * d, cosine * d - sine * c
+    flip = np.where(down < 0, -1.0, 1.0)
+    down = np.maximum(down * flip, 1e-30)
+    turned = [across, np.zeros_like(a), shear, down, cosine * e + sine * f, (cosine * f - sine * e) * flip]
+    maps[which] = np.column_stack(turned)
+    sampled = ((1 / np.maximum(across, down) - _SPECK_PX[0]) / (_SPECK_PX[1] - _SPECK_PX[0])).clip(0, 1)
+    height = (1 - sampled) * (SPECK_REACH * SPECK_REACH) / np.maximum(across * down, 1e-20)
+    styles["detail"][which] = np.column_stack([across / 2, down / 2, sampled, height]).clip(0, _MAX_COEFFICIENT)
+    is_speck = is_unbounded & (sampled < 1)
+    return is_speck, is_unbounded & ~is_speck & (np.abs(shear) < across * 1e-9)
+
+
+def _style_feathers(styles: Array, maps: F64, which: Array, details: Array) -> None:
+    footprint = _footprint(maps[which]).clip(1e-5, _MAX_COEFFICIENT)
+    slopes = np.maximum(details[which].astype(np.float64), 1.0)
+    styles["detail"][which, :3] = np.column_stack([footprint / 2, 1 / (footprint[:, 0] * footprint[:, 1])])
+    styles["more"][which] = np.column_stack([1 - 1 / slopes, slopes / 2])
+
+
+@functools.lru_cache(1024)
+def _stretches(ramp: Ramp) -> F32:
+    """Rows of `Stretch` in paints.wgsl. The first sets the first colour, and is always wholly passed."""
+    table = np.zeros((len(ramp.positions), 8), np.float32)
+    table[:, :4] = np.diff(ramp.rgba, axis=0, prepend=0)
+    table[:1, 4:6] = -1e20, 1.0
+    table[1:, 4], table[1:, 5] = ramp.positions[:-1], 1 / np.maximum(np.diff(ramp.positions), 1 / _STEP)
+    return table

@@ -1,0 +1,73 @@
+"""The grid of tiles that a painting is cut into, and the sizes that host and shaders agree on."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from render_farm.arrays import U32, Array
+from render_farm.gpu.canvas import Band, Canvas
+
+SIDE_PX = 16
+LANES = 32  # Invocations to a tile.
+FULL_COVERAGE = 1 << 15
+NO_MASK = 0xFFFFFFFF
+
+# Bounds the host's memory. A frame that needs more is painted a few rows of tiles at a time.
+MAX_ITEMS = 1 << 21
+
+
+class TooMuchError(Exception):
+    """The rows of tiles asked for hold more than can be painted in one go."""
+
+
+class Grid(NamedTuple):
+    """A frame's size in pixels and in tiles, and the pixel rows at which its bands start."""
+
+    width_px: int
+    height_px: int
+    across: int
+    down: int
+    band_tops_px: tuple[int, ...]
+
+    @classmethod
+    def of(cls, canvas: Canvas) -> "Grid":
+        width, height = canvas.size
+        tops = tuple(band.top_px for band in canvas.bands)
+        return cls(width, height, -(-width // SIDE_PX), -(-height // SIDE_PX), tops)
+
+    def filled(self, value: bool) -> Array:
+        """A flag for each tile."""
+        return np.full((self.down, self.across), value)
+
+
+def tile_rows(band: Band) -> slice:
+    return slice(band.top_px // SIDE_PX, -(-(band.top_px + band.height_px) // SIDE_PX))
+
+
+def pack_places(tiles: Array, across: int) -> U32:
+    """Tile numbers as the shaders take them: the column in the low half of a word, the row in the high half."""
+    rows = tiles // across
+    return np.asarray((tiles - rows * across) | (rows << 16), np.uint32)
+
+
+def counted(items: Array) -> U32:
+    """A list for the device: how many rows `items` has, then their words."""
+    words = np.empty(1 + items.size, np.uint32)
+    words[0], words[1:] = len(items), items.reshape(-1)
+    return words
+
+
+def runs(starts: Array | int, counts: Array) -> Any:
+    """The ranges of `counts[i]` numbers from `starts[i]`, one after another."""
+    ends = np.cumsum(counts)
+    total = int(ends[-1]) if len(ends) else 0
+    if total > MAX_ITEMS:
+        raise TooMuchError
+    return np.arange(total) + np.repeat(starts - ends + counts, counts)
+
+
+def run_starts(keys: Array) -> Array:
+    """Where each run of equal keys begins."""
+    is_new = np.ones(len(keys), bool)
+    np.not_equal(keys[1:], keys[:-1], out=is_new[1:])
+    return np.flatnonzero(is_new)

@@ -1,0 +1,65 @@
+// What a shape is filled with, for four pixels whose centres its mapping takes to (u, v). Twin: tests/paint/twin.py.
+
+// One stretch of a ramp: the colour changes by `change` while (place - start) * steepness goes from 0 to 1.
+struct Stretch { change: vec4f, start: f32, steepness: f32 }
+
+@group(1) @binding(12) var<storage, read> stretches: array<Stretch>;
+
+// 1 at the centre, 0.75 at 0.35 and 0 from 1 on. One Newton step, with the constants of Moroz et al., "Modified fast
+// inverse square root", 2019, gives the distance to 0.07%.
+fn soft_alpha(u: vec4f, v: vec4f) -> vec4f {
+    let square = max(add4(mul4(u, u), mul4(v, v)), vec4f(1e-12));
+    let guess = bitcast<vec4f>(vec4u(0x5f1ffff9u) - (bitcast<vec4u>(square) >> vec4u(1u)));
+    let rough = mul4(square, guess);
+    let distance = mul4(scale4(rough, 0.703952253), sub4(vec4f(2.38924456), mul4(rough, guess)));
+    let inner = sub4(ONE, scale4(distance, 0.71428571));
+    return max(min(inner, scale4(sub4(ONE, distance), 1.15384615)), ZERO);
+}
+
+fn parabola_integral(x: vec4f) -> vec4f {
+    let held = min(max(scale4(x, PER_SPECK_REACH), -ONE), ONE);
+    return sub4(held, scale4(mul4(mul4(held, held), held), 0.33333333));
+}
+
+// A soft disc too small to sample is taken as a product of two parabolas of the same total, which pixels can integrate.
+fn speck_share(x: vec4f, half_pixel: f32) -> vec4f {
+    return sub4(parabola_integral(add4(x, vec4f(half_pixel))), parabola_integral(sub4(x, vec4f(half_pixel))));
+}
+
+fn trapezium_integral(x: vec4f, plateau: f32, half_slope: f32) -> vec4f {
+    let held = min(abs(x), ONE);
+    let beyond = max(sub4(held, vec4f(plateau)), ZERO);
+    let area = sub4(held, scale4(mul4(beyond, beyond), half_slope));
+    return select(area, -area, x < ZERO);
+}
+
+// The integral over a pixel of a trapezium that is 1 up to |x| = `plateau` and 0 from |x| = 1.
+fn feather_share(x: vec4f, half_pixel: f32, plateau: f32, half_slope: f32) -> vec4f {
+    let to = trapezium_integral(add4(x, vec4f(half_pixel)), plateau, half_slope);
+    return max(sub4(to, trapezium_integral(sub4(x, vec4f(half_pixel)), plateau, half_slope)), ZERO);
+}
+
+// The largest circle about (eccentricity * t, 0), of radius t, that passes through (u, v). Negative if there is none.
+fn radial_place(u: vec4f, v: vec4f, eccentricity: f32) -> vec4f {
+    let square = add4(mul4(u, u), mul4(v, v));
+    let ahead = scale4(u, eccentricity);
+    let slack = sub(1.0, mul(eccentricity, eccentricity));
+    let discriminant = add4(mul4(ahead, ahead), scale4(square, slack));
+    let sum = add4(ahead, root4(max(discriminant, ZERO)));
+    let is_outside = slack < 0.0;
+    let place = mul4(select(square, sum, is_outside), reciprocal4(max(select(sum, vec4f(-slack), is_outside), vec4f(1e-12))));
+    return select(place, -ONE, vec4(slack <= 0.0) & ((discriminant < ZERO) | (u <= ZERO)));
+}
+
+// `spread` is 0 to pad, 1 to repeat and 2 to reflect.
+fn ramp_colour(place: vec4f, spread: f32, first: u32, count: u32) -> Quad {
+    let bounced = abs(sub4(place, scale4(floor(scale4(add4(place, ONE), 0.5)), 2.0)));
+    let at = select(select(place, sub4(place, floor(place)), spread == 1.0), bounced, spread == 2.0);
+    var colour = CLEAR;
+    for (var i = first; i < first + count; i++) {
+        let stretch = stretches[i];
+        let share = unit_clamp4(scale4(sub4(at, vec4f(stretch.start)), stretch.steepness));
+        colour = summed(colour, weighted(flat_quad(stretch.change), share));
+    }
+    return Quad(mul4(colour.r, colour.a), mul4(colour.g, colour.a), mul4(colour.b, colour.a), colour.a);
+}

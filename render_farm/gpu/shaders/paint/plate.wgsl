@@ -1,0 +1,18 @@
+// A plate holds painted pixels as 16-bit fractions. Each lane of a tile has one vector for each channel, with its left
+// four pixels in the low halves and its right four in the high ones.
+
+fn plate_index(tile: u32, channel: u32, lane: u32) -> u32 { return (tile * 4u + channel) * LANES + lane; }
+
+// The first of the eight pixels of a lane, from the top left of the band.
+fn lane_start(tile: vec2u, lane: u32) -> vec2u { return tile * SIDE_PX + vec2u((lane % 2u) * 8u, lane / 2u); }
+
+fn low_halves(words: vec4u) -> vec4f { return vec4f(vec4i(words & vec4u(0xffffu))); }
+fn high_halves(words: vec4u) -> vec4f { return vec4f(vec4i(words >> vec4u(16u))); }
+
+fn to_steps(value: vec4f, steps: f32) -> vec4u {
+    return vec4u(vec4i(min(max(add4(scale4(value, steps), vec4f(0.5)), vec4f(0.0)), vec4f(65535.0))));
+}
+
+fn pack_halves(left: vec4f, right: vec4f, steps: f32) -> vec4u {
+    return to_steps(left, steps) | (to_steps(right, steps) << vec4u(16u));
+}

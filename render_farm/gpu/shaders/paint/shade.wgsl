@@ -1,0 +1,186 @@
+// Paints tiles: the ground, then each tile's shapes in order. Writes a plate (STORES), the finished sheet (FINISHES) or
+// both. An invocation has eight pixels of a row. A software adapter runs both sides of every branch, so the HAS_
+// constants leave out what a class of tiles does not need; none of them changes a result. Twin: tests/paint/twin.py.
+
+// `place` is the tile's column and row. `live` has a bit for each input plate that holds the tile, then one for storing.
+struct Tile { place: u32, first: u32, end: u32, live: u32 }
+struct Tiles { count: u32, items: array<Tile> }
+struct Entry { shape: u32, mask: u32 }
+struct Pair { left: Quad, right: Quad }
+
+@group(1) @binding(0) var<uniform> job: Job;
+@group(1) @binding(1) var<storage, read> tiles: Tiles;
+@group(1) @binding(2) var<storage, read> entries: array<Entry>;
+@group(1) @binding(3) var<storage, read> shapes: array<Shape>;
+@group(1) @binding(4) var<storage, read> masks: array<vec4u>;
+// For each row of the band: the inputs' weights, then what to add to them for each set of live inputs.
+@group(1) @binding(5) var<storage, read> rows: array<vec4f>;
+@group(1) @binding(6) var<storage, read> first_input: array<vec4u>;
+@group(1) @binding(7) var<storage, read> second_input: array<vec4u>;
+@group(1) @binding(8) var<storage, read_write> plate: array<vec4u>;
+@group(1) @binding(9) var<storage, read_write> sheet: array<vec2u>;
+
+const ALPHA_STEPS = 65535.0;
+const SOLID_ALPHA = vec4u(0xffffffffu);
+
+fn from_plate(r: vec4u, g: vec4u, b: vec4u, a: vec4u) -> Pair {
+    let step = job.plate_step;
+    let alpha_step = 1.0 / ALPHA_STEPS;
+    return Pair(
+        Quad(scale4(low_halves(r), step), scale4(low_halves(g), step), scale4(low_halves(b), step), scale4(low_halves(a), alpha_step)),
+        Quad(scale4(high_halves(r), step), scale4(high_halves(g), step), scale4(high_halves(b), step), scale4(high_halves(a), alpha_step)),
+    );
+}
+
+fn with_input(sum: Pair, input: Pair, weight: f32) -> Pair {
+    return Pair(summed(sum.left, weighted(input.left, vec4f(weight))), summed(sum.right, weighted(input.right, vec4f(weight))));
+}
+
+fn ground(live: u32, at: u32, y: u32) -> Pair {
+    let row = flat_quad(rows[(1u + (live & 3u)) * band.height_px + y]);
+    var sum = Pair(row, row);
+    if INPUTS > 0u && (live & 1u) != 0u {
+        var alpha = SOLID_ALPHA;
+        if !IS_OPAQUE && (job.clear_inputs & 1u) != 0u { alpha = first_input[at + 3u * LANES]; }
+        let input = from_plate(first_input[at], first_input[at + LANES], first_input[at + 2u * LANES], alpha);
+        sum = with_input(sum, input, rows[y].x);
+    }
+    if INPUTS > 1u && (live & 2u) != 0u {
+        var alpha = SOLID_ALPHA;
+        if !IS_OPAQUE && (job.clear_inputs & 2u) != 0u { alpha = second_input[at + 3u * LANES]; }
+        let input = from_plate(second_input[at], second_input[at + LANES], second_input[at + 2u * LANES], alpha);
+        sum = with_input(sum, input, rows[y].y);
+    }
+    return sum;
+}
+
+// Gives what was stored, so that a frame finished now equals one finished later from the plate.
+fn store(painted: Pair, at: u32) -> Pair {
+    let r = pack_halves(painted.left.r, painted.right.r, job.plate_steps);
+    let g = pack_halves(painted.left.g, painted.right.g, job.plate_steps);
+    let b = pack_halves(painted.left.b, painted.right.b, job.plate_steps);
+    var a = SOLID_ALPHA;
+    plate[at] = r;
+    plate[at + LANES] = g;
+    plate[at + 2u * LANES] = b;
+    if !IS_OPAQUE {
+        a = pack_halves(painted.left.a, painted.right.a, ALPHA_STEPS);
+        plate[at + 3u * LANES] = a;
+    }
+    return from_plate(r, g, b, a);
+}
+
+// The light of a shape on four pixels, where `members` is what a group holds there.
+fn source(shape: Shape, x: vec4f, y: f32, coverage: vec4f, members: Quad) -> Quad {
+    let shading = shape.style & 0xffu;
+    let u = add4(scale4(x, shape.linear.x), vec4f(add(mul(y, shape.linear.z), shape.offset.x)));
+    var v = vec4f(add(mul(y, shape.linear.w), shape.offset.y));
+    if HAS_FEATHER || HAS_RAMP || HAS_IMAGE { v = add4(scale4(x, shape.linear.y), v); }
+    var alpha = ONE;
+    if HAS_SOFT { alpha = select(alpha, soft_alpha(u, v), shading == SOFT); }
+    if HAS_SPECK {
+        let share = mul4(speck_share(u, shape.detail.x), speck_share(v, shape.detail.y));
+        let mixed = add4(scale4(soft_alpha(u, v), shape.detail.z), scale4(max(share, ZERO), shape.detail.w));
+        alpha = select(alpha, mixed, shading == SPECK);
+    }
+    if HAS_FEATHER {
+        let across = feather_share(u, shape.detail.x, shape.more.x, shape.more.z);
+        let down = feather_share(v, shape.detail.y, shape.more.y, shape.more.w);
+        alpha = select(alpha, min(scale4(mul4(across, down), shape.detail.z), ONE), shading == FEATHER);
+    }
+    var colour = flat_quad(vec4f(shape.colour.rgb, 1.0));
+    if HAS_RAMP && (shading == LINEAR || shading == RADIAL) {
+        let place = select(u, radial_place(u, v, shape.detail.y), shading == RADIAL);
+        alpha = select(alpha, ZERO, vec4(shading == RADIAL) & (place < ZERO));
+        colour = ramp_colour(place, shape.detail.x, shape.source.x, shape.source.y);
+    }
+    if HAS_IMAGE && shading == IMAGE {
+        colour = image_sum(u, v, shape.detail.xy, shape.source.x, shape.source.yz);
+        alpha = vec4f(shape.detail.z);
+    }
+    if DEPTH > 0u && shading == GROUP { colour = members; }
+    return weighted(colour, mul4(scale4(alpha, shape.colour.a), coverage));
+}
+
+fn settled(q: Quad, is_outermost: bool) -> Quad {
+    let ceiling = vec4f(job.ceiling);
+    return Quad(min(q.r, ceiling), min(q.g, ceiling), min(q.b, ceiling), select(q.a, ONE, IS_OPAQUE && is_outermost));
+}
+
+fn paint(tile: Tile, lane: u32, under: Pair, left_x: vec4f, right_x: vec4f, y: f32) -> Pair {
+    var now = under;
+    var beneath: array<Pair, max(DEPTH, 1u)>;
+    var depth = 0u;
+    for (var i = tile.first; i < tile.end; i++) {
+        let entry = entries[i];
+        let shape = shapes[entry.shape];
+        var members = Pair(CLEAR, CLEAR);
+        if DEPTH > 0u {
+            let closes = (shape.style & 0xffu) == GROUP;
+            for (; depth < (shape.style >> 16u) + u32(closes); depth++) {
+                beneath[depth] = now;
+                now = Pair(CLEAR, CLEAR);
+            }
+            if closes {
+                depth--;
+                members = now;
+                now = beneath[depth];
+            }
+        }
+        var left = ONE;
+        var right = ONE;
+        if HAS_MASK && entry.mask != NO_MASK {
+            let words = masks[entry.mask * LANES + lane];
+            left = scale4(low_halves(words), 1.0 / f32(FULL_COVERAGE));
+            right = scale4(high_halves(words), 1.0 / f32(FULL_COVERAGE));
+        }
+        let mode = (shape.style >> 8u) & 0xffu;
+        let is_outermost = DEPTH == 0u || depth == 0u;
+        now.left = settled(blend(now.left, source(shape, left_x, y, left, members.left), mode), is_outermost);
+        now.right = settled(blend(now.right, source(shape, right_x, y, right, members.right), mode), is_outermost);
+    }
+    return now;
+}
+
+fn write_quad(light: Quad, start: vec2u) {
+    let words = pack_quad(light);
+    let at = pixel_index(start);
+    if start.x < band.width_px { sheet[at] = vec2u(words[0].x, words[1].x); }
+    if start.x + 1u < band.width_px { sheet[at + 1u] = vec2u(words[0].y, words[1].y); }
+    if start.x + 2u < band.width_px { sheet[at + 2u] = vec2u(words[0].z, words[1].z); }
+    if start.x + 3u < band.width_px { sheet[at + 3u] = vec2u(words[0].w, words[1].w); }
+}
+
+@compute @workgroup_size(LANES)
+fn main(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    let index = flat_group(group, groups);
+    if index >= tiles.count { return; }
+    let tile = tiles.items[index];
+    let place = vec2u(tile.place & 0xffffu, tile.place >> 16u);
+    let start = lane_start(place, lane);
+    if !in_band(start) { return; }
+    let at = plate_index(place.y * job.tiles_across + place.x, 0u, lane);
+    let left_x = add4(vec4f(f32(start.x)), vec4f(0.5, 1.5, 2.5, 3.5));
+    let right_x = add4(left_x, vec4f(4.0));
+    let y = add(f32(start.y + band.top_px), 0.5);
+
+    var now = ground(tile.live, at, start.y);
+    now = Pair(settled(now.left, true), settled(now.right, true));
+    if HAS_SHAPES { now = paint(tile, lane, now, left_x, right_x, y); }
+    if STORES && (tile.live & 4u) != 0u {
+        now = store(now, at);
+        now = Pair(settled(now.left, true), settled(now.right, true));
+    }
+    if FINISHES {
+        if IS_OPAQUE {
+            now.left.a = ONE;
+            now.right.a = ONE;
+        }
+        write_quad(finish(now.left, left_x, y), start);
+        write_quad(finish(now.right, right_x, y), start + vec2u(4u, 0u));
+    }
+}
