@@ -45,8 +45,8 @@ def decode_text(data: bytes, name: str | Path) -> str:
 class Assets:
     """Collects what one scene reads. It is the validation context of the scene's models."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, typed_in: Path = Path()) -> None:
+        self.folder, self._typed_in = folder, typed_in
         self.by_name: dict[str, Asset] = {}
         # Names that were written elsewhere, as on the command line, and the folder that they were written in.
         self.origins: dict[str, Path] = {}
@@ -61,7 +61,7 @@ class Assets:
 
     def load_typed(self, path: Path) -> Asset:
         """A file that was named on the command line."""
-        return self.load(str(path), path)
+        return self.load(str(path), self._typed_in / path)
 
     def locate(self, name: str) -> Path:
         """A name from elsewhere is looked for there first, and then beside the scene."""

@@ -82,7 +82,7 @@ class SceneReader(Assets):
     """Reads one scene file. As the context of the layers' models, it lets a layer include another scene."""
 
     def __init__(self, path: Path, options: SceneOptions, includer: "SceneReader | None" = None) -> None:
-        super().__init__(path.parent)
+        super().__init__(path.parent, options.folder)
         self.path, self.options = path, options
         self._includers: tuple[SceneReader, ...] = (*includer._includers, includer) if includer else ()
         self._included = 0
@@ -151,7 +151,7 @@ class SceneReader(Assets):
                 value = given[str(steps[1])] = typed_value(declared.get(str(steps[1])), text)
             else:
                 edits.append((steps, value := parse_value(text)))
-            self.origins |= dict.fromkeys(strings_in(value), Path())
+            self.origins |= dict.fromkeys(strings_in(value), self.options.folder)
         for name in given.keys() - declared.keys():
             advice = suggest(name, declared) if declared else "it declares none"
             raise InputError(f"vars.{name}: the scene has no such variable: {advice}")

@@ -24,7 +24,7 @@ def aspect_of(size: Size) -> Aspect:
 
 @dataclass(frozen=True)
 class SceneOptions:
-    """Changes made to a scene as it is loaded. The last four are for saver scenes."""
+    """Changes made to a scene as it is loaded. `viewport`, `headroom_stops` and `field_blocks` are for saver scenes."""
 
     seed: int | None = None
     overrides: tuple[str, ...] = ()  # Each is PATH=VALUE.
@@ -32,6 +32,7 @@ class SceneOptions:
     headroom_stops: float | None = None
     fonts: tuple[Path, ...] = ()
     field_blocks: bool = False
+    folder: Path = Path()  # Where the paths in `overrides` and `fonts` were written.
 
 
 @dataclass(frozen=True)

@@ -28,8 +28,8 @@ def load(tmp_path):
 def shoot(device):
     """A scene's frames at some times, one after another on one stage, as float32."""
 
-    def shoot(scene, *times, size=(64, 36), range="hdr", device=device):
-        camera = Camera(Stage(scene, Size(*size)), Picture(Size(*size), range), device)
+    def shoot(scene, *times, size=(64, 36), transparent=False, device=device):
+        camera = Camera(Stage(scene, Size(*size)), Picture(Size(*size), transparent=transparent), device)
         frames = [camera.shoot(Fraction(str(time)), fetch=True).read().astype("f4") for time in times or [0]]
         return frames if len(frames) > 1 else frames[0]
 

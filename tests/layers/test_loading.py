@@ -31,8 +31,9 @@ def test_variables_keep_their_type_alone_and_are_text_inside_a_string(load):
 def test_a_path_on_the_command_line_is_found_from_the_working_folder(load, tmp_path, monkeypatch):
     (elsewhere := tmp_path / "elsewhere").mkdir()
     (elsewhere / "mine.svg").write_bytes((tmp_path / "brand.svg").read_bytes())
-    monkeypatch.chdir(elsewhere)
     text = '[vars]\nlogo = "white.svg"\n[[layers]]\nkind = "svg"\nfile = "${logo}"'
+    assert list(load(text, "vars.logo=mine.svg", folder=elsewhere).assets) == ["mine.svg"]
+    monkeypatch.chdir(elsewhere)
     assert (
         load(text, "vars.logo=mine.svg").asset_digests["mine.svg"]
         == load(text, "vars.logo=brand.svg").asset_digests["brand.svg"]

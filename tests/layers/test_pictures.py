@@ -1,0 +1,118 @@
+import shutil
+import subprocess
+from pathlib import Path
+
+import imageio.v3 as iio
+import numpy as np
+import pytest
+
+from render_farm.cli.main import run
+from render_farm.scene.load import load_scene
+
+SVGS = sorted((Path(__file__).parent / "svgs").glob("*.svg"))
+BRAND = (0xE8, 0x59, 0x0C)
+
+
+def linear(codes):
+    encoded = np.array(codes) / 255
+    return np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+
+
+def encoded(light):
+    return np.where(light <= 0.0031308, light * 12.92, 1.055 * light.clip(1e-9) ** (1 / 2.4) - 0.055)
+
+
+def square(name, extra=""):
+    return f'[[layers]]\nkind = "svg"\nfile = "{name}.svg"\n{extra}\n'
+
+
+@pytest.fixture(scope="module")
+def in_chromium(tmp_path_factory):
+    """Each sample at 480x320 over black, which a browser mixes in on encoded values."""
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium")
+    folder = tmp_path_factory.mktemp("chromium")
+    images = "".join(f'<img src="{path.as_uri()}" width="480" height="320">' for path in SVGS)
+    (folder / "page.html").write_text(f'<body style="margin:0;background:#000;display:flex">{images}')
+    options = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
+    options += [
+        f"--user-data-dir={folder}/profile",
+        f"--window-size={480 * len(SVGS)},500",
+        f"--screenshot={folder}/page.png",
+    ]
+    subprocess.run(["chromium", *options, (folder / "page.html").as_uri()], check=True, capture_output=True, timeout=90)
+    return dict(zip(SVGS, np.hsplit(iio.imread(folder / "page.png")[:320, :, :3] / 255, len(SVGS)), strict=True))
+
+
+@pytest.mark.parametrize("path", SVGS, ids=lambda path: path.stem)
+def test_svg_exports_look_as_in_chromium(load, shoot, in_chromium, path):
+    frame = shoot(load(f"[[layers]]\nkind = 'svg'\nfile = '{path}'\narea = 'frame'"), size=(480, 320), transparent=True)
+    alpha = frame[..., 3:]
+    error = encoded(frame[..., :3] / alpha.clip(1e-4)) * alpha - in_chromium[path]
+    assert -10 * np.log10((error**2).mean()) > 38
+
+
+def test_a_logos_colour_comes_back_exact_from_an_sdr_png(load, tmp_path):
+    load('[[layers]]\nkind = "fireworks"\nskip = 5\n' + square("brand", "height = 0.5"))
+    assert (
+        run(["render", str(tmp_path / "scene.toml"), "--at", "0", "--size", "64x36", "-o", str(tmp_path / "a.png")])
+        == 0
+    )
+    assert (iio.imread(tmp_path / "a.png")[12:24, 26:38, :3] == BRAND).all()
+
+
+def test_in_hdr_a_logo_sits_at_reference_white_and_sparks_go_above(load, shoot):
+    fireworks = '[[layers]]\nkind = "fireworks"\nambient = false\ncues = [{ burst = 2, apex = [0.2, 0.3] }]\n'
+    frame = shoot(load(fireworks + square("white", "height = 0.2")), 2.2, size=(640, 360))
+    assert frame[180, 320].tolist() == [1, 1, 1, 1]
+    assert frame.max() > 1.5
+
+
+@pytest.mark.parametrize(
+    ("treatment", "expected"),
+    [
+        ("opacity = 0.25", lambda low, top: 0.75 * low + 0.25 * top),
+        ("gain = 2", lambda low, top: 4 * top),
+        ('blend = "lighter"', lambda low, top: low + top),
+        ('blend = "multiply"', lambda low, top: low * top),
+        ('blend = "screen"', lambda low, top: low + top - low * top),
+    ],
+)
+def test_layers_mix_in_linear_light(load, shoot, treatment, expected):
+    frame = shoot(load(square("white", 'color = "#808080"') + square("brand", treatment)))
+    assert frame[18, 32, :3] == pytest.approx(expected(linear([128] * 3), linear(BRAND)), rel=3e-3)
+
+
+def test_a_transform_turns_and_scales_about_the_anchor(load, shoot):
+    layout = 'area = "frame"\nanchor = "top-left"\noffset = [0.5, 0]\nheight = 0.25\n'
+    frame = shoot(load(square("white", layout + "transform = { rotate = 90, scale = 2, y = 0.25 }")))
+    expected = np.zeros((36, 64))
+    expected[9:27, 14:32] = 1
+    assert frame[..., 0] == pytest.approx(expected, abs=0.01)
+
+
+def test_keys_and_time_ranges_in_any_order(load, shoot):
+    keys = "keys = [{ at = 1, over = 2, ease = 'linear', set = { color = '#00f', gain = 2 } }]"
+    scene = load(square("white", f"color = '#f00'\nstart = 0.1\nend = 4\n{keys}"))
+    centres = [frame[18, 32, :3].tolist() for frame in shoot(scene, 2, 0, 3.5, 0.1, 4, 2)]
+    assert centres == [[1, 0, 1], [0, 0, 0], [0, 0, 4], [1, 0, 0], [0, 0, 0], [1, 0, 1]]
+
+
+def test_an_image_at_its_own_size_comes_back_as_it_was(load, shoot, tmp_path):
+    codes = np.random.default_rng(1).integers(0, 256, (36, 64, 3), np.uint8)
+    iio.imwrite(tmp_path / "noise.png", codes)
+    frame = shoot(load('[[layers]]\nkind = "image"\nfile = "noise.png"\narea = "frame"'))
+    assert (np.rint(encoded(frame[..., :3]) * 255) == codes).all()
+
+
+def test_text_keeps_a_colour_wider_than_srgb_inside_its_outline(load, shoot):
+    text = '[[layers]]\nkind = "text"\ntext = "I"\nfont = "900"\nsize = 1\noutline = 0.1\noutline_color = "#fff"\n'
+    frame = shoot(load(text + 'color = "color(display-p3 1 0 0)"'))
+    assert frame[18, 32, :3] == pytest.approx([1.2249, -0.0421, -0.0196], abs=2e-3)
+    assert frame[18, 37, :3].tolist() == [1, 1, 1]
+
+
+def test_the_skyline_is_the_same_on_every_adapter_and_from_any_start(shoot, each_device):
+    scene = load_scene("skyline")
+    alone = shoot(scene, 1.5, size=(160, 90))
+    assert (shoot(scene, 3, 0, 1.4, 1.5, size=(160, 90), device=each_device)[-1] == alone).all()
