@@ -9,6 +9,7 @@ __version__ = VERSION
 
 if TYPE_CHECKING:
     from render_farm.clip import Clip as Clip
+    from render_farm.delivery.settings import Delivery as Delivery
     from render_farm.drawing.figures import heart_outline as heart_outline
     from render_farm.drawing.figures import outline_burst as outline_burst
     from render_farm.drawing.figures import polygon_outline as polygon_outline
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from render_farm.errors import InputError as InputError
     from render_farm.errors import MachineError as MachineError
     from render_farm.errors import RenderFarmError as RenderFarmError
+    from render_farm.farm.encode import encode as encode
+    from render_farm.farm.render import render as render
     from render_farm.picture import Picture as Picture
     from render_farm.picture import Size as Size
     from render_farm.sampling import Frame as Frame
@@ -30,8 +33,11 @@ if TYPE_CHECKING:
 # Imported on first use, so that the command line starts without NumPy or wgpu.
 _EXPORTS = {
     "clip": ["Clip"],
+    "delivery.settings": ["Delivery"],
     "drawing.figures": ["heart_outline", "outline_burst", "polygon_outline", "star_outline"],
     "errors": ["InputError", "MachineError", "RenderFarmError"],
+    "farm.encode": ["encode"],
+    "farm.render": ["render"],
     "picture": ["Picture", "Size"],
     "sampling": ["Frame", "FrameHashes", "frames", "hashes"],
     "scene.load": ["load_scene"],

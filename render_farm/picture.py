@@ -1,10 +1,11 @@
 """The settings that, with the scene and the time, decide every bit of a frame."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal, NamedTuple, get_args
 
+from render_farm.clip import Number, parse_fps, parse_fraction
 from render_farm.errors import InputError
 
 Range = Literal["hdr", "sdr"]
@@ -59,6 +60,13 @@ class Picture:
             raise InputError("the shutter cannot be open for a negative time")
         if not 1 <= self.shutter_samples <= MAX_SHUTTER_SAMPLES:
             raise InputError(f"shutter samples must be from 1 to {MAX_SHUTTER_SAMPLES}, not {self.shutter_samples}")
+
+    def with_shutter(self, angle_deg: Number, fps: Number) -> "Picture":
+        """This picture with motion blur. At 360 degrees the shutter is open from one frame to the next."""
+        angle = parse_fraction(angle_deg, "shutter angle")
+        if not 0 <= angle <= 360:
+            raise InputError(f"shutter angle {angle_deg} must be from 0 to 360 degrees")
+        return replace(self, shutter_s=angle / 360 / parse_fps(fps))
 
     def sample_times(self, time_s: Fraction) -> list[Fraction]:
         """The moments that make up the frame at `time_s`."""

@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -24,3 +25,19 @@ def saver_cases():
     if not folder.is_dir():
         pytest.skip("the saver format's reference cases are not in ../shared/saver-cases")
     return folder
+
+
+@pytest.fixture
+def browser_page():
+    """A page of headless Chromium that fails the test if its script throws."""
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"]).new_page()
+        errors = []
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+        assert errors == []

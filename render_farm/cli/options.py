@@ -4,14 +4,12 @@ import functools
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 import click
 
-from render_farm.clip import Clip, parse_fps, parse_fraction
-from render_farm.errors import InputError
+from render_farm.clip import Clip
 from render_farm.picture import FULL_HD, Picture, Range, Size
 from render_farm.scene.model import Scene, SceneOptions
 
@@ -19,7 +17,7 @@ Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 
 
-def _group(name: str, build: Command, **options: Decorator) -> Decorator:
+def option_group(name: str, build: Command, **options: Decorator) -> Decorator:
     """Adds `options` to a command, which gets `build(**their values)` as its argument `name`."""
 
     def decorate(command: Command) -> Command:
@@ -41,7 +39,7 @@ def _scene_options(viewport: str | None, **others: Any) -> SceneOptions:
 
 
 # Gives `options: SceneOptions`.
-scene_options = _group(
+scene_options = option_group(
     "options",
     _scene_options,
     seed=click.option("--seed", type=int, metavar="N", help="Replaces the scene's own seed."),
@@ -85,11 +83,8 @@ class Shot:
         return Clip.select(scene.duration_s, fps=self.fps, duration=self.duration, frames=self.frames, at=self.at)
 
     def picture(self, range: Range = "hdr") -> Picture:
-        angle_deg = parse_fraction(self.shutter, "shutter angle")
-        if not 0 <= angle_deg <= 360:
-            raise InputError(f"shutter angle {self.shutter} must be from 0 to 360 degrees")
-        shutter_s = Fraction(angle_deg, 360) / parse_fps(self.fps)
-        return Picture(Size.parse(self.size), range, self.transparent, shutter_s, self.shutter_samples)
+        picture = Picture(Size.parse(self.size), range, self.transparent, shutter_samples=self.shutter_samples)
+        return picture.with_shutter(self.shutter, self.fps)
 
 
 def size_option(default: Size = FULL_HD) -> Decorator:
@@ -98,7 +93,7 @@ def size_option(default: Size = FULL_HD) -> Decorator:
 
 def shot_options(default_size: Size = FULL_HD) -> Decorator:
     """Gives `shot: Shot`."""
-    return _group(
+    return option_group(
         "shot",
         Shot,
         size=size_option(default_size),

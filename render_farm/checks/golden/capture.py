@@ -1,0 +1,48 @@
+"""Draws a case."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+
+from render_farm import version
+from render_farm.arrays import F16
+from render_farm.camera import Camera
+from render_farm.checks.golden.case import Case, GoldenFrame, RangeHashes, Subject
+from render_farm.delivery.signal import HDR10, SDR_VIDEO, Signal
+from render_farm.exact.hashes import digest
+from render_farm.gpu.convert import Converter
+from render_farm.gpu.device import Device
+from render_farm.picture import Range, Size
+from render_farm.scene.model import Scene
+from render_farm.systems.stage import Stage
+
+# Gets a frame's number, range, hash and pixels. The array is valid only during the call.
+Onlooker = Callable[[int, Range, str, F16], None]
+
+_SIGNALS: dict[Range, Signal] = {"hdr": HDR10, "sdr": SDR_VIDEO}
+
+
+def capture(
+    subject: Subject, scene: Scene, times_s: Mapping[int, Fraction], device: Device | None, onlooker: Onlooker
+) -> Case:
+    """With no device, only the states. Planes are those of an HDR10 and an SDR video with default settings."""
+    size = Size.parse(subject.size)
+    stage = Stage(scene, size)
+    rigs = {
+        range: (
+            Camera(stage, subject.picture(range), device, depth=1),
+            Converter(device, size, replace(signal, dither_seed=scene.seed).conversion()),
+        )
+        for range, signal in _SIGNALS.items()
+        if device
+    }
+    frames = {}
+    for number, time_s in times_s.items():
+        ranges = {}
+        for range, (camera, converter) in rigs.items():
+            canvas = camera.shoot(time_s, fetch=True)
+            pixel_hash = digest([pixels := canvas.read()])
+            onlooker(number, range, pixel_hash, pixels)
+            ranges[range] = RangeHashes(pixel_hash, digest(converter.convert(canvas).planes))
+        frames[number] = GoldenFrame(stage.state_hash(time_s), ranges)
+    return Case(subject, version.PICTURE_VERSION, scene.seed, scene.digest, scene.asset_digests, frames)

@@ -1,0 +1,81 @@
+"""Records cases into a lock."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from render_farm.arrays import F16
+from render_farm.checks.golden.capture import capture
+from render_farm.checks.golden.case import Case, Subject
+from render_farm.checks.golden.diagnosis import diagnose
+from render_farm.checks.golden.lock import read_lock, write_lock
+from render_farm.checks.golden.references import References
+from render_farm.errors import InputError
+from render_farm.files import write_error
+from render_farm.gpu.device import Device, open_device
+from render_farm.picture import Range
+from render_farm.scene.model import Scene
+
+
+class Recorded(NamedTuple):
+    name: str
+    status: Literal["added", "changed", "unchanged"]
+    message: str = ""
+
+
+def record(
+    lock: Path, subjects: Sequence[Subject] = (), *, references: bool = False, adapter: str | None = None
+) -> list[Recorded]:
+    """Records `subjects`, whose paths are relative to the lock, and leaves its other cases; with none, all of them.
+
+    The lock is replaced only once every case is drawn. One that has reference frames goes on having them.
+    """
+    if not subjects and not lock.exists():
+        raise InputError(f"there is no lock at {lock}: name the scenes to record")
+    cases = {case.subject: case for case in (read_lock(lock) if lock.exists() else ())}
+    try:
+        lock.parent.mkdir(parents=True, exist_ok=True)  # Paths lead out of it.
+    except OSError as error:
+        raise write_error(error, lock) from None
+    scenes = {subject: subject.load(lock.parent) for subject in subjects or cases}
+    frames = References(lock)
+    kept = frames if references or frames.folder.is_dir() else None
+    device = open_device(adapter)
+    results = []
+    for subject, scene in scenes.items():
+        case = _captured(subject, scene, device, kept)
+        results.append(_compared(cases.get(subject), case))
+        cases[subject] = case
+    write_lock(lock, cases.values())
+    frames.keep_only(cases.values())
+    return results
+
+
+def _captured(subject: Subject, scene: Scene, device: Device, references: References | None) -> Case:
+    is_empty = True
+
+    def look(number: int, range: Range, pixel_hash: str, pixels: F16) -> None:
+        nonlocal is_empty
+        is_empty = is_empty and bool((pixels == pixels[0, 0]).all())
+        if references:
+            references.save(pixel_hash, pixels)
+
+    case = capture(subject, scene, subject.times(scene), device, look)
+    if is_empty:
+        advice = "choose others with --at, --frames or --count"
+        logging.getLogger(__name__).warning(
+            "%s: every recorded frame is empty, and guards little: %s", subject.name, advice
+        )
+    return case
+
+
+def _compared(old: Case | None, new: Case) -> Recorded:
+    name = new.subject.name
+    if old is None:
+        return Recorded(name, "added")
+    if difference := diagnose(old, new):
+        return Recorded(name, "changed", difference.message.replace("; the recorded frames are the same", ""))
+    if old.frames.keys() != new.frames.keys():
+        return Recorded(name, "changed", "the scene's duration changed, and with it the chosen frames")
+    return Recorded(name, "unchanged")
