@@ -32,7 +32,7 @@ _MEAN_WAIT_S, _MAX_WAIT_S = 2.2, 5.2
 _DOUBLE_SHARE, _DUO_SHARE, _SILVER_SHARE = 0.18, 0.12, 0.03
 _IN_FLIGHT_AFTER_BREAK_S = 0.2
 _KEEP_CLEAR_MARGIN = 0.02
-_APEX_TRIES = 8
+_APEX_TRIES = 16
 _LARGEST_RADIUS = 0.2
 
 
@@ -62,12 +62,10 @@ def choose_apex(seed: int, keep_clear: Rect | None, mirror_of: Point | None = No
             x = 1 - x
         if _is_clear(apex := (x, between((top, bottom), down)), keep_clear):
             return apex, depth
-    assert keep_clear
-    centre_x, centre_y = (keep_clear[0] + keep_clear[2]) / 2, (keep_clear[1] + keep_clear[3]) / 2
-    centres = [((left + right) / 2, (top + bottom) / 2) for left, top, right, bottom in zones]
-    return max(
-        centres, key=lambda at: (at[0] - centre_x) * (at[0] - centre_x) + (at[1] - centre_y) * (at[1] - centre_y)
-    ), depth
+    # The rectangle covers nearly all of the zones. If anything is clear of it, a corner is.
+    corners = [(zone[x], zone[y]) for zone in zones for x in (0, 2) for y in (1, 3)]
+    clear = [corner for corner in corners if _is_clear(corner, keep_clear)] or corners
+    return clear[int(pick * len(clear))], depth
 
 
 class Launch(NamedTuple):

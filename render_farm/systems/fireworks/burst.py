@@ -14,7 +14,8 @@ from render_farm.systems.fireworks.stars import burst_stars, directions_of, shel
 from render_farm.systems.fireworks.world import Stream, World, draws, spread
 
 # At film quality the stars give up part of their light to the dust that they shed. The sum stays the same.
-_FILM_STAR_SIZE, _FILM_TRAIL_GAIN, _FILM_DUST_GAIN = 0.8, 0.62, 0.62
+_FILM_STAR_SIZE, _FILM_DUST_GAIN = 0.8, 0.62
+_FILM_TRAIL_GAIN, _FILM_LONG_TRAIL_GAIN = 0.62, 0.9
 
 
 def build_particles(shell: Shell, world: World) -> Particles:
@@ -51,7 +52,8 @@ def _with_dust(stars: Particles, shell: Shell, world: World) -> Particles:
     dust.gain *= _FILM_DUST_GAIN * np.where(is_from_ember, 1.3, 1.0)
     dust.flicker_hz, dust.flicker_range = 14, [[0.2], [1.8]]
     stars.size *= _FILM_STAR_SIZE
-    stars.trail_gain *= _FILM_TRAIL_GAIN
+    # A long trail holds more light, so the same dust is a smaller share of it.
+    stars.trail_gain *= np.where(stars.trail_s > 1, _FILM_LONG_TRAIL_GAIN, _FILM_TRAIL_GAIN)
     return Particles.joined([stars, dust])
 
 

@@ -18,7 +18,7 @@ from render_farm.systems.fireworks.shells import GLYPH_RADIUS, Targets
 from render_farm.systems.fireworks.world import World
 
 _MAX_LINES = 3
-_SIZE_PER_SPACING = 0.47
+_FINE_SIZE = 0.0028
 
 
 @functools.lru_cache(maxsize=32)
@@ -61,4 +61,6 @@ def glyph_targets(cue: Cue, apex: Point, world: World) -> Targets | None:
     fit = float((box / (high - low)).min()) * cue.scale
     places = ((figure.points.T - (low + high) / 2) * fit + apex * frame).T
     own_colours = None if cue.color or figure.colours_rec709 is None else linear_to_oklab(figure.colours_rec709)
-    return Targets(places, own_colours, _SIZE_PER_SPACING * figure.spacing * fit)
+    # Large seekers stand apart as sparks. Fine ones have to run together, or the figure would be faint.
+    spacing = figure.spacing * fit
+    return Targets(places, own_colours, max(0.47 * spacing, min(0.8 * spacing, _FINE_SIZE * world.unit)))

@@ -15,7 +15,7 @@ POP_S = 0.08
 _SPRING_RAD_PER_S = 6.0
 _SPRING_DAMPING = 0.9
 # The spring takes over this share of the pop's speed. All of it would overshoot by 61%, and blur a word for 0.85 s.
-_POP_CARRIED = 0.15
+_POP_CARRIED = 0.1
 _SEEK_STEPS_PER_S = 600
 _SEEK_S = 3
 

@@ -94,17 +94,16 @@ def particle_splats(moment: Moment, look: Look, shells: Sequence[Shell], time_s:
         lit = _burst_light(moment.position[:, smoke], shells, time_s, look.world)
         colours[:, smoke] = np.array(SMOKE_REC709)[:, None] + lit * live.trail_gain[smoke]
     level = moment.level * moment.flicker * _uncovered(live.birth_s + moment.age_s, live.crowded_s)
-    if look.keep_clear:
-        level *= look.dim(moment.position)
+    dim = look.dim(moment.position)
     speed = np.sqrt(moment.velocity[0] * moment.velocity[0] + moment.velocity[1] * moment.velocity[1])
     stretch_s = np.minimum(np.float32(_STRETCH_S), _MAX_STRETCH * moment.size / (speed + np.float32(1e-9)))
     stretch_px = moment.velocity * (stretch_s * np.float32(_RADIUS_PER_SIZE * look.height_px))
     radius_px = look.radius_px(moment.size)
     centre_px = moment.position * np.float32(look.height_px)
-    heads = dots(centre_px, radius_px, stretch_px, look.light(colours) * level)
+    heads = dots(centre_px, radius_px, stretch_px, look.light(colours) * (level * dim))
     # A hot head is white at its very centre. Only the lower channels rise, so its level stays on the ladder.
     hot = np.flatnonzero((level > _HOT_FROM) & (live.core > 0))
-    heat = np.minimum((level[hot] - _HOT_FROM) * 1.6, level[hot] * _CORE_WHITENESS) * live.core[hot]
+    heat = np.minimum((level[hot] - _HOT_FROM) * 1.6, level[hot] * _CORE_WHITENESS) * (live.core * dim)[hot]
     hue = colours[:, hot]
     whitening = look.light(hue.max(axis=0) - hue) * heat
     cores = dots(centre_px[:, hot], radius_px[hot] * _CORE_RADIUS, stretch_px[:, hot] * _CORE_RADIUS, whitening)
