@@ -1,0 +1,152 @@
+"""Draws a Glare: gathers highlights onto a coarse grid, blurs them with a pyramid and adds them back."""
+
+from typing import Any
+
+import numpy as np
+
+from render_farm.arrays import F64
+from render_farm.drawing.glare import Glare
+from render_farm.exact.maths import log
+from render_farm.gpu.buffers import Buffer
+from render_farm.gpu.canvas import Canvas
+from render_farm.gpu.device import Device
+from render_farm.gpu.glow import MAX_LEVEL, STEPS_PER_WHITE
+from render_farm.gpu.kernel import TILE_PX, Kernel
+from render_farm.gpu.renderer import Renderer
+from render_farm.gpu.variants import Variants
+from render_farm.picture import Size
+
+_SETTINGS = np.dtype(
+    [("nodes_across", "u4"), ("threshold", "f4"), ("gain", "f4"), ("opacity", "f4"), ("cover", "f4"), ("pad", "f4")]
+)
+# The other level is the finer one on the way down, and the coarser one (if any) on the way back.
+_LEVEL = np.dtype(
+    [("size", "u4", 2), ("other_size", "u4", 2), ("first", "u4"), ("other_first", "u4"), ("weight", "f4")], align=True
+)
+_LEVEL_STRIDE_BYTES = 256
+
+_GROUP = 64
+_NODE_BYTES = 16
+TRACE = 1e-4
+
+# The narrowest part of a glare, as a share of the frame's height. Cells are small enough to show it.
+_FINEST_RADIUS = 0.007
+_LEAST_CELLS_DOWN = 135
+_PARTS = 16
+
+
+def cell_px(size: Size) -> int:
+    return min(1 << max((size.height // _LEAST_CELLS_DOWN).bit_length() - 1, 0), TILE_PX)
+
+
+def level_weights(radius: float, size: Size) -> F64:
+    """The share of the glare that each level of the pyramid gives: equal light in each octave up to `radius`."""
+    cells_down = size.height / cell_px(size)
+    widest = max(radius, _FINEST_RADIUS)
+    wanted = log(widest * cells_down) + log(_FINEST_RADIUS / widest) * (np.arange(_PARTS) / _PARTS)
+    # A level's variance, in cells, is that of all the filters on the way there and back.
+    variances = np.array([5 / 6, *((2 * 4**level - 1) / 3 for level in range(1, 14))])
+    spreads = log(variances) / 2
+    finer = np.clip(np.searchsorted(spreads, wanted) - 1, 0, len(spreads) - 2)
+    along = np.clip((wanted - spreads[finer]) / (spreads[finer + 1] - spreads[finer]), 0, 1)
+    weights = np.bincount(np.append(finer, finer + 1), np.append(1 - along, along)) / _PARTS
+    return weights.astype(np.float64)
+
+
+class GlarePass:
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        shared = {"Settings": _SETTINGS, "GROUP": _GROUP}
+        self._gather = Variants(
+            device, "glare/cell", "glare/gather", MAX_LEVEL=MAX_LEVEL, STEPS_PER_WHITE=STEPS_PER_WHITE, **shared
+        )
+        self._lay = Variants(device, "knee", "glare/cell", "glare/lay", **shared)
+        self._steps: dict[tuple[int, bool], Kernel] = {}
+        self._settings = Buffer(device, "glare settings", uniform=True)
+        self._levels = Buffer(device, "glare levels", uniform=True)
+        self._sums = Buffer(device, "glare nodes")
+        self._glow = Buffer(device, "glare nodes")
+        self._renderer = Renderer(device)
+        self._apart: Canvas | None = None
+
+    def encode(self, encoder: Any, layer: Glare, canvas: Canvas) -> None:
+        lit = self._draw_apart(layer, canvas) if layer.source else canvas
+        cell = cell_px(canvas.size)
+        nodes = tuple(-(-side // cell) + 1 for side in canvas.size)
+        cover = 0 if layer.only_adds else layer.opacity
+        self._settings.write(np.array((nodes[0], layer.threshold, layer.gain, layer.opacity, cover, 0), _SETTINGS))
+        if layer.strength:
+            self._spread(encoder, layer, lit, nodes)
+        lay = self._lay(
+            CELL_PX=cell, HAS_GLOW=layer.strength > 0, HAS_SOURCE=lit is not canvas, HAS_KNEE=layer.has_knee
+        )
+        compute = encoder.begin_compute_pass()
+        for band, source in zip(canvas.bands, lit.bands, strict=True):
+            lay.dispatch(
+                compute,
+                band.group,
+                -(-band.tile_count // _GROUP),
+                settings=self._settings.wgpu,
+                glow=self._glow.wgpu,
+                # With no source these are never read, but a buffer that is being written cannot stand in.
+                source=source.pixels if layer.source else self._glow.wgpu,
+                source_stamps=source.stamps.wgpu if layer.source else self._glow.wgpu,
+            )
+        compute.end()
+
+    def _draw_apart(self, layer: Glare, canvas: Canvas) -> Canvas:
+        if self._apart is None or self._apart.size != canvas.size:
+            self._apart = Canvas(self._device, canvas.size, transparent=True, band_px=canvas.bands[0].height_px)
+        self._renderer.draw(layer.source, self._apart)
+        self._apart.check()
+        return self._apart
+
+    def _spread(self, encoder: Any, layer: Glare, lit: Canvas, nodes: tuple[int, ...]) -> None:
+        weights = level_weights(layer.radius, lit.size) * (layer.strength / STEPS_PER_WHITE)
+        sizes = [np.array(nodes)]
+        for _ in weights[1:]:
+            sizes.append(sizes[-1] // 2 + 1)
+        firsts = np.cumsum([0, *(size.prod() for size in sizes)])
+        last = len(sizes) - 1
+        steps = [(level, True) for level in range(1, last + 1)] + [(level, False) for level in range(last, -1, -1)]
+        uniforms = np.zeros((len(steps), _LEVEL_STRIDE_BYTES), np.uint8)
+        for uniform, (level, shrinks) in zip(uniforms, steps, strict=True):
+            other = level - 1 if shrinks else level + 1
+            record = (sizes[level], sizes[other] if other <= last else 0, firsts[level], firsts[other], weights[level])
+            uniform[: _LEVEL.itemsize].view(_LEVEL)[0] = record
+        self._levels.write(uniforms)
+        self._sums.reserve(int(firsts[-1]) * _NODE_BYTES)
+        self._glow.reserve(int(firsts[-1]) * _NODE_BYTES)
+
+        encoder.clear_buffer(self._sums.wgpu, 0, int(firsts[1]) * _NODE_BYTES)
+        compute = encoder.begin_compute_pass()
+        cell = cell_px(lit.size)
+        for band in lit.bands:
+            groups = -(-(nodes[0] - 1) * -(-band.height_px // cell) // _GROUP)
+            self._gather(CELL_PX=cell).dispatch(
+                compute, band.group, groups, settings=self._settings.wgpu, sums=self._sums.wgpu
+            )
+        for place, (level, shrinks) in enumerate(steps):
+            self._step(level, shrinks).dispatch(
+                compute,
+                lit.bands[0].group,
+                -(-int(sizes[level].prod()) // _GROUP),
+                level={"buffer": self._levels.wgpu, "offset": place * _LEVEL_STRIDE_BYTES, "size": _LEVEL_STRIDE_BYTES},
+                sums=self._sums.wgpu,
+                glow=self._glow.wgpu,
+            )
+        compute.end()
+
+    def _step(self, level: int, shrinks: bool) -> Kernel:
+        """Each step has a kernel of its own, which keeps its bindings from frame to frame."""
+        if (level, shrinks) not in self._steps:
+            self._steps[level, shrinks] = Kernel(
+                self._device,
+                "glare/pyramid",
+                Level=_LEVEL,
+                GROUP=_GROUP,
+                TRACE=TRACE,
+                SHRINKS=shrinks,
+                IS_FINEST=level == 0,
+            )
+        return self._steps[level, shrinks]

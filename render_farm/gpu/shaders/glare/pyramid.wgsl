@@ -1,0 +1,85 @@
+// One invocation a node of one level of Burt and Adelson's pyramid. Each level has every other node of the one before.
+//
+// On the way down (SHRINKS) it blurs the finer level into `sums`. On the way back it writes to `glow` the coarser
+// level's glow, plus its own light times its weight. Twin: tests/sparks/test_glare.py.
+
+@group(1) @binding(0) var<uniform> level: Level;
+@group(1) @binding(1) var<storage, read_write> sums: array<vec4i>;
+@group(1) @binding(2) var<storage, read_write> glow: array<vec4f>;
+
+// Light beyond the frame is zero.
+fn light_at(first: u32, size: vec2u, node: vec2i) -> vec4f {
+    if any(node < vec2i(0)) || any(node >= vec2i(size)) { return vec4f(0.0); }
+    return vec4f(vec3f(sums[first + u32(node.y) * size.x + u32(node.x)].rgb), 0.0);
+}
+
+fn finer_row(middle: vec2i) -> vec4f {
+    let first = level.other_first;
+    let size = level.other_size;
+    let outer = add4(light_at(first, size, middle - vec2i(2, 0)), light_at(first, size, middle + vec2i(2, 0)));
+    let inner = add4(light_at(first, size, middle - vec2i(1, 0)), light_at(first, size, middle + vec2i(1, 0)));
+    return add4(add4(scale4(outer, 0.0625), scale4(inner, 0.25)), scale4(light_at(first, size, middle), 0.375));
+}
+
+fn own_row(middle: vec2i) -> vec4f {
+    let sides = add4(light_at(level.first, level.size, middle - vec2i(1, 0)), light_at(level.first, level.size, middle + vec2i(1, 0)));
+    return add4(scale4(sides, 0.25), scale4(light_at(level.first, level.size, middle), 0.5));
+}
+
+fn coarser_index(node: vec2i) -> u32 {
+    let held = vec2u(clamp(node, vec2i(0), vec2i(level.other_size) - 1));
+    return level.other_first + held.y * level.other_size.x + held.x;
+}
+
+fn coarser_glow(node: vec2i) -> vec4f { return vec4f(glow[coarser_index(node)].rgb, 0.0); }
+
+// The share that a node takes of the coarser nodes before, at and after its own: a cubic B-spline.
+fn spline_weights(node: i32) -> vec3f { return select(vec3f(0.125, 0.75, 0.125), vec3f(0.0, 0.5, 0.5), (node & 1) == 1); }
+
+fn enlarged(node: vec2i) -> vec4f {
+    let across = spline_weights(node.x);
+    var down = spline_weights(node.y);
+    var total = vec4f(0.0);
+    for (var y = -1; y <= 1; y++) {
+        let middle = node / 2 + vec2i(0, y);
+        let sides = add4(scale4(coarser_glow(middle - vec2i(1, 0)), across.x), scale4(coarser_glow(middle + vec2i(1, 0)), across.z));
+        total = add4(total, scale4(add4(sides, scale4(coarser_glow(middle), across.y)), down.x));
+        down = down.yzx;
+    }
+    return total;
+}
+
+@compute @workgroup_size(GROUP)
+fn main(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    let index = flat_group(group, groups) * GROUP + lane;
+    if index >= level.size.x * level.size.y { return; }
+    let node = vec2i(vec2u(index % level.size.x, index / level.size.x));
+    var total = vec4f(0.0);
+    if SHRINKS {
+        for (var y = -2; y <= 2; y++) {
+            let weight = select(select(0.0625, 0.25, abs(y) == 1), 0.375, y == 0);
+            total = add4(total, scale4(finer_row(2 * node + vec2i(0, y)), weight));
+        }
+        sums[level.first + index] = vec4i(floor(add4(total, vec4f(0.5))));
+        return;
+    }
+    if IS_FINEST {
+        // It alone has not been blurred on the way down.
+        for (var y = -1; y <= 1; y++) { total = add4(total, scale4(own_row(node + vec2i(0, y)), select(0.25, 0.5, y == 0))); }
+    } else {
+        total = light_at(level.first, level.size, node);
+    }
+    total = scale4(total, level.weight);
+    if level.other_size.x != 0u { total = add4(total, enlarged(node)); }
+    if IS_FINEST {
+        // Taking off a trace lets the glow end, so that distant tiles stay blank.
+        let peak = max(max(max(total.r, total.g), total.b), 1e-9);
+        total = scale4(total, mul(max(sub(peak, TRACE), 0.0), reciprocal(peak)));
+        total.a = select(0.0, 1.0, peak > TRACE);
+    }
+    glow[level.first + index] = total;
+}

@@ -1,0 +1,63 @@
+// Visits the cells of every footprint: to count each list, or with FILLS to write it.
+//
+// One invocation takes a small footprint. Large ones are set aside while counting, and with SHARES a whole workgroup
+// takes each of those.
+
+@group(1) @binding(1) var<storage, read> footprints: array<Footprint>;
+@group(1) @binding(2) var<storage, read_write> cells: array<atomic<u32>>;
+@group(1) @binding(3) var<storage, read_write> entries: array<u32>;
+@group(1) @binding(4) var<storage, read_write> owners: array<u32>;
+@group(1) @binding(5) var<storage, read_write> large: array<u32>;
+@group(1) @binding(6) var<storage, read_write> totals: array<atomic<u32>>;
+
+const MOST_CELLS_ALONE = 64u;
+
+fn cell_count(footprint: Footprint) -> u32 { return (footprint.size & 0xffffu) * (footprint.size >> 16u); }
+
+fn visit(footprint: Footprint, column: u32, row: u32) {
+    let along = add3(scale3(footprint.per_x, f32(i32(column))), scale3(footprint.per_y, f32(i32(row))));
+    if most3(abs(add3(along, footprint.at_first))) > 1.0 { return; }
+    let across = select(band.tiles_across, settings.shadow_side, footprint.first_cell >= first_shadow_cell());
+    let cell = footprint.first_cell + row * across + column;
+    let place = atomicAdd(&cells[2u * cell + u32(FILLS)], 1u);
+    if FILLS && place < settings.entry_capacity {
+        entries[place] = footprint.entry;
+        if settings.is_sorted != 0u { owners[place] = cell; }
+    }
+}
+
+@compute @workgroup_size(GROUP)
+fn main(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    if SHARES {
+        var turns = 0u;
+        let large_count = atomicLoad(&totals[LARGE_FOOTPRINTS]);
+        for (var taken = group.x; taken < large_count && turns < MAX_LOOP_TURNS; taken += groups.x) {
+            let footprint = footprints[large[taken]];
+            let columns = footprint.size & 0xffffu;
+            let count = cell_count(footprint);
+            turns += count / GROUP + 3u;
+            for (var at = lane; at < count && turns < MAX_LOOP_TURNS; at += GROUP) {
+                visit(footprint, at % columns, at / columns);
+            }
+        }
+        if turns >= MAX_LOOP_TURNS { atomicOr(&totals[HAS_OVERRUN], 1u); }
+        return;
+    }
+    let index = invocation(group, groups, lane);
+    if index >= 2u * settings.body_count + settings.sprite_count { return; }
+    let footprint = footprints[index];
+    let count = cell_count(footprint);
+    if count > MOST_CELLS_ALONE {
+        if !FILLS { large[atomicAdd(&totals[LARGE_FOOTPRINTS], 1u)] = index; }
+        return;
+    }
+    var at = vec2u(0u);
+    for (var visited = 0u; visited < count; visited++) {
+        visit(footprint, at.x, at.y);
+        at = select(vec2u(at.x + 1u, at.y), vec2u(0u, at.y + 1u), at.x + 1u == (footprint.size & 0xffffu));
+    }
+}

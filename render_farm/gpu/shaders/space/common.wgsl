@@ -1,0 +1,50 @@
+// What every kernel of a Space shares. Points are measured from the eye, and pixels and tiles from the frame's top.
+//
+// "Nearness" is 1 / depth, which is linear in x and y across a plane.
+//
+// There is one list for each cell of three grids: bodies by tile, sprites by tile, then bodies by where their shadows
+// fall. `cells` holds each list's length and its end in `entries`. A list's order differs from run to run.
+
+@group(1) @binding(0) var<uniform> settings: Settings;
+
+const NEAR_M = 0.1;
+const FAR_M = 1e6;
+
+// An entry of a list of bodies is index * 4, plus ROUND for a sphere. A surface is the same plus a cube's axis.
+const ROUND = 3u;
+const NO_SURFACE = 0xffffffffu;
+
+// A tile's verdict is one of these, or else the one surface that it shows plus PLAIN.
+const EMPTY = 0u;
+const MIXED = 1u;
+const PLAIN = 2u;
+
+fn invocation(group: vec3u, groups: vec3u, lane: u32) -> u32 { return flat_group(group, groups) * GROUP + lane; }
+
+fn first_shadow_cell() -> u32 { return 2u * settings.tile_count; }
+fn first_tile_of_band() -> u32 { return band.top_px / TILE_PX * band.tiles_across; }
+fn is_in_band(frame_tile: u32) -> bool { return frame_tile - first_tile_of_band() < tile_count(); }
+fn to_band(frame_pixel: vec2u) -> vec2u { return vec2u(frame_pixel.x, frame_pixel.y - band.top_px); }
+
+// Four points of the frame: a square's top left, top right, bottom left and bottom right.
+struct Square { x: vec4f, y: vec4f }
+
+fn square_at(corner: vec2u, near: f32, far: f32) -> Square {
+    let at = vec2f(vec2i(corner));
+    return Square(plus4(vec4f(near, far, near, far), at.x), plus4(vec4f(near, near, far, far), at.y));
+}
+
+// Each reaches a depth of 1.
+fn rays_through(square: Square) -> Four {
+    let along = plus(times(four(settings.ray_per_x.xyz), square.x), times(four(settings.ray_per_y.xyz), square.y));
+    return plus(along, four(settings.ray_at_corner.xyz));
+}
+
+// Whole numbers from 0 to `last`, from any finite place.
+fn cell_along(place: vec4f, last: u32) -> vec4u {
+    return vec4u(vec4i(min(at_least4(place, 0.0), vec4f(f32(i32(last))))));
+}
+
+fn shadow_cell_along(axis: vec4f, points: Four) -> vec4u {
+    return cell_along(plus4(dots(four(axis.xyz), points), axis.w), settings.shadow_side - 1u);
+}

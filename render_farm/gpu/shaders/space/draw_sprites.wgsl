@@ -1,0 +1,172 @@
+// One invocation ROWS rows of four pixels of a tile: lays the tile's sprites over them, nearest first if they are sorted.
+//
+// In a sprite's own frame, u runs along it and v across it, each from -1 to 1.
+
+@group(1) @binding(5) var<storage, read> verdicts: array<u32>;
+@group(1) @binding(6) var<storage, read> work: array<u32>;
+@group(1) @binding(7) var<storage, read> totals: array<u32>;
+@group(1) @binding(8) var<storage, read> sprites: array<Sprite>;
+@group(1) @binding(9) var<storage, read> depths: array<vec2u>;
+@group(1) @binding(10) var<storage, read> noise: array<u32>;
+
+const COLUMNS = vec4f(0.5, 1.5, 2.5, 3.5);
+const MAX_STEPS = vec4i(0x1fffffff);
+const TEXELS_PER_RADIUS = 0.17 * f32(NOISE_SIDE);
+const BLOCKS_PER_TILE = 16u / ROWS;
+
+// Light is in integer steps of Rec.2020, so that unsorted sprites sum the same in any order. `clear` is the share of
+// what lies behind that still shows. A solid lies at `near` for `near_share` of a pixel, and at `far` for the rest.
+struct Row { red: vec4i, green: vec4i, blue: vec4i, clear: vec4f, near: vec4f, far: vec4f, near_share: vec4f }
+
+fn depth_at(pixel: vec2u) -> vec2u { return depths[pixel_index(min(pixel, vec2u(band.width_px, band.height_px) - 1u))]; }
+
+fn begin_row(verdict: u32, first: vec2u) -> Row {
+    var row = Row(vec4i(), vec4i(), vec4i(), vec4f(1.0), vec4f(FAR_M), vec4f(FAR_M), vec4f(0.0));
+    if HAS_BODIES && verdict == MIXED {
+        let pixel = to_band(first);
+        let left = vec4u(depth_at(pixel), depth_at(pixel + vec2u(1u, 0u)));
+        let right = vec4u(depth_at(pixel + vec2u(2u, 0u)), depth_at(pixel + vec2u(3u, 0u)));
+        let far = vec4u(left.yw, right.yw);
+        row.near = bitcast<vec4f>(vec4u(left.xz, right.xz));
+        row.far = bitcast<vec4f>(far);
+        row.near_share = scale4(vec4f(vec4i(far & vec4u(15u))), 0.125);
+    } else if HAS_BODIES && verdict >= PLAIN {
+        let at = vec2f(vec2i(first));
+        let rays = rays_through(Square(plus4(COLUMNS, at.x), vec4f(add(at.y, 0.5))));
+        row.far = reciprocal4(face_nearness(load_solid(verdict - PLAIN), verdict - PLAIN, rays));
+    }
+    return row;
+}
+
+// From 0 to 1. Each word of the table holds a texel and its three neighbours.
+fn noise_at(x: vec4f, y: vec4f) -> vec4f {
+    let whole_x = vec4u(vec4i(scale4(x, 256.0)));
+    let whole_y = vec4u(vec4i(scale4(y, 256.0)));
+    let at = (whole_y / 256u % NOISE_SIDE) * NOISE_SIDE + whole_x / 256u % NOISE_SIDE;
+    let texels = vec4u(noise[at.x], noise[at.y], noise[at.z], noise[at.w]);
+    let right = whole_x % 256u;
+    let down = whole_y % 256u;
+    // Both rows at once, one in each half of a word.
+    let rows = (texels & vec4u(0xff00ffu)) * (256u - right) + ((texels >> vec4u(8u)) & vec4u(0xff00ffu)) * right;
+    let level = (rows & vec4u(0xffffu)) * (256u - down) + (rows >> vec4u(16u)) * down;
+    return scale4(vec4f(vec4i(level)), 0x1p-24f);
+}
+
+fn with_sprite(row: Row, sprite: Sprite, x: vec4f, row_y: f32) -> Row {
+    let y = sub(row_y, sprite.centre_px.y);
+    let u = line4(x, sprite.along_per_px.x, mul(y, sprite.along_per_px.y));
+    let v = line4(x, sprite.across_per_px.x, mul(y, sprite.across_per_px.y));
+    var u2 = mul4(u, u);
+    var fullness = vec4f(1.0);
+    if HAS_RIBBONS {
+        u2 = scale4(u2, sprite.roundness);
+        fullness = unit_clamp4(line4(u, sprite.fade_along, sprite.fade));
+    }
+    var inside = at_least4(sub4(fullness, add4(u2, mul4(v, v))), 0.0);
+    var brightness = vec4f(1.0);
+    if IS_LIT { brightness = add4(line4(u, sprite.lit_side.x, 1.0), scale4(v, sprite.lit_side.y)); }
+    if HAS_NOISE {
+        let held_u = min(at_least4(u, -1.0), vec4f(1.0));
+        let held_v = min(at_least4(v, -1.0), vec4f(1.0));
+        let level = noise_at(
+            line4(held_u, TEXELS_PER_RADIUS, sprite.noise_at.x), line4(held_v, TEXELS_PER_RADIUS, sprite.noise_at.y),
+        );
+        // Noise eats inwards from the rim, and where it is thick it also catches more of the light.
+        let bitten = sub4(mul4(inside, line4(level, 0.9, 0.75)), scale4(from4(1.0, level), 0.6));
+        inside = unit_clamp4(lerp4(inside, bitten, sprite.noise));
+        if IS_LIT {
+            let relief = mul(add(abs(sprite.lit_side.x), abs(sprite.lit_side.y)), sprite.noise);
+            brightness = add4(brightness, scale4(plus4(level, -0.6), relief));
+        }
+    }
+    var weight = mul4(inside, inside);
+    if HAS_RIBBONS {
+        let ends = min(at_least4(scale4(from4(1.0, abs(u)), sprite.end_slope), 0.0), vec4f(sprite.end_peak));
+        weight = mul4(weight, ends);
+    }
+    if HAS_BODIES {
+        // A sprite has thickness, so it sinks into a solid softly.
+        let depth = line4(u, sprite.depth_along, sprite.depth);
+        let before_near = unit_clamp4(line4(sub4(row.near, depth), sprite.per_thickness, 0.5));
+        let before_far = unit_clamp4(line4(sub4(row.far, depth), sprite.per_thickness, 0.5));
+        weight = mul4(weight, blend4(before_far, before_near, row.near_share));
+    }
+    var light = weight;
+    var clear = row.clear;
+    if IS_LIT { light = mul4(light, min(at_least4(brightness, 0.0), vec4f(2.0))); }
+    if IS_SORTED {
+        light = mul4(light, clear);
+        clear = at_least4(mul4(clear, line4(weight, -sprite.alpha, 1.0)), 1e-9);
+    }
+    return Row(
+        min(row.red + vec4i(scale4(light, sprite.steps.r)), MAX_STEPS),
+        min(row.green + vec4i(scale4(light, sprite.steps.g)), MAX_STEPS),
+        min(row.blue + vec4i(scale4(light, sprite.steps.b)), MAX_STEPS),
+        clear,
+        row.near,
+        row.far,
+        row.near_share,
+    );
+}
+
+fn store(pixel: vec2u, steps: vec3f, clear: f32) {
+    if !in_band(pixel) { return; }
+    var light = vec3f(dot3(STEPS_TO_REC709[0], steps), dot3(STEPS_TO_REC709[1], steps), dot3(STEPS_TO_REC709[2], steps));
+    if HAS_BURN {
+        let burnt = add3(scale3(max(light, vec3f(0.0)), settings.burn), vec3f(1.0));
+        light = mul3(light, scale3(reciprocal3(burnt), most3(burnt)));
+    }
+    if HAS_KNEE { light = scale3(max(light, vec3f(0.0)), knee_scale(most3(light))); }
+    let beneath = unpack_pixel(pixels[pixel_index(pixel)]);
+    pixels[pixel_index(pixel)] = pack_pixel(add4(vec4f(light, sub(1.0, clear)), scale4(beneath, clear)));
+}
+
+@compute @workgroup_size(GROUP)
+fn main(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    let taken = invocation(group, groups, lane);
+    if taken / BLOCKS_PER_TILE >= totals[SPRITE_TILES] { return; }
+    let tile = work[SPRITE_TILES * settings.tile_count + taken / BLOCKS_PER_TILE];
+    if !is_in_band(tile) { return; }
+    let corner = tile_corner(tile) + vec2u((taken & 1u) * 4u, taken % BLOCKS_PER_TILE / 2u * ROWS);
+    let columns = plus4(COLUMNS, f32(i32(corner.x)));
+    let rows = plus4(COLUMNS, f32(i32(corner.y)));
+
+    let verdict = verdicts[tile];
+    var row0 = begin_row(verdict, corner);
+    var row1 = row0;
+    var row2 = row0;
+    var row3 = row0;
+    if ROWS == 4u {
+        row1 = begin_row(verdict, corner + vec2u(0u, 1u));
+        row2 = begin_row(verdict, corner + vec2u(0u, 2u));
+        row3 = begin_row(verdict, corner + vec2u(0u, 3u));
+    }
+    let list = cells[settings.tile_count + tile];
+    for (var at = list.y - list.x; at < list.y; at++) {
+        let sprite = sprites[entries[at] & settings.sprite_mask];
+        let x = plus4(columns, -sprite.centre_px.x);
+        row0 = with_sprite(row0, sprite, x, rows.x);
+        if ROWS == 4u {
+            row1 = with_sprite(row1, sprite, x, rows.y);
+            row2 = with_sprite(row2, sprite, x, rows.z);
+            row3 = with_sprite(row3, sprite, x, rows.w);
+        }
+    }
+
+    // A loop that rotates the rows keeps the code small, and needs no array.
+    for (var y = 0u; y < ROWS; y++) {
+        let pixel = to_band(corner) + vec2u(0u, y);
+        let steps = Four(vec4f(row0.red), vec4f(row0.green), vec4f(row0.blue));
+        store(pixel, vec3f(steps.x.x, steps.y.x, steps.z.x), row0.clear.x);
+        store(pixel + vec2u(1u, 0u), vec3f(steps.x.y, steps.y.y, steps.z.y), row0.clear.y);
+        store(pixel + vec2u(2u, 0u), vec3f(steps.x.z, steps.y.z, steps.z.z), row0.clear.z);
+        store(pixel + vec2u(3u, 0u), vec3f(steps.x.w, steps.y.w, steps.z.w), row0.clear.w);
+        row0 = row1;
+        row1 = row2;
+        row2 = row3;
+    }
+}

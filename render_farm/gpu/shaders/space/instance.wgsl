@@ -1,0 +1,79 @@
+// Reads the one list of instances, meshes first, and writes the footprints by which they are binned.
+
+@group(1) @binding(1) var<storage, read> instances: array<f32>;
+@group(1) @binding(2) var<storage, read> styles: array<Style>;
+@group(1) @binding(3) var<storage, read> ramps: array<vec4f>;
+@group(1) @binding(4) var<storage, read_write> footprints: array<Footprint>;
+
+fn field(index: u32, row: u32) -> f32 { return instances[row * (settings.body_count + settings.sprite_count) + index]; }
+fn vector(index: u32, row: u32) -> vec3f { return vec3f(field(index, row), field(index, row + 1u), field(index, row + 2u)); }
+
+struct Instance {
+    style: Style,
+    position: vec3f,
+    size: f32,
+    albedo: vec3f,
+    emitted: vec3f,
+    opacity: f32,
+}
+
+fn read_instance(index: u32) -> Instance {
+    let style = u32(i32(field(index, STYLE_ROW)));
+    let place = mul(unit_clamp(field(index, LIFE_ROW)), f32(RAMP_STEPS));
+    let step = min(u32(i32(place)), RAMP_STEPS - 1u);
+    let at = 2u * (style * (RAMP_STEPS + 1u) + step);
+    let along = sub(place, f32(i32(step)));
+    let first = lerp4(ramps[at], ramps[at + 2u], along);
+    let second = lerp4(ramps[at + 1u], ramps[at + 3u], along);
+    return Instance(
+        styles[style],
+        held_near(sub3(vector(index, POSITION_ROW), settings.eye.xyz)),
+        min(mul(field(index, SIZE_ROW), second.w), 1e4),
+        first.xyz,
+        vec3f(first.w, second.xy),
+        second.z,
+    );
+}
+
+// Keeps every later product finite.
+fn held_near(a: vec3f) -> vec3f { return min(max(a, vec3f(-4e6)), vec3f(4e6)); }
+
+fn project(point: vec3f, nearness: f32) -> vec2f {
+    return vec2f(mul(dot3(settings.to_x.xyz, point), nearness), mul(dot3(settings.to_y.xyz, point), nearness));
+}
+
+// The cells that a box of (left, top, right, bottom) touches, held to a grid.
+fn cells_under(box: vec4f, across: u32, down: u32) -> vec4u {
+    let x = cell_along(box, across - 1u);
+    let y = cell_along(box, down - 1u);
+    return vec4u(x.x, y.y, x.z, y.w);
+}
+
+fn box_around(centre: vec2f, reach: vec2f) -> vec4f { return add4(centre.xyxy, vec4f(-reach, reach)); }
+
+fn is_on_screen(box_px: vec4f) -> bool {
+    return all(box_px.zw > vec2f(0.0)) && all(box_px.xy < vec2f(vec2i(vec2u(band.width_px, band.frame_height_px))));
+}
+
+fn tiles_under(box_px: vec4f) -> vec4u {
+    return cells_under(scale4(box_px, 1.0 / f32(TILE_PX)), band.tiles_across, settings.tile_count / band.tiles_across);
+}
+
+// Three strips that narrow a footprint: it keeps cell (i, j) of its box if each |per_x * i + per_y * j + at_first| <= 1.
+struct Strips { per_x: vec3f, per_y: vec3f, at_first: vec3f }
+
+// For the strips |normal . (point - centre)| <= width, in cells, widened to keep every cell that they touch.
+fn strips_of(cells: vec4u, centre: vec2f, normal_x: vec3f, normal_y: vec3f, width: vec3f) -> Strips {
+    let scale = reciprocal3(max(add3(width, scale3(add3(abs(normal_x), abs(normal_y)), 0.51)), vec3f(1e-20)));
+    let per_x = mul3(normal_x, scale);
+    let per_y = mul3(normal_y, scale);
+    let first = sub4(plus4(vec4f(vec4i(cells)), 0.5), centre.xyxy);
+    return Strips(per_x, per_y, add3(scale3(per_x, first.x), scale3(per_y, first.y)));
+}
+
+fn footprint_of(entry: u32, grid: u32, across: u32, cells: vec4u, strips: Strips, is_seen: bool) -> Footprint {
+    let size = select(vec2u(0u), cells.zw - cells.xy + 1u, is_seen);
+    return Footprint(
+        strips.per_x, entry, strips.per_y, grid + cells.y * across + cells.x, strips.at_first, size.x | size.y << 16u,
+    );
+}

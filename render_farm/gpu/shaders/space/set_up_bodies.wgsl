@@ -1,0 +1,101 @@
+// One invocation a mesh instance: writes its body, and its footprints on the screen and among the shadows.
+
+@group(1) @binding(5) var<storage, read_write> bodies: array<Body>;
+
+// How far a solid reaches from its centre along `direction`, times that direction's length.
+fn reach_along(solid: Solid, is_round: bool, direction: vec3f) -> f32 {
+    let parts = along_axes(solid, direction);
+    let scaled = mul3(parts, solid.half);
+    return select(dot3(abs(parts), solid.half), root(dot3(scaled, scaled)), is_round);
+}
+
+fn is_behind(solid: Solid, is_round: bool, centre: vec3f, normal: vec3f) -> bool {
+    return dot3(normal, centre) < -reach_along(solid, is_round, normal);
+}
+
+fn screen_footprint(entry: u32, solid: Solid, centre: vec3f, is_drawn: bool) -> Footprint {
+    let is_round = (entry & 3u) == ROUND;
+    let forward = settings.forward.xyz;
+    let size_px = vec2f(vec2i(vec2u(band.width_px, band.frame_height_px)));
+    let depth = dot3(forward, centre);
+    let thickness = reach_along(solid, is_round, forward);
+    let is_culled = add(depth, thickness) < NEAR_M
+        || is_behind(solid, is_round, centre, settings.to_x.xyz)
+        || is_behind(solid, is_round, centre, settings.to_y.xyz)
+        || is_behind(solid, is_round, centre, sub3(scale3(forward, size_px.x), settings.to_x.xyz))
+        || is_behind(solid, is_round, centre, sub3(scale3(forward, size_px.y), settings.to_y.xyz));
+
+    let centre_px = project(centre, reciprocal(max(depth, NEAR_M)));
+    let nearness = reciprocal(max(sub(depth, thickness), NEAR_M));
+    let reach_px = vec2f(
+        mul(reach_along(solid, is_round, sub3(settings.to_x.xyz, scale3(forward, centre_px.x))), nearness),
+        mul(reach_along(solid, is_round, sub3(settings.to_y.xyz, scale3(forward, centre_px.y))), nearness),
+    );
+    let box_px = select(box_around(centre_px, reach_px), vec4f(0.0, 0.0, size_px), depth < NEAR_M);
+    return footprint_of(entry, 0u, band.tiles_across, tiles_under(box_px), Strips(), is_drawn && !is_culled);
+}
+
+fn shadow_footprint(entry: u32, solid: Solid, centre: vec3f, blur_m: f32, is_drawn: bool) -> Footprint {
+    let is_round = (entry & 3u) == ROUND;
+    let outline = outline_of(solid, blur_m);
+    let swell = add(mul(mul(blur_m, 0.5), reciprocal(least3(outline.half))), 1.0);
+    let half = select(add3(outline.half, vec3f(mul(blur_m, 0.75))), scale3(outline.half, swell), is_round);
+    let blurred = Solid(solid.x, solid.y, solid.z, half);
+
+    let to_x = settings.to_shadow_x;
+    let to_y = settings.to_shadow_y;
+    let at = vec2f(add(dot3(to_x.xyz, centre), to_x.w), add(dot3(to_y.xyz, centre), to_y.w));
+    let reach = vec2f(reach_along(blurred, is_round, to_x.xyz), reach_along(blurred, is_round, to_y.xyz));
+    let side = settings.shadow_side;
+    let cells = cells_under(box_around(at, reach), side, side);
+
+    var strips = Strips();
+    // The cells of the border stand for all that lies beyond, so no strip can rule them out.
+    if all(cells.xy > vec2u(0u)) && all(cells.zw < vec2u(side - 1u)) {
+        let step_x = along_axes(solid, scale3(to_x.xyz, reciprocal(dot3(to_x.xyz, to_x.xyz))));
+        let step_y = along_axes(solid, scale3(to_y.xyz, reciprocal(dot3(to_y.xyz, to_y.xyz))));
+        let width = add3(outline_of(blurred, 0.0).width, vec3f(1e-6));
+        strips = strips_of(cells, at, cross3(step_x, outline.sun), cross3(step_y, outline.sun), width);
+    }
+    return footprint_of(entry, first_shadow_cell(), side, cells, strips, is_drawn);
+}
+
+@compute @workgroup_size(GROUP)
+fn main(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    let index = invocation(group, groups, lane);
+    if index >= settings.body_count { return; }
+    let instance = read_instance(index);
+    let style = instance.style;
+    let half = min(max(scale3(style.proportions, mul(instance.size, 0.5)), vec3f(5e-5)), vec3f(1e4));
+
+    let angle = field(index, ANGLE_ROW);
+    let about_x = sine_cosine(mul(angle, style.tumble));
+    let about_y = sine_cosine(angle);
+    var x = vec3f(about_y.y, 0.0, -about_y.x);
+    var y = vec3f(mul(about_x.x, about_y.x), about_x.y, mul(about_x.x, about_y.y));
+    var centre = instance.position;
+    if style.is_aligned != 0u {
+        let reach = held_near(vector(index, REACH_ROW));
+        y = select(vec3f(0.0, 1.0, 0.0), unit3(reach), dot3(reach, reach) > 1e-20);
+        x = unit3(cross3(y, select(vec3f(0.0, 0.0, 1.0), vec3f(1.0, 0.0, 0.0), abs(y.z) > 0.99)));
+        centre = add3(centre, scale3(y, half.y));
+    }
+    let z = cross3(x, y);
+    let solid = Solid(vec4f(x, -dot3(x, centre)), vec4f(y, -dot3(y, centre)), vec4f(z, -dot3(z, centre)), half);
+
+    let pixel_m = mul(root(dot3(centre, centre)), settings.radians_per_px);
+    // The most that its shadow may be blurred. A speck's is too faint to need much, and there may be very many.
+    let least_blur_m = max(max(settings.shadow_softness_m, add(pixel_m, pixel_m)), 1e-4);
+    let blur_m = max(min(mul(pixel_m, 10.0), mul(most3(half), 2.0)), least_blur_m);
+    bodies[index] = Body(
+        solid.x, solid.y, solid.z, half, blur_m, instance.albedo, style.roughness, instance.emitted, style.cells_per_m,
+    );
+    let entry = index * 4u + select(0u, ROUND, style.form == SPHERE);
+    let is_drawn = instance.size > 1e-4;
+    footprints[2u * index] = screen_footprint(entry, solid, centre, is_drawn);
+    footprints[2u * index + 1u] = shadow_footprint(entry, solid, centre, blur_m, is_drawn && style.casts_shadow != 0u);
+}

@@ -1,0 +1,121 @@
+// One invocation a sprite instance: lights it, and writes its shape on the screen and its footprint.
+
+@group(1) @binding(5) var<storage, read_write> sprites: array<Sprite>;
+@group(1) @binding(6) var<storage, read> lamps: array<Lamp>;
+
+// Anything narrower would flicker as it crossed pixel centres, so it is widened and dimmed to match.
+fn widened(radius_px: f32) -> f32 {
+    let square = mul(radius_px, radius_px);
+    return root(root(add(mul(square, square), 6.5)));
+}
+
+// The colour of a cloud at its centre, and the side that its light comes from, as long as the contrast is strong.
+struct Cloud { colour: vec3f, lit_side: vec3f }
+
+fn light_cloud(instance: Instance) -> Cloud {
+    let sunlit = mul3(instance.albedo, scale3(settings.sun.xyz, 0.5));
+    var colour = add3(add3(instance.emitted, mul3(instance.albedo, settings.ambient.xyz)), sunlit);
+    var side = scale3(settings.towards_sun.xyz, most3(sunlit));
+    let radius = mul(instance.size, 0.5);
+    for (var index = 0u; index < settings.lamp_count; index++) {
+        let lamp = lamps[index];
+        let to_lamp = sub3(lamp.position.xyz, instance.position);
+        let per_m = inverse_root(add(dot3(to_lamp, to_lamp), add(mul(radius, radius), LAMP_RADIUS_M2)));
+        let lit = mul3(instance.albedo, scale3(lamp.colour.xyz, mul(mul(per_m, per_m), 0.5)));
+        colour = add3(colour, lit);
+        side = add3(side, scale3(to_lamp, mul(per_m, most3(lit))));
+    }
+    return Cloud(colour, scale3(side, reciprocal(max(most3(colour), 1e-9))));
+}
+
+@compute @workgroup_size(GROUP)
+fn main(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    let number = invocation(group, groups, lane);
+    if number >= settings.sprite_count { return; }
+    let index = settings.body_count + number;
+    let instance = read_instance(index);
+    let style = instance.style;
+    let is_ribbon = style.form == RIBBON;
+
+    // Each end is projected alone, so that the pieces of a ribbon meet.
+    let reach = held_near(vector(index, REACH_ROW));
+    let head = add3(instance.position, reach);
+    let tail = sub3(instance.position, reach);
+    let head_depth = dot3(settings.forward.xyz, head);
+    let tail_depth = dot3(settings.forward.xyz, tail);
+    let head_px = project(head, reciprocal(max(head_depth, NEAR_M)));
+    let tail_px = project(tail, reciprocal(max(tail_depth, NEAR_M)));
+    let centre_px = scale4(add4(head_px.xyxy, tail_px.xyxy), 0.5).xy;
+    let span_px = vec3f(sub4(head_px.xyxy, centre_px.xyxy).xy, 0.0);
+    let length_px = min(root(dot3(span_px, span_px)), 1e6);
+    let turn = sine_cosine(add(field(index, ANGLE_ROW), settings.roll));
+    let axis = select(vec3f(turn.y, -turn.x, 0.0), unit3(span_px), length_px > 1e-3);
+
+    let depth = max(mul(add(head_depth, tail_depth), 0.5), NEAR_M);
+    let radius_m = max(mul(instance.size, 0.5), 1e-6);
+    let radius_px = min(mul(mul(radius_m, settings.px_per_radian), reciprocal(depth)), 1e6);
+    let across_px = widened(radius_px);
+    // A piece of ribbon fades over one radius about each end.
+    let along_px = select(widened(add(radius_px, length_px)), add(length_px, mul(across_px, 0.5)), is_ribbon);
+    let per_across = reciprocal(across_px);
+    let per_along = reciprocal(along_px);
+    let kept = mul(mul(radius_px, per_across), select(mul(add(radius_px, length_px), per_along), 1.0, is_ribbon));
+    // It thins away as it nears the eye, rather than vanishing at once.
+    let nearby = unit_clamp(mul(sub(min(head_depth, tail_depth), NEAR_M), reciprocal(add(radius_m, NEAR_M))));
+    let opacity = mul(mul(instance.opacity, kept), nearby);
+
+    let cloud = light_cloud(instance);
+    let wide = vec3f(dot3(TO_REC2020[0], cloud.colour), dot3(TO_REC2020[1], cloud.colour), dot3(TO_REC2020[2], cloud.colour));
+    let steps = scale3(min(max(wide, vec3f(0.0)), vec3f(MAX_LEVEL)), mul(opacity, STEPS_PER_WHITE));
+    let side = scale3(
+        vec3f(dot3(settings.ray_per_x.xyz, cloud.lit_side), dot3(settings.ray_per_y.xyz, cloud.lit_side), 0.0),
+        mul(settings.px_per_radian, 0.9),
+    );
+    let normal = vec3f(-axis.y, axis.x, 0.0);
+
+    let tail_fade = field(index, FADE_ROW);
+    let head_fade = field(index, FADE_ROW + 1u);
+    let along_per_length = mul(along_px, reciprocal(max(length_px, mul(across_px, 0.5))));
+    let variant = mul(field(index, VARIANT_ROW), 256.0);
+    let drift = mul(unit_clamp(field(index, LIFE_ROW)), 0.2 * f32(NOISE_SIDE));
+    sprites[number] = Sprite(
+        centre_px,
+        scale3(axis, per_along).xy,
+        scale3(normal, per_across).xy,
+        vec2f(dot3(side, axis), dot3(side, normal)),
+        steps,
+        select(opacity, 0.0, style.is_additive != 0u),
+        depth,
+        mul(mul(sub(head_depth, tail_depth), 0.5), min(along_per_length, 1.0)),
+        reciprocal(mul(radius_m, 1.5)),
+        style.noise,
+        vec2f(sub(add(variant, 512.0), drift), add(mul(sub(variant, floor(variant)), 256.0), 512.0)),
+        select(1.0, 0.0, is_ribbon),
+        select(1e6, mul(along_px, per_across), is_ribbon),
+        select(1.0, min(mul(add(length_px, length_px), per_across), 1.0), is_ribbon),
+        mul(add(head_fade, tail_fade), 0.5),
+        mul(mul(sub(head_fade, tail_fade), 0.5), along_per_length),
+        0.0,
+    );
+
+    let box_px = box_around(centre_px, add3(scale3(abs(axis), along_px), scale3(abs(normal), across_px)).xy);
+    let tiles = tiles_under(box_px);
+    let per_tile = 1.0 / f32(TILE_PX);
+    let strips = strips_of(
+        tiles,
+        scale4(centre_px.xyxy, per_tile).xy,
+        vec3f(axis.x, normal.x, 0.0),
+        vec3f(axis.y, normal.y, 0.0),
+        scale3(vec3f(along_px, across_px, 8.0), per_tile),
+    );
+    // Depth, in the bits that the number leaves, makes the entry its own key for sorting.
+    let order = (bitcast<u32>(min(depth, FAR_M)) - bitcast<u32>(0.0625f)) << 4u;
+    let entry = (order & ~settings.sprite_mask) | number;
+    let is_seen = opacity > 1e-6 && instance.size > 1e-6 && max(head_fade, tail_fade) > 1e-6 && is_on_screen(box_px);
+    footprints[2u * settings.body_count + number] =
+        footprint_of(entry, settings.tile_count, band.tiles_across, tiles, strips, is_seen);
+}

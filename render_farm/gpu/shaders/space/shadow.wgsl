@@ -1,0 +1,80 @@
+// How much of the sun reaches four points. Each body's soft outline is tested, so there are no texels to shimmer.
+
+// Shadows are summed in integers, so that their order cannot matter.
+const FULL_SHADOW = 0x10000i;
+
+// How far points are inside an outline, and how far behind its sunlit side, both in metres.
+struct Inside { outline: vec4f, behind: vec4f }
+
+fn inside_box(outline: Outline, local: Four) -> Inside {
+    let squares = mul3(outline.sun, outline.sun);
+    let length2 = add3(squares.yzx, squares.zxy);
+    let per_length = inverse_root4(vec4f(length2, 1.0)).xyz;
+    // An axis that points at the sun has no strip.
+    let width = select(outline.width, vec3f(1.0), length2 < vec3f(1e-8));
+    let across = crosses(local, four(outline.sun));
+    let to_edge = minus(four(width), Four(abs(across.x), abs(across.y), abs(across.z)));
+    let sunwards = select(vec3f(-1.0), vec3f(1.0), outline.sun > vec3f(0.0));
+    return Inside(least_of(product(to_edge, four(per_length))), least_of(minus(four(outline.half), product(local, four(sunwards)))));
+}
+
+fn inside_sphere(outline: Outline, local: Four) -> Inside {
+    let per_half = reciprocal3(outline.half);
+    let sun = four(unit3(mul3(outline.sun, per_half)));
+    let point = product(local, four(per_half));
+    let across = crosses(point, sun);
+    let radius = least3(outline.half);
+    return Inside(scale4(from4(1.0, dots(across, across)), mul(radius, 0.5)), scale4(dots(point, sun), -radius));
+}
+
+fn area_facing(half: vec3f, sun: vec3f) -> f32 { return dot3(mul3(half.yzx, half.zxy), abs(sun)); }
+
+fn shadow_of(entry: u32, points: Four, wanted_blur_m: f32) -> vec4i {
+    let solid = load_solid(entry);
+    let blur_m = min(bodies[entry / 4u].blur_m, wanted_blur_m);
+    let outline = outline_of(solid, blur_m);
+    let local = plus(all_along_axes(solid, points), four(eye_in(solid)));
+    var inside = inside_box(outline, local);
+    if HAS_SPHERES && (entry & 3u) == ROUND { inside = inside_sphere(outline, local); }
+    let per_blur = reciprocal(blur_m);
+    let density = mul(area_facing(solid.half, outline.sun), reciprocal(area_facing(outline.half, outline.sun)));
+    // What widening added in front of the body is not behind it.
+    let widening = mul(most3(sub3(outline.half, solid.half)), per_blur);
+    let behind = unit_clamp4(line4(inside.behind, add(per_blur, per_blur), -add(add(widening, widening), 0.05)));
+    let covered = mul4(ease4(unit_clamp4(line4(inside.outline, per_blur, 0.5))), behind);
+    return vec4i(line4(covered, mul(density, f32(FULL_SHADOW)), 0.5));
+}
+
+// A blur that spans a pixel or two on the surface, however much it is foreshortened. `middle` weighs the points.
+fn blur_for(points: Four, normals: Four, middle: vec4f) -> f32 {
+    let distance2 = sum4(mul4(dots(points, points), middle));
+    let height = max(sum4(mul4(abs(dots(points, normals)), middle)), 1e-4);
+    let span = max(mul(root(distance2), 2.0), mul(mul(distance2, reciprocal(height)), 1.3));
+    return max(max(mul(span, settings.radians_per_px), settings.shadow_softness_m), 1e-4);
+}
+
+// For the points that are `wanted`. `turns` counts the work, and stops it at MAX_LOOP_TURNS.
+fn sunshine_at(surface: u32, points: Four, wanted: vec4<bool>, blur_m: f32, turns: ptr<function, u32>) -> vec4f {
+    let own = shadow_cell_along(settings.to_shadow_y, points) * settings.shadow_side
+        + shadow_cell_along(settings.to_shadow_x, points);
+    var waiting = select(vec4u(NO_SURFACE), own, wanted);
+    var shadow = vec4i(0);
+    loop {
+        let cell = min(min(waiting.x, waiting.y), min(waiting.z, waiting.w));
+        if cell == NO_SURFACE { break; }
+        let is_here = waiting == vec4u(cell);
+        let list = cells[first_shadow_cell() + cell];
+        var at = list.y - list.x;
+        var is_open = at < list.y;
+        while is_open {
+            let entry = entries[at];
+            if entry / 4u != surface / 4u { shadow += select(vec4i(0), shadow_of(entry, points, blur_m), is_here); }
+            shadow = min(shadow, vec4i(FULL_SHADOW));
+            at++;
+            *turns += 1u;
+            is_open = at < list.y && *turns < MAX_LOOP_TURNS && any(select(vec4i(FULL_SHADOW), shadow, is_here) < vec4i(FULL_SHADOW));
+        }
+        waiting = select(waiting, vec4u(NO_SURFACE), is_here);
+    }
+    return scale4(vec4f(FULL_SHADOW - shadow), 1.0 / f32(FULL_SHADOW));
+}

@@ -1,0 +1,1 @@
+"""Draws a Space: bodies and sprites, binned and shaded in compute shaders."""

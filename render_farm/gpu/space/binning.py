@@ -1,0 +1,110 @@
+"""Sets up a Space's instances on the device, lists them by tile and by shadow cell, and classifies the tiles."""
+
+from typing import Any
+
+import numpy as np
+
+from render_farm.arrays import Array
+from render_farm.errors import InputError
+from render_farm.gpu.buffers import Buffer, ReadableBuffer
+from render_farm.gpu.canvas import MAX_LOOP_TURNS
+from render_farm.gpu.device import Device
+from render_farm.gpu.kernel import TILE_PX
+from render_farm.gpu.space import layouts
+from render_farm.gpu.space.instances import InstanceList
+from render_farm.gpu.space.layouts import groups_for, kernels
+
+_SHARING_GROUPS = 512
+_HOLDS = {
+    "lamps": "lights",
+    "bodies": "meshes",
+    "sprites": "sprites",
+    **dict.fromkeys(("footprints", "large"), "particles"),
+    **dict.fromkeys(("cells", "entries", "owners", "sorted", "verdicts", "work"), "lists of overlapping particles"),
+}
+
+
+class Binner:
+    """Its work is submitted at once and waited for, since the counts decide how much room and work the rest needs."""
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self.instances = InstanceList(device)
+        self.buffers = {name: Buffer(device, holds) for name, holds in _HOLDS.items()}
+        self._settings = Buffer(device, "camera settings", uniform=True)
+        self._totals = ReadableBuffer(device, 4 * layouts.TOTALS)
+        self._set_up_bodies = kernels(device, "body", "instance", "set_up_bodies")
+        self._set_up_sprites = kernels(device, "instance", "set_up_sprites")
+        self._bin = kernels(device, "bin")
+        self._allot = kernels(device, "allot")
+        self._classify = kernels(device, "body", "lists", "classify")
+
+    @property
+    def bindings(self) -> dict[str, Any]:
+        """Every buffer, by the name that the shaders give it."""
+        uploaded = {name: getattr(self.instances, name) for name in ("instances", "styles", "ramps")}
+        held = {**self.buffers, **uploaded, "settings": self._settings, "totals": self._totals}
+        return {name: buffer.wgpu for name, buffer in held.items()}
+
+    def run(self, settings: Array, band_group: Any) -> list[int]:
+        """Gives the words of `totals`."""
+        bodies, sprites, tiles = (int(settings[name]) for name in ("body_count", "sprite_count", "tile_count"))
+        sizes = {
+            "bodies": bodies * layouts.BODY.itemsize,
+            "sprites": sprites * layouts.SPRITE.itemsize,
+            "footprints": (2 * bodies + sprites) * layouts.FOOTPRINT.itemsize,
+            "large": 4 * (2 * bodies + sprites),
+            "cells": 8 * _cell_count(settings),
+            "verdicts": 4 * tiles,
+            "work": 3 * 4 * tiles,
+        }
+        for name, size_bytes in sizes.items():
+            self.buffers[name].reserve(size_bytes)
+        entries = 2 * tiles + 4 * (bodies + sprites)  # A guess. A second try knows.
+        while True:
+            self.buffers["entries"].reserve(4 * entries)
+            capacity = self.buffers["entries"].wgpu.size // 4
+            for name in ("owners", "sorted") if settings["is_sorted"] else ():
+                self.buffers[name].reserve(4 * capacity)
+            settings["entry_capacity"] = capacity
+            self._settings.write(settings)
+            totals = self._submit(settings, band_group)
+            if totals[layouts.HAS_OVERRUN]:
+                raise InputError("the particles cover the frame too many times over: draw fewer, or render smaller")
+            if totals[layouts.IS_CROWDED]:
+                raise InputError(
+                    f"over {MAX_LOOP_TURNS} particles overlap one {TILE_PX}x{TILE_PX} tile: draw fewer, or render larger"
+                )
+            if (entries := totals[layouts.ENTRIES]) <= capacity:
+                return totals
+
+    def _submit(self, settings: Array, band_group: Any) -> list[int]:
+        bodies, sprites = int(settings["body_count"]), int(settings["sprite_count"])
+        footprints = 2 * bodies + sprites
+        steps = [(self._set_up_bodies, {}, groups_for(bodies)), (self._set_up_sprites, {}, groups_for(sprites))]
+        for fills in (False, True):
+            steps.append((self._bin, {"FILLS": fills, "SHARES": False}, groups_for(footprints)))
+            steps.append((self._bin, {"FILLS": fills, "SHARES": True}, min(footprints // 8 + 1, _SHARING_GROUPS)))
+            if not fills:
+                steps.append((self._allot, {}, groups_for(_cell_count(settings))))
+        steps.append((self._classify, {}, groups_for(int(settings["tile_count"])) if bodies else 0))
+
+        encoder = self._device.wgpu.create_command_encoder()
+        encoder.clear_buffer(self._totals.wgpu)
+        encoder.clear_buffer(self.buffers["verdicts"].wgpu)
+        encoder.clear_buffer(self.buffers["cells"].wgpu, 0, 8 * _cell_count(settings))
+        compute = encoder.begin_compute_pass()
+        bindings = self.bindings
+        for variants, choices, groups in steps:
+            if groups:
+                variants(**choices).dispatch(compute, band_group, groups, **bindings)
+        compute.end()
+        self._totals.fetch(encoder)
+        self._device.wgpu.queue.submit([encoder.finish()])
+        totals: list[int] = self._totals.read().view(np.uint32).tolist()
+        self._totals.release()
+        return totals
+
+
+def _cell_count(settings: Array) -> int:
+    return 2 * int(settings["tile_count"]) + int(settings["shadow_side"]) * int(settings["shadow_side"])

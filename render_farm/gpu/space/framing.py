@@ -1,0 +1,66 @@
+"""Works out how points map to pixels and to the cells of the shadow grid."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from render_farm.arrays import F64, Array
+from render_farm.drawing.space import Instances, Space
+from render_farm.exact.maths import atan2, tan
+from render_farm.exact.vectors import cross, dot, unit
+from render_farm.picture import Size
+
+# The shadow grid only speeds up a search, and its border holds whatever lies beyond, so a sample can size it.
+_SAMPLES = 512
+_SHADOW_SIDES = (128, 512)
+
+
+def _square_to(direction: F64) -> tuple[F64, F64]:
+    """Right and down, as seen looking along `direction` with y up, or with -z up when it is vertical."""
+    is_vertical = abs(direction[0]) + abs(direction[2]) < 1e-9
+    right = unit(cross(direction, np.array([0.0, 0.0, -1.0] if is_vertical else [0.0, 1.0, 0.0])))
+    return right, cross(direction, right)
+
+
+def set_camera(settings: Array, space: Space, size: Size) -> None:
+    view, move = space.view, space.transform
+    sight = np.subtract(view.target, view.eye)
+    forward = unit(sight if np.abs(sight).max() > 1e-9 else (0, 0, -1))
+    right, down = _square_to(forward)
+    focal_px = size.height / 2 / tan(view.field_radians / 2)
+    to_x, to_y = right * focal_px + forward * (size.width / 2), down * focal_px + forward * (size.height / 2)
+    back = move.inverse()
+    settings["eye"][:3], settings["forward"][:3] = view.eye, forward
+    settings["to_x"][:3] = to_x * move.a + to_y * move.c + forward * move.e
+    settings["to_y"][:3] = to_x * move.b + to_y * move.d + forward * move.f
+    settings["ray_per_x"][:3] = (right * back.a + down * back.b) / focal_px
+    settings["ray_per_y"][:3] = (right * back.c + down * back.d) / focal_px
+    corner = right * (back.e - size.width / 2) + down * (back.f - size.height / 2)
+    settings["ray_at_corner"][:3] = forward + corner / focal_px
+    settings["px_per_radian"], settings["radians_per_px"] = focal_px * move.stretch, 1 / (focal_px * move.stretch)
+    settings["roll"] = -atan2(move.b, move.a)
+
+
+def set_shadow_grid(settings: Array, space: Space, casters: Sequence[Instances]) -> None:
+    """Fits the grid round the casters, with cells no smaller than the most numerous ones. The camera must be set."""
+    axes = _square_to(-np.array(space.lighting.towards_sun))
+    settings["shadow_side"] = 1
+    if not casters:
+        return
+    eye = np.array(space.view.eye)[:, None]
+    samples = [batch.position[:, :: -(-batch.count // _SAMPLES)] for batch in casters]
+    widths = [float(np.max(batch.size)) * batch.style.widest for batch in casters]
+    points = np.concatenate(samples, axis=1) - eye
+    reach = np.repeat(widths, [sample.shape[1] for sample in samples]) * 0.6
+
+    most = max(range(len(casters)), key=lambda index: casters[index].count)
+    distance_m = np.abs(samples[most] - eye).max()
+    blur_m = max(space.lighting.shadow_softness_m, 3 * distance_m * float(settings["radians_per_px"]), 1e-3)
+    least_cell_m = 0.75 * (widths[most] + blur_m) if casters[most].count > _SAMPLES else blur_m
+    side = _SHADOW_SIDES[casters[most].count > 16 * _SAMPLES]
+    for name, axis in zip(("to_shadow_x", "to_shadow_y"), axes, strict=True):
+        along = dot(axis, points)
+        low, high = (along - reach).min() - 2 * blur_m, (along + reach).max() + 2 * blur_m
+        cells_per_m = 1 / max((high - low) / (side - 4), least_cell_m)
+        settings[name] = (*(axis * cells_per_m), side / 2 - (low + high) / 2 * cells_per_m)
+    settings["shadow_side"] = side

@@ -1,0 +1,129 @@
+"""The records and constants that the host and the shaders in `shaders/space/` share."""
+
+from typing import Any, get_args, get_type_hints
+
+import numpy as np
+
+from render_farm.drawing.space import RAMP_STEPS, Style
+from render_farm.exact.colour import REC709_TO_REC2020, REC2020_TO_REC709
+from render_farm.gpu.canvas import MAX_LOOP_TURNS
+from render_farm.gpu.device import Device
+from render_farm.gpu.glow import MAX_LEVEL, STEPS_PER_WHITE
+from render_farm.gpu.variants import Variants
+
+GROUP = 64
+NOISE_SIDE = 256
+FORMS: tuple[str, ...] = get_args(get_type_hints(Style)["form"])
+
+# The list of instances has a row for each of these numbers.
+POSITION_ROW, SIZE_ROW, ANGLE_ROW, LIFE_ROW, STYLE_ROW = 0, 3, 4, 5, 6
+REACH_ROW, VARIANT_ROW, FADE_ROW, INSTANCE_ROWS = 7, 10, 11, 13
+
+# The words of `totals`. The first three also number the lists of tiles in `work`.
+PLAIN_TILES, MIXED_TILES, SPRITE_TILES, ENTRIES, LARGE_FOOTPRINTS, HAS_OVERRUN, IS_CROWDED, TOTALS = range(8)
+
+
+def _record(**fields: str) -> np.dtype[Any]:
+    return np.dtype(list(fields.items()))
+
+
+SETTINGS = _record(
+    eye="4f4",
+    forward="4f4",
+    to_x="4f4",  # A point's pixel is its dot product with this and the next, over its depth.
+    to_y="4f4",
+    ray_at_corner="4f4",
+    ray_per_x="4f4",
+    ray_per_y="4f4",
+    to_shadow_x="4f4",  # A point's shadow cell is its dot product with this and the next, plus their last numbers.
+    to_shadow_y="4f4",
+    towards_sun="4f4",
+    sun="4f4",
+    ambient="4f4",
+    background="4f4",
+    px_per_radian="f4",
+    radians_per_px="f4",
+    roll="f4",
+    shadow_softness_m="f4",
+    fog_per_m="f4",
+    burn="f4",
+    body_count="u4",
+    sprite_count="u4",
+    sprite_mask="u4",
+    lamp_count="u4",
+    tile_count="u4",  # Of the whole frame.
+    shadow_side="u4",
+    entry_capacity="u4",
+    is_sorted="u4",
+    pad="2u4",
+)
+STYLE = _record(
+    proportions="3f4",
+    form="u4",
+    tumble="f4",
+    roughness="f4",
+    cells_per_m="f4",
+    noise="f4",
+    is_aligned="u4",
+    casts_shadow="u4",
+    is_additive="u4",
+    pad="u4",
+)
+LAMP = _record(position="4f4", colour="4f4")
+BODY = _record(
+    x="4f4", y="4f4", z="4f4", half="3f4", blur_m="f4", albedo="3f4", roughness="f4", emitted="3f4", cells_per_m="f4"
+)
+SPRITE = _record(
+    centre_px="2f4",
+    along_per_px="2f4",
+    across_per_px="2f4",
+    lit_side="2f4",
+    steps="3f4",
+    alpha="f4",
+    depth="f4",
+    depth_along="f4",
+    per_thickness="f4",
+    noise="f4",
+    noise_at="2f4",
+    roundness="f4",
+    end_slope="f4",
+    end_peak="f4",
+    fade="f4",
+    fade_along="f4",
+    pad="f4",
+)
+# A box of cells from `first_cell`, with its columns and rows in the halves of `size`, and strips that narrow it.
+FOOTPRINT = _record(per_x="3f4", entry="u4", per_y="3f4", first_cell="u4", at_first="3f4", size="u4")
+
+_DECLARED: dict[str, Any] = {
+    "Settings": SETTINGS,
+    "Style": STYLE,
+    "Lamp": LAMP,
+    "Body": BODY,
+    "Sprite": SPRITE,
+    "Footprint": FOOTPRINT,
+    **{form.upper(): number for number, form in enumerate(FORMS)},
+    **{name: value for name, value in globals().items() if name.endswith(("_ROW", "_TILES"))},
+    "ENTRIES": ENTRIES,
+    "LARGE_FOOTPRINTS": LARGE_FOOTPRINTS,
+    "HAS_OVERRUN": HAS_OVERRUN,
+    "IS_CROWDED": IS_CROWDED,
+    "GROUP": GROUP,
+    "NOISE_SIDE": NOISE_SIDE,
+    "RAMP_STEPS": RAMP_STEPS,
+    "MAX_LOOP_TURNS": MAX_LOOP_TURNS,
+    "MAX_LEVEL": MAX_LEVEL,
+    "STEPS_PER_WHITE": STEPS_PER_WHITE,
+    "TO_REC2020": REC709_TO_REC2020,
+    "STEPS_TO_REC709": tuple(tuple(weight / STEPS_PER_WHITE for weight in row) for row in REC2020_TO_REC709),
+    "LAMP_RADIUS_M2": 0.04,  # A lamp is a ball, so that light stays finite beside it.
+}
+
+
+def kernels(device: Device, *shaders: str) -> Variants:
+    own = (f"space/{shader}" for shader in ("vectors", "common", *shaders))
+    return Variants(device, "knee", *own, **_DECLARED)
+
+
+def groups_for(invocations: int) -> int:
+    return -(-invocations // GROUP)

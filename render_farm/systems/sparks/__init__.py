@@ -1,0 +1,1 @@
+"""3D particle effects whose budgets hold."""

@@ -1,0 +1,160 @@
+"""The simulation of a whole layer: cues start its effects, which share one pool."""
+
+import copy
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from render_farm.arrays import Array
+from render_farm.exact.hashes import digest
+from render_farm.scene.sparks import SparksLayer
+from render_farm.scene.sparks.effect import Effect, life_ticks
+from render_farm.scene.sparks.emitter import MAX_POOL
+from render_farm.scene.sparks.values import to_ticks
+from render_farm.systems.sparks.curves import Spline
+from render_farm.systems.sparks.pool import Pool, Span
+from render_farm.systems.sparks.source import Source
+
+# Odd constants that set apart the seeds of an effect's runs, and of a run's emitters.
+_RUN_STRIDE = 0x9E3779B9
+_EMITTER_STRIDE = 0x85EBCA6B
+
+_TICKS_PER_SNAPSHOT = 60
+
+
+@dataclass
+class Run:
+    """One start of an effect. It lasts until the last of its sources has finished."""
+
+    seed: int
+    start_tick: int
+    sources: list[Source] = field(default_factory=list)
+
+
+class Cue:
+    """Starts one effect on time, and keeps its runs and the totals that outlive them."""
+
+    def __init__(self, effect: Effect, layer_seed: int) -> None:
+        self.effect, self.path = effect, Spline(effect.origin)
+        self.runs: list[Run] = []
+        self.starts = self.short_starts = 0
+        self._past_requested = self._past_granted = 0
+        self._seed = layer_seed ^ (int(digest([effect.name.encode()])[:8], 16) if effect.salt is None else effect.salt)
+        self._next_tick: int | None = to_ticks(effect.start)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Cue":
+        twin = copy.copy(self)
+        twin.runs = copy.deepcopy(self.runs, memo)
+        return twin
+
+    @property
+    def sources(self) -> list[Source]:
+        return [source for run in self.runs for source in run.sources]
+
+    @property
+    def requested(self) -> int:
+        return self._past_requested + sum(source.requested for source in self.sources)
+
+    @property
+    def granted(self) -> int:
+        return self._past_granted + sum(source.granted for source in self.sources)
+
+    def start_if_due(self, tick: int, pool: Pool) -> None:
+        effect = self.effect
+        if tick != self._next_tick:
+            return
+        if effect.overlap or not self.runs:
+            run = Run(self._seed ^ (self.starts * effect.reseed * _RUN_STRIDE & 0xFFFFFFFF), tick)
+            for ordinal, emitter in enumerate(effect.emitters):
+                # With no room at all it still runs, so that what it asks for is counted as refused.
+                span = pool.reserve(emitter.max_particles) or Span(0, 0)
+                seed = run.seed ^ (ordinal * _EMITTER_STRIDE & 0xFFFFFFFF)
+                run.sources.append(Source(emitter, seed, self.path, pool, span, effect.stop_tick(emitter)))
+            self.runs.append(run)
+            self.starts += 1
+            self.short_starts += sum(source.span.size for source in run.sources) < effect.share
+        self._next_tick = tick + to_ticks(effect.every) if effect.every and self.starts != effect.times else None
+
+    def step(self, ticks_unseen: int) -> None:
+        has_finished = False
+        for source in self.sources:
+            source.step(is_seen=ticks_unseen <= life_ticks(source.emitter))
+            if source.is_finished:
+                has_finished = True
+                self._past_requested += source.requested
+                self._past_granted += source.granted
+                if source.span.size:
+                    source.pool.release(source.span)
+        if has_finished:
+            for run in self.runs:
+                run.sources = [source for source in run.sources if not source.is_finished]
+            self.runs = [run for run in self.runs if run.sources]
+
+    def describe(self) -> dict[str, Any]:
+        sources = self.sources
+        return {
+            "name": self.effect.name,
+            "live": sum(source.live for source in sources),
+            "share": self.effect.share,
+            "refused": self.requested - self.granted,
+            "requested": self.requested,
+            "granted": self.granted,
+            "reserved": sum(source.span.size for source in sources),
+            "emitting": any(source.is_emitting for source in sources),
+            "runs": len(self.runs),
+            "short_starts": self.short_starts,
+        }
+
+
+class Show:
+    """The state after `tick` ticks."""
+
+    def __init__(self, layer: SparksLayer) -> None:
+        assert layer.seed is not None
+        # Ranges that come and go leave gaps, so the default has room to spare.
+        spare = 2 if any(effect.every or effect.start for effect in layer.effects) else 1
+        self.pool = Pool(layer.pool or min(max(layer.most_reserved * spare, 1), MAX_POOL))
+        self.cues = [Cue(effect, layer.seed) for effect in layer.effects]
+        self.tick = 0
+
+    def run_to(self, tick: int) -> None:
+        while self.tick < tick:
+            for cue in self.cues:
+                cue.start_if_due(self.tick, self.pool)
+            for cue in self.cues:
+                cue.step(ticks_unseen=tick - self.tick)
+            self.tick += 1
+
+    def state(self) -> Iterator[Array]:
+        for cue in self.cues:
+            yield np.array([self.tick, cue.starts, cue.requested & (1 << 64) - 1, cue.granted], "<u8")
+            for source in cue.sources:
+                yield from source.state()
+
+    def describe(self) -> dict[str, Any]:
+        effects = [cue.describe() for cue in self.cues]
+        totals = {key: sum(effect[key] for effect in effects) for key in ("live", "requested", "granted", "refused")}
+        pool = {"capacity": self.pool.capacity, "reserved": self.pool.reserved, "free_spans": len(self.pool.free_spans)}
+        return {"tick": self.tick, "effects": effects, "pool": pool | totals}
+
+
+class Replay:
+    """A show at any tick. It keeps two recent states, since a shutter or a second camera steps a little way back."""
+
+    def __init__(self, layer: SparksLayer) -> None:
+        self._layer = layer
+        self._show = Show(layer)
+        self._snapshots: list[Show] = []
+
+    def at(self, tick: int) -> Show:
+        """Valid until the next call."""
+        if tick < self._show.tick:
+            self._snapshots = [show for show in self._snapshots if show.tick <= tick]
+            self._show = copy.deepcopy(self._snapshots[-1]) if self._snapshots else Show(self._layer)
+        elif tick > self._show.tick >= (self._snapshots[-1].tick if self._snapshots else 0) + _TICKS_PER_SNAPSHOT:
+            self._snapshots = self._snapshots[-1:]
+            self._snapshots.append(copy.deepcopy(self._show))
+        self._show.run_to(tick)
+        return self._show
