@@ -1,0 +1,1 @@
+"""Scenes and sequences in the idle-screens JSON format: their rules, steering paths and timelines."""

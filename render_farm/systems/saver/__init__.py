@@ -1,0 +1,1 @@
+"""Turns saver scenes into paintings."""

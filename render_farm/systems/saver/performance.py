@@ -1,0 +1,93 @@
+"""One scene on its own clock: a whole document, a sequence's bed, or a segment with the morph that leads into it."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+from render_farm.drawing.paint.painting import GHOST_TICK_HZ, Coat, Ghosted
+from render_farm.drawing.paint.shapes import Shapes
+from render_farm.scene.keyframes import Animation
+from render_farm.scene.saver.mixing import mix_scenes
+from render_farm.scene.saver.sequence import transition_progress
+from render_farm.scene.saver.spec import FinishSpec, Morph
+from render_farm.scene.saver.steering import words_of
+from render_farm.scene.saver.values import Json
+from render_farm.systems.saver.artist import FormerWords, Studio
+from render_farm.systems.saver.backgrounds import background_at
+from render_farm.systems.saver.troupe import Moment, Troupe, read_layer
+
+
+class LeadIn(NamedTuple):
+    """The morph that a segment opens with."""
+
+    morph: Morph
+    animation: Animation  # Of the segment before,
+    duration_s: Fraction  # whose clock runs on from here.
+
+
+class Performance:
+    def __init__(
+        self, animation: Animation, seed: int, studio: Studio, *, has_background: bool, lead_in: LeadIn | None = None
+    ) -> None:
+        self.seed = seed
+        self._animation, self._lead_in = animation, lead_in
+        self._studio, self._has_background = studio, has_background
+        self._troupe = Troupe(seed, studio)
+        self._resolved: tuple[Fraction, Moment, dict[int, FormerWords]] | None = None
+        animations = [animation, lead_in.animation] if lead_in else [animation]
+        self._most_ghosting = max(map(_most_ghosting, animations))
+
+    def moment(self, time_s: Fraction) -> Moment:
+        return self._resolve(time_s)[0]
+
+    def batches(self, time_s: Fraction) -> list[Shapes]:
+        (moment, former), time_ms = self._resolve(time_s), float(time_s * 1000)
+        return [artist.shapes(time_ms, former.get(index)) for index, artist in enumerate(moment.artists)]
+
+    def picture(self, time_s: Fraction) -> Coat | Ghosted:
+        if not self._most_ghosting:
+            return self._coat(time_s)
+        return Ghosted(lambda tick: self._coat(Fraction(tick, GHOST_TICK_HZ)), self._most_ghosting, time_s, key=self)
+
+    def finish(self, time_s: Fraction) -> FinishSpec | None:
+        """A morph mixes it only if the scene has a timeline."""
+        if self._animation.tracks:
+            return self.moment(time_s).spec.finish
+        written = self._animation.base.get("finish")
+        return None if written is None else FinishSpec.model_validate(written)
+
+    def _coat(self, time_s: Fraction) -> Coat:
+        _, spec, viewport, _ = self.moment(time_s)
+        background = None
+        if self._has_background:
+            time_ms = float(time_s * 1000)
+            background = background_at(spec.background, time_ms, viewport, self.seed, self._studio.field_blocks)
+        return Coat(background, self.batches(time_s), persistence=spec.ghosting)
+
+    def _resolve(self, time_s: Fraction) -> tuple[Moment, dict[int, FormerWords]]:
+        if self._resolved is None or self._resolved[0] != time_s:
+            document, former = self._animation.at(time_s), {}
+            if (lead_in := self._lead_in) and (progress := transition_progress(lead_in.morph, time_s)) is not None:
+                before = lead_in.animation.at(lead_in.duration_s + time_s)
+                document = mix_scenes(before, document, progress)
+                former = _former_words(before, document, lead_in.morph, progress)
+            self._resolved = time_s, self._troupe.moment(document), former
+        return self._resolved[1:]
+
+
+def _most_ghosting(animation: Animation) -> float:
+    track = animation.tracks.get(("ghosting",))
+    return float(max([animation.base.get("ghosting", 0), *(key.value for key in (track.keys if track else ()))]))
+
+
+def _former_words(before: Json, mixed: Json, morph: Morph, progress: float) -> dict[int, FormerWords]:
+    if morph.text == "step":
+        return {}
+    shares = (1 - progress, progress)
+    if morph.text == "dip":
+        shares = max(0, 1 - 2 * progress), max(0, 2 * progress - 1)
+    former = {}
+    for index, (old, new) in enumerate(zip(before["layers"], mixed["layers"], strict=False)):
+        old_words, new_words = words_of(old), words_of(new)
+        if old_words.keys() == new_words.keys() and old_words != new_words:
+            former[index] = FormerWords(read_layer(new | {"sprite": new["sprite"] | old_words}).sprite, *shares)
+    return former
