@@ -1,5 +1,6 @@
 """Turns a canvas into planes of integer codes on the device, and measures its light on the way."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -65,6 +66,11 @@ class Light(NamedTuple):
 
     peak_nits: Fraction = Fraction(0)
     mean_nits: Fraction = Fraction(0)
+
+    @property
+    def whole_nits(self) -> tuple[int, int]:
+        """MaxCLL and MaxFALL: rounded up, and never 0, which would mean unknown."""
+        return max(1, math.ceil(self.peak_nits)), max(1, math.ceil(self.mean_nits))
 
     def merged(self, other: "Light") -> "Light":
         return Light(max(self.peak_nits, other.peak_nits), max(self.mean_nits, other.mean_nits))

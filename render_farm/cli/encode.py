@@ -1,0 +1,53 @@
+"""`render-farm encode`."""
+
+import click
+
+from render_farm.cli import options as shared
+from render_farm.cli import outputs as writing
+from render_farm.cli.progress import show_progress
+from render_farm.delivery.primaries import NAMED
+from render_farm.delivery.settings import Delivery
+from render_farm.farm.encode import encode
+
+
+@click.command("encode")
+@click.argument("source", metavar="FRAMES")
+@writing.output_option
+@writing.overwrite_option
+@click.option("--fps", metavar="RATE", help="Such as 30 or 24000/1001. By default, what the files state.")
+@click.option("--frames", metavar="A-B", help="Only these frames, inclusive, by the files' own numbers.")
+@click.option("--primaries", type=click.Choice(list(NAMED)), help="By default, what the files state, or else rec709.")
+@writing.poster_option
+@writing.delivery_options()
+@shared.adapter_option
+@shared.json_option
+def command(
+    source: str,
+    outputs: tuple[str, ...],
+    overwrite: bool,
+    fps: str | None,
+    frames: str | None,
+    primaries: str | None,
+    poster_at: str | None,
+    delivery: Delivery,
+    adapter: str | None,
+    as_json: bool,
+) -> None:
+    """Make video from FRAMES: a pattern such as shot.####.exr, or a folder that holds one EXR sequence.
+
+    The outputs are those of `render`, save for EXR.
+    """
+    with show_progress() as progress:
+        results = encode(
+            source,
+            outputs,
+            delivery,
+            fps=fps,
+            frames=frames,
+            primaries=primaries,
+            poster_at=poster_at,
+            overwrite=overwrite,
+            adapter=adapter,
+            progress=progress,
+        )
+    writing.print_results(results, as_json)

@@ -1,0 +1,107 @@
+"""What the commands that write files share: their options, and their report."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from render_farm.cli.options import Decorator, option_group, print_json
+from render_farm.clip import parse_fraction
+from render_farm.delivery.settings import DISPLAYS, EXR_COMPRESSIONS, PRESETS, QUALITIES, TARGETS, Delivery, Music
+from render_farm.errors import InputError
+from render_farm.farm.store import Result
+
+FORMATS_HELP = """\b
+Formats, by extension; the first is the default:
+  .mp4  hdr10, hlg, sdr
+  .mov  prores, prores-pq
+  .png  sdr, pq
+  .exr  exr, exr-rec2020, exr-acescg
+#### or %04d in a name is the frame number."""
+
+output_option = click.option(
+    "-o", "--output", "outputs", multiple=True, required=True, metavar="[FORMAT:]PATH", help="Repeatable."
+)
+overwrite_option = click.option(
+    "-y", "--overwrite", is_flag=True, help="Replace files from other renders, and clear a sequence's stale frames."
+)
+poster_option = click.option(
+    "--poster-at", metavar="SECONDS", help="The time that a still with no #### shows. By default, the middle."
+)
+
+
+def _delivery(
+    audio: Path | None, offset: str | None, fade_in: str | None, fade_out: str | None, **others: Any
+) -> Delivery:
+    times = {"audio offset": offset, "fade-in": fade_in, "fade-out": fade_out}
+    if audio is None and any(times.values()):
+        raise InputError("--audio-offset, --fade-in and --fade-out need --audio")
+    music = Music(audio, *(parse_fraction(value or 0, what) for what, value in times.items())) if audio else None
+    return Delivery(music=music, **others)
+
+
+def delivery_options(**more: Decorator) -> Decorator:
+    """Gives `delivery: Delivery`."""
+    return option_group(
+        "delivery",
+        _delivery,
+        target=click.option("--target", type=click.Choice(list(TARGETS)), help="Defaults and limits for a platform."),
+        quality=click.option("--quality", type=click.Choice(QUALITIES), help="Of MP4 video. By default, standard."),
+        crf=click.option("--crf", type=float, metavar="N", help="Replaces the quality's CRF; lower is better."),
+        preset=click.option(
+            "--preset", type=click.Choice(PRESETS), metavar="NAME", help="Replaces the quality's x264 or x265 preset."
+        ),
+        peak_nits=click.option(
+            "--peak", "peak_nits", default=Delivery.peak_nits, show_default=True, metavar="NITS", help="Mastering peak."
+        ),
+        display=click.option(
+            "--display",
+            type=click.Choice(DISPLAYS),
+            default=Delivery.display,
+            show_default=True,
+            help="The mastering display's primaries.",
+        ),
+        white_nits=click.option(
+            "--white", "white_nits", type=float, metavar="NITS", help="Reference white. By default, 203."
+        ),
+        dither=click.option("--dither/--no-dither", default=True, help="Dither video, as it is by default."),
+        audio=click.option("--audio", type=Path, metavar="FILE", help="Music for every video."),
+        offset=click.option(
+            "--audio-offset", "offset", metavar="SECONDS", help="Start this far into the music; if negative, this late."
+        ),
+        fade_in=click.option("--fade-in", metavar="SECONDS", help="Fade the music in."),
+        fade_out=click.option("--fade-out", metavar="SECONDS", help="Fade the music out at the clip's end."),
+        **more,
+    )
+
+
+exr_compression_option = click.option(
+    "--exr-compression", type=click.Choice(EXR_COMPRESSIONS), default=Delivery.exr_compression, show_default=True
+)
+
+
+def print_results(results: list[Result], as_json: bool) -> None:
+    if as_json:
+        print_json({"outputs": [_facts(result) for result in results]})
+        return
+    for facts in map(_facts, results):
+        notes = [facts["format"], f"{facts['frames']} frame{'s' * (facts['frames'] != 1)}"]
+        if "max_cll" in facts:
+            notes.append(f"MaxCLL {facts['max_cll']}, MaxFALL {facts['max_fall']}")
+        if facts["kept"]:
+            notes.append(f"{facts['kept']} kept" if facts["written"] else "up to date")
+        click.echo(f"{click.format_filename(facts['path'])}: {', '.join(notes)}")
+
+
+def _facts(result: Result) -> dict[str, Any]:
+    facts = {
+        "path": str(result.path),
+        "format": result.format,
+        "first_frame": result.frames.start,
+        "frames": len(result.frames),
+        "written": result.written,
+        "kept": result.kept,
+    }
+    if result.light:
+        facts["max_cll"], facts["max_fall"] = result.light.whole_nits
+    return facts

@@ -1,0 +1,60 @@
+"""`render-farm render`."""
+
+from dataclasses import replace
+
+import click
+from click.core import ParameterSource
+
+from render_farm.cli import options as shared
+from render_farm.cli import outputs as writing
+from render_farm.cli.progress import show_progress
+from render_farm.delivery.settings import Delivery
+from render_farm.farm.render import render
+from render_farm.picture import Range
+from render_farm.scene.load import load_scene
+from render_farm.scene.model import SceneOptions
+
+
+@click.command("render", epilog=writing.FORMATS_HELP)
+@click.argument("source", metavar="SCENE")
+@writing.output_option
+@writing.overwrite_option
+@shared.shot_options()
+@writing.poster_option
+@shared.range_option(None)
+@shared.scene_options
+@writing.delivery_options(exr_compression=writing.exr_compression_option)
+@shared.adapter_option
+@shared.json_option
+def command(
+    source: str,
+    outputs: tuple[str, ...],
+    overwrite: bool,
+    shot: shared.Shot,
+    poster_at: str | None,
+    range: Range | None,
+    options: SceneOptions,
+    delivery: Delivery,
+    adapter: str | None,
+    as_json: bool,
+) -> None:
+    """Render SCENE, a file or a preset's name, to one or more outputs."""
+    for name in ("size", "fps"):
+        if click.get_current_context().get_parameter_source(name) is ParameterSource.DEFAULT:
+            shot = replace(shot, **{name: str(getattr(delivery.destination, name))})  # type: ignore[arg-type]
+    scene = load_scene(source, options)
+    with show_progress() as progress:
+        results = render(
+            scene,
+            outputs,
+            shot.picture(),
+            shot.clip(scene),
+            delivery,
+            range=range,
+            poster_at=poster_at,
+            overwrite=overwrite,
+            is_excerpt=shot.frames is not None or shot.at is not None,
+            adapter=adapter,
+            progress=progress,
+        )
+    writing.print_results(results, as_json)

@@ -1,0 +1,121 @@
+"""Encodes a run of frames as a closed piece of video, which joins to others without a second encode."""
+
+import itertools
+import json
+from fractions import Fraction
+from typing import NamedTuple, cast
+
+import av
+from av.codec.context import Flags
+from av.video.codeccontext import VideoCodecContext
+
+from render_farm.delivery.av_frames import plane_rows, tag
+from render_farm.delivery.encoding import Encoding
+from render_farm.delivery.formats import Codec
+from render_farm.delivery.signal import Signal
+from render_farm.gpu.convert import Coded, Light
+from render_farm.picture import Size
+
+ENCODERS = {"hevc": "libx265", "h264": "libx264", "prores": "prores_ks"}
+
+# x264's pixels change with its thread count.
+_X264_THREADS = 4
+
+
+class Stream(NamedTuple):
+    """What a video track is."""
+
+    codec: Codec
+    signal: Signal
+    size: Size
+    fps: Fraction
+    encoding: Encoding | None
+
+
+class Packet(NamedTuple):
+    """`frame` counts from the start of the segment."""
+
+    frame: int
+    is_key: bool
+    data: bytes
+
+
+class Segment(NamedTuple):
+    """Packets in decoding order, one for each frame, and the light that was measured in them."""
+
+    extradata: bytes
+    packets: list[Packet]
+    light: Light
+
+    def pack(self) -> bytes:
+        """A line of JSON, then the packets."""
+        index = [(packet.frame, packet.is_key, len(packet.data)) for packet in self.packets]
+        head = json.dumps([self.extradata.hex(), index, [str(nits) for nits in self.light]])
+        return b"".join([head.encode(), b"\n", *(packet.data for packet in self.packets)])
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> "Segment":
+        head_end = packed.index(b"\n")
+        extradata, index, light = json.loads(packed[:head_end])
+        starts = itertools.accumulate((size for *_, size in index), initial=head_end + 1)
+        spans = zip(index, itertools.pairwise(starts), strict=True)
+        packets = [Packet(frame, is_key, packed[start:end]) for (frame, is_key, _), (start, end) in spans]
+        return cls(bytes.fromhex(extradata), packets, Light(*map(Fraction, light)))
+
+
+def configure(context: VideoCodecContext, stream: Stream, threads: int = 1) -> None:
+    """Sets up an encoder. `threads` changes no byte."""
+    signal = stream.signal
+    context.width, context.height = stream.size
+    context.pix_fmt = f"yuv{'a' * signal.has_alpha}{signal.layout}p{'10le' if signal.bits == 10 else ''}"
+    context.time_base, context.framerate = 1 / stream.fps, stream.fps
+    context.flags |= Flags.global_header
+    context.sample_aspect_ratio = Fraction(1)
+    tag(context, signal)
+    if stream.encoding is None:
+        context.thread_type, context.thread_count = "SLICE", threads
+        context.options = {"profile": "4444", "alpha_bits": "16" if signal.has_alpha else "0"}
+        return
+    preset, crf, tuning = stream.encoding
+    options = {"preset": preset, "crf": str(crf), "chroma_sample_location": str(signal.chroma_siting)}
+    if stream.codec == "hevc":
+        # One frame thread gives other bytes than any larger number, and `info` would embed the CPU's features.
+        fixed = f"open-gop=0:info=0:log-level=error:pools={threads}:frame-threads={2 if threads < 6 else 3}"
+        options["x265-params"] = ":".join(filter(None, [fixed, tuning]))
+    else:
+        context.thread_type, context.thread_count = "FRAME", _X264_THREADS
+        options["x264-params"] = ":".join(filter(None, ["stitchable=1:cpu-independent=1", tuning]))
+    context.options = options
+
+
+class SegmentEncoder:
+    """Takes frames in order. The encoder works on its own threads, and holds `add` back only when it is full."""
+
+    def __init__(self, stream: Stream, threads: int) -> None:
+        self._context = cast(VideoCodecContext, av.CodecContext.create(ENCODERS[stream.codec], "w"))
+        configure(self._context, stream, threads)
+        self._context.open()
+        # Each of these encoders has copied or finished a frame by the time that `encode` returns, so one is enough.
+        self._frame = av.VideoFrame(*stream.size, str(self._context.pix_fmt))
+        tag(self._frame, stream.signal)
+        dtype = "<u2" if stream.signal.bits > 8 else "u1"
+        self._planes = [plane_rows(self._frame, index, dtype) for index in range(len(self._frame.planes))]
+        self._count = 0
+        self._packets: list[Packet] = []
+        self._light = Light()
+
+    def add(self, coded: Coded) -> None:
+        for rows, plane in zip(self._planes, coded.planes, strict=True):
+            rows[:] = plane
+        self._light = self._light.merged(coded.light)
+        self._frame.pts = self._count
+        self._count += 1
+        self._encode(self._frame)
+
+    def finish(self) -> Segment:
+        self._encode(None)
+        return Segment(self._context.extradata or b"", self._packets, self._light)
+
+    def _encode(self, frame: av.VideoFrame | None) -> None:
+        for packet in self._context.encode(frame):
+            self._packets.append(Packet(cast(int, packet.pts), packet.is_keyframe, bytes(packet)))

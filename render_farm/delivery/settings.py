@@ -1,0 +1,99 @@
+"""The controls over how frames are delivered. None of them changes a frame itself."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+from render_farm.clip import DEFAULT_FPS, MAX_TIME_S
+from render_farm.delivery.curves import PQ_PEAK_NITS
+from render_farm.delivery.signal import DEFAULT_PEAK_NITS
+from render_farm.errors import InputError
+from render_farm.picture import FULL_HD, REFERENCE_WHITE_NITS, Size
+
+QUALITIES = ("draft", "standard", "high", "master")
+PRESETS = ("ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow", "slower", "veryslow")
+DISPLAYS = ("p3", "rec2020", "rec709")
+# Those that old readers can open too. The last four lose detail.
+EXR_COMPRESSIONS = ("zip", "zips", "piz", "rle", "pxr24", "none", "b44", "b44a", "dwaa", "dwab")
+
+_MAX_CRF = 51
+
+
+class Target(NamedTuple):
+    """Where a clip is going: defaults that suit it, then what it refuses."""
+
+    size: Size = FULL_HD
+    fps: Fraction = DEFAULT_FPS
+    mp4_format: str = "hdr10"
+    quality: str = "standard"
+    audio_bits_per_s: int = 256_000
+    allows_edit_list: bool = True
+    fps_limits: tuple[int, int] | None = None
+    max_width_px: int | None = None
+
+
+TARGETS = {
+    "youtube-hdr": Target(Size(3840, 2160), quality="high", audio_bits_per_s=384_000),
+    "social": Target(Size(1080, 1920), Fraction(30), "sdr", "high", 128_000, False, (23, 60), 1920),
+}
+
+
+@dataclass(frozen=True)
+class Music:
+    """A local audio file. At the scene's time 0 it is `offset_s` in; a negative offset makes it start later."""
+
+    path: Path
+    offset_s: Fraction = Fraction(0)
+    fade_in_s: Fraction = Fraction(0)
+    fade_out_s: Fraction = Fraction(0)
+
+    def __post_init__(self) -> None:
+        if abs(self.offset_s) > MAX_TIME_S:
+            raise InputError(f"the audio offset must be within {MAX_TIME_S} s of 0")
+        if not all(0 <= fade_s <= MAX_TIME_S for fade_s in (self.fade_in_s, self.fade_out_s)):
+            raise InputError(f"an audio fade must last from 0 to {MAX_TIME_S} s")
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """`None` leaves a choice to the target, the quality or the source. Each output takes what applies to it."""
+
+    peak_nits: float = DEFAULT_PEAK_NITS
+    display: str = "p3"
+    white_nits: float | None = None
+    quality: str | None = None
+    crf: float | None = None
+    preset: str | None = None
+    dither: bool = True
+    exr_compression: str = "zip"
+    target: str | None = None
+    music: Music | None = None
+
+    def __post_init__(self) -> None:
+        _check_choice("display", self.display, DISPLAYS)
+        _check_choice("quality", self.quality, QUALITIES)
+        _check_choice("encoder preset", self.preset, PRESETS)
+        _check_choice("EXR compression", self.exr_compression, EXR_COMPRESSIONS)
+        _check_choice("target", self.target, TARGETS)
+        if not 1 <= self.reference_white_nits <= self.peak_nits <= PQ_PEAK_NITS:
+            raise InputError(
+                f"reference white ({self.reference_white_nits:g} nits) must be at least 1, and the peak "
+                f"({self.peak_nits:g} nits) from there to {PQ_PEAK_NITS:g}"
+            )
+        if self.crf is not None and not 1 <= self.crf <= _MAX_CRF:
+            raise InputError(f"CRF {self.crf:g} must be from 1 to {_MAX_CRF}")
+
+    @property
+    def reference_white_nits(self) -> float:
+        return float(REFERENCE_WHITE_NITS if self.white_nits is None else self.white_nits)
+
+    @property
+    def destination(self) -> Target:
+        return TARGETS[self.target] if self.target else Target()
+
+
+def _check_choice(what: str, value: str | None, choices: Collection[str]) -> None:
+    if value is not None and value not in choices:
+        raise InputError(f"{what} {value!r} is not one of {', '.join(choices)}")

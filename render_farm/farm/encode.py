@@ -1,0 +1,123 @@
+"""Makes video from an EXR sequence, through the same colour code as a render."""
+
+import logging
+import os
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from render_farm.clip import Clip, Number, parse_fps, parse_frames
+from render_farm.delivery.exr_reader import ExrHeader, read_header, read_pixels
+from render_farm.delivery.primaries import NAMED, Primaries
+from render_farm.delivery.provenance import parse_provenance
+from render_farm.delivery.sequence import Sequence, find_sequence
+from render_farm.delivery.settings import Delivery
+from render_farm.errors import InputError
+from render_farm.exact.hashes import digest
+from render_farm.farm.footage import Shoot
+from render_farm.farm.job import plan
+from render_farm.farm.local import Progress
+from render_farm.farm.manifest import checksum_of
+from render_farm.farm.render import Outputs, as_list, run
+from render_farm.farm.store import Result
+from render_farm.gpu.canvas import Canvas
+from render_farm.gpu.device import Device
+from render_farm.picture import Range, Size
+
+_INHERITED = ("scene", "scene_digest", "seed", "assets_digest")
+
+
+@dataclass(frozen=True)
+class SequenceFootage:
+    """EXR files, of which the one numbered `first_number` is the job's frame 0."""
+
+    sequence: Sequence
+    first_number: int
+    size: Size
+    primaries: Primaries
+    transparent: bool
+    seed: int
+    provenance: dict[str, Any]
+
+    def open(self, device: Device) -> Shoot:
+        canvas = Canvas(device, self.size, transparent=self.transparent)
+
+        def shoot(number: int, time_s: Fraction, range: Range) -> Canvas:
+            path = self.sequence.path_of(self.first_number + number)
+            pixels = read_pixels(path)
+            if pixels.shape[1::-1] != self.size:
+                raise InputError(f"{path} changed its size while the sequence was being encoded")
+            canvas.upload(pixels)
+            return canvas
+
+        return shoot
+
+
+def encode(
+    source: str | os.PathLike[str],
+    outputs: Outputs,
+    delivery: Delivery | None = None,
+    *,
+    fps: Number | None = None,
+    frames: range | str | None = None,
+    primaries: str | None = None,
+    poster_at: Number | None = None,
+    overwrite: bool = False,
+    adapter: str | None = None,
+    progress: Progress | None = None,
+) -> list[Result]:
+    """Encodes `source`, a pattern such as `shot.####.exr` or a folder that holds one sequence.
+
+    `frames` goes by the files' own numbers, and time counts from the first. The frame rate, primaries and reference
+    white are those that the files state, unless given. SDR outputs are tone-mapped, unless we drew the frames for SDR.
+    """
+    delivery = delivery or Delivery()
+    sequence, present = find_sequence(Path(source), (".exr",))
+    numbers = parse_frames(frames) if isinstance(frames, str) else frames
+    numbers = range(present[0], present[-1] + 1) if numbers is None else numbers
+    if not numbers or numbers.step != 1:
+        raise InputError(f"frames {frames} is not a run of one or more frames")
+    header, frames_digest = _survey(sequence, numbers, set(present))
+    first = sequence.path_of(numbers.start)
+    if primaries is not None and primaries not in NAMED:
+        raise InputError(f"primaries {primaries!r} is not one of {', '.join(NAMED)}")
+    space = NAMED[primaries] if primaries else header.primaries
+    if space is None:
+        raise InputError(f"{first} is in the colour space {header.colour_id!r}: if it is linear, give --primaries")
+    if fps is None and header.fps is None:
+        fps = delivery.destination.fps
+        logging.getLogger(__name__).warning("%s states no frame rate, so it is taken as %s: see --fps", first, fps)
+    if delivery.white_nits is None:
+        delivery = replace(delivery, white_nits=header.white_nits)
+
+    made_from = parse_provenance(header.provenance) or {}
+    provenance = {name: made_from[name] for name in _INHERITED if name in made_from}
+    provenance |= {"frames_digest": frames_digest, "source_primaries": space}
+    seed = made_from["seed"] if isinstance(made_from.get("seed"), int) else 0
+    transparent = header.has_alpha and bool(made_from.get("transparent", True))
+    footage = SequenceFootage(sequence, numbers.start, header.size, space, transparent, seed, provenance)
+    clip = Clip(range(len(numbers)), parse_fps(str(header.fps) if fps is None else fps))
+    drawn_for: Range = "sdr" if made_from.get("range") == "sdr" else "hdr"
+    try:
+        job = plan(footage, clip, as_list(outputs), delivery, range=drawn_for, poster_at=poster_at)
+    except InputError as error:
+        raise InputError(f"encoding {first}: {error}") from None
+    if any(output.format.codec == "exr" for output in job.outputs):
+        raise InputError("encode makes video and PNG, not EXR")
+    return run(job, overwrite=overwrite, adapter=adapter, progress=progress)
+
+
+def _survey(sequence: Sequence, numbers: range, present: set[int]) -> tuple[ExrHeader, str]:
+    """The first frame's header, once all are known to be there and alike, and a digest of the files."""
+    if missing := next((sequence.path_of(number) for number in numbers if number not in present), None):
+        raise InputError(f"{missing} is missing")
+    paths = [sequence.path_of(number) for number in numbers]
+    first = read_header(paths[0])
+    for path in paths[1:]:
+        header = read_header(path)
+        if header.size != first.size:
+            raise InputError(f"{path} is {header.size}, but {paths[0].name} is {first.size}")
+        if (header.primaries, header.white_nits) != (first.primaries, first.white_nits):
+            raise InputError(f"{path} states another colour space than {paths[0].name}")
+    return first, digest(checksum_of(path).encode() for path in paths)

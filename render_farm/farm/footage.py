@@ -1,0 +1,82 @@
+"""Where a job's frames come from."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any, Protocol
+
+from render_farm.camera import Camera
+from render_farm.delivery.primaries import REC709, Primaries
+from render_farm.exact.hashes import digest
+from render_farm.gpu.canvas import Canvas
+from render_farm.gpu.device import Device
+from render_farm.picture import Picture, Range, Size
+from render_farm.scene.model import Scene
+from render_farm.systems.stage import Stage
+
+# From a frame's number, its time and a range to a canvas, which holds that frame until the next call.
+Shoot = Callable[[int, Fraction, Range], Canvas]
+
+
+class Footage(Protocol):
+    """Frames of linear light that can be asked for in any order. It can be pickled."""
+
+    @property
+    def size(self) -> Size: ...
+
+    @property
+    def primaries(self) -> Primaries: ...
+
+    @property
+    def transparent(self) -> bool: ...
+
+    @property
+    def seed(self) -> int: ...
+
+    @property
+    def provenance(self) -> dict[str, Any]:
+        """All that decides the frames, as JSON values."""
+
+    def open(self, device: Device) -> Shoot:
+        """For the use of one thread."""
+
+
+@dataclass(frozen=True)
+class SceneFootage:
+    """A scene, drawn for whichever range is asked for from one simulation."""
+
+    scene: Scene
+    picture: Picture
+    primaries = REC709
+
+    @property
+    def size(self) -> Size:
+        return self.picture.size
+
+    @property
+    def transparent(self) -> bool:
+        return self.picture.transparent
+
+    @property
+    def seed(self) -> int:
+        return self.scene.seed
+
+    @functools.cached_property
+    def provenance(self) -> dict[str, Any]:
+        scene, picture = self.scene, self.picture
+        facts: dict[str, Any] = {"scene": scene.name, "scene_digest": scene.digest, "seed": scene.seed}
+        if scene.assets:
+            facts["assets_digest"] = digest([repr(scene.asset_digests).encode()])
+        if picture.shutter_s:
+            facts |= {"shutter_s": str(picture.shutter_s), "shutter_samples": picture.shutter_samples}
+        return facts
+
+    def open(self, device: Device) -> Shoot:
+        stage = Stage(self.scene, self.size)
+
+        @functools.cache
+        def camera(range: Range) -> Camera:
+            return Camera(stage, replace(self.picture, range=range), device, depth=1)
+
+        return lambda number, time_s, range: camera(range).shoot(time_s)

@@ -1,0 +1,98 @@
+"""Runs a job's chunks side by side on this machine.
+
+Threads are enough: the encoders and the device do their work outside Python's lock.
+"""
+
+import math
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+
+from render_farm.delivery.settings import PRESETS
+from render_farm.farm.chunk import Chunk, Piece, Studio
+from render_farm.farm.job import Job, Output
+from render_farm.gpu.device import Device
+from render_farm.picture import FULL_HD
+
+# Called with the frames done and the frames to do, from any thread.
+Progress = Callable[[int, int], None]
+
+# What all the workers may hold at 1080p and below. It grows with the frame, up to half of the machine's memory.
+_BUDGET_BYTES = 1100 << 20
+_WORKER_BYTES = 8 << 20
+_BYTES_PER_PIXEL = {"hevc": 120, "h264": 90, "prores": 40, "png": 40, "exr": 40}
+_SLOW_PRESET_FACTOR = 2.5
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def worker_count(job: Job, chunk_count: int, cores: int) -> int:
+    """As many as cores and memory allow, less any that would not shorten the last round of chunks."""
+    pixels = math.prod(job.footage.size)
+    budget = _BUDGET_BYTES * max(1, pixels / math.prod(FULL_HD))
+    if hasattr(os, "sysconf"):
+        budget = min(budget, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2)
+    each = _WORKER_BYTES + pixels * sum(_bytes_per_pixel(job, output) for output in job.outputs)
+    most = max(1, min(cores, int(budget / each)))
+    return math.ceil(chunk_count / math.ceil(chunk_count / most))
+
+
+def _bytes_per_pixel(job: Job, output: Output) -> float:
+    encoding = job.stream(output).encoding
+    looks_far_ahead = encoding and PRESETS.index(encoding.preset) > PRESETS.index("superfast")
+    return _BYTES_PER_PIXEL[output.format.codec] * (_SLOW_PRESET_FACTOR if looks_far_ahead else 1)
+
+
+class _Shares:
+    """Deals each worker a run of neighbouring chunks, so that it seldom seeks. One that runs out helps the slowest."""
+
+    def __init__(self, chunks: Sequence[Chunk], workers: int) -> None:
+        count = len(chunks)
+        self._runs = [deque(chunks[count * i // workers : count * (i + 1) // workers]) for i in range(workers)]
+        self._lock = threading.Lock()
+
+    def take(self, worker: int) -> Chunk | None:
+        with self._lock:
+            if self._runs[worker]:
+                return self._runs[worker].popleft()
+            longest = max(self._runs, key=len)
+            return longest.pop() if longest else None
+
+
+def run_chunks(
+    chunks: Sequence[Chunk], device: Device, keep: Callable[[Piece], None], progress: Progress | None = None
+) -> None:
+    """Runs chunks of one job. An error or an interrupt stops every worker at the end of its frame."""
+    job, cores = chunks[0].job, core_count()
+    workers = worker_count(job, len(chunks), cores)
+    # An encoder's threads often wait on one another, so it takes twice its share to keep the cores busy.
+    encoder_threads = min(cores, math.ceil(2 * cores / workers))
+    shares, stop, counting = _Shares(chunks, workers), threading.Event(), threading.Lock()
+    done, total = 0, sum(len(chunk.numbers) for chunk in chunks)
+
+    def after_frame() -> None:
+        nonlocal done
+        if stop.is_set():
+            raise CancelledError
+        with counting:
+            done += 1
+            if progress:
+                progress(done, total)
+
+    def work(worker: int) -> None:
+        studio = Studio(job, device, encoder_threads)
+        while chunk := shares.take(worker):
+            for piece in studio.run(chunk, after_frame):
+                keep(piece)
+
+    with ThreadPoolExecutor(workers) as pool:
+        try:
+            running = [pool.submit(work, worker) for worker in range(workers)]
+            for finished in wait(running, return_when=FIRST_EXCEPTION).done:
+                finished.result()
+        finally:
+            stop.set()

@@ -1,0 +1,72 @@
+"""Renders a scene to files."""
+
+import os
+from collections.abc import Iterable
+
+from render_farm.clip import Clip, Number
+from render_farm.delivery.settings import Delivery
+from render_farm.errors import InputError
+from render_farm.farm.footage import SceneFootage
+from render_farm.farm.job import Job, OutputName, plan
+from render_farm.farm.local import Progress, run_chunks
+from render_farm.farm.store import Result, Store
+from render_farm.gpu.device import open_device
+from render_farm.picture import Picture, Range
+from render_farm.scene.model import Scene
+
+Outputs = OutputName | Iterable[OutputName]
+
+
+def render(
+    scene: Scene,
+    outputs: Outputs,
+    picture: Picture | None = None,
+    clip: Clip | None = None,
+    delivery: Delivery | None = None,
+    *,
+    range: Range | None = None,
+    poster_at: Number | None = None,
+    overwrite: bool = False,
+    is_excerpt: bool = False,
+    adapter: str | None = None,
+    progress: Progress | None = None,
+) -> list[Result]:
+    """Renders `clip`, by default the whole scene, to each `[FORMAT:]PATH` of `outputs`, from one simulation.
+
+    Each output is drawn for its format's range, whatever `picture.range` says, unless `range` names one for all. A
+    still with no frame number in its name shows the frame nearest to `poster_at` seconds, by default the middle one.
+
+    Files that this same render has made are kept. Others are refused unless `overwrite`, which also clears a
+    sequence's frames outside the clip; if the clip `is_excerpt`, only those that came from another render.
+    """
+    delivery = delivery or Delivery()
+    picture = picture or Picture(delivery.destination.size)
+    clip = clip or Clip.select(scene.duration_s, fps=delivery.destination.fps)
+    job = plan(SceneFootage(scene, picture), clip, as_list(outputs), delivery, range=range, poster_at=poster_at)
+    if picture.transparent and not any(output.signal.has_alpha for output in job.outputs):
+        raise InputError("no output can be transparent: use .mov, .png or .exr")
+    is_all_stills = all(len(output.frames) < len(clip.frames) for output in job.outputs)
+    if is_all_stills and is_excerpt and poster_at is None:
+        raise InputError(f"{job.outputs[0].path} holds one frame: put #### in its name, or choose one with --at")
+    return run(job, overwrite=overwrite, is_excerpt=is_excerpt, adapter=adapter, progress=progress)
+
+
+def as_list(outputs: Outputs) -> list[OutputName]:
+    return [outputs] if isinstance(outputs, str | os.PathLike) else list(outputs)
+
+
+def run(
+    job: Job,
+    *,
+    overwrite: bool = False,
+    is_excerpt: bool = False,
+    adapter: str | None = None,
+    progress: Progress | None = None,
+) -> list[Result]:
+    """Makes whatever is missing of a job, on this machine."""
+    store = Store(job, overwrite=overwrite, is_excerpt=is_excerpt)
+    device = open_device(adapter)
+    store.prepare()
+    if store.chunks:
+        run_chunks(store.chunks, device, store.keep, progress)
+    return store.finish()

@@ -1,0 +1,160 @@
+"""A job's files on disk: what is there already, what is left to make, and putting the pieces in their places."""
+
+import errno
+import functools
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import av
+
+from render_farm.delivery.local_media import open_local
+from render_farm.delivery.movie import Movie, write_movie
+from render_farm.delivery.segment import Segment
+from render_farm.errors import InputError, MachineError, RenderFarmError
+from render_farm.farm.chunk import Chunk, Piece, cuts
+from render_farm.farm.job import Job, Output
+from render_farm.farm.manifest import Manifest, parts_folder
+from render_farm.gpu.convert import Light
+
+_MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EIO)
+
+
+class Result(NamedTuple):
+    """What became of one output. `written` and `kept` count files; `light` is that of a PQ video written now."""
+
+    path: Path
+    format: str
+    frames: range
+    written: int
+    kept: int
+    light: Light | None = None
+
+
+class Store:
+    """Looks at the outputs' folders when it is made, and changes nothing until `prepare`.
+
+    A file with the right key is kept, or made again if it is damaged. Any other is refused unless `overwrite`,
+    which also clears frames of a sequence that lie outside the clip. Where the clip `is_excerpt`, those with the right
+    key are not stale, but belong to another part of the same render.
+    """
+
+    def __init__(self, job: Job, *, overwrite: bool = False, is_excerpt: bool = False) -> None:
+        self._job, self._overwrite, self._is_excerpt = job, overwrite, is_excerpt
+        self._manifest = functools.cache(Manifest)
+        self._cuts = cuts(job)
+        self._stale: list[Path] = []
+        try:
+            self._intact = [self._survey(output) for output in job.outputs]
+            chunks = [Chunk(job, frames, self._wanted(frames)) for frames in self._cuts]
+        except OSError as error:
+            raise _unwritable(error) from None
+        self.chunks = [chunk for chunk in chunks if any(chunk.wanted)]
+
+    def prepare(self) -> None:
+        """Makes the folders, and proves that they can be written to."""
+        for output in filter(self._is_unfinished, self._job.outputs):
+            try:
+                self._manifest(output.path.parent).prepare()
+            except OSError as error:
+                raise _unwritable(error, output.path) from None
+
+    def keep(self, piece: Piece) -> None:
+        """May be called from several threads."""
+        output = self._job.outputs[piece.output_index]
+        path = self._piece_path(output, piece.number)
+        if output.format.is_video:
+            path.parent.mkdir(exist_ok=True)
+        with self._manifest(path.parent).writing(path.name, self._job.key(output, piece.number)) as partial:
+            partial.write_bytes(piece.data)
+
+    def finish(self) -> list[Result]:
+        """Joins the videos and tidies up, once every chunk's pieces have been kept."""
+        results = []
+        for output, intact in zip(self._job.outputs, self._intact, strict=True):
+            light = self._join(output) if output.format.is_video and not intact else None
+            written = _file_count(output) - len(intact)
+            results.append(Result(output.path, output.format.name, output.frames, written, len(intact), light))
+            self._manifest(output.path.parent).clear_leftovers()
+        for path in self._stale:
+            path.unlink(missing_ok=True)
+        return results
+
+    def _survey(self, output: Output) -> set[int]:
+        """The first frame of each of the output's files that can be kept."""
+        manifest, intact = self._manifest(output.path.parent), set()
+        if output.sequence:
+            present = output.sequence.existing()
+            output.path_of(output.frames[-1]).exists()  # Raises if the name is too long.
+        else:
+            present = [output.frames.start] if output.path.exists() or output.path.is_symlink() else []
+        for number in present:
+            path, key = output.path_of(number), self._job.key(output, number)
+            is_ours = manifest.has_key(path.name, key)
+            if path.exists() and not path.is_file():
+                raise InputError(f"{path} exists and is not a file")
+            if not is_ours and not self._overwrite:
+                raise InputError(f"{path} exists and is not from this render: give another name, or --overwrite")
+            if number in output.frames:
+                if manifest.is_intact(path.name, key):
+                    intact.add(number)
+            elif self._overwrite and not (is_ours and self._is_excerpt):
+                self._stale.append(path)
+        return intact
+
+    def _wanted(self, frames: range) -> tuple[frozenset[int], ...]:
+        wanted = []
+        for output, intact in zip(self._job.outputs, self._intact, strict=True):
+            if output.format.is_video:
+                part, key = self._piece_path(output, frames.start), self._job.key(output, frames.start)
+                is_done = bool(intact) or self._manifest(part.parent).is_intact(part.name, key)
+                wanted.append(frozenset(() if is_done else frames))
+            else:
+                wanted.append(frozenset(n for n in frames if n in output.frames and n not in intact))
+        return tuple(wanted)
+
+    def _is_unfinished(self, output: Output) -> bool:
+        return len(self._intact[self._job.outputs.index(output)]) < _file_count(output)
+
+    def _piece_path(self, output: Output, number: int) -> Path:
+        if not output.format.is_video:
+            return output.path_of(number)
+        # Named by the key, so that unlike runs towards one name cannot mix their segments.
+        return parts_folder(output.path) / f"{self._job.key(output, number)}-{number}"
+
+    def _segments(self, output: Output) -> Iterator[Segment]:
+        for frames in self._cuts:
+            try:
+                yield Segment.unpack(self._piece_path(output, frames.start).read_bytes())
+            except FileNotFoundError:
+                raise RenderFarmError(f"part of {output.path} has gone: is another render writing it?") from None
+
+    def _join(self, output: Output) -> Light | None:
+        job, path = self._job, output.path
+        light = functools.reduce(Light.merged, (segment.light for segment in self._segments(output)))
+        mastering, provenance = job.mastering(output, light), job.provenance(output, output.frames.start)
+        movie = Movie(job.stream(output), mastering, job.soundtrack, job.delivery.destination, provenance)
+        with self._manifest(path.parent).writing(path.name, job.key(output, output.frames.start)) as partial:
+            try:
+                write_movie(partial, movie, self._segments(output))
+                with open_local(partial) as written:
+                    frame_count = written.streams.video[0].frames
+            except av.FFmpegError as error:
+                raise MachineError(f"cannot write {path}: {error.strerror}") from None
+            if frame_count != len(output.frames):
+                raise RenderFarmError(f"{path} came out with {frame_count} frames, not {len(output.frames)}")
+            with partial.open("ab") as file:
+                os.fsync(file.fileno())  # The segments are about to go.
+        shutil.rmtree(parts_folder(path), ignore_errors=True)
+        return light if mastering else None
+
+
+def _file_count(output: Output) -> int:
+    return len(output.frames) if output.sequence else 1
+
+
+def _unwritable(error: OSError, path: Path | None = None) -> RenderFarmError:
+    kind = MachineError if error.errno in _MACHINE_FAULTS else InputError
+    return kind(f"cannot write {path or error.filename}: {error.strerror}")
