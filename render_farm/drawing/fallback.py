@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 import regex
 
-from render_farm.drawing.fonts import FontFile, Fonts, FontStyle, generic_family
+from render_farm.drawing.fonts import FontFile, Fonts, FontStyle, generic_family, is_generic
 from render_farm.drawing.pinned_fonts import CJK, EMOJI, LAST_FALLBACKS, TEXT_FALLBACKS, pinned_name
 from render_farm.drawing.typeface import Face, Typeface, faces, typeface
 from render_farm.errors import InputError
@@ -34,13 +34,13 @@ def is_emoji(cluster: str) -> bool:
 class FontChain:
     """The fonts that a style tries, in order. `find_pinned` is asked for one only when those before it have failed."""
 
-    def __init__(
-        self, style: FontStyle, own: tuple[FontFile, ...], find_pinned: Callable[[str], FontFile | None]
-    ) -> None:
+    def __init__(self, style: FontStyle, fonts: Fonts, find_pinned: Callable[[str], FontFile | None]) -> None:
         self._style, self._find_pinned = style, find_pinned
-        self._own = sorted((face for file in own for face in faces(file)), key=self._mismatch)
+        self._own = sorted((face for file in fonts.own for face in faces(file)), key=self._mismatch)
         self._chosen: dict[str, Typeface] = {}
-        self.primary = self._typeface(next(self._named()))
+        self._unnamed = [face for face in self._own if face.file in fonts.unnamed and not face.is_colour]
+        # It gives the baselines, so a font of symbols or of one other script is passed over.
+        self.primary = next(found for found in map(self._typeface, self._named()) if found.has("A"))
 
     def choose(self, cluster: str) -> Typeface:
         if cluster not in self._chosen:
@@ -66,8 +66,11 @@ class FontChain:
     def _named(self) -> Iterator[Face]:
         for family in self._style.families:
             yield from (face for face in self._own if family.casefold() in face.names)
+            if is_generic(family):
+                yield from self._unnamed
             if generic := generic_family(family):
                 yield from self._pinned(pinned_name(generic, self._style.italic))
+        yield from self._unnamed
         yield from self._pinned(pinned_name(self._style.generic, self._style.italic))
 
     def _candidates(self, cluster: str) -> Iterator[Face]:
@@ -92,4 +95,4 @@ class FontChain:
 @functools.lru_cache(maxsize=256)
 def font_chain(style: FontStyle, fonts: Fonts) -> FontChain:
     """The chain over loaded fonts, which reads no file."""
-    return FontChain(style, fonts.own, {file.name: file for file in fonts.pinned}.get)
+    return FontChain(style, fonts, {file.name: file for file in fonts.pinned}.get)

@@ -2,7 +2,6 @@
 
 import functools
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -12,10 +11,8 @@ _GENERIC_FAMILIES: dict[str, Generic] = {
     **dict.fromkeys(["sans-serif", "sans", "system-ui", "ui-sans-serif", "ui-rounded", "-apple-system"], "sans"),
     **dict.fromkeys(["serif", "ui-serif"], "serif"),
     **dict.fromkeys(["monospace", "mono", "ui-monospace"], "mono"),
-    "inter": "sans",
-    "source serif 4": "serif",
-    "jetbrains mono": "mono",
 }
+_PINNED_FAMILIES: dict[str, Generic] = {"inter": "sans", "source serif 4": "serif", "jetbrains mono": "mono"}
 _LOOKS_MONO = re.compile(r"mono\b|courier|menlo|monaco|consolas|inconsolata|jetbrains|code\b", re.IGNORECASE)
 _LOOKS_SERIF = re.compile(r"(?<!sans.)serif|times|georgia|garamond|palatino|baskerville|didot", re.IGNORECASE)
 _WEIGHTS = {"bold": 700, "bolder": 700, "lighter": 100}
@@ -48,8 +45,13 @@ class FontStyle:
         )
 
 
+def is_generic(family: str) -> bool:
+    """False for a pinned family that is called by its own name."""
+    return family.casefold() in _GENERIC_FAMILIES
+
+
 def generic_family(family: str) -> Generic | None:
-    return _GENERIC_FAMILIES.get(family.casefold())
+    return (_GENERIC_FAMILIES | _PINNED_FAMILIES).get(family.casefold())
 
 
 @functools.lru_cache(maxsize=256)
@@ -80,6 +82,4 @@ class Fonts:
 
     own: tuple[FontFile, ...] = ()
     pinned: tuple[FontFile, ...] = ()
-
-    def __iter__(self) -> Iterator[FontFile]:
-        return iter(self.own + self.pinned)
+    unnamed: tuple[FontFile, ...] = ()  # Those of `own` that no family list names. They replace the generic families.

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from render_farm.drawing.fonts import FontFile, Fonts, FontStyle, generic_family
 from render_farm.scene.assets import Asset, Assets
@@ -24,13 +25,16 @@ def load_fonts(assets: Assets, texts: Iterable[tuple[str, FontStyle]], files: Se
     from render_farm.drawing.typeface import faces
 
     own_names = {name for file in own for face in faces(file) for name in face.names}
+    wanted = {family.casefold() for style in by_style for family in style.families}
+    named = {face.family for file in own for face in faces(file) if face.names & wanted}
+    given = Fonts(own, unnamed=tuple(file for file in own if named.isdisjoint(face.family for face in faces(file))))
     used: set[FontFile] = set()
     has_plain_emoji = False
     for style, strings in by_style.items():
-        chain = FontChain(style, own, read_pinned)
+        chain = FontChain(style, given, read_pinned)
         if not any(generic_family(family) or family.casefold() in own_names for family in style.families):
-            wanted, given = ", ".join(style.families), chain.primary.face.family
-            _warn_once(assets, f"no font file is given for {wanted}, so {given} is used: name one with --font FILE")
+            names, stand_in = ", ".join(style.families), chain.primary.face.family
+            _warn_once(assets, f"no font file is given for {names}, so {stand_in} is used: name one with --font FILE")
         # The space is there for lines that are broken or joined later.
         chosen = {
             cluster: chain.choose(cluster).face.file for text in [*strings, " "] for cluster in clusters(one_line(text))
@@ -42,7 +46,7 @@ def load_fonts(assets: Assets, texts: Iterable[tuple[str, FontStyle]], files: Se
     pinned = tuple(sorted(used.difference(own), key=lambda file: file.name))
     for file in pinned:
         assets.by_name[f"font:{file.name}"] = Asset(f"font:{file.name}", file.digest, file.data)
-    return Fonts(own, pinned)
+    return replace(given, pinned=pinned)
 
 
 def _warn_once(assets: Assets, message: str) -> None:
@@ -52,7 +56,7 @@ def _warn_once(assets: Assets, message: str) -> None:
 
 
 def warn_of_unused(fonts: Fonts, texts: Iterable[tuple[str, FontStyle]]) -> None:
-    """A font serves only where a family list names it or other fonts lack a character, which may surprise."""
+    """A font goes unused where the texts name other fonts, or where it lacks their characters."""
     if not fonts.own:
         return
     from render_farm.drawing.fallback import clusters, font_chain, one_line

@@ -145,9 +145,18 @@ def test_own_fonts_are_chosen_by_family_and_weight_and_others_fill_in():
     assert [baselines[name] for name in ("top", "middle", "bottom")] == pytest.approx([-0.75, -0.25, 0.25], abs=1e-4)
 
 
+def test_a_font_that_no_text_names_replaces_the_generic_families():
+    assert shaped("A", "serif", [block_font()]).advance == 0.5
+    assert shaped("A", "Inter", [block_font()]).advance == shaped("A").advance
+    texts = [("A", parse_font("Blocks")), ("A", parse_font("monospace"))]
+    fonts = load_fonts(Assets(Path()), texts, [block_font()])
+    assert [measure(*text, fonts) for text in texts] == pytest.approx([0.5, 0.6], abs=1e-4)
+
+
 def test_no_font_is_swapped_or_ignored_in_silence(caplog):
-    texts = [("A", parse_font("Futura"))]
+    texts = [("b", parse_font("Futura"))]
     warn_of_unused(load_fonts(Assets(Path()), texts, [block_font()]), texts)
+    load_fonts(Assets(Path()), texts)
     assert "Futura, so Inter is used" in caplog.text
     assert "font = 'Blocks'" in caplog.text
 

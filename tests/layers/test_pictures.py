@@ -1,5 +1,4 @@
-import shutil
-import subprocess
+import base64
 from pathlib import Path
 
 import imageio.v3 as iio
@@ -26,30 +25,22 @@ def square(name, extra=""):
     return f'[[layers]]\nkind = "svg"\nfile = "{name}.svg"\n{extra}\n'
 
 
-@pytest.fixture(scope="module")
-def in_chromium(tmp_path_factory):
-    """Each sample at 480x320 over black, which a browser mixes in on encoded values."""
-    if not shutil.which("chromium"):
-        pytest.skip("needs chromium")
-    folder = tmp_path_factory.mktemp("chromium")
-    images = "".join(f'<img src="{path.as_uri()}" width="480" height="320">' for path in SVGS)
-    (folder / "page.html").write_text(f'<body style="margin:0;background:#000;display:flex">{images}')
-    options = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
-    options += [
-        f"--user-data-dir={folder}/profile",
-        f"--window-size={480 * len(SVGS)},500",
-        f"--screenshot={folder}/page.png",
-    ]
-    subprocess.run(["chromium", *options, (folder / "page.html").as_uri()], check=True, capture_output=True, timeout=90)
-    return dict(zip(SVGS, np.hsplit(iio.imread(folder / "page.png")[:320, :, :3] / 255, len(SVGS)), strict=True))
-
-
-@pytest.mark.parametrize("path", SVGS, ids=lambda path: path.stem)
-def test_svg_exports_look_as_in_chromium(load, shoot, in_chromium, path):
-    frame = shoot(load(f"[[layers]]\nkind = 'svg'\nfile = '{path}'\narea = 'frame'"), size=(480, 320), transparent=True)
-    alpha = frame[..., 3:]
-    error = encoded(frame[..., :3] / alpha.clip(1e-4)) * alpha - in_chromium[path]
-    assert -10 * np.log10((error**2).mean()) > 38
+def test_svg_exports_look_as_in_chromium(load, shoot, browser_page):
+    browser_page.set_viewport_size({"width": 480, "height": 320})
+    scores_db = {}
+    for path in SVGS:
+        address = f"data:image/svg+xml;base64,{base64.b64encode(path.read_bytes()).decode()}"
+        browser_page.set_content(
+            f'<body style="margin:0;background:#000"><img src="{address}" width="480" height="320">'
+        )
+        theirs = iio.imread(browser_page.screenshot())[..., :3] / 255
+        frame = shoot(
+            load(f"[[layers]]\nkind = 'svg'\nfile = '{path}'\narea = 'frame'"), size=(480, 320), transparent=True
+        )
+        # A browser mixes with its black page on encoded values.
+        ours = encoded(frame[..., :3] / frame[..., 3:].clip(1e-4)) * frame[..., 3:]
+        scores_db[path.stem] = -10 * np.log10(((ours - theirs) ** 2).mean())
+    assert min(scores_db.values()) > 38, scores_db
 
 
 def test_a_logos_colour_comes_back_exact_from_an_sdr_png(load, tmp_path):

@@ -81,6 +81,7 @@ class _Reader:
         root = self._document.root
         with root.blamed():
             style = Style({}, _DEFAULT_VIEWPORT).within(root)
+            style.word("transform", "none")
             view = style.view_box()
             is_sized = all(
                 style.get(side, "%")[-1] != "%" and style.get(side) != "auto" for side in ("width", "height")

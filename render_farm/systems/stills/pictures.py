@@ -46,7 +46,7 @@ class _PictureSystem(StillSystem[F]):
 
     def _shown(self) -> tuple[Artwork, Affine]:
         artwork, (box, placement) = self._page()[0], self._lay_out()
-        return (clipped(artwork, (box_ring(box),)) if self.layer.fit == "cover" else artwork), placement
+        return (_cropped(artwork, box) if self.layer.fit == "cover" else artwork), placement
 
     def _compose(self) -> Drawing:
         artwork, placement = self._shown()
@@ -64,6 +64,11 @@ class SvgSystem(_PictureSystem[SvgLayer]):
         return [
             Painting(Coat(None, [builders.fills(placement, _silhouette(artwork), self.layer.color)]), is_linear=True)
         ]
+
+
+@functools.lru_cache(maxsize=16)
+def _cropped(artwork: Artwork, box: Box) -> Artwork:
+    return clipped(artwork, (box_ring(box),))
 
 
 @functools.lru_cache(maxsize=64)
