@@ -44,7 +44,8 @@ def mix(start: Any, end: Any, progress: float, name: str | int = "", members: Mi
 def value_at(tree: Any, path: ValuePath) -> Any:
     """Raises LookupError where the tree has no such value."""
     for part in path:
-        if not isinstance(tree, dict if isinstance(part, str) else list | tuple):
+        holders: Any = dict if isinstance(part, str) else list | tuple
+        if not isinstance(tree, holders):
             raise LookupError(part)
         tree = tree[part]
     return tree

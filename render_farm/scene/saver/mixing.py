@@ -59,13 +59,13 @@ def mix_scenes(start: Json, end: Json, progress: float) -> Json:
 
 def _filled(scene: Json, other: Json) -> Json:
     # A timeline may have changed the number of layers; the list then steps.
-    pairs = zip(scene["layers"], [*other["layers"], *[{}] * len(scene["layers"])], strict=False)
-    layers = [_with_identity(layer, twin) for layer, twin in pairs]
+    twins = dict(enumerate(other["layers"]))
+    layers = [_with_identity(layer, twins.get(index, {})) for index, layer in enumerate(scene["layers"])]
     own, others = scene.get("groups", {}), other.get("groups", {})
     groups = {name: _with_identity(own.get(name, {}), others.get(name, {})) for name in own | others}
     return scene | {"layers": layers, "groups": groups}
 
 
 def _with_identity(paint: Json, twin: Json) -> Json:
-    fills = {"opacity": 1, "transform": {}, "group": twin.get("group")}
+    fills: Json = {"opacity": 1, "transform": {}, "group": twin.get("group")}
     return paint | {name: fill for name, fill in fills.items() if name in twin and name not in paint}

@@ -253,7 +253,7 @@ class Document(Table):
     label: Name
     seed: Maybe[Number] = None
     finish: Maybe[FinishSpec] = None
-    fonts: list[Name] = []
+    fonts: list[Name] = Field(default_factory=list)
 
 
 class SceneSpec(Document):
@@ -266,7 +266,7 @@ class SceneSpec(Document):
         type="solid", color="#05050a"
     )
     ghosting: Annotated[Number, Field(ge=0, le=0.95)] = 0
-    groups: Annotated[dict[GroupName, Group], Field(max_length=16)] = {}
+    groups: dict[GroupName, Group] = Field(default_factory=dict, max_length=16)
     timeline: Maybe[TimelineSpec] = None
 
 

@@ -62,7 +62,8 @@ def _tapered(controls: Controls, smooth: bool, width: float) -> tuple[F64, F64]:
     sine, cosine = sin_cos(PI * np.arange(1, _CAP_CHORDS)[:, None] / _CAP_CHORDS)
 
     def cap(start: F64) -> F64:
-        return start * cosine + start[::-1] * np.array([1.0, -1.0]) * sine
+        turned: F64 = start * cosine + start[::-1] * np.array([1.0, -1.0]) * sine
+        return turned
 
     forward, held = np.arange(last + 1), np.zeros(_CAP_CHORDS - 1, np.intp)
     order = np.concatenate([forward, held + last, forward[::-1], held])

@@ -48,11 +48,14 @@ def stamp(sprite: sprites.Sprite, poses: Poses, easel: Easel) -> Stamp:
             from render_farm.systems.saver.drawings import polygon
 
             return polygon(sprite, poses, easel)
-        case _:
-            from render_farm.systems.saver.lettering import labels, text_block
+        case sprites.TextBlock():
+            from render_farm.systems.saver.lettering import text_block
 
-            is_block = isinstance(sprite, sprites.TextBlock)
-            return text_block(sprite, poses, easel) if is_block else labels(sprite, poses, easel)
+            return text_block(sprite, poses, easel)
+        case _:
+            from render_farm.systems.saver.lettering import labels
+
+            return labels(sprite, poses, easel)
     return Stamp.one_each(shapes)
 
 

@@ -77,7 +77,8 @@ def shown_lines(lines: tuple[BlockLine, ...], mode: str, progress: float) -> lis
     ends = [
         [word.end() for word in _WORD.finditer(line.text)] if mode == "word" else line.cluster_ends for line in lines
     ]
-    left, shown = round_half_up(progress * sum(map(len, ends))), []
+    left = round_half_up(progress * sum(map(len, ends)))
+    shown: list[str] = []
     for line, stops in zip(lines, ends, strict=True):
         if left < len(stops):
             return [*shown, line.text[: stops[left - 1]]] if left else shown
