@@ -53,7 +53,7 @@ def sort_into_bins(placed: Placed, which: Array, styled: Styled, region: Array) 
     tiles, spans_of = tiles[order], spans_of[order]
     starts = run_starts(tiles)
     bounds = np.append(starts, len(tiles))
-    span_needs = styled.needs[shapes] | (masks != NO_MASK) * np.uint16(Needs.MASK)
+    span_needs = styled.needs[shapes] | (masks != NO_MASK) * np.uint16(Needs.MASK | Needs.OTHERS)
     needs = np.bitwise_or.reduceat(span_needs[spans_of], starts)
     _check_crowding(np.diff(bounds), needs, np.add.reduceat(styled.stops[shapes][spans_of], starts))
     entries = np.column_stack([shapes, masks]).astype(np.uint32).take(spans_of, axis=0)
@@ -65,13 +65,13 @@ def _open_spans(placed: Placed, which: Array, shapes: Array, is_round: Array) ->
     top, bottom = placed.reach[1::2, which[shapes]]
     rows, shapes = runs(top, bottom - top), np.repeat(shapes, bottom - top)
     left, right = placed.reach[::2].take(which[shapes], axis=1)
-    if is_round.any():
-        bounds = placed.bounds_px.take(which[shapes], axis=1) / SIDE_PX
+    if len(chords := np.flatnonzero(is_round[shapes])):
+        bounds = placed.bounds_px.take(which[shapes[chords]], axis=1) / SIDE_PX
         middle, half = (bounds[:2] + bounds[2:]) / 2, (bounds[2:] - bounds[:2]) / 2
-        nearest = np.maximum(np.abs(rows + 0.5 - middle[1]) - 0.5, 0) / half[1] * is_round[shapes]
+        nearest = np.maximum(np.abs(rows[chords] + 0.5 - middle[1]) - 0.5, 0) / half[1]
         half_chord = half[0] * np.sqrt(np.maximum(1 - nearest * nearest, 0))
-        left = np.maximum(left, np.floor(middle[0] - half_chord).astype(np.intp))
-        right = np.minimum(right, np.floor(middle[0] + half_chord).astype(np.intp) + 1)
+        left[chords] = np.maximum(left[chords], np.floor(middle[0] - half_chord).astype(np.intp))
+        right[chords] = np.minimum(right[chords], np.floor(middle[0] + half_chord).astype(np.intp) + 1)
     return shapes, rows * placed.grid.across + left, np.maximum(right - left, 0), np.full(len(rows), NO_MASK)
 
 

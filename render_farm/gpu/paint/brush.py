@@ -233,7 +233,7 @@ class Brush:
             items[len(bare) :, 1], items[len(bare) :, 2] = bins.bounds[:-1], bins.bounds[1:]
             shaped = kinds[len(bare) :]
             shaped[:] = np.where(bins.needs >= Needs.RAMP, _RICH, _PLAIN)
-            is_soft = bins.needs == Needs.SHAPES | Needs.SOFT
+            is_soft = bins.needs | Needs.OTHERS == Needs.SHAPES | Needs.SOFT | Needs.OTHERS
             if np.diff(bins.bounds)[is_soft].sum() >= _MIN_SOFT_ENTRIES:
                 shaped[is_soft] = _SOFT
             for kind in (_SOFT, _PLAIN, _RICH):

@@ -82,8 +82,10 @@ def _pieces(placed: Placed, which: Array, is_wanted_row: Array) -> tuple[Array, 
     columns = (by_row[::2] >> _SIDE_BITS).clip(-1, across)
     by_tile, parents = _split(by_row, 0, columns.min(axis=0), columns.max(axis=0), unbounded_at=(-1, across))
     np.clip(by_tile[::2], 0, across * _SIDE, out=by_tile[::2])
-    ends = np.concatenate([ends.compress(is_whole, axis=1), by_tile], axis=1)
-    return ends, np.concatenate([owners[is_whole], owners[long[parents]]])
+    # A piece that lies along the line between two rows of tiles cuts neither.
+    cuts = (by_tile[1] != by_tile[3]) | (by_tile[1] & (_SIDE - 1) != 0)
+    ends = np.concatenate([ends.compress(is_whole, axis=1), by_tile.compress(cuts, axis=1)], axis=1)
+    return ends, np.concatenate([owners[is_whole], owners[long[parents[cuts]]]])
 
 
 def _split(
@@ -101,10 +103,6 @@ def _split(
     length = along[1] - along[0]
     moved = other[0] + np.rint((held - along[0]) / np.where(length, length, 1) * (other[1] - other[0])).astype(np.int64)
     other[:], along[:] = np.where(held == along, other, moved), held
-    if axis == 1:
-        # An edge that ends on a slab's top line would leave a point there; one that starts on its bottom line must not.
-        keep = (held[0] != held[1]) | (length == 0)
-        return parts.compress(keep, axis=1), parents[keep]
     return parts, parents
 
 

@@ -43,13 +43,14 @@ class Needs(IntFlag):
 
     SHAPES = 1
     SOFT = 2
-    MASK = 4
-    SPECK = 8
-    FEATHER = 16
-    PRODUCTS = 32
-    RAMP = 64
-    IMAGE = 128
-    GROUP = 256
+    OTHERS = 4  # Anything but soft discs that add their light.
+    MASK = 8
+    SPECK = 16
+    FEATHER = 32
+    PRODUCTS = 64
+    RAMP = 128
+    IMAGE = 256
+    GROUP = 512
 
 
 _NEEDS_BY_SHADING = Needs.SHAPES | np.array(
@@ -103,6 +104,8 @@ class Stylist:
         styles["style"] = shadings | (blends << 8) | (records["depth"] << 16)
         needs = _NEEDS_BY_SHADING[shadings]
         needs[blends >= BLENDS.index("screen")] |= np.uint16(Needs.PRODUCTS)
+        adds_light = (blends == BLENDS.index("lighter")) & (records["colour"] >= 0).all(axis=1)
+        needs[(shadings != Shading.SOFT) | ~adds_light] |= np.uint16(Needs.OTHERS)
         return Styled(styles, needs, stops, is_round)
 
     def _hold_ramps(self, placed: Placed, keys: Array) -> Array:

@@ -1,6 +1,6 @@
 // Turns painted pixels into light: grain and dither, the sRGB curve, the SDR knee. Twin: tests/paint/twin.py.
 
-// The sRGB decoding curve to 1 part in 100,000. With y near x^-0.2, x^2.4 is (xy)^3 (xy^5)^-0.6; the first guess at y
+// The sRGB decoding curve to 4 parts in 100,000. With y near x^-0.2, x^2.4 is (xy)^3 (xy^5)^-0.6; the first guess at y
 // comes from the bits, and the last factor from a polynomial.
 fn decode(encoded: vec4f) -> vec4f {
     let x = add4(scale4(encoded, 0.9478673), vec4f(0.052132701));
@@ -8,10 +8,9 @@ fn decode(encoded: vec4f) -> vec4f {
     let xy = mul4(x, y);
     let yy = mul4(y, y);
     let miss = sub4(mul4(xy, mul4(yy, yy)), ONE);
-    var mend = add4(scale4(miss, 0.3867323), vec4f(-0.42697924));
-    mend = add4(mul4(mend, miss), vec4f(0.4798838));
+    var mend = add4(scale4(miss, -0.42697924), vec4f(0.48952095));
     mend = add4(mul4(mend, miss), vec4f(-0.59993109));
-    mend = add4(mul4(mend, miss), vec4f(1.0000002));
+    mend = add4(mul4(mend, miss), vec4f(0.99997014));
     return select(mul4(mul4(mul4(xy, xy), xy), mend), scale4(encoded, 0.077399381), encoded <= vec4f(0.04045));
 }
 

@@ -5,15 +5,18 @@ struct Stretch { change: vec4f, start: f32, steepness: f32 }
 
 @group(1) @binding(12) var<storage, read> stretches: array<Stretch>;
 
-// 1 at the centre, 0.75 at 0.35 and 0 from 1 on. One Newton step, with the constants of Moroz et al., "Modified fast
-// inverse square root", 2019, gives the distance to 0.07%.
-fn soft_alpha(u: vec4f, v: vec4f) -> vec4f {
-    let square = max(add4(mul4(u, u), mul4(v, v)), vec4f(1e-12));
+const STEP_LENGTH = 0.703952253;
+
+// `peak` at the centre, 0.75 of it at 0.35, and 0 from 1 on. One Newton step, with the constants of Moroz et al., "Modified fast
+// inverse square root", 2019, gives the distance to 0.07%; the rim is drawn in by as much, so that none leaks out.
+fn soft_alpha(u: vec4f, v: vec4f, peak: f32) -> vec4f {
+    let square = add4(mul4(u, u), mul4(v, v));
     let guess = bitcast<vec4f>(vec4u(0x5f1ffff9u) - (bitcast<vec4u>(square) >> vec4u(1u)));
     let rough = mul4(square, guess);
-    let distance = mul4(scale4(rough, 0.703952253), sub4(vec4f(2.38924456), mul4(rough, guess)));
-    let inner = sub4(ONE, scale4(distance, 0.71428571));
-    return max(min(inner, scale4(sub4(ONE, distance), 1.15384615)), ZERO);
+    let steps = mul4(rough, sub4(vec4f(2.38924456), mul4(rough, guess)));
+    let inner = sub4(vec4f(peak), scale4(steps, mul(peak, STEP_LENGTH * 0.25 / 0.35)));
+    let outer = scale4(sub4(vec4f(0.9993 / STEP_LENGTH), steps), mul(peak, STEP_LENGTH * 0.75 / 0.65));
+    return max(min(inner, outer), ZERO);
 }
 
 fn parabola_integral(x: vec4f) -> vec4f {

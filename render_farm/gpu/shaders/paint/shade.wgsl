@@ -76,17 +76,18 @@ fn source(shape: Shape, x: vec4f, y: f32, coverage: vec4f, members: Quad) -> Qua
     let u = add4(scale4(x, shape.linear.x), vec4f(add(mul(y, shape.linear.z), shape.offset.x)));
     var v = vec4f(add(mul(y, shape.linear.w), shape.offset.y));
     if HAS_FEATHER || HAS_RAMP || HAS_IMAGE { v = add4(scale4(x, shape.linear.y), v); }
-    var alpha = ONE;
-    if HAS_SOFT { alpha = select(alpha, soft_alpha(u, v), shading == SOFT); }
+    let opacity = shape.colour.a;
+    var alpha = vec4f(opacity);
+    if HAS_SOFT { alpha = select(alpha, soft_alpha(u, v, opacity), !HAS_OTHERS || shading == SOFT); }
     if HAS_SPECK {
         let share = mul4(speck_share(u, shape.detail.x), speck_share(v, shape.detail.y));
-        let mixed = add4(scale4(soft_alpha(u, v), shape.detail.z), scale4(max(share, ZERO), shape.detail.w));
+        let mixed = add4(scale4(soft_alpha(u, v, opacity), shape.detail.z), scale4(max(share, ZERO), mul(opacity, shape.detail.w)));
         alpha = select(alpha, mixed, shading == SPECK);
     }
     if HAS_FEATHER {
         let across = feather_share(u, shape.detail.x, shape.more.x, shape.more.z);
         let down = feather_share(v, shape.detail.y, shape.more.y, shape.more.w);
-        alpha = select(alpha, min(scale4(mul4(across, down), shape.detail.z), ONE), shading == FEATHER);
+        alpha = select(alpha, scale4(min(scale4(mul4(across, down), shape.detail.z), ONE), opacity), shading == FEATHER);
     }
     var colour = flat_quad(vec4f(shape.colour.rgb, 1.0));
     if HAS_RAMP && (shading == LINEAR || shading == RADIAL) {
@@ -96,15 +97,20 @@ fn source(shape: Shape, x: vec4f, y: f32, coverage: vec4f, members: Quad) -> Qua
     }
     if HAS_IMAGE && shading == IMAGE {
         colour = image_sum(u, v, shape.detail.xy, shape.source.x, shape.source.yz);
-        alpha = vec4f(shape.detail.z);
+        alpha = vec4f(mul(opacity, shape.detail.z));
     }
     if DEPTH > 0u && shading == GROUP { colour = members; }
-    return weighted(colour, mul4(scale4(alpha, shape.colour.a), coverage));
+    if HAS_MASK { alpha = mul4(alpha, coverage); }
+    return weighted(colour, alpha);
 }
 
-fn settled(q: Quad, is_outermost: bool) -> Quad {
+fn held(q: Quad, is_opaque: bool) -> Quad {
     let ceiling = vec4f(job.ceiling);
-    return Quad(min(q.r, ceiling), min(q.g, ceiling), min(q.b, ceiling), select(q.a, ONE, IS_OPAQUE && is_outermost));
+    return Quad(min(q.r, ceiling), min(q.g, ceiling), min(q.b, ceiling), select(min(q.a, ONE), ONE, is_opaque));
+}
+
+fn settled(pair: Pair, is_outermost: bool) -> Pair {
+    return Pair(held(pair.left, IS_OPAQUE && is_outermost), held(pair.right, IS_OPAQUE && is_outermost));
 }
 
 fn paint(tile: Tile, lane: u32, under: Pair, left_x: vec4f, right_x: vec4f, y: f32) -> Pair {
@@ -136,9 +142,15 @@ fn paint(tile: Tile, lane: u32, under: Pair, left_x: vec4f, right_x: vec4f, y: f
         }
         let mode = (shape.style >> 8u) & 0xffu;
         let is_outermost = DEPTH == 0u || depth == 0u;
-        now.left = settled(blend(now.left, source(shape, left_x, y, left, members.left), mode), is_outermost);
-        now.right = settled(blend(now.right, source(shape, right_x, y, right, members.right), mode), is_outermost);
+        let light = Pair(source(shape, left_x, y, left, members.left), source(shape, right_x, y, right, members.right));
+        if HAS_OTHERS {
+            now = settled(Pair(blend(now.left, light.left, mode), blend(now.right, light.right, mode)), is_outermost);
+        } else {
+            now = Pair(summed(now.left, light.left), summed(now.right, light.right));
+        }
     }
+    // Light that only adds comes to the same whether it is held to the ceiling at each step or at the end.
+    if !HAS_OTHERS { now = settled(now, true); }
     return now;
 }
 
@@ -168,18 +180,11 @@ fn main(
     let right_x = add4(left_x, vec4f(4.0));
     let y = add(f32(start.y + band.top_px), 0.5);
 
-    var now = ground(tile.live, at, start.y);
-    now = Pair(settled(now.left, true), settled(now.right, true));
+    var now = settled(ground(tile.live, at, start.y), true);
     if HAS_SHAPES { now = paint(tile, lane, now, left_x, right_x, y); }
-    if STORES && (tile.live & 4u) != 0u {
-        now = store(now, at);
-        now = Pair(settled(now.left, true), settled(now.right, true));
-    }
+    if STORES && (tile.live & 4u) != 0u { now = store(now, at); }
     if FINISHES {
-        if IS_OPAQUE {
-            now.left.a = ONE;
-            now.right.a = ONE;
-        }
+        now = settled(now, true);
         write_quad(finish(now.left, left_x, y), start);
         write_quad(finish(now.right, right_x, y), start + vec2u(4u, 0u));
     }
