@@ -13,8 +13,7 @@ setup: .venv/installed
 	@scripts/ensure_adapter.sh $(BIN)/python
 
 demo: setup
-	$(BIN)/render-farm render fireworks --overwrite -o out/fireworks.mp4
-	$(BIN)/render-farm render fireworks --overwrite --at 0.9 -o out/fireworks.png
+	$(BIN)/render-farm render fireworks --overwrite -o out/fireworks.mp4 -o out/fireworks.png --poster-at 0.9
 
 test: setup
 	$(BIN)/pytest -q

@@ -8,8 +8,10 @@ from render_farm.version import VERSION
 __version__ = VERSION
 
 if TYPE_CHECKING:
+    from render_farm.checks.verify import verify as verify
     from render_farm.clip import Clip as Clip
     from render_farm.delivery.settings import Delivery as Delivery
+    from render_farm.delivery.settings import Music as Music
     from render_farm.drawing.figures import heart_outline as heart_outline
     from render_farm.drawing.figures import outline_burst as outline_burst
     from render_farm.drawing.figures import polygon_outline as polygon_outline
@@ -32,8 +34,9 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that the command line starts without NumPy or wgpu.
 _EXPORTS = {
+    "checks.verify": ["verify"],
     "clip": ["Clip"],
-    "delivery.settings": ["Delivery"],
+    "delivery.settings": ["Delivery", "Music"],
     "drawing.figures": ["heart_outline", "outline_burst", "polygon_outline", "star_outline"],
     "errors": ["InputError", "MachineError", "RenderFarmError"],
     "farm.encode": ["encode"],
@@ -45,6 +48,7 @@ _EXPORTS = {
     "scene.presets": ["list_presets"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
+__all__ = list(_MODULE_OF)
 
 
 def __getattr__(name: str) -> Any:
@@ -54,4 +58,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*_MODULE_OF, "__version__"]
+    return [*__all__, "__version__"]

@@ -7,7 +7,7 @@ from render_farm.sampling import hashes
 from render_farm.scene.load import load_scene
 from render_farm.scene.model import SceneOptions
 
-CANARY_HASH = "3fe647b30af8f8631e4dc8ac58d3b4bd"
+CANARY_HASH = "e1b575f053dbc7d85a2bb4ecc609094a"
 
 
 def canary_hash(adapter: str | None = None) -> str:

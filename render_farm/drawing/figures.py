@@ -10,7 +10,7 @@ from render_farm.exact.maths import PI, TAU, cos, hypot, sin_cos
 
 def heart_outline(count: int = 256) -> F64:
     """A heart as (count, 2) points, y up, inside the unit circle."""
-    angle = np.arange(count) * (TAU / count)
+    angle = np.arange(count, dtype=np.float64) * (TAU / count)
     sine, cosine = sin_cos(angle)
     height = 13 * cosine - 5 * cos(2 * angle) - 2 * cos(3 * angle) - cos(4 * angle)
     return np.stack([16 * sine * sine * sine, height], axis=1) / 17
@@ -18,7 +18,7 @@ def heart_outline(count: int = 256) -> F64:
 
 def star_outline(tips: int = 5, inner_radius: float = 0.45) -> F64:
     """A star as (2 * tips, 2) corners, y up, with one tip at (0, 1)."""
-    corner = np.arange(2 * tips)
+    corner = np.arange(2 * tips, dtype=np.float64)
     sine, cosine = sin_cos(corner * (PI / tips))
     outline: F64 = np.stack([-sine, cosine], axis=1) * np.where(corner % 2, inner_radius, 1.0)[:, None]
     return outline

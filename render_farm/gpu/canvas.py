@@ -72,7 +72,6 @@ class Canvas:
     def begin_frame(self) -> None:
         """Makes every tile read as blank. Arrays from `read` must not be used again."""
         self.pixels.release()
-        self.faults.release()
         self.may_be_crowded = False
         self._stamp += 1
         for band in self.bands:
@@ -88,7 +87,15 @@ class Canvas:
 
     def check(self) -> None:
         """Raises if the frame could not be drawn in full. Whoever takes a frame from the device calls this."""
-        if self.may_be_crowded and self.faults.read().any():
+        if not self.may_be_crowded:
+            return
+        with self.device.lock:
+            has_fault = self.faults.read().any()
+            self.faults.release()  # Every kernel binds it, so it cannot stay mapped.
+            if has_fault:
+                self.device.wgpu.queue.write_buffer(self.faults.wgpu, 0, bytes(4))
+        self.may_be_crowded = False
+        if has_fault:
             raise InputError(
                 f"over {MAX_LOOP_TURNS} primitives overlap one {TILE_PX}x{TILE_PX} tile: draw fewer, or render larger"
             )

@@ -11,6 +11,7 @@ from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import MAX_LOOP_TURNS, Canvas
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import TILE_PX, Kernel
+from render_farm.gpu.variants import Variants
 from render_farm.picture import Size
 
 SPLAT = np.dtype(
@@ -59,33 +60,33 @@ def splat_records(splats: Splats, size: Size) -> tuple[Array, Array]:
     columns[8] = half_length + splats.is_dot * np.float32(_DOT_HALF_LENGTH)
     columns[9] = splats.taper / half_length
 
-    pieces, boxes = _split_large(boxes)
-    words = np.empty((boxes.shape[1], 12), np.uint32)
-    words[:, :10] = columns.take(chosen if pieces is None else chosen[pieces], axis=1).view(np.uint32).T
+    chosen, boxes = _split_large(chosen, boxes)
+    words = np.empty((len(chosen), 12), np.uint32)
+    words[:, :10] = columns.take(chosen, axis=1).view(np.uint32).T
     words[:, 10:] = (boxes[0::2] | boxes[1::2] << 16).T
     return words.view(SPLAT)[:, 0], boxes
 
 
-def _split_large(boxes: Array) -> tuple[Array | None, Array]:
-    """Cuts large boxes into rows of tiles, since one invocation bins each box."""
+def _split_large(splats: Array, boxes: Array) -> tuple[Array, Array]:
+    """Cuts large boxes into rows of tiles, since one invocation bins each box. The extra rows go at the end."""
     across, down = boxes[2:] - boxes[:2] + 1
-    is_large = across * down > _MAX_TILES_PER_RECORD
-    if not is_large.any():
-        return None, boxes
-    counts = np.where(is_large, down, 1)
-    pieces = np.repeat(np.arange(len(counts)), counts)
-    boxes = boxes[:, pieces]
-    boxes[1] += np.arange(len(pieces)) - (np.cumsum(counts) - counts)[pieces]
-    boxes[3] = np.where(is_large[pieces], boxes[1], boxes[3])
-    return pieces, boxes
+    large = np.flatnonzero(across * down > _MAX_TILES_PER_RECORD)
+    if not large.size:
+        return splats, boxes
+    owners = np.repeat(large, down[large] - 1)
+    rows = boxes[:, owners]
+    rows[1] = rows[3] = np.concatenate([np.arange(top + 1, bottom + 1) for _, top, _, bottom in boxes[:, large].T])
+    boxes[3, large] = boxes[1, large]
+    return np.concatenate([splats, splats[owners]]), np.concatenate([boxes, rows], axis=1)
 
 
 class GlowPass:
     def __init__(self, device: Device) -> None:
-        self._device = device
-        self._declare = {"Splat": SPLAT, "Settings": _SETTINGS, "GROUP": _GROUP, "HEADER_WORDS": _LIST_HEADER_WORDS}
-        self._bin = Kernel(device, "glow_splat", "glow_bin", **self._declare)
-        self._shaders: dict[tuple[bool, bool], Kernel] = {}
+        declare = {"Splat": SPLAT, "Settings": _SETTINGS, "GROUP": _GROUP, "HEADER_WORDS": _LIST_HEADER_WORDS}
+        self._bin = Kernel(device, "glow_splat", "glow_bin", **declare)
+        to_rec709 = tuple(tuple(weight / STEPS_PER_WHITE for weight in row) for row in REC2020_TO_REC709)
+        declare |= {"MAX_LOOP_TURNS": MAX_LOOP_TURNS, "STEPS_TO_REC709": to_rec709}
+        self._shade = Variants(device, "knee", "glow_splat", "glow_shade", **declare)
         self._settings = Buffer(device, "glow settings", uniform=True)
         self._splats = Buffer(device, "splats")
         self._heads = Buffer(device, "tile lists")
@@ -115,7 +116,7 @@ class GlowPass:
             "lit_tiles": self._lit_tiles.wgpu,
             "shade_groups": self._shade_groups.wgpu,
         }
-        shade = self._shader(layer.has_knee, layer.ceiling is not None)
+        shade = self._shade(HAS_KNEE=layer.has_knee, HAS_CEILING=layer.ceiling is not None)
         for band, link_count in zip(canvas.bands, link_counts, strict=True):
             if link_count:
                 encoder.clear_buffer(self._heads.wgpu)
@@ -124,21 +125,6 @@ class GlowPass:
                 self._bin.dispatch(compute, band.group, -(-len(records) // _GROUP), **buffers)
                 shade.dispatch_counted(compute, band.group, self._shade_groups.wgpu, **buffers)
                 compute.end()
-
-    def _shader(self, has_knee: bool, has_ceiling: bool) -> Kernel:
-        if (has_knee, has_ceiling) not in self._shaders:
-            self._shaders[has_knee, has_ceiling] = Kernel(
-                self._device,
-                "knee",
-                "glow_splat",
-                "glow_shade",
-                HAS_KNEE=has_knee,
-                HAS_CEILING=has_ceiling,
-                MAX_LOOP_TURNS=MAX_LOOP_TURNS,
-                STEPS_TO_REC709=tuple(tuple(weight / STEPS_PER_WHITE for weight in row) for row in REC2020_TO_REC709),
-                **self._declare,
-            )
-        return self._shaders[has_knee, has_ceiling]
 
 
 def _tiles_in_rows(boxes: Array, first_row: int, row_count: int) -> int:

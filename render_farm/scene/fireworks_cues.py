@@ -57,7 +57,7 @@ class Cue(Model):
     ] = ()
     """One colour, or two that share the sparks. By default, from the palette."""
     silver: Annotated[bool, Field(strict=True)] = False
-    """White sparks that all strobe."""
+    """Sparks that all strobe, and are white unless `color` is given."""
     scale: Annotated[_Number, Field(ge=0.05, le=4)] = 1.0
     """Multiplies the burst's radius, up to 0.28 of the frame's shorter side."""
     intensity: Literal["ambient", "feature", "intro"] = "ambient"

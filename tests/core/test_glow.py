@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 
+from render_farm.delivery.signal import HDR10
 from render_farm.drawing.affine import Affine
 from render_farm.drawing.glow import Ceiling, Glow, dots, joined, trails
 from render_farm.drawing.treatment import Treatment
 from render_farm.errors import InputError
 from render_farm.gpu.canvas import MAX_LOOP_TURNS, Canvas
+from render_farm.gpu.convert import Converter
 from render_farm.gpu.renderer import Renderer
 from render_farm.picture import Size
 from tests import oracle
@@ -90,6 +92,14 @@ def test_any_amount_of_light_stays_finite(device):
 def test_a_tile_too_crowded_to_draw_is_refused_not_cut_short(each_device):
     with pytest.raises(InputError, match="overlap one 8x8 tile"):
         draw(each_device, [Glow(white_dots(4, 4, 1, count=MAX_LOOP_TURNS + 1))], Size(8, 8))
+
+
+def test_a_frame_of_very_many_splats_can_be_checked_and_then_converted(each_device):
+    count, size = MAX_LOOP_TURNS + 1, Size(512, 16)
+    spread = white_dots(0, 8, 1, level=1e-3, count=count)._replace(centre_px=F([np.arange(count) % 512, [8] * count]))
+    canvas = Canvas(each_device, size)
+    Renderer(each_device).draw([Glow(spread)], canvas)
+    assert Converter(each_device, size, HDR10.conversion()).convert(canvas).light.peak_nits > 0
 
 
 def test_transparent_light_has_no_coverage(device):

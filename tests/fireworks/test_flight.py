@@ -41,7 +41,8 @@ def test_small_steps_of_the_forces_reach_the_apex(start, apex, climb_s):
 @pytest.mark.parametrize("size", [(1920, 1080), (1080, 1920), (1000, 1000), (3000, 500)])
 @pytest.mark.parametrize("timing", ["burst = 2.37", "beat = 4", "burst = 2.37, at = 1", "burst = 2.37, flight = 0.4"])
 def test_a_cued_burst_happens_on_time_and_at_its_apex(show, size, timing):
-    keys = f"ambient = false\ntempo = 120\nfirst_beat = 0.37\ncues = [{{ {timing}, apex = [0.8, 0.25], from = [0.1, 1.05] }}]"
+    cue = f"{{ {timing}, apex = [0.8, 0.25], from = [0.1, 1.05] }}"
+    keys = f"ambient = false\ntempo = 120\nfirst_beat = 0.37\ncues = [{cue}]"
     system = show(keys, size=size)
     before, after = (system.sky_at(Fraction("2.37") + Fraction(side, 1000)) for side in (-1, 1))
     assert Kind.SPARK not in before.moment.particles.kind

@@ -114,7 +114,7 @@ def test_smoke_is_all_but_black_until_a_later_burst_lights_it(lone, photograph):
 
 def test_keep_clear_dims_sparks_but_not_seekers_or_rockets(lone, cued, photograph):
     everywhere = "keep_clear = [0, 0, 1, 1]"
-    system, one = lone(Kind.EMBER)
+    system, _ = lone(Kind.EMBER)
     ratio = photograph(lone(Kind.EMBER, keys=everywhere)[0], 1.9).sum() / photograph(system, 1.9).sum()
     assert ratio == pytest.approx(0.35, abs=0.002)
     word = "shell = 'glyph'\npoints = [[0.55, 0.3]]"
@@ -130,7 +130,8 @@ def render(scene, time_s, size=(480, 270), range="hdr"):
 
 @pytest.mark.parametrize("range", ["hdr", "sdr"])
 def test_haze_behind_the_card_never_passes_the_ceiling(scene_of, range):
-    keys = "ambient = false\nexposure = 4\nkeep_clear = 'desktop'\ncues = [{ burst = 1, salvo = 6, spread = 0.5, apex = [0.5, 0.4] }]"
+    keys = "ambient = false\nexposure = 4\nkeep_clear = 'desktop'\n"
+    keys += "cues = [{ burst = 1, salvo = 6, spread = 0.5, apex = [0.5, 0.4] }]"
     for time_s in 1.06, 1.3:
         frame = render(scene_of(keys), time_s, range=range)
         assert 0.17 < frame[81:221, 135:345].max() <= 0.1801
@@ -169,7 +170,7 @@ def test_the_preset_is_mostly_black_with_points_far_above_white():
     )
     assert levels.max() * 203.0 > 800
     assert (levels > 1).mean(axis=(1, 2)).max() < 0.02
-    assert (levels == 0).mean() > 0.9
+    assert np.median(levels, axis=(1, 2)).max() == 0
 
 
 @pytest.mark.parametrize("shell", ["peony", "willow", "ring", "chrysanthemum"])

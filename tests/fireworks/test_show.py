@@ -61,7 +61,8 @@ def test_the_mix_of_kinds_doubles_duos_and_silver(show):
     assert len(duos) / len(shells) == pytest.approx(0.12, abs=0.03)
     assert {abs(first - second) for first, second in duos} == {1}
     assert np.mean([shell.order.is_silver for shell in shells]) == pytest.approx(0.03, abs=0.015)
-    assert [hues.index(shell.order.hues[0]) for shell in shells[:8]] == [0, 1, 2, 3, 2, 1, 0, 1]
+    swept = zip(shells[:60], itertools.cycle([0, 1, 2, 3, 2, 1]))
+    assert all(shell.order.is_silver or shell.order.hues[0] == hues[index] for shell, index in swept)
     assert (
         max(
             sum(o.launch_s <= shell.launch_s < o.break_s + 0.2 for o in shells[max(0, i - 6) : i + 1])

@@ -9,7 +9,8 @@ from render_farm.cli.main import run
 HOSTILE = "<img src=x onerror=window.ran=1>&amp;$title.toml"
 TOTAL = """name => {
     const canvas = document.querySelector(name);
-    return canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.reduce((sum, byte) => sum + byte);
+    const bytes = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
+    return bytes.reduce((sum, byte) => sum + byte);
 }"""
 
 

@@ -103,7 +103,8 @@ def read_lock(path: Path) -> list[Case]:
     while not lines.is_next(_ENDING):
         try:
             stated = json.loads(lines.take("case "))
-            subject = Subject(**{key: tuple(v) if isinstance(v, list) else v for key, v in stated.items()})
+            stated |= {key: tuple(value) for key, value in stated.items() if isinstance(value, list)}
+            subject = Subject(**stated)
         except TypeError:
             raise lines.fault("this case has a setting that this release does not know: upgrade render-farm") from None
         if subject in cases:

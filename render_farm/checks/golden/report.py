@@ -32,7 +32,8 @@ def write_report(path: Path, lock: Path, outcomes: Sequence[Outcome]) -> None:
 
 def _section(outcome: Outcome) -> str:
     pictures = _pictures(outcome.comparison) if outcome.comparison else ""
-    return f"<section><h2>{html.escape(outcome.name)}</h2><pre>{html.escape(outcome.explanation)}</pre>{pictures}</section>"
+    name, explanation = html.escape(outcome.name), html.escape(outcome.explanation)
+    return f"<section><h2>{name}</h2><pre>{explanation}</pre>{pictures}</section>"
 
 
 def _packed(values: Array) -> str:
@@ -53,16 +54,19 @@ def _pictures(comparison: Comparison) -> str:
     y, x = np.unravel_index(error.argmax(), error.shape)
     canvas = f'width="{width}" height="{height}"'
     return f"""
-<div class="frames" data-old="{_packed(old)}" data-new="{_packed(new)}" data-error="{_packed(error)}" data-x="{x}" data-y="{y}">
+<div class="frames" data-old="{_packed(old)}" data-new="{_packed(new)}" data-error="{_packed(error)}"
+     data-x="{x}" data-y="{y}">
 <p>Frame {comparison.frame} in {comparison.range.upper()}: {differs.sum():,} of {differs.size:,} pixels differ.</p>
 <p class="worst">The worst pixel is ({x}, {y}), circled, with &Delta;E ITP {error[y, x]:.3g}.
 It was {_described(old[y, x])}; it is {_described(new[y, x])}.</p>
-<label>Exposure <input class="exposure" type="range" min="-6" max="6" step="0.25" value="0"> <output>0</output> stops</label>
+<label>Exposure <input class="exposure" type="range" min="-6" max="6" step="0.25" value="0">
+<output>0</output> stops</label>
 <div class="grid">
 <figure><canvas class="old" {canvas}></canvas><figcaption>Recorded</figcaption></figure>
 <figure><canvas class="new" {canvas}></canvas><figcaption>Now</figcaption></figure>
 <figure><canvas class="wiped" {canvas}></canvas>
-<figcaption>Recorded <input class="wipe" aria-label="Wipe" type="range" max="{width}" value="{width // 2}"> Now</figcaption></figure>
+<figcaption>Recorded <input class="wipe" aria-label="Wipe" type="range" max="{width}" value="{width // 2}">
+Now</figcaption></figure>
 <figure><canvas class="heat" {canvas}></canvas>
 <figcaption>&Delta;E ITP: above 0 <span class="scale"></span> 100. The middle is 1, just visible.</figcaption></figure>
 </div></div>"""

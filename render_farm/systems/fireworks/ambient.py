@@ -13,7 +13,7 @@ from render_farm.scene.fireworks_cues import ShellKind
 from render_farm.systems.fireworks.budget import Budget
 from render_farm.systems.fireworks.direction import Direction, Settings
 from render_farm.systems.fireworks.flight import Point
-from render_farm.systems.fireworks.palette import Oklab, sorted_hues, sweep_index
+from render_farm.systems.fireworks.palette import SILVER, Oklab, sorted_hues, sweep_index
 from render_farm.systems.fireworks.shells import RECIPES, Order, Shell, plan_shell
 from render_farm.systems.fireworks.world import Stream, World, between, child_seed, draws, scalar_draws
 
@@ -125,8 +125,9 @@ class Scheduler:
         kind = list(self._mix)[weighted_index(list(self._mix.values()), pick)]
         apex, depth = choose_apex(seed, settings.keep_clear, mirror_of)
         scale = min(0.7 + 0.4 * settings.ambient_intensity, _LARGEST_RADIUS / RECIPES[kind].radius[1])
-        hues = self._swept_hues(sweep, look < _DUO_SHARE, side)
-        return Order(seed, kind, apex, hues, scale=scale, depth=depth, is_silver=look >= 1 - _SILVER_SHARE)
+        is_silver = look >= 1 - _SILVER_SHARE
+        hues = (SILVER,) if is_silver else self._swept_hues(sweep, look < _DUO_SHARE, side)
+        return Order(seed, kind, apex, hues, scale=scale, depth=depth, is_silver=is_silver)
 
     def _swept_hues(self, sweep: int, is_duo: bool, side: float) -> tuple[Oklab, ...]:
         count = len(self._hues)

@@ -48,7 +48,7 @@ def chrysanthemum(shell: Shell, world: World) -> list[Particles]:
     """A sphere of coloured stars on long golden trails, which droops little."""
     stars = burst_stars(shell, world, directions_of(shell, shell.star_count))
     stars.life_s += 0.35
-    stars.terminal_velocity *= 0.55
+    stars.terminal_velocity *= 0.65
     stars.trail_s, stars.trail_hue, stars.trail_gain = 1.15, np.array(GOLD)[:, None], 0.4
     return [stars]
 
@@ -61,7 +61,7 @@ def palm(shell: Shell, world: World) -> list[Particles]:
     comets = burst_stars(shell, world, directions * [[1], [0.85]] - [[0], [0.3]])
     comets.life_s += 0.55
     comets.size *= 1.6
-    comets.terminal_velocity *= 0.6
+    comets.terminal_velocity *= 0.7
     comets.trail_s, comets.trail_gain = 1.4, 0.9
     fronds = shed(Kind.DUST, comets, shell.star_count - count, 0.05, world, seed, Stream.GLITTER)
     fronds.size *= 1.4

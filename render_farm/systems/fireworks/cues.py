@@ -10,7 +10,7 @@ from render_farm.scene.fireworks_cues import Cue, ShellKind
 from render_farm.systems.fireworks import glyphs
 from render_farm.systems.fireworks.ambient import weighted_index
 from render_farm.systems.fireworks.flight import Point
-from render_farm.systems.fireworks.palette import sorted_hues, sweep_index, to_oklab
+from render_farm.systems.fireworks.palette import SILVER, sorted_hues, sweep_index, to_oklab
 from render_farm.systems.fireworks.shells import Order, Shell, plan_shell
 from render_farm.systems.fireworks.world import Stream, World, between, child_seed, scalar_draws
 
@@ -59,7 +59,7 @@ def _shells_of(layer: FireworksLayer, index: int, world: World) -> Iterator[Shel
             seed,
             kind,
             apex,
-            tuple(map(to_oklab, cue.color)) or (swept,),
+            tuple(map(to_oklab, cue.color)) or (SILVER if cue.silver else swept,),
             start=start,
             climb_s=cue.flight,
             launch_to_break_s=burst_s - cue.at if burst_s is not None and cue.at is not None else None,

@@ -50,7 +50,7 @@ def _sought_share(age_s: Array) -> F32:
 
 def speed_left(particles: Particles, age_s: Array) -> F32:
     """The share of its first speed that drag has left each particle."""
-    return exp(-particles.drag * age_s).astype(np.float32)
+    return exp(np.multiply(-particles.drag, age_s, dtype=np.float64)).astype(np.float32)
 
 
 def positions(particles: Particles, age_s: Array, left: Array) -> F32:
@@ -67,7 +67,8 @@ def positions(particles: Particles, age_s: Array, left: Array) -> F32:
 
 def velocities(particles: Particles, left: Array) -> F32:
     speed: F32 = particles.terminal_velocity + (particles.velocity - particles.terminal_velocity) * left
-    return speed * (particles.kind != Kind.SEEKER)
+    speed *= particles.kind != Kind.SEEKER
+    return speed
 
 
 def flicker_noise(seed: Array, cycles: Array) -> F32:

@@ -103,7 +103,7 @@ def particle_splats(moment: Moment, look: Look, shells: Sequence[Shell], time_s:
     heads = dots(centre_px, radius_px, stretch_px, look.light(colours) * (level * dim))
     # A hot head is white at its very centre. Only the lower channels rise, so its level stays on the ladder.
     hot = np.flatnonzero((level > _HOT_FROM) & (live.core > 0))
-    heat = np.minimum((level[hot] - _HOT_FROM) * 1.6, level[hot] * _CORE_WHITENESS) * (live.core * dim)[hot]
+    heat: Array = np.minimum((level[hot] - _HOT_FROM) * 1.6, level[hot] * _CORE_WHITENESS) * (live.core * dim)[hot]
     hue = colours[:, hot]
     whitening = look.light(hue.max(axis=0) - hue) * heat
     cores = dots(centre_px[:, hot], radius_px[hot] * _CORE_RADIUS, stretch_px[:, hot] * _CORE_RADIUS, whitening)

@@ -56,7 +56,7 @@ class Particles:
         self.table = table
 
     def __len__(self) -> int:
-        return self.table.shape[1]
+        return len(self.table[0])
 
     def take(self, indices: Array) -> "Particles":
         return Particles(self.table.take(indices, axis=1))

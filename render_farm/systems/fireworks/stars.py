@@ -8,7 +8,7 @@ from render_farm.arrays import F64, Array
 from render_farm.drawing.figures import heart_outline, star_outline, walk_outlines
 from render_farm.exact.maths import PI, TAU, sin_cos
 from render_farm.systems.fireworks.kinds import STEADY_SPARK, STREAK, Kind
-from render_farm.systems.fireworks.palette import SHELL_JITTER_RAD, SILVER, SPARK_JITTER_RAD, turned
+from render_farm.systems.fireworks.palette import SHELL_JITTER_RAD, SPARK_JITTER_RAD, turned
 from render_farm.systems.fireworks.particles import Particles, born
 from render_farm.systems.fireworks.shells import RECIPES, Shell
 from render_farm.systems.fireworks.world import Stream, World, draws, scalar_draws, spread
@@ -16,6 +16,7 @@ from render_farm.systems.fireworks.world import Stream, World, draws, scalar_dra
 SPEED_PER_RADIUS = 3.0
 _GOLDEN_ANGLE_RAD = PI * (3 - math.sqrt(5))
 _STRAGGLER_SHARE, _CRACKLE_SHARE = 0.05, 0.06
+_FULL_FALL_RADIUS = 0.2
 _CRACKLE_HZ = 24
 _CRACKLE_RANGE, _SILVER_RANGE = (0.25, 1.9), (0.2 / STEADY_SPARK, 2.4 / STEADY_SPARK)
 _EMBER_RANGE = (0.6 / 1.3, 2.0 / 1.3)  # 0.6 to 2.0 about a mean of 1.
@@ -57,7 +58,7 @@ def shell_hues(shell: Shell) -> F64:
     """The shell's one or two hues as (3, n), jittered and paled by depth."""
     order = shell.order
     jitter = (2 * scalar_draws(order.seed, Stream.BURST, 3)[2] - 1) * SHELL_JITTER_RAD
-    hues = np.array((SILVER,) if order.is_silver else order.hues).T
+    hues = np.array(order.hues).T
     return turned(hues, np.array(jitter), 1 - 0.35 * order.depth)
 
 
@@ -89,6 +90,8 @@ def burst_stars(shell: Shell, world: World, directions: F64, spark_kind: Kind = 
     speed = SPEED_PER_RADIUS * shell.radius * spread((1 - unevenness, 1 + unevenness), asymmetry)
     stars.velocity = directions * speed * np.where(is_straggler, 1.4, 1)
     stars.trail_hue, stars.trail_gain = stars.hue, STREAK / STEADY_SPARK
+    # At full gravity a small burst would fall further than it opens, and never look round.
+    stars.terminal_velocity *= min(1.0, shell.radius / (_FULL_FALL_RADIUS * world.unit))
     stars.core = 1
     stars.crowded_s = crowded_s(count, stars.size, SPEED_PER_RADIUS * shell.radius)
     return stars
