@@ -91,6 +91,16 @@ def test_cuts_fades_and_beds_equal_their_frames_alone(device):
         assert same_bits(studio.draw(painting), draw(device, painting, transparent=True)), index
 
 
+@pytest.mark.parametrize("look", [{}, {"opacity": 0.5}, {"blend": "multiply"}])
+def test_a_still_layer_is_laid_alike_once_its_tiles_are_surveyed(each_device, look):
+    water = make.boxes(make.place([(0, 0)]), (0, 45, 75, 70), (0.1, 0.2, 0.9))
+    city = Painting(Coat(None, [water, make.discs([(50, 25)], 19, WHITE)]), **look)
+    studio = Studio(each_device, band_px=32)
+    for tick in range(6):
+        under = Painting(Coat(None, [make.discs([(tick * 12, 30)], 25, (1, 0.5, 0))]))
+        assert same_bits(studio.draw(under, city), draw(each_device, under, city)), tick
+
+
 def test_a_fade_mixes_encoded_values(device):
     sides = ghosted("still", 9.5), comet(BACKGROUNDS["field"])(3)
     outgoing, incoming = (encoded(draw(device, Painting(side))) for side in sides)

@@ -1,5 +1,6 @@
 """Lays a finished sheet over a canvas."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -9,61 +10,125 @@ from render_farm.drawing.affine import IDENTITY, Affine
 from render_farm.drawing.paint.painting import Painting
 from render_farm.drawing.paint.shapes import BLENDS
 from render_farm.gpu.buffers import Buffer
-from render_farm.gpu.canvas import Canvas
+from render_farm.gpu.canvas import Band, Canvas
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import Kernel
+from render_farm.gpu.kernel import TILE_PX, Kernel
 from render_farm.gpu.paint.brush import BLEND_CODES
 from render_farm.gpu.paint.sheet import Sheet
-from render_farm.gpu.paint.tiles import SIDE_PX, Grid, counted, pack_places, tile_rows
+from render_farm.gpu.paint.tiles import SIDE_PX, Grid, counted, tile_rows
 
 _LAYING = np.dtype(
     [("linear", "f4", 4), ("offset", "f4", 2), ("footprint", "f4"), ("gain", "f4"), ("opacity", "f4"), ("mode", "u4")]
 )
-_STAMP_GROUP = 64
+_GROUP = 64
+_SHOWS, _LETS_THROUGH = 1, 2
+# A sheet that has been still this long will probably stay so, which repays a look at its tiles.
+_FRAMES_BEFORE_SURVEY = 3
 # Keeps the filter's loop within what a software adapter runs.
 _MAX_FOOTPRINT_PX = 200.0
 
 
+class _TileList:
+    """Some of a band's tiles, on the device."""
+
+    def __init__(self, device: Device) -> None:
+        self.buffer, self.count = Buffer(device, "lists of tiles"), 0
+
+    def set(self, flags: Array) -> None:
+        tiles = np.flatnonzero(flags)
+        self.buffer.write(counted(tiles))
+        self.count = len(tiles)
+
+    @property
+    def groups(self) -> int:
+        """With an invocation for each row of pixels."""
+        return -(-self.count * TILE_PX // _GROUP)
+
+
+class _Plan:
+    """How a sheet goes onto one band: as ranges of bytes where it hides whole rows of tiles, else tile by tile."""
+
+    def __init__(self, device: Device) -> None:
+        self.drawn, self.copied, self.blended = _TileList(device), _TileList(device), _TileList(device)
+        self.ranges: list[list[int]] = []
+
+    def set(self, shows: Array, hides: Array, band: Band) -> None:
+        is_hidden_row = np.asarray(hides.all(axis=1))
+        self.drawn.set(shows)
+        self.copied.set(hides & ~is_hidden_row[:, None])
+        self.blended.set(shows & ~hides)
+        rows_px = np.flatnonzero(np.diff(is_hidden_row, prepend=False, append=False)) * TILE_PX
+        self.ranges = (
+            (rows_px.clip(0, band.height_px) * (band.pixels["size"] // band.height_px)).reshape(-1, 2).tolist()
+        )
+
+
 class Overlay:
-    """Touches only the tiles that the sheet has something in. A sheet that hides the canvas is simply copied."""
+    """Touches only the tiles that the sheet has something in, and blends only where the canvas shows through."""
 
     def __init__(self, device: Device, grid: Grid) -> None:
         self._device, self._grid = device, grid
-        self._listed = grid.filled(False)
-        self._places = [Buffer(device, "lists of tiles") for _ in grid.band_tops_px]
-        self._laying = Buffer(device, "layer settings", uniform=True)
-        self._whole = Buffer(device, "moved pictures")
-        self._stamp = Kernel(device, "paint/stamp", SIDE_PX=SIDE_PX, GROUP=_STAMP_GROUP)
-        self._kernels: dict[bool, Kernel] = {}
+        self._plans = [_Plan(device) for _ in grid.band_tops_px]
+        self._planned: Hashable = None
+        self._still_frames = 0
+        self._laying, self._laid = Buffer(device, "layer settings", uniform=True), b""
+        self._whole, self._findings = Buffer(device, "moved pictures"), Buffer(device, "tile findings")
+        self._stamp = Kernel(device, "paint/stamp", GROUP=_GROUP)
+        self._kernels: dict[tuple[bool, ...], Kernel] = {}
 
     def encode(self, encoder: Any, sheet: Sheet, painting: Painting, canvas: Canvas) -> None:
-        is_moved = painting.placement != IDENTITY
-        is_plain = (painting.gain, painting.opacity, painting.blend) == (1, 1, "source-over")
-        is_copy = sheet.is_opaque and is_plain and not is_moved
-        self._list(self._reached_by(painting.placement) if is_moved else sheet.lit, canvas)
+        is_moved, has_products = painting.placement != IDENTITY, painting.blend in ("screen", "multiply")
+        self._plan(sheet, painting, canvas)
+        if (laying := _laying(painting)).tobytes() != self._laid:
+            self._laying.write(laying)
+            self._laid = laying.tobytes()
         if is_moved:
             self._whole.reserve(canvas.pixels.wgpu.size)
-        if is_copy or is_moved:
-            target = self._whole.wgpu if is_moved else canvas.pixels.wgpu
-            for band, part in zip(canvas.bands, sheet.buffers, strict=True):
-                encoder.copy_buffer_to_buffer(part.wgpu, 0, target, band.pixels["offset"], band.pixels["size"])
-        if not is_copy:
-            self._laying.write(_laying(painting))
+        for band, part, plan in zip(canvas.bands, sheet.buffers, self._plans, strict=True):
+            offset = band.pixels["offset"]
+            if is_moved:
+                encoder.copy_buffer_to_buffer(part.wgpu, 0, self._whole.wgpu, offset, band.pixels["size"])
+            for start, end in plan.ranges:
+                encoder.copy_buffer_to_buffer(part.wgpu, start, canvas.pixels.wgpu, offset + start, end - start)
         compute = encoder.begin_compute_pass()
-        for band, part, places in zip(canvas.bands, sheet.buffers, self._places, strict=True):
-            count = int(np.count_nonzero(self._listed[tile_rows(band)]))
-            if not is_copy:
-                texels = (self._whole if is_moved else part).wgpu
-                lay = self._kernel(is_moved)
-                lay.dispatch(compute, band.group, count, laying=self._laying.wgpu, places=places.wgpu, texels=texels)
-            self._stamp.dispatch(compute, band.group, -(-count // _STAMP_GROUP), places=places.wgpu)
+        for band, part, plan in zip(canvas.bands, sheet.buffers, self._plans, strict=True):
+            shared = {"laying": self._laying.wgpu, "texels": (self._whole if is_moved else part).wgpu}
+            for tiles, is_copy in ((plan.copied, True), (plan.blended, False)):
+                if tiles.count:
+                    lay = self._kernel(is_copy, is_moved, has_products)
+                    lay.dispatch(compute, band.group, tiles.groups, tiles=tiles.buffer.wgpu, **shared)
+            self._stamp.dispatch(compute, band.group, -(-plan.drawn.count // _GROUP), tiles=plan.drawn.buffer.wgpu)
         compute.end()
 
-    def _list(self, tiles: Array, canvas: Canvas) -> None:
-        if not np.array_equal(tiles, self._listed):
-            self._listed = tiles.copy()
-            for places, band in zip(self._places, canvas.bands, strict=True):
-                places.write(counted(pack_places(np.flatnonzero(tiles[tile_rows(band)]), self._grid.across)))
+    def _plan(self, sheet: Sheet, painting: Painting, canvas: Canvas) -> None:
+        is_moved = painting.placement != IDENTITY
+        is_plain = (painting.gain, painting.opacity, painting.blend) == (1, 1, "source-over") and not is_moved
+        planned = (None if sheet.is_opaque else sheet.version, painting.placement, is_plain)
+        self._still_frames = self._still_frames + 1 if planned == self._planned else 0
+        self._planned = planned
+        if self._still_frames == 0:
+            tiles = self._reached_by(painting.placement) if is_moved else sheet.lit
+            for band, plan in zip(canvas.bands, self._plans, strict=True):
+                shows = tiles[tile_rows(band)].repeat(SIDE_PX // TILE_PX, axis=0).repeat(SIDE_PX // TILE_PX, axis=1)
+                shows = shows[: band.tiles_down, : band.tiles_across]
+                plan.set(shows, shows & (is_plain and sheet.is_opaque), band)
+        elif self._still_frames == _FRAMES_BEFORE_SURVEY and not (is_moved or sheet.is_opaque):
+            for band, part, plan in zip(canvas.bands, sheet.buffers, self._plans, strict=True):
+                findings = self._survey(band, part, plan.drawn)
+                plan.set(findings & _SHOWS > 0, (findings == _SHOWS) & is_plain, band)
+
+    def _survey(self, band: Band, sheet: Buffer, tiles: _TileList) -> Array:
+        """Waits for the device to say what each tile holds."""
+        self._findings.write(np.zeros(band.tile_count, np.uint32))
+        survey = Kernel(self._device, "paint/survey", GROUP=_GROUP, SHOWS=_SHOWS, LETS_THROUGH=_LETS_THROUGH)
+        encoder = self._device.wgpu.create_command_encoder()
+        compute = encoder.begin_compute_pass()
+        buffers = {"tiles": tiles.buffer.wgpu, "sheet": sheet.wgpu, "findings": self._findings.wgpu}
+        survey.dispatch(compute, band.group, tiles.groups, **buffers)
+        compute.end()
+        self._device.wgpu.queue.submit([encoder.finish()])
+        found = self._device.wgpu.queue.read_buffer(self._findings.wgpu, 0, band.tile_count * 4)
+        return np.frombuffer(found, np.uint32).reshape(band.tiles_down, band.tiles_across)
 
     def _reached_by(self, placement: Affine) -> Array:
         grid = self._grid
@@ -75,17 +140,14 @@ class Overlay:
         tiles[top:bottom, left:right] = True
         return tiles
 
-    def _kernel(self, is_moved: bool) -> Kernel:
-        if is_moved not in self._kernels:
-            declared = {
-                "Laying": _LAYING,
-                "SIDE_PX": SIDE_PX,
-                "HAS_PRODUCTS": True,
-                "IS_MOVED": is_moved,
-                **BLEND_CODES,
-            }
-            self._kernels[is_moved] = Kernel(self._device, "paint/quad", "paint/image", "paint/lay", **declared)
-        return self._kernels[is_moved]
+    def _kernel(self, *variant: bool) -> Kernel:
+        if variant not in self._kernels:
+            declared = dict(zip(("IS_COPY", "IS_MOVED", "HAS_PRODUCTS"), variant, strict=True))
+            shaders = ("paint/quad", "paint/image", "paint/lay")
+            self._kernels[variant] = Kernel(
+                self._device, *shaders, Laying=_LAYING, GROUP=_GROUP, **declared, **BLEND_CODES
+            )
+        return self._kernels[variant]
 
 
 def _laying(painting: Painting) -> Array:

@@ -24,6 +24,7 @@ class Sheet:
         self._ledger, self._nothing = Ledger(grid), Placed((), IDENTITY, grid)
         self.lit = grid.filled(False)
         self.is_opaque = False
+        self.version = 0  # Rises whenever it is painted.
 
     def paint(self, ground: Ground, placed: Placed) -> None:
         stale = self._ledger.enter(ground, placed, self._brush.look)
@@ -31,6 +32,7 @@ class Sheet:
         touched = self._brush.paint(Stroke(ground, placed, stale, shows, sheet=self.buffers))
         self.lit[stale] = (shows | touched)[stale]
         self.is_opaque = ground.is_opaque
+        self.version += bool(stale.any())
 
     def paint_with(self, plate: Plate, ground: Ground, placed: Placed, kept: Array) -> Array:
         """Paints all of `plate` and finishes it in the same step. Gives a flag for each tile that has a shape."""
@@ -41,6 +43,7 @@ class Sheet:
         touched = brush.paint(Stroke(ground, placed, brush.grid.filled(True), bare, plate, kept, self.buffers))
         self._ledger.enter(Ground.mix((plate, 1.0)), nothing, brush.look)
         self.lit, self.is_opaque = shows | plate.live, ground.is_opaque
+        self.version += 1
         return touched
 
     def _shown_by(self, ground: Ground) -> Array:

@@ -1,8 +1,8 @@
-// Marks the canvas's tiles under the listed tiles of a sheet as drawn in this frame. Writes `stamps`.
+// Marks the listed tiles of the band as drawn in this frame. Writes `stamps`.
 
-struct Places { count: u32, items: array<u32> }
+struct Tiles { count: u32, items: array<u32> }
 
-@group(1) @binding(0) var<storage, read> places: Places;
+@group(1) @binding(0) var<storage, read> tiles: Tiles;
 
 @compute @workgroup_size(GROUP)
 fn main(
@@ -11,13 +11,5 @@ fn main(
     @builtin(local_invocation_index) lane: u32,
 ) {
     let index = flat_group(group, groups) * GROUP + lane;
-    if index >= places.count { return; }
-    let place = places.items[index];
-    let first = vec2u(place & 0xffffu, place >> 16u) * (SIDE_PX / TILE_PX);
-    let end = min(first + SIDE_PX / TILE_PX, vec2u(band.tiles_across, band.tiles_down));
-    for (var y = first.y; y < end.y; y++) {
-        for (var x = first.x; x < end.x; x++) {
-            stamps[y * band.tiles_across + x] = band.stamp;
-        }
-    }
+    if index < tiles.count { stamps[tiles.items[index]] = band.stamp; }
 }
