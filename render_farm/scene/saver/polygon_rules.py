@@ -22,7 +22,9 @@ def check_polygons(layers: list[Json]) -> Iterator[Finding]:
         if sprite.get("kind") != "polygon":
             continue
         yield from under(place, _forms(sprite))
-        parts: dict[ValuePath, Json] = {(*place, "parts", number): part for number, part in enumerate(sprite.get("parts", []))}
+        parts: dict[ValuePath, Json] = {
+            (*place, "parts", number): part for number, part in enumerate(sprite.get("parts", []))
+        }
         for path, part in (parts or {place: sprite}).items():
             if "path" in part and total <= MAX_SCENE_POINTS:
                 total += layer.get("count", 1) * (yield from _part(part, path))
