@@ -51,11 +51,14 @@ class Assets:
         # Names that were written elsewhere, as on the command line, and the folder that they were written in.
         self.origins: dict[str, Path] = {}
         self.warnings: set[str] = set()
+        self.paths_read: set[Path] = set()
 
     def load(self, name: str, path: Path | None = None) -> Asset:
         """The file `name`, relative to the scene, or the one at `path` under that name."""
         if name not in self.by_name:
-            data = read_file(path or self.locate(name))
+            path = path or self.locate(name)
+            self.paths_read.add(path)
+            data = read_file(path)
             self.by_name[name] = Asset(name, digest([data]), data)
         return self.by_name[name]
 

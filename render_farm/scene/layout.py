@@ -1,8 +1,9 @@
 """Where a text, an SVG or an image sits in a frame of any shape."""
 
+import contextlib
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, field_validator
 
 from render_farm.drawing.affine import Affine
 from render_farm.drawing.rings import Box
@@ -37,20 +38,13 @@ class LaidOutLayer(Layer):
     height: Share = 1.0
     """The height to fit, as a share of the area's."""
 
-    @field_validator(
-        "area",
-        mode="plain",
-        json_schema_input_type=Literal["frame", "action", "title", "social"] | tuple[Unit, Unit, Unit, Unit],
-    )
+    @field_validator("area", mode="wrap")
     @classmethod
-    def _check_area(cls, area: object) -> object:
-        match area:
-            case str() if area in SAFE_AREAS:
+    def _check_area(cls, written: object, validate: ValidatorFunctionWrapHandler) -> object:
+        with contextlib.suppress(ValidationError):
+            area = validate(written)
+            if isinstance(area, str) or max(area[0] + area[2], area[1] + area[3]) < 1:
                 return area
-            case [int() | float(), int() | float(), int() | float(), int() | float()]:
-                left, top, right, bottom = insets = tuple(map(float, area))
-                if min(insets) >= 0 and left + right < 1 and top + bottom < 1:
-                    return insets
         raise ValueError(f"should be one of {', '.join(SAFE_AREAS)}, or four insets from 0 to 1 that leave some room")
 
     @property

@@ -50,6 +50,10 @@ class SceneFile(Model):
     """The default length of a clip, in seconds."""
     seed: Seed = 1
     """Decides everything random."""
+    loop: Annotated[bool, Field(strict=True)] = False
+    """The clip is meant to be played as a loop, so `check` looks at its seam."""
+    expect: tuple[str, ...] = ()
+    """Codes of advisories that `check --strict` lets pass."""
     vars: dict[str, Any] = Field(default_factory=dict)
     """Values that `${name}` stands for in any string, and that `--set vars.NAME=VALUE` replaces."""
     layers: Annotated[list[dict[str, Any]], Field(min_length=1, max_length=MAX_LAYERS)]
@@ -67,15 +71,23 @@ def find_scene(source: str | Path) -> Path:
     return path
 
 
-def load_scene(source: str | Path, options: SceneOptions | None = None) -> Scene:
-    """Loads a TOML scene, a saver JSON scene or a preset, with every file that it names."""
+def load_scene(
+    source: str | Path, options: SceneOptions | None = None, *, paths_read: set[Path] | None = None
+) -> Scene:
+    """Loads a TOML scene, a saver JSON scene or a preset, with every file that it names.
+
+    The path of each of those files is added to `paths_read`, even if loading then fails.
+    """
     options = options or SceneOptions()
     try:
         if options.seed is not None:
             TypeAdapter(Seed).validate_python(options.seed)
     except ValidationError:
         raise InputError(f"seed {options.seed} is not a whole number from 0 to 4294967295") from None
-    return SceneReader(find_scene(source), options).read(source)
+    reader = SceneReader(find_scene(source), options)
+    if paths_read is not None:
+        reader.paths_read = paths_read
+    return reader.read(source)
 
 
 class SceneReader(Assets):
@@ -113,7 +125,7 @@ class SceneReader(Assets):
             raise InputError(f"more than {MAX_INCLUDES} scenes are included")
         inner = SceneReader(path, replace(self.options, seed=seed, overrides=()), self)
         inner.origins = {text: self.origins.get(text, self.folder) for text in strings_in(dict(variables))}
-        inner.warnings = self.warnings
+        inner.warnings, inner.paths_read = self.warnings, self.paths_read
         scene = inner.read(name, variables)
         self.by_name |= {f"{name}/{own_name}": asset for own_name, asset in scene.assets.items()}
         return scene
@@ -138,7 +150,8 @@ class SceneReader(Assets):
             if any(aspect in layer for layer in variants)
         }
         layers = tuple(layer[None] for layer in variants)
-        return Scene(self.path.stem, Fraction(str(file.duration)), seed, layers, self.by_name, by_aspect)
+        duration_s = Fraction(str(file.duration))
+        return Scene(self.path.stem, duration_s, seed, layers, self.by_name, by_aspect, file.expect, file.loop)
 
     def _edited(self, document: dict[str, Any], variables: Mapping[str, Any]) -> dict[str, Any]:
         """The document with its variables filled in and `--set` applied. Neither kind of value is searched for more."""
@@ -162,7 +175,7 @@ class SceneReader(Assets):
         is_alone = isinstance(layers := document.get("layers"), list) and len(layers) == 1
         for steps, value in (edit for edit in edits if edit[0][0] != "vars"):
             # In a scene of one layer, that layer's keys need no prefix.
-            prefix: list[Step] = ["layers", 0] if is_alone and steps[0] not in SceneFile.model_fields else []
+            prefix: list[Step] = ["layers", 0] if is_alone and _is_for_layer(steps[0], value) else []
             set_value(document, prefix + steps, value)
         return document
 
@@ -184,6 +197,11 @@ class SceneReader(Assets):
         model: type[Layer] = pkgutil.resolve_name(LAYER_MODELS[kind])
         layer = validate(model, model.with_options(table, self.options, self), place, self)
         return layer.model_copy(update={"seed": seed}) if layer.seed is None or self.options.seed is not None else layer
+
+
+def _is_for_layer(key: Step, value: Any) -> bool:
+    # A scene's `loop` is true or false; a fireworks layer's is a length.
+    return not isinstance(value, bool) if key == "loop" else key not in SceneFile.model_fields
 
 
 def validate(model: type[M], table: Any, place: tuple[Step, ...], assets: Assets) -> M:

@@ -45,6 +45,8 @@ class Scene:
     layers: tuple[Layer, ...]  # Back to front, each with its seed filled in.
     assets: Mapping[str, Asset]
     layers_by_aspect: Mapping[Aspect, tuple[Layer, ...]] = field(default_factory=dict)  # Only where they differ.
+    expected: tuple[str, ...] = ()  # Codes of advisories that the author accepts.
+    loops: bool = False  # The clip is meant to be played as a loop.
 
     def layers_for(self, size: Size) -> tuple[Layer, ...]:
         return self.layers_by_aspect.get(aspect_of(size), self.layers)

@@ -102,6 +102,15 @@ def test_anchors_and_areas(load, layout, box):
     assert described(load(f'[[layers]]\nkind = "svg"\nfile = "white.svg"\n{layout}'), (200, 100))["box_px"] == box
 
 
+@pytest.mark.filterwarnings("error")
+def test_notes_for_checks_are_carried_and_leave_the_digest_alone(load):
+    layer = TEXT + "area = [0, 0.1, 0, 0]"
+    scene = load('loop = true\nexpect = ["sparse"]\n' + layer)
+    assert (scene.loops, scene.expected, scene.digest) == (True, ("sparse",), load(layer).digest)
+    show = load('[[layers]]\nkind = "fireworks"', "loop=8", "loop=true")
+    assert (show.layers[0].loop, show.loops) == (8, True)
+
+
 def test_each_aspect_has_its_own_values(load):
     scene = load(TEXT + "size = 0.1\nportrait = { size = 0.2 }\nsquare = { size = 0.3 }")
     sizes = [(1920, 1080), (1080, 1920), (1080, 1350), (1080, 1080)]
