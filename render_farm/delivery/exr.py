@@ -8,6 +8,7 @@ import numpy as np
 import OpenEXR
 
 from render_farm.arrays import F16
+from render_farm.delivery.exr_zip import zip_exr
 from render_farm.delivery.primaries import ACES_2065, ACES_CG, P3_D65, REC709, REC2020
 from render_farm.delivery.signal import Signal
 
@@ -36,6 +37,12 @@ def encode_exr(pixels: F16, signal: Signal, compression: str, fps: Fraction, num
     }
     if 1 <= round(fps) <= _MAX_TIME_CODE_FPS:
         header["timeCode"] = _time_code(number, round(fps))
+    if compression == "zip":
+        return zip_exr(_written(header, pixels[:1, :1]), np.ascontiguousarray(pixels))
+    return _written(header, pixels)
+
+
+def _written(header: dict[str, Any], pixels: F16) -> bytes:
     stream = io.BytesIO()
     # The library ignores strides, and would write a view's pixels out of place.
     OpenEXR.File(header, {"RGBA": np.ascontiguousarray(pixels)}).write(stream)

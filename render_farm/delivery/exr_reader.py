@@ -53,10 +53,8 @@ def read_pixels(path: Path) -> F16:
     header, channels = file.header(), file.channels()
     names = _colour_channels(path, [channel.name for channel in header["channels"]])
     layer = names[0].rpartition(".")[0] or "RGBA"[: len(names)]
-    if layer in channels:  # The library has gathered them already.
-        data = channels[layer].pixels
-    else:
-        data = np.stack([channels[name].pixels for name in names], axis=-1)
+    is_gathered = layer in channels
+    data = channels[layer].pixels if is_gathered else np.stack([channels[name].pixels for name in names], axis=-1)
     if data.dtype.kind != "f":
         raise InputError(f"{path} holds whole numbers, not light")
     return _placed(_finite_halves(path, data), header)

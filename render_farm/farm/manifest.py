@@ -58,6 +58,13 @@ class Manifest:
         path = self._folder / name
         return self.has_key(name, key) and path.is_file() and checksum_of(path) == self._entries[name].checksum
 
+    def has_changed(self, name: str) -> bool:
+        """Whether we wrote a file of this name, and it now holds something that we never wrote here."""
+        if name not in self._entries:
+            return False
+        checksum = checksum_of(self._folder / name)
+        return checksum != self._entries[name].checksum and all(checksum != e.checksum for e in self._entries.values())
+
     def prepare(self) -> None:
         """Makes the folder, and raises OSError unless files can be made in it."""
         self._folder.mkdir(parents=True, exist_ok=True)

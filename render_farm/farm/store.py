@@ -1,6 +1,5 @@
 """A job's files on disk: what is there already, what is left to make, and putting the pieces in their places."""
 
-import errno
 import functools
 import os
 import shutil
@@ -17,9 +16,8 @@ from render_farm.errors import InputError, MachineError, RenderFarmError
 from render_farm.farm.chunk import Chunk, Piece, cuts
 from render_farm.farm.job import Job, Output
 from render_farm.farm.manifest import Manifest, parts_folder
+from render_farm.files import write_error
 from render_farm.gpu.convert import Light
-
-_MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EIO)
 
 
 class Result(NamedTuple):
@@ -50,7 +48,7 @@ class Store:
             self._intact = [self._survey(output) for output in job.outputs]
             chunks = [Chunk(job, frames, self._wanted(frames)) for frames in self._cuts]
         except OSError as error:
-            raise _unwritable(error) from None
+            raise write_error(error, error.filename) from None
         self.chunks = [chunk for chunk in chunks if any(chunk.wanted)]
 
     def prepare(self) -> None:
@@ -59,7 +57,7 @@ class Store:
             try:
                 self._manifest(output.path.parent).prepare()
             except OSError as error:
-                raise _unwritable(error, output.path) from None
+                raise write_error(error, output.path) from None
 
     def keep(self, piece: Piece) -> None:
         """May be called from several threads."""
@@ -153,8 +151,3 @@ class Store:
 
 def _file_count(output: Output) -> int:
     return len(output.frames) if output.sequence else 1
-
-
-def _unwritable(error: OSError, path: Path | None = None) -> RenderFarmError:
-    kind = MachineError if error.errno in _MACHINE_FAULTS else InputError
-    return kind(f"cannot write {path or error.filename}: {error.strerror}")

@@ -104,7 +104,7 @@ class Converter:
             self._history.write(np.ones(tiles_across * tiles_down, np.uint32))  # Stale, so every tile is written once.
             self._chroma_sums = Buffer(device, "chroma sums")
             if conversion.chroma_420:
-                self._chroma_sums.reserve(tiles_across * tiles_down * _SUMS_ACROSS**2 * 4)
+                self._chroma_sums.reserve(tiles_across * tiles_down * _SUMS_ACROSS * _SUMS_ACROSS * 4)
             self._curves = device.table(conversion.curves or _no_curves)
             self._kernels = _kernels(device, conversion)
 

@@ -1,0 +1,23 @@
+"""What `verify` finds."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class Report:
+    """`facts` and `provenance` hold JSON values. A file with no `faults` is sound."""
+
+    path: str
+    facts: dict[str, Any] = field(default_factory=dict)
+    provenance: dict[str, Any] | None = None
+    faults: list[str] = field(default_factory=list)
+
+    def fault(self, message: str) -> None:
+        if message not in self.faults:
+            self.faults.append(message)
+
+    def check_against_provenance(self, *names: str) -> None:
+        for name in names:
+            if self.provenance and self.provenance.get(name) != self.facts.get(name):
+                self.fault(f"{name}: it has {self.facts.get(name)}, but was rendered with {self.provenance.get(name)}")

@@ -1,0 +1,42 @@
+"""`render-farm verify`."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from render_farm.checks.verify import verify
+from render_farm.cli.options import json_option, print_json
+from render_farm.errors import RenderFarmError
+
+
+@click.command("verify")
+@click.argument("file")
+@json_option
+def command(file: str, as_json: bool) -> int:
+    """Decode FILE, and report its tags, length, light levels and provenance. A fault makes the exit code 1.
+
+    FILE is a video, a still, a pattern such as frames/####.exr, or a folder that holds one sequence.
+    """
+    report = verify(file)
+    if as_json:
+        print_json({"ok": not report.faults, **asdict(report)})
+    else:
+        click.echo(click.format_filename(report.path))
+        _print_table(report.facts)
+        if report.provenance:
+            click.echo("provenance")
+            _print_table(report.provenance)
+        click.echo("\n".join(f"fault: {fault}" for fault in report.faults) or "ok")
+    return RenderFarmError.exit_code if report.faults else 0
+
+
+def _print_table(facts: dict[str, Any]) -> None:
+    for name, value in facts.items():
+        click.echo(f"  {_shown(name):20} {_shown(value)}")
+
+
+def _shown(value: Any) -> str:
+    """A file's own text must not reach the terminal as control codes."""
+    return value if isinstance(value, str) and value.isprintable() else json.dumps(value)
