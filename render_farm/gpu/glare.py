@@ -45,7 +45,7 @@ def level_weights(radius: float, size: Size) -> F64:
     widest = max(radius, _FINEST_RADIUS)
     wanted = log(widest * cells_down) + log(_FINEST_RADIUS / widest) * (np.arange(_PARTS) / _PARTS)
     # A level's variance, in cells, is that of all the filters on the way there and back.
-    variances = np.array([5 / 6, *((2 * 4**level - 1) / 3 for level in range(1, 14))])
+    variances = np.array([5 / 6, *(((2 << 2 * level) - 1) / 3 for level in range(1, 14))])
     spreads = log(variances) / 2
     finer = np.clip(np.searchsorted(spreads, wanted) - 1, 0, len(spreads) - 2)
     along = np.clip((wanted - spreads[finer]) / (spreads[finer + 1] - spreads[finer]), 0, 1)

@@ -13,6 +13,7 @@ from render_farm.gpu.kernel import TILE_PX
 from render_farm.gpu.space import layouts
 from render_farm.gpu.space.instances import InstanceList
 from render_farm.gpu.space.layouts import groups_for, kernels
+from render_farm.gpu.variants import Variants
 
 _SHARING_GROUPS = 512
 _HOLDS = {
@@ -73,7 +74,8 @@ class Binner:
                 raise InputError("the particles cover the frame too many times over: draw fewer, or render smaller")
             if totals[layouts.IS_CROWDED]:
                 raise InputError(
-                    f"over {MAX_LOOP_TURNS} particles overlap one {TILE_PX}x{TILE_PX} tile: draw fewer, or render larger"
+                    f"over {MAX_LOOP_TURNS} particles overlap one {TILE_PX}x{TILE_PX} tile: "
+                    "draw fewer, or render larger"
                 )
             if (entries := totals[layouts.ENTRIES]) <= capacity:
                 return totals
@@ -81,6 +83,7 @@ class Binner:
     def _submit(self, settings: Array, band_group: Any) -> list[int]:
         bodies, sprites = int(settings["body_count"]), int(settings["sprite_count"])
         footprints = 2 * bodies + sprites
+        steps: list[tuple[Variants, dict[str, bool], int]]
         steps = [(self._set_up_bodies, {}, groups_for(bodies)), (self._set_up_sprites, {}, groups_for(sprites))]
         for fills in (False, True):
             steps.append((self._bin, {"FILLS": fills, "SHARES": False}, groups_for(footprints)))

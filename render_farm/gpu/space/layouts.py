@@ -90,7 +90,7 @@ SPRITE = _record(
     end_peak="f4",
     fade="f4",
     fade_along="f4",
-    pad="f4",
+    mottle="f4",
 )
 # A box of cells from `first_cell`, with its columns and rows in the halves of `size`, and strips that narrow it.
 FOOTPRINT = _record(per_x="3f4", entry="u4", per_y="3f4", first_cell="u4", at_first="3f4", size="u4")

@@ -18,8 +18,8 @@ from render_farm.gpu.space.layouts import groups_for, kernels
 from render_farm.gpu.space.noise import noise_table
 
 _QUADS_PER_TILE = 16
-# A quad may look up shadows for each of its 32 samples.
-_MOST_TURNS_PER_BODY = 33
+# A quad may shade a surface for each of its 32 samples, and look in four shadow cells for each.
+_MOST_TURNS_PER_BODY = 129
 
 
 class SpacePass:

@@ -28,7 +28,7 @@ def life_ticks(emitter: Emitter) -> int:
 class Light(Model):
     """A point light that an effect carries while it runs."""
 
-    colour: LinearColour
+    color: LinearColour
     intensity: Curve = ((0.0, 1.0),)
     """Multiplies the colour, over the seconds since the effect started. 1 lights white to white from one metre."""
     offset: Vector = (0.0, 0.0, 0.0)
@@ -53,6 +53,8 @@ class Effect(Model):
     """When it first starts."""
     duration: Period | None = None
     """Seconds from each start until it stops emitting. Its particles live on."""
+    remove_after: Period | None = None
+    """Seconds from each start until its particles are deleted and its share is freed."""
     every: Period | None = None
     """Seconds from one start to the next."""
     times: Annotated[int, Field(ge=1, strict=True)] | None = None
@@ -70,7 +72,8 @@ class Effect(Model):
     def stop_tick(self, emitter: Emitter) -> float:
         """The tick of a run from which `emitter` asks for nothing. It may be infinite."""
         own = 1 if emitter.rate is None else math.inf if emitter.duration is None else to_ticks(emitter.duration)
-        return min(to_ticks(emitter.delay) + own, math.inf if self.duration is None else to_ticks(self.duration))
+        limits = [to_ticks(seconds) for seconds in (self.duration, self.remove_after) if seconds]
+        return min([to_ticks(emitter.delay) + own, *limits])
 
     @property
     def most_runs(self) -> float:
@@ -87,5 +90,5 @@ class Effect(Model):
         if math.isinf(self.most_runs):
             raise ValueError("an effect that repeats must stop: give it a duration")
         if any(self.stop_tick(emitter) <= to_ticks(emitter.delay) for emitter in self.emitters):
-            raise ValueError("an emitter's delay outlasts the effect's duration, so it would never start")
+            raise ValueError("an emitter's delay outlasts its effect, so it would never start")
         return self

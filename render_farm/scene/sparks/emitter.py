@@ -149,7 +149,7 @@ class Emitter(Model):
     """The first two are solid meshes; the rest are soft sprites that face the camera."""
     size_curve: Curve = ((0.0, 1.0),)
     """Multiplies the size, over life from 0 to 1."""
-    colour: Gradient = ((0.0, (1.0, 1.0, 1.0, 1.0)),)
+    color: Gradient = ((0.0, (1.0, 1.0, 1.0, 1.0)),)
     """Over life. Meshes ignore its alpha."""
     albedo: Unit | None = None
     """Multiplies the colour that reflects light. By default 1 for meshes and 0 for sprites."""

@@ -59,7 +59,7 @@ class Sun(Model):
 
     towards: Direction = (0.4164, 0.72, 0.5552)
     """The direction from the stage to the sun."""
-    colour: LinearColour = (1.5, 1.47, 1.38)
+    color: LinearColour = (1.5, 1.47, 1.38)
     """What a white surface that faces it shows."""
     softness: Annotated[float, Field(ge=0, le=1, strict=True)] = 0.02
     """The width of a shadow's edge, in metres."""
@@ -75,7 +75,7 @@ class Prop(Model):
     """The centre of its base."""
     turn: Signed = 0.0
     """About y, in radians."""
-    colour: LinearColour = (0.2, 0.2, 0.2)
+    color: LinearColour = (0.2, 0.2, 0.2)
     albedo: Unit = 1.0
     """Multiplies the colour that reflects light."""
     emission: Amount = 0.0
@@ -113,7 +113,7 @@ class SparksLayer(Layer):
     """3D particle effects on a lit stage."""
 
     blends: ClassVar = ("source-over", "lighter")
-    paint_keys: ClassVar = ("glare.strength", "glare.radius", "glare.threshold", "sun.colour", "ambient", "burn")
+    paint_keys: ClassVar = ("glare.strength", "glare.radius", "glare.threshold", "sun.color", "ambient", "burn")
 
     kind: Literal["sparks"]
     effects: Annotated[tuple[Effect, ...], Field(max_length=1024)] = ()
@@ -125,7 +125,7 @@ class SparksLayer(Layer):
     """Light from all sides."""
     stage: Stage = Field(default_factory=Stage)
     """Without one, the layer lies over any other."""
-    burn: Unit = 0.0
+    burn: Annotated[float, Field(ge=0, le=16, strict=True)] = 0.0
     """How fast bright sprites run to white, as on film: a red flame turns yellow and then white. Peaks are kept."""
     glare: GlareSettings | None = None
     panel: Flag = False

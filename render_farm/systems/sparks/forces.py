@@ -48,7 +48,8 @@ class CurlNoise:
 
 
 def _eased_direction(offset: F32, force: Attractor) -> F32:
-    result: F32 = offset / np.sqrt(dot(offset, offset) + force.core * force.core)
+    softened: F32 = np.sqrt(dot(offset, offset) + force.core * force.core)
+    result: F32 = offset / softened
     return result
 
 

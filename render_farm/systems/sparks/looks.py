@@ -14,6 +14,7 @@ from render_farm.systems.sparks.pool import AGE, ANGLE, INDEX, LIFETIME, POSITIO
 from render_farm.systems.sparks.source import Source
 
 _TUMBLE = 0.73
+_NOSE = 0.1  # The share of a ribbon over which it swells from its head.
 _LIFE = np.arange(RAMP_STEPS + 1) / RAMP_STEPS
 
 
@@ -26,7 +27,7 @@ def _ramp(colour: F64, albedo: float, emission: F64 | float, opacity: F64 | floa
 def prop_instance(prop: Prop) -> Instances:
     style = Style(
         prop.mesh,
-        _ramp(np.array(prop.colour)[:, None], prop.albedo, prop.emission, 1.0, 1.0),
+        _ramp(np.array(prop.color)[:, None], prop.albedo, prop.emission, 1.0, 1.0),
         prop.size,
         roughness=prop.roughness,
         grid_m=prop.grid or 0.0,
@@ -39,7 +40,7 @@ def prop_instance(prop: Prop) -> Instances:
 def particle_style(emitter: Emitter) -> Style:
     albedo = float(emitter.draw in ("cube", "sphere")) if emitter.albedo is None else emitter.albedo
     emission = float(albedo == 0) if emitter.emission is None else sample(emitter.emission, _LIFE)
-    rgba = sample(emitter.colour, _LIFE)
+    rgba = sample(emitter.color, _LIFE)
     opacity = np.minimum(rgba[3] * sample(emitter.opacity, _LIFE), 1)
     return Style(
         emitter.draw,
@@ -91,5 +92,5 @@ def _ribbon_points(source: Source, heads: F32, lead: float) -> tuple[F32, F32]:
     past = np.arange(source.emitter.points - 1)
     points = np.concatenate([heads[:, None], source.history[:, (source.latest_point - past) % len(past)]], axis=1)
     ages = past + (source.tick % source.ticks_per_point + lead) / source.ticks_per_point
-    left = np.maximum(1 - np.append(0, ages) / past[-1], 0).astype(np.float32)
-    return points, left
+    along = np.append(0, ages) / past[-1]
+    return points, np.clip(np.minimum(1 - along, along / _NOSE) / (1 - _NOSE), 0, 1).astype(np.float32)

@@ -1,7 +1,7 @@
 """The panel that says what each effect is costing."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from render_farm.drawing.affine import Affine
 from render_farm.drawing.fonts import Fonts
 from render_farm.drawing.paint import builders
 from render_farm.drawing.paint.painting import Coat, Painting
+from render_farm.drawing.paint.shapes import Shapes
 from render_farm.drawing.paint.sources import Outline
 from render_farm.drawing.text import measure, shape_line
 from render_farm.exact.colour import Rgb, srgb_to_linear
@@ -20,6 +21,7 @@ from render_farm.scene.sparks.layer import PANEL_FONT, SparksLayer
 _SHORT_SIDE = 540
 _MARGIN, _LEAST_WIDTH, _PADDING, _ROW, _BORDER, _EM, _BASELINE = 16, 196, 8, 18, 1, 12, 13.4
 _TOLERANCE_EM = 0.002
+_CAPTION = "ONE POOL - A SHARE EACH - THE REST IS REFUSED"
 
 # sRGB-encoded.
 _FILL, _EDGE = (0.06, 0.07, 0.11), (0.34, 0.38, 0.48)
@@ -56,29 +58,44 @@ def _glyph(character: str, fonts: Fonts) -> Outline:
     return Outline.of(shape_line(character, PANEL_FONT, fonts, _TOLERANCE_EM).rings)
 
 
+def _text(runs: Sequence[tuple[str, float, float, Rgb]], fonts: Fonts, advance: float) -> Shapes:
+    """Each run is (text, left, top of its row, colour)."""
+    glyphs = [
+        (_glyph(character, fonts), (left + advance * column, top + _BASELINE), colour)
+        for text, left, top, colour in runs
+        for column, character in enumerate(text)
+        if character != " "
+    ]
+    outlines, places, colours = zip(*glyphs, strict=True)
+    return builders.fills(builders.place(places, 0.0, _EM, _EM), outlines, srgb_to_linear(np.array(colours)))
+
+
 def draw_panel(layer: SparksLayer, counts: dict[str, Any], size: Size) -> Painting:
-    rows, fonts = list(panel_rows(layer, counts)), layer.panel_fonts
-    advance = measure("0", PANEL_FONT, fonts) * _EM  # The font is monospaced.
+    rows, scale = list(panel_rows(layer, counts)), min(size) / _SHORT_SIDE
+    advance = measure("0", PANEL_FONT, layer.panel_fonts) * _EM  # The font is monospaced.
     width = max(_LEAST_WIDTH, 2 * _PADDING + advance * max(len(row.label) + 1 + len(row.value) for row in rows))
     height = 2 * _PADDING + _ROW * len(rows)
-    characters, places, colours = [], [], []
+    caption_width = advance * len(_CAPTION)
+    caption_left = (size.width / scale - caption_width) / 2 - _MARGIN
+    caption_top = size.height / scale - 2 * _MARGIN - _ROW
+    runs = [(_CAPTION, caption_left, caption_top, _LABEL)]
     for number, row in enumerate(rows):
-        value_x = width - _PADDING - advance * len(row.value)
-        for text, x, colour in ((row.label, _PADDING, _LABEL), (row.value, value_x, row.colour)):
-            for column, character in enumerate(text):
-                if character != " ":
-                    characters.append(_glyph(character, fonts))
-                    places.append((x + advance * column, _PADDING + _ROW * number + _BASELINE))
-                    colours.append(colour)
+        top = _PADDING + _ROW * number
+        runs.append((row.label, _PADDING, top, _LABEL))
+        runs.append((row.value, width - _PADDING - advance * len(row.value), top, row.colour))
+
     inner_right, inner_bottom = width - _BORDER, height - _BORDER
     sides = [
         (0, 0, width, height),
+        (caption_left - _PADDING, caption_top, caption_left + caption_width + _PADDING, caption_top + _ROW),
         *((0, top, width, top + _BORDER) for top in (0, inner_bottom)),
         *((left, 0, left + _BORDER, height) for left in (0, inner_right)),
     ]
     frame = builders.boxes(
-        builders.place([(0, 0)] * 5), sides, srgb_to_linear(np.array([_FILL, *[_EDGE] * 4])), [_FILL_OPACITY, 1, 1, 1, 1]
+        builders.place([(0, 0)] * 6),
+        sides,
+        srgb_to_linear(np.array([_FILL] * 2 + [_EDGE] * 4)),
+        [_FILL_OPACITY] * 2 + [1] * 4,
     )
-    text = builders.fills(builders.place(places, 0.0, _EM, _EM), characters, srgb_to_linear(np.array(colours)))
-    view = Affine.translation(_MARGIN, _MARGIN).then(Affine.scaling(min(size) / _SHORT_SIDE))
-    return Painting(Coat(None, [frame, text]), view=view, is_linear=True)
+    view = Affine.translation(_MARGIN, _MARGIN).then(Affine.scaling(scale))
+    return Painting(Coat(None, [frame, _text(runs, layer.panel_fonts, advance)]), view=view, is_linear=True)

@@ -31,7 +31,7 @@ class Pool:
         return self.capacity - sum(span.size for span in self.free_spans)
 
     def reserve(self, share: int) -> Span | None:
-        """The front of the lowest free span that holds `share`, or else all of the largest. None if the pool is full."""
+        """The front of the lowest free span that holds `share`, or else all of the largest. None if none is free."""
         if not self.free_spans:
             return None
         fitting = next((span for span in self.free_spans if span.size >= share), None)

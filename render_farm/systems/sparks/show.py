@@ -80,7 +80,10 @@ class Cue:
     def step(self, ticks_unseen: int) -> None:
         has_finished = False
         for source in self.sources:
-            source.step(is_seen=ticks_unseen <= life_ticks(source.emitter))
+            if self.effect.remove_after and source.tick >= to_ticks(self.effect.remove_after):
+                source.remove()
+            else:
+                source.step(is_seen=ticks_unseen <= life_ticks(source.emitter))
             if source.is_finished:
                 has_finished = True
                 self._past_requested += source.requested

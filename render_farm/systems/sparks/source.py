@@ -82,6 +82,9 @@ class Source:
         if self.emitter.draw == "ribbon" and self.tick % self.ticks_per_point == 0:
             self.history[:, self.latest_point] = self.particles[POSITION]
 
+    def remove(self) -> None:
+        self._is_stopped, self.live = True, 0
+
     def between_ticks(self, lead: float) -> F32:
         """The particles that are still alive `lead` of the way to the next tick, where they then are."""
         now = self.particles

@@ -48,11 +48,10 @@ class SparksSystem:
             for source in cue.sources
             if source.live
         ]
-        sun, lamps = layer.sun, list(_lamps(show, lead))
-        glare = layer.glare if layer.glare and layer.glare.strength else None
+        sun, glare, lamps = layer.sun, layer.glare, list(_lamps(show, lead))
         space = Space(
             self.view(time_s),
-            Lighting(_vector(unit(sun.towards)), sun.colour, layer.ambient, lamps, sun.softness),
+            Lighting(_vector(unit(sun.towards)), sun.color, layer.ambient, lamps, sun.softness),
             [*self._props, *particles],
             layer.stage.background,
             layer.stage.fog,
@@ -105,4 +104,4 @@ def _lamps(show: Show, lead: float) -> Iterator[Lamp]:
                 before, after = uniform3(run.seed, int(beat) + np.arange(2), FLICKER)[0]
                 waver = 2 * (before + (after - before) * smoothstep(0.0, 1.0, into_beat)) - 1
                 level = sample(light.intensity, age_s) * (1 + light.flicker * waver)
-                yield Lamp(_vector(cue.path.at(age_s) + light.offset), _vector(level * np.array(light.colour)))
+                yield Lamp(_vector(cue.path.at(age_s) + light.offset), _vector(level * np.array(light.color)))

@@ -11,6 +11,19 @@ fn add_to_node(node: u32, light: vec4f) {
     atomicAdd(&sums[4u * node + 2u], steps.b);
 }
 
+// Positive float16 values order as their bits do, which is far cheaper than unpacking them.
+fn may_have_highlights(corner: vec2u, size: vec2u) -> bool {
+    var brightest = vec4i(0);
+    for (var y = 0u; y < size.y; y++) {
+        let row = pixel_index(corner + vec2u(0u, y));
+        for (var x = 0u; x < size.x; x += 2u) {
+            let pair = vec4u(pixels[row + x], pixels[row + min(x + 1u, size.x - 1u)]);
+            brightest = max(max(brightest, bitcast<vec4i>(pair << vec4u(16u))), bitcast<vec4i>(pair.xzxz));
+        }
+    }
+    return max(max(brightest.x, brightest.y), max(brightest.z, brightest.w)) >> 16u >= i32(to_half(settings.threshold));
+}
+
 @compute @workgroup_size(GROUP)
 fn main(
     @builtin(workgroup_id) group: vec3u,
@@ -22,6 +35,7 @@ fn main(
     let corner = cell * CELL_PX;
     if !in_band(corner) || !is_lit(corner.y / TILE_PX * band.tiles_across + corner.x / TILE_PX) { return; }
     let size = min(vec2u(CELL_PX), vec2u(band.width_px, band.height_px) - corner);
+    if !may_have_highlights(corner, size) { return; }
 
     var whole = vec4f(0.0);
     var right = vec4f(0.0);
@@ -31,7 +45,8 @@ fn main(
         var row = vec4f(0.0);
         var row_right = vec4f(0.0);
         for (var x = 0u; x < size.x; x++) {
-            let pixel = min(max(unpack_pixel(pixels[pixel_index(corner + vec2u(x, y))]), vec4f(-MAX_LEVEL)), vec4f(MAX_LEVEL));
+            let stored = unpack_pixel(pixels[pixel_index(corner + vec2u(x, y))]);
+            let pixel = min(max(stored, vec4f(-MAX_LEVEL)), vec4f(MAX_LEVEL));
             let peak = max(max(max(pixel.r, pixel.g), pixel.b), 1e-9);
             let light = scale4(pixel, mul(max(sub(peak, settings.threshold), 0.0), reciprocal(peak)));
             row = add4(row, light);

@@ -7,7 +7,9 @@
 
 const CELLS = TILE_PX / CELL_PX;
 
-fn node_at(pixel: vec2u) -> u32 { return (pixel.y + band.top_px) / CELL_PX * settings.nodes_across + pixel.x / CELL_PX; }
+fn node_at(pixel: vec2u) -> u32 {
+    return (pixel.y + band.top_px) / CELL_PX * settings.nodes_across + pixel.x / CELL_PX;
+}
 
 fn glows_in(corner: vec2u) -> bool {
     var glows = false;

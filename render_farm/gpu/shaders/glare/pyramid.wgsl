@@ -21,9 +21,11 @@ fn finer_row(middle: vec2i) -> vec4f {
     return add4(add4(scale4(outer, 0.0625), scale4(inner, 0.25)), scale4(light_at(first, size, middle), 0.375));
 }
 
+fn own_light(node: vec2i) -> vec4f { return light_at(level.first, level.size, node); }
+
 fn own_row(middle: vec2i) -> vec4f {
-    let sides = add4(light_at(level.first, level.size, middle - vec2i(1, 0)), light_at(level.first, level.size, middle + vec2i(1, 0)));
-    return add4(scale4(sides, 0.25), scale4(light_at(level.first, level.size, middle), 0.5));
+    let sides = add4(own_light(middle - vec2i(1, 0)), own_light(middle + vec2i(1, 0)));
+    return add4(scale4(sides, 0.25), scale4(own_light(middle), 0.5));
 }
 
 fn coarser_index(node: vec2i) -> u32 {
@@ -34,7 +36,9 @@ fn coarser_index(node: vec2i) -> u32 {
 fn coarser_glow(node: vec2i) -> vec4f { return vec4f(glow[coarser_index(node)].rgb, 0.0); }
 
 // The share that a node takes of the coarser nodes before, at and after its own: a cubic B-spline.
-fn spline_weights(node: i32) -> vec3f { return select(vec3f(0.125, 0.75, 0.125), vec3f(0.0, 0.5, 0.5), (node & 1) == 1); }
+fn spline_weights(node: i32) -> vec3f {
+    return select(vec3f(0.125, 0.75, 0.125), vec3f(0.0, 0.5, 0.5), (node & 1) == 1);
+}
 
 fn enlarged(node: vec2i) -> vec4f {
     let across = spline_weights(node.x);
@@ -42,7 +46,8 @@ fn enlarged(node: vec2i) -> vec4f {
     var total = vec4f(0.0);
     for (var y = -1; y <= 1; y++) {
         let middle = node / 2 + vec2i(0, y);
-        let sides = add4(scale4(coarser_glow(middle - vec2i(1, 0)), across.x), scale4(coarser_glow(middle + vec2i(1, 0)), across.z));
+        let before = scale4(coarser_glow(middle - vec2i(1, 0)), across.x);
+        let sides = add4(before, scale4(coarser_glow(middle + vec2i(1, 0)), across.z));
         total = add4(total, scale4(add4(sides, scale4(coarser_glow(middle), across.y)), down.x));
         down = down.yzx;
     }
@@ -69,9 +74,11 @@ fn main(
     }
     if IS_FINEST {
         // It alone has not been blurred on the way down.
-        for (var y = -1; y <= 1; y++) { total = add4(total, scale4(own_row(node + vec2i(0, y)), select(0.25, 0.5, y == 0))); }
+        for (var y = -1; y <= 1; y++) {
+            total = add4(total, scale4(own_row(node + vec2i(0, y)), select(0.25, 0.5, y == 0)));
+        }
     } else {
-        total = light_at(level.first, level.size, node);
+        total = own_light(node);
     }
     total = scale4(total, level.weight);
     if level.other_size.x != 0u { total = add4(total, enlarged(node)); }

@@ -44,10 +44,11 @@ fn crossings_of(planes: Planes, rays: Four) -> Crossings {
     let near = product(rays, four(planes.near));
     let between = planes.is_between;
     let never = vec4f(NO_PLANE);
+    let none = vec4f(0.0);
     return Crossings(
         Four(select(near.x, never, between.x), select(near.y, never, between.y), select(near.z, never, between.z)),
         product(rays, four(planes.far)),
-        Four(select(vec4f(), near.x, between.x), select(vec4f(), near.y, between.y), select(vec4f(), near.z, between.z)),
+        Four(select(none, near.x, between.x), select(none, near.y, between.y), select(none, near.z, between.z)),
     );
 }
 

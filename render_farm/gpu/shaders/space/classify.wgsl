@@ -57,7 +57,8 @@ fn is_even(surface: u32, rays: Four, nearness: vec4f) -> bool {
     if has_sharp_highlight || is_steep || is_near_lamp { return false; }
     let solid = load_solid(surface);
     let axis = surface & 3u;
-    let is_sunlit = (pick(along_axes(solid, settings.towards_sun.xyz), axis) > 0.0) == (pick(eye_in(solid), axis) > 0.0);
+    let sun = along_axes(solid, settings.towards_sun.xyz);
+    let is_sunlit = (pick(sun, axis) > 0.0) == (pick(eye_in(solid), axis) > 0.0);
     return !is_sunlit || !may_be_shadowed(surface, corners);
 }
 

@@ -25,7 +25,9 @@ struct Target { entry: u32, planes: Planes, rays: Sloped, misses: Sloped, most_m
 fn aim_at(entry: u32, rays: Four) -> Target {
     let solid = load_solid(entry);
     let local = Sloped(
-        all_along_axes(solid, rays), along_axes(solid, settings.ray_per_x.xyz), along_axes(solid, settings.ray_per_y.xyz),
+        all_along_axes(solid, rays),
+        along_axes(solid, settings.ray_per_x.xyz),
+        along_axes(solid, settings.ray_per_y.xyz),
     );
     let per_half = reciprocal3(solid.half);
     let eye = mul3(eye_in(solid), per_half);
@@ -78,8 +80,10 @@ fn tally_one(tally: Tally, sample: Sample, surface: u32) -> Tally {
 
 fn tally_of(all: Samples, surface: u32) -> Tally {
     var tally = Tally(vec4i(0), vec4f(0.0), vec4u(NO_SURFACE));
-    tally = tally_one(tally_one(tally_one(tally_one(tally, all.a, surface), all.b, surface), all.c, surface), all.d, surface);
-    return tally_one(tally_one(tally_one(tally_one(tally, all.e, surface), all.f, surface), all.g, surface), all.h, surface);
+    tally = tally_one(tally_one(tally, all.a, surface), all.b, surface);
+    tally = tally_one(tally_one(tally, all.c, surface), all.d, surface);
+    tally = tally_one(tally_one(tally, all.e, surface), all.f, surface);
+    return tally_one(tally_one(tally, all.g, surface), all.h, surface);
 }
 
 fn lowest(surfaces: vec4u) -> u32 { return min(min(surfaces.x, surfaces.y), min(surfaces.z, surfaces.w)); }
@@ -130,6 +134,14 @@ fn store(pixel: vec2u, colour: vec4f, depth: vec2u) {
     if KEEPS_DEPTH { depths[pixel_index(pixel)] = depth; }
 }
 
+// llvmpipe counts turns for several invocations together, so it can run out before any one of them has.
+// From then on every loop ends after one turn.
+fn were_loops_cut_short() -> bool {
+    var laps = 0u;
+    while laps < 2u + band.opaque_zero { laps++; }
+    return laps < 2u;
+}
+
 @compute @workgroup_size(GROUP)
 fn main(
     @builtin(workgroup_id) group: vec3u,
@@ -159,7 +171,7 @@ fn main(
         alpha = add4(alpha, share);
         surface = lowest(tally.next);
     }
-    if turns >= MAX_LOOP_TURNS { report_crowded_tile(); }
+    if turns >= MAX_LOOP_TURNS || were_loops_cut_short() { report_crowded_tile(); }
 
     let depth = depths_of(samples);
     let pixel = to_band(corner);

@@ -1,4 +1,4 @@
-// One invocation ROWS rows of four pixels of a tile: lays the tile's sprites over them, nearest first if they are sorted.
+// One invocation ROWS rows of four pixels of a tile: lays its sprites over them, nearest first if sorted.
 //
 // In a sprite's own frame, u runs along it and v across it, each from -1 to 1.
 
@@ -12,13 +12,17 @@
 const COLUMNS = vec4f(0.5, 1.5, 2.5, 3.5);
 const MAX_STEPS = vec4i(0x1fffffff);
 const TEXELS_PER_RADIUS = 0.17 * f32(NOISE_SIDE);
+const MOST_BRIGHTNESS = 2.9;  // So that adding a sprite to MAX_STEPS cannot overflow.
+const LEAST_CLEAR = 0x1p-13f;
 const BLOCKS_PER_TILE = 16u / ROWS;
 
 // Light is in integer steps of Rec.2020, so that unsorted sprites sum the same in any order. `clear` is the share of
 // what lies behind that still shows. A solid lies at `near` for `near_share` of a pixel, and at `far` for the rest.
 struct Row { red: vec4i, green: vec4i, blue: vec4i, clear: vec4f, near: vec4f, far: vec4f, near_share: vec4f }
 
-fn depth_at(pixel: vec2u) -> vec2u { return depths[pixel_index(min(pixel, vec2u(band.width_px, band.height_px) - 1u))]; }
+fn depth_at(pixel: vec2u) -> vec2u {
+    return depths[pixel_index(min(pixel, vec2u(band.width_px, band.height_px) - 1u))];
+}
 
 fn begin_row(verdict: u32, first: vec2u) -> Row {
     var row = Row(vec4i(), vec4i(), vec4i(), vec4f(1.0), vec4f(FAR_M), vec4f(FAR_M), vec4f(0.0));
@@ -78,6 +82,8 @@ fn with_sprite(row: Row, sprite: Sprite, x: vec4f, row_y: f32) -> Row {
             let relief = mul(add(abs(sprite.lit_side.x), abs(sprite.lit_side.y)), sprite.noise);
             brightness = add4(brightness, scale4(plus4(level, -0.6), relief));
         }
+        // A flame is hottest where it is thickest.
+        brightness = mul4(brightness, lerp4(vec4f(1.0), mul4(mul4(level, level), scale4(level, 4.0)), sprite.mottle));
     }
     var weight = mul4(inside, inside);
     if HAS_RIBBONS {
@@ -93,10 +99,11 @@ fn with_sprite(row: Row, sprite: Sprite, x: vec4f, row_y: f32) -> Row {
     }
     var light = weight;
     var clear = row.clear;
-    if IS_LIT { light = mul4(light, min(at_least4(brightness, 0.0), vec4f(2.0))); }
+    if IS_LIT || HAS_NOISE { light = mul4(light, min(at_least4(brightness, 0.0), vec4f(MOST_BRIGHTNESS))); }
     if IS_SORTED {
         light = mul4(light, clear);
-        clear = at_least4(mul4(clear, line4(weight, -sprite.alpha, 1.0)), 1e-9);
+        clear = mul4(clear, line4(weight, -sprite.alpha, 1.0));
+        clear = select(clear, vec4f(0.0), clear < vec4f(LEAST_CLEAR));
     }
     return Row(
         min(row.red + vec4i(scale4(light, sprite.steps.r)), MAX_STEPS),
@@ -111,7 +118,7 @@ fn with_sprite(row: Row, sprite: Sprite, x: vec4f, row_y: f32) -> Row {
 
 fn store(pixel: vec2u, steps: vec3f, clear: f32) {
     if !in_band(pixel) { return; }
-    var light = vec3f(dot3(STEPS_TO_REC709[0], steps), dot3(STEPS_TO_REC709[1], steps), dot3(STEPS_TO_REC709[2], steps));
+    var light = converted(STEPS_TO_REC709, steps);
     if HAS_BURN {
         let burnt = add3(scale3(max(light, vec3f(0.0)), settings.burn), vec3f(1.0));
         light = mul3(light, scale3(reciprocal3(burnt), most3(burnt)));
@@ -155,6 +162,9 @@ fn main(
             row2 = with_sprite(row2, sprite, x, rows.z);
             row3 = with_sprite(row3, sprite, x, rows.w);
         }
+        var clear = row0.clear;
+        if ROWS == 4u { clear = max(max(clear, row1.clear), max(row2.clear, row3.clear)); }
+        if IS_SORTED && most4(clear) == 0.0 { break; }
     }
 
     // A loop that rotates the rows keeps the code small, and needs no array.

@@ -6,7 +6,10 @@
 @group(1) @binding(4) var<storage, read_write> footprints: array<Footprint>;
 
 fn field(index: u32, row: u32) -> f32 { return instances[row * (settings.body_count + settings.sprite_count) + index]; }
-fn vector(index: u32, row: u32) -> vec3f { return vec3f(field(index, row), field(index, row + 1u), field(index, row + 2u)); }
+
+fn vector(index: u32, row: u32) -> vec3f {
+    return vec3f(field(index, row), field(index, row + 1u), field(index, row + 2u));
+}
 
 struct Instance {
     style: Style,
@@ -59,7 +62,7 @@ fn tiles_under(box_px: vec4f) -> vec4u {
     return cells_under(scale4(box_px, 1.0 / f32(TILE_PX)), band.tiles_across, settings.tile_count / band.tiles_across);
 }
 
-// Three strips that narrow a footprint: it keeps cell (i, j) of its box if each |per_x * i + per_y * j + at_first| <= 1.
+// Three strips that narrow a footprint: it keeps its cell (i, j) if each |per_x * i + per_y * j + at_first| <= 1.
 struct Strips { per_x: vec3f, per_y: vec3f, at_first: vec3f }
 
 // For the strips |normal . (point - centre)| <= width, in cells, widened to keep every cell that they touch.

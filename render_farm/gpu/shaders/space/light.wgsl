@@ -90,7 +90,8 @@ fn lines_along(solid: Solid, surface: u32, turn: u32, rays: Four, depth: vec4f, 
     let per_y = along_axes(solid, settings.ray_per_y.xyz);
     let x = abs(sub(pick(per_x, axis), mul(slant, pick(per_x, normal))));
     let y = abs(sub(pick(per_y, axis), mul(slant, pick(per_y, normal))));
-    let pixel = max(mul(mul(add(max(x, y), mul(min(x, y), 0.5)), sum4(mul4(depth, middle))), mul(cells_per_m, 1.3)), 1e-6);
+    let pixel_m = mul(add(max(x, y), mul(min(x, y), 0.5)), sum4(mul4(depth, middle)));
+    let pixel = max(mul(pixel_m, mul(cells_per_m, 1.3)), 1e-6);
 
     let drawn = min(max(pixel, LINE_WIDTH), 0.5);
     let slope = reciprocal(pixel);

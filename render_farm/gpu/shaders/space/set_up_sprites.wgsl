@@ -68,8 +68,11 @@ fn main(
     let nearby = unit_clamp(mul(sub(min(head_depth, tail_depth), NEAR_M), reciprocal(add(radius_m, NEAR_M))));
     let opacity = mul(mul(instance.opacity, kept), nearby);
 
+    // A spark that lies on a floor would flicker if it sank out of sight within one pixel.
+    let thickness_m = max(mul(radius_m, 1.5), mul(mul(depth, settings.radians_per_px), 8.0));
+
     let cloud = light_cloud(instance);
-    let wide = vec3f(dot3(TO_REC2020[0], cloud.colour), dot3(TO_REC2020[1], cloud.colour), dot3(TO_REC2020[2], cloud.colour));
+    let wide = converted(TO_REC2020, cloud.colour);
     let steps = scale3(min(max(wide, vec3f(0.0)), vec3f(MAX_LEVEL)), mul(opacity, STEPS_PER_WHITE));
     let side = scale3(
         vec3f(dot3(settings.ray_per_x.xyz, cloud.lit_side), dot3(settings.ray_per_y.xyz, cloud.lit_side), 0.0),
@@ -91,7 +94,7 @@ fn main(
         select(opacity, 0.0, style.is_additive != 0u),
         depth,
         mul(mul(sub(head_depth, tail_depth), 0.5), min(along_per_length, 1.0)),
-        reciprocal(mul(radius_m, 1.5)),
+        reciprocal(thickness_m),
         style.noise,
         vec2f(sub(add(variant, 512.0), drift), add(mul(sub(variant, floor(variant)), 256.0), 512.0)),
         select(1.0, 0.0, is_ribbon),
@@ -99,7 +102,7 @@ fn main(
         select(1.0, min(mul(add(length_px, length_px), per_across), 1.0), is_ribbon),
         mul(add(head_fade, tail_fade), 0.5),
         mul(mul(sub(head_fade, tail_fade), 0.5), along_per_length),
-        0.0,
+        mul(style.noise, unit_clamp(mul(most3(instance.emitted), reciprocal(max(most3(cloud.colour), 1e-9))))),
     );
 
     let box_px = box_around(centre_px, add3(scale3(abs(axis), along_px), scale3(abs(normal), across_px)).xy);

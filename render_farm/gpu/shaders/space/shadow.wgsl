@@ -15,7 +15,8 @@ fn inside_box(outline: Outline, local: Four) -> Inside {
     let across = crosses(local, four(outline.sun));
     let to_edge = minus(four(width), Four(abs(across.x), abs(across.y), abs(across.z)));
     let sunwards = select(vec3f(-1.0), vec3f(1.0), outline.sun > vec3f(0.0));
-    return Inside(least_of(product(to_edge, four(per_length))), least_of(minus(four(outline.half), product(local, four(sunwards)))));
+    let to_sunlit_faces = minus(four(outline.half), product(local, four(sunwards)));
+    return Inside(least_of(product(to_edge, four(per_length))), least_of(to_sunlit_faces));
 }
 
 fn inside_sphere(outline: Outline, local: Four) -> Inside {
@@ -72,7 +73,7 @@ fn sunshine_at(surface: u32, points: Four, wanted: vec4<bool>, blur_m: f32, turn
             shadow = min(shadow, vec4i(FULL_SHADOW));
             at++;
             *turns += 1u;
-            is_open = at < list.y && *turns < MAX_LOOP_TURNS && any(select(vec4i(FULL_SHADOW), shadow, is_here) < vec4i(FULL_SHADOW));
+            is_open = at < list.y && *turns < MAX_LOOP_TURNS && any(is_here & (shadow < vec4i(FULL_SHADOW)));
         }
         waiting = select(waiting, vec4u(NO_SURFACE), is_here);
     }

@@ -8,6 +8,7 @@ fn scale3(a: vec3f, b: f32) -> vec3f { return fence3(a * b); }
 fn cross3(a: vec3f, b: vec3f) -> vec3f { return sub3(mul3(a.yzx, b.zxy), mul3(a.zxy, b.yzx)); }
 fn reciprocal3(a: vec3f) -> vec3f { return vec3f(reciprocal(a.x), reciprocal(a.y), reciprocal(a.z)); }
 fn unit3(a: vec3f) -> vec3f { return scale3(a, inverse_root(max(dot3(a, a), 1e-30))); }
+fn converted(m: array<vec3f, 3>, a: vec3f) -> vec3f { return vec3f(dot3(m[0], a), dot3(m[1], a), dot3(m[2], a)); }
 fn least3(a: vec3f) -> f32 { return min(min(a.x, a.y), a.z); }
 fn most3(a: vec3f) -> f32 { return max(max(a.x, a.y), a.z); }
 
@@ -44,7 +45,7 @@ fn crosses(a: Four, b: Four) -> Four {
     return minus(product(Four(a.y, a.z, a.x), Four(b.z, b.x, b.y)), product(Four(a.z, a.x, a.y), Four(b.y, b.z, b.x)));
 }
 
-// (sine, cosine), by the series of half the angle. Twin: tests/sparks/test_shader_maths.py.
+// (sine, cosine), by the series of half the angle. Twin: tests/sparks/twins.py.
 fn sine_cosine(radians: f32) -> vec2f {
     let turns = mul(radians, 0.15915494);
     let x = mul(sub(turns, floor(add(turns, 0.5))), 3.1415927);

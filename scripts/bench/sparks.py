@@ -1,0 +1,68 @@
+"""Frames and hashes of sparks: the presets against the plain baseline, large counts, greed and seeking."""
+
+import tracemalloc
+from fractions import Fraction
+from itertools import islice
+from pathlib import Path
+
+from render_farm.clip import Clip
+from render_farm.gpu.device import open_device
+from render_farm.picture import Picture
+from render_farm.sampling import hashes
+from render_farm.scene.load import load_scene
+from render_farm.scene.model import Scene, SceneOptions
+from render_farm.systems.stage import Stage
+from scripts.bench.plain_baseline import plain_fps
+from scripts.bench.timing import Bench, Timing, report, timed
+
+FOUNTAIN = Path(__file__).with_name("fountain.toml")
+_LOOKS = {
+    "cubes": (),
+    "additive sprites": ('draw="stretched"', "emission=0.2"),
+    "sorted sprites": ('draw="billboard"', 'blend="alpha"', "albedo=1"),
+}
+_FULL_AT_FRAME = 150
+_WARM_UP_FRAMES = 8
+
+
+def fountain(count: int, *look: str) -> Scene:
+    """It asks for a little more than its share, so exactly `count` particles are alive once it has filled."""
+    own = (f"max_particles={count}", f"rate={count * 0.7}", *look)
+    return load_scene(FOUNTAIN, SceneOptions(overrides=tuple(f"effects[0].emitters[0].{value}" for value in own)))
+
+
+def time_running(scene: Scene, bench: Bench, first: int, count: int) -> Timing:
+    """Of `count` frames, after the seek, the compiling of shaders and the growing of buffers."""
+    clip = Clip(range(first, first + _WARM_UP_FRAMES + count))
+    frames = hashes(scene, Picture(bench.size), clip, adapter=bench.adapter)
+    list(islice(frames, _WARM_UP_FRAMES))
+    return timed(lambda: list(frames))
+
+
+def _host_peak_mib(scene: Scene, bench: Bench) -> float:
+    tracemalloc.start()
+    time_running(scene, bench, _FULL_AT_FRAME, 1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / (1 << 20)
+
+
+def run(bench: Bench) -> None:
+    count, baseline = bench.frame_count, plain_fps(bench)
+    demo = load_scene("sparks")
+    time_running(demo, bench, 0, min(count, 200))  # Compiles every shader that the demo needs.
+    report("sparks", count, time_running(demo, bench, 0, count), baseline)
+    greedier = load_scene("sparks", SceneOptions(overrides=("effects[2].emitters[0].rate=1e9",)))
+    report("sparks, asking for a billion a second", count, time_running(greedier, bench, 0, count), baseline)
+    for name in ("fire", "explosion", "magic-swirl", "rocket-trail"):
+        report(name, min(count, 120), time_running(load_scene(name), bench, 30, min(count, 120)), baseline)
+
+    replay = timed(lambda: Stage(demo, bench.size).state_hash(Fraction(600)))
+    print(f"replaying the demo to 600 s runs at {600 / replay.wall_s:.0f}x real time")
+
+    is_software = open_device(bench.adapter).is_software
+    for look, overrides in _LOOKS.items():
+        for live in (100_000,) if is_software else (100_000, 1_000_000):
+            scene, frames = fountain(live, *overrides), min(count, 4 if is_software else 120)
+            ours = time_running(scene, bench, _FULL_AT_FRAME, frames)
+            report(f"{live:,} {look}", frames, ours, note=f"{_host_peak_mib(scene, bench):.0f} MiB on the host")

@@ -1,0 +1,51 @@
+"""Small layers and drawings for the tests."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from render_farm.gpu.canvas import Canvas
+from render_farm.gpu.renderer import Renderer
+from render_farm.picture import Size
+from render_farm.scene.load import validate
+from render_farm.scene.sparks import SparksLayer
+from render_farm.systems.sparks.show import Show
+from render_farm.systems.sparks.system import SparksSystem
+
+SIZE = Size(101, 67)  # Neither side is a whole number of tiles.
+
+
+def layer_of(*effects, **table):
+    return validate(SparksLayer, {"kind": "sparks", "seed": 1, "effects": effects, **table}, (), None)
+
+
+def effect_of(name="one", cue=None, **emitter):
+    return {"name": name, "emitters": [{"max_particles": 1000, **emitter}], **(cue or {})}
+
+
+def show_after(ticks, *effects, **table):
+    """Stepped one tick at a time, so that nothing is skipped."""
+    show = Show(layer_of(*effects, **table))
+    for tick in range(ticks):
+        show.run_to(tick + 1)
+    return show
+
+
+def only_source(show):
+    (source,) = show.cues[0].sources
+    return source
+
+
+def drawing_of(*effects, ticks=1, size=SIZE, range="hdr", **table):
+    return SparksSystem(layer_of(*effects, **table), size).draw(Fraction(ticks) / 60, range)
+
+
+def draw(device, drawing, size=SIZE, renderer=None, **canvas_options):
+    canvas = Canvas(device, size, **canvas_options)
+    (renderer or Renderer(device)).draw(drawing, canvas)
+    return canvas.read().astype(np.float32)
+
+
+def still(name, at, **look):
+    """One particle that stays where it is put."""
+    return effect_of(name, {"origin": at}, burst=1, speed=0, lifetime=100, **look)
