@@ -5,14 +5,16 @@ from dataclasses import replace
 import click
 from click.core import ParameterSource
 
+from render_farm.cli import authoring
 from render_farm.cli import options as shared
 from render_farm.cli import outputs as writing
 from render_farm.cli.progress import show_progress
 from render_farm.delivery.settings import Delivery
+from render_farm.errors import InputError
 from render_farm.farm.render import render
 from render_farm.picture import Range
 from render_farm.scene.load import load_scene
-from render_farm.scene.model import SceneOptions
+from render_farm.scene.model import Scene, SceneOptions
 
 
 @click.command("render", epilog=writing.FORMATS_HELP)
@@ -24,6 +26,8 @@ from render_farm.scene.model import SceneOptions
 @shared.range_option(None)
 @shared.scene_options
 @writing.delivery_options(exr_compression=writing.exr_compression_option)
+@authoring.sheet_option
+@authoring.watch_option
 @shared.adapter_option
 @shared.json_option
 def command(
@@ -35,6 +39,8 @@ def command(
     range: Range | None,
     options: SceneOptions,
     delivery: Delivery,
+    sheet: str | None,
+    watch: bool,
     adapter: str | None,
     as_json: bool,
 ) -> None:
@@ -42,19 +48,35 @@ def command(
     for name in ("size", "fps"):
         if click.get_current_context().get_parameter_source(name) is ParameterSource.DEFAULT:
             shot = replace(shot, **{name: str(getattr(delivery.destination, name))})  # type: ignore[arg-type]
-    scene = load_scene(source, options)
-    with show_progress() as progress:
-        results = render(
-            scene,
-            outputs,
-            shot.picture(),
-            shot.clip(scene),
-            delivery,
-            range=range,
-            poster_at=poster_at,
-            overwrite=overwrite,
-            is_excerpt=shot.frames is not None or shot.at is not None,
-            adapter=adapter,
-            progress=progress,
-        )
-    writing.print_results(results, as_json)
+    if sheet is not None and poster_at is not None:
+        raise InputError("a contact sheet has no poster time: use --at")
+    picture = shot.picture()
+
+    def write(scene: Scene, overwrite: bool) -> None:
+        clip = shot.clip(scene)
+        if sheet is not None:
+            from render_farm.farm.sheet import render_sheet
+
+            cells = authoring.sheet_cells(sheet, source, options, scene, clip)
+            results = render_sheet(cells, outputs, picture, delivery, range=range, overwrite=overwrite, adapter=adapter)
+        else:
+            with show_progress() as progress:
+                results = render(
+                    scene,
+                    outputs,
+                    picture,
+                    clip,
+                    delivery,
+                    range=range,
+                    poster_at=poster_at,
+                    overwrite=overwrite,
+                    is_excerpt=shot.frames is not None or shot.at is not None,
+                    adapter=adapter,
+                    progress=progress,
+                )
+        writing.print_results(results, as_json)
+
+    if watch:
+        authoring.keep_rendering(source, options, overwrite, write)
+    else:
+        write(load_scene(source, options), overwrite)

@@ -1,0 +1,82 @@
+"""The options of `render` that make a quick loop for authors: `--watch` and `--sheet`."""
+
+import logging
+import re
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from render_farm.clip import Clip
+from render_farm.errors import InputError
+from render_farm.scene.load import find_scene, load_scene
+from render_farm.scene.model import Scene, SceneOptions
+
+if TYPE_CHECKING:
+    from render_farm.farm.sheet import Cell
+
+DEFAULT_CELLS, MAX_CELLS = 12, 144
+
+_POLL_S = 0.15
+
+logger = logging.getLogger(__name__)
+
+watch_option = click.option(
+    "--watch", is_flag=True, help="Render again whenever the scene or one of its files is saved."
+)
+sheet_option = click.option(
+    "--sheet",
+    is_flag=False,
+    flag_value="time",
+    metavar="[time|seeds[:N]]",
+    help=f"Make a contact sheet of N thumbnails, by default {DEFAULT_CELLS} over time.",
+)
+
+
+def sheet_cells(sheet: str, source: str, options: SceneOptions, scene: Scene, clip: Clip) -> list["Cell"]:
+    from render_farm.farm.sheet import cells_over_seeds, cells_over_time
+
+    match = re.fullmatch(r"(time|seeds)(?::([0-9]{1,9}))?", sheet)
+    if not match or not 1 <= (count := int(match[2] or DEFAULT_CELLS)) <= MAX_CELLS:
+        raise InputError(f"--sheet {sheet!r} is not time, seeds, time:N or seeds:N with N from 1 to {MAX_CELLS}")
+    if match[1] == "time":
+        return cells_over_time(scene, clip, count)
+    seeds = ((scene.seed + step) & 0xFFFFFFFF for step in range(count))
+    return cells_over_seeds((load_scene(source, replace(options, seed=seed)) for seed in seeds), clip)
+
+
+def keep_rendering(source: str, options: SceneOptions, overwrite: bool, render: Callable[[Scene, bool], None]) -> None:
+    """Calls `render(scene, overwrite)` now and after each save, until it is interrupted. A faulty save is reported."""
+    paths = {find_scene(source)}
+    while True:
+        # Taken first, so that a save during the work is noticed.
+        stamps = _stamps(paths)
+        try:
+            try:
+                scene = load_scene(source, options, paths_read=paths)
+            finally:
+                stamps = _stamps(paths) | stamps
+            render(scene, overwrite)
+            overwrite = True  # The outputs are now known to be ours.
+        except InputError as error:
+            click.echo(f"error: {error}", err=True)
+        logger.info("watching %s; Ctrl-C stops", source)
+        while (now := _stamps(paths)) == stamps:
+            time.sleep(_POLL_S)
+        while now != stamps:  # An editor may save in several steps.
+            time.sleep(_POLL_S)
+            stamps, now = now, _stamps(paths)
+
+
+def _stamps(paths: Iterable[Path]) -> dict[Path, tuple[int, ...]]:
+    stamps: dict[Path, tuple[int, ...]] = {}
+    for path in paths:
+        try:
+            status = path.stat()
+            stamps[path] = status.st_mtime_ns, status.st_size, status.st_ino
+        except (OSError, ValueError):
+            stamps[path] = ()
+    return stamps
