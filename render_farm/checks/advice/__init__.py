@@ -1,0 +1,1 @@
+"""Advisories: what is valid in a scene, and still unlikely to be meant."""

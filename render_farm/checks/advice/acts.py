@@ -1,0 +1,121 @@
+"""Each scene of a saver document, set up to be judged on its own."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from render_farm.checks.perception.players import Player, drawing_of
+from render_farm.drawing.layer import DrawnLayer
+from render_farm.drawing.paint.painting import Coat, Painting
+from render_farm.drawing.paint.shapes import Shapes
+from render_farm.scene.keyframes import ValuePath
+from render_farm.scene.saver.sequence import Schedule, first_seed, is_sequence, reseeded
+from render_farm.scene.saver.spec import LayerSpec
+from render_farm.scene.saver.timeline import animate
+from render_farm.scene.saver.validate import sample_times
+from render_farm.scene.saver.values import Json
+from render_farm.systems.saver.artist import Artist, Studio
+from render_farm.systems.saver.backgrounds import background_at
+from render_farm.systems.saver.entities import life_envelope
+from render_farm.systems.saver.performance import Performance
+
+JUDGED_S = Fraction(5)
+
+
+@dataclass(frozen=True)
+class Role:
+    """A layer that is shown at some time. `artist` paints it as it is then, but with all of its life and its words."""
+
+    index: int
+    path: ValuePath
+    spec: LayerSpec
+    artist: Artist
+    shown_s: frozenset[Fraction]  # Of the times that were tried.
+
+    @property
+    def is_additive(self) -> bool:
+        return self.spec.blend in ("lighter", "screen")
+
+
+class Act:
+    """A lone scene, a bed or a segment. It starts `start_s` into its player's own clock."""
+
+    def __init__(
+        self,
+        player: Player,
+        below: Sequence[Player],
+        path: ValuePath,
+        scene: Json,
+        seed: int,
+        *,
+        start_s: Fraction = Fraction(0),
+        duration_s: Fraction | None = None,
+        bed: "Act | None" = None,
+    ) -> None:
+        self.player, self.path, self.start_s, self.duration_s, self.bed = player, path, start_s, duration_s, bed
+        self._below, self._animation = below, animate(scene)
+        layer, (width, height, *_) = player.layer, player.system.playing(Fraction(0))[0].moment.viewport
+        self._studio = Studio(width, height, player.system.view.stretch, layer.loaded_fonts, layer.field_blocks)
+        self.performance = Performance(self._animation, seed, self._studio, has_background=False)
+        self.time_s = min(JUDGED_S, duration_s or JUDGED_S)
+        self.time_ms = float(self.time_s * 1000)
+        _, self.spec, self.viewport, self.artists = self.performance.moment(self.time_s)
+
+    @functools.cached_property
+    def roles(self) -> list[Role]:
+        lives = [layer.life for layer in self.spec.layers if layer.life]
+        entered_s = [Fraction((life.enter or 0) + life.fade * (life.enter is not None)) / 1000 for life in lives]
+        times_s = list(dict.fromkeys([self.time_s, *sample_times(self._animation), *entered_s]))
+        documents = [self._animation.at(time_s) for time_s in times_s]
+        roles = []
+        for index, layer in enumerate(self.spec.layers):
+            opacities = {time_s: _opacity(document, index) for time_s, document in zip(times_s, documents, strict=True)}
+            if any(opacities.values()):
+                best_s = self.time_s if opacities[self.time_s] else max(opacities, key=opacities.__getitem__)
+                shown_s = (t for t in times_s if opacities[t] * life_envelope(layer.life, float(t * 1000)) > 0)
+                artist = self._whole(self.performance.moment(best_s).artists[index])
+                roles.append(Role(index, (*self.path, "layers", index), artist.spec, artist, frozenset(shown_s)))
+        return roles
+
+    def alone(self, batches: Sequence[Shapes]) -> list[DrawnLayer]:
+        return [Painting(Coat(None, batches), view=self.player.system.view)]
+
+    def staged(self, batches: Sequence[Shapes], local_s: Fraction) -> list[DrawnLayer]:
+        """The batches over the background, or over the bed or the scene's lower layers where those show instead."""
+        own_s, host, background = self.start_s + local_s, self.bed or self, None
+        host_s = own_s if self.bed else local_s
+        below = []
+        if self.player.layer.background:
+            written, seed = host.performance.moment(host_s).spec.background, host.performance.seed
+            background = background_at(written, float(host_s * 1000), self.viewport, seed, self._studio.field_blocks)
+        else:
+            below = drawing_of(self._below, max(Fraction(0), own_s - self.player.own_time_s(Fraction(0))))
+        bedding = self.bed.performance.batches(own_s) if self.bed else []
+        return [*below, Painting(Coat(background, [*bedding, *batches]), view=self.player.system.view)]
+
+    def _whole(self, artist: Artist) -> Artist:
+        sprite = artist.spec.sprite
+        sprite = sprite.model_copy(update={"reveal": None}) if sprite.kind == "textBlock" else sprite
+        spec = artist.spec.model_copy(update={"sprite": sprite, "life": None})
+        return Artist(spec, artist.group, artist.entities, self.viewport, self._studio)
+
+
+def _opacity(scene: Json, index: int) -> float:
+    layer = scene["layers"][index]
+    return float(layer.get("opacity", 1) * scene.get("groups", {}).get(layer.get("group"), {}).get("opacity", 1))
+
+
+def acts_of(player: Player, below: Sequence[Player]) -> Iterator[Act]:
+    seed = first_seed(player.layer.seed, 1)
+    document = reseeded(player.layer.scene, seed)
+    if not is_sequence(document):
+        yield Act(player, below, player.path, document, seed)
+        return
+    schedule, bed = Schedule(document), None
+    if schedule.spec.bed:
+        yield (bed := Act(player, below, (*player.path, "bed"), schedule.spec.bed, schedule.bed_seed(seed)))
+    for index, segment in enumerate(schedule.spec.segments):
+        path, own_seed = (*player.path, "segments", index, "scene"), schedule.segment_seed(index, seed)
+        start_s, duration_s = schedule.starts_s[index], schedule.durations_s[index]
+        yield Act(player, below, path, segment.scene, own_seed, start_s=start_s, duration_s=duration_s, bed=bed)

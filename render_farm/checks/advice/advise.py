@@ -1,0 +1,98 @@
+"""Runs every advisory on a scene."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from render_farm.checks.advice import clip as whole_clip
+from render_farm.checks.advice.advisory import CODES, VALIDATION_FIXES, Advisory
+from render_farm.checks.advice.layered import layered_advice
+from render_farm.checks.perception.players import Player, players_of, proxy_size
+from render_farm.checks.perception.viewer import Viewer
+from render_farm.clip import Clip
+from render_farm.delivery.signal import DEFAULT_PEAK_NITS
+from render_farm.errors import InputError
+from render_farm.gpu.device import open_device
+from render_farm.picture import FULL_HD, Picture, Size
+from render_farm.scene.fields import suggest
+from render_farm.scene.looping import loop_length_s
+from render_farm.scene.model import Scene
+from render_farm.scene.overrides import format_path
+
+
+def advise(
+    scene: Scene,
+    size: Size = FULL_HD,
+    clip: Clip | None = None,
+    *,
+    peak_nits: float = DEFAULT_PEAK_NITS,
+    loops: bool = False,
+    expect: Iterable[str] = (),
+    adapter: str | None = None,
+) -> list[Advisory]:
+    """The advice on `clip`, by default the whole scene. Its seam is judged if it `loops`, or the scene does.
+
+    An advisory is expected if `expect`, the scene or a scene inside it lists its code, or its code and its path.
+    """
+    clip = clip or Clip.select(scene.duration_s)
+    viewer = Viewer(open_device(adapter), proxy_size(Picture(size).size))
+    players = players_of(scene, viewer.size)
+    expectations = [("", entry) for entry in (*expect, *scene.expected)] + list(_inner_expectations(players))
+    for _, entry in expectations:
+        if (code := entry.partition(" ")[0]) not in CODES:
+            raise InputError(f"expect: there is no advisory {code!r}: {suggest(code, CODES)}")
+
+    start_s, length_s = clip.time_of(clip.frames.start), len(clip.frames) / clip.fps
+    found: list[Advisory] = []
+    for index, player in enumerate(players):
+        if player.layer.kind == "saver":
+            found += _saver_advice(player, players[:index], viewer)
+    found += layered_advice(players, start_s, start_s + length_s, viewer)
+    found += whole_clip.light_advice(players, clip, peak_nits, viewer)
+    for player in players:  # After the frames, since a simulation goes forwards cheaply.
+        found += whole_clip.budget_advice(player, start_s + length_s)
+    if lap_s := loop_length_s(scene, clip) or (length_s if loops else None):
+        found += whole_clip.seam_advice(players, start_s, lap_s, viewer)
+
+    # What holds at several moments is said once.
+    distinct = {
+        (item.code, item.path, item.message.split(" by ")[0] * (item.code == "text-overlap")): item for item in found
+    }
+    return [item._replace(is_expected=any(_covers(*each, item) for each in expectations)) for item in distinct.values()]
+
+
+def _inner_expectations(players: Sequence[Player]) -> Iterator[tuple[str, str]]:
+    """Each with the path of the scene that lists it."""
+    for player in players:
+        for depth, holder in enumerate(player.holders, 1):
+            yield from ((format_path(player.path[: 2 * depth]), entry) for entry in holder.scene.expected)
+        if player.layer.kind == "saver":
+            document = player.layer.scene
+            holders = {(): document, ("bed",): document.get("bed", {})}
+            for index, segment in enumerate(document.get("segments", ()) if "format" in document else ()):
+                holders["segments", index, "scene"] = segment["scene"]
+            for path, scene in holders.items():
+                yield from ((format_path((*player.path, *path)), entry) for entry in scene.get("expect", ()))
+
+
+def _covers(scope: str, entry: str, item: Advisory) -> bool:
+    code, _, path = entry.partition(" ")
+    prefix = ".".join(filter(None, [scope, path.strip()]))
+    is_inside = not prefix or item.path == prefix or item.path.startswith((f"{prefix}.", f"{prefix}["))
+    return code == item.code and is_inside
+
+
+def _saver_advice(player: Player, below: Sequence[Player], viewer: Viewer) -> Iterator[Advisory]:
+    from render_farm.checks.advice.acts import acts_of
+    from render_farm.checks.advice.saver_model import model_advice
+    from render_farm.checks.advice.saver_pixels import boundary_advice, pixel_advice
+    from render_farm.checks.advice.saver_text import text_advice
+    from render_farm.scene.saver.validate_sequence import check_document
+
+    for finding in check_document(player.layer.scene):
+        code = finding.code or ""
+        yield Advisory(code, format_path((*player.path, *finding.path)), finding.message, VALIDATION_FIXES[code])
+    acts = list(acts_of(player, below))
+    for act in acts:
+        yield from model_advice(act)
+        yield from pixel_advice(act, viewer)
+        yield from text_advice(act, viewer)
+    yield from boundary_advice(acts, viewer)

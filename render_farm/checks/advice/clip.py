@@ -1,0 +1,89 @@
+"""Advice on a clip as a whole: its budgets, its highlights, whether it shows anything, and its seam."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from render_farm.checks.advice.advisory import Advisory, advisory
+from render_farm.checks.perception.grid import DEFAULT_GRID, VISIBLE_LUMA, box_means
+from render_farm.checks.perception.players import Player, drawing_of
+from render_farm.checks.perception.viewer import Viewer, level_nits
+from render_farm.clip import Clip
+from render_farm.delivery.curves import PQ_PEAK_NITS, roll_off
+from render_farm.picture import REFERENCE_WHITE_NITS
+
+_SAMPLES = 8
+# Light that comes out within this share of the peak has no room left to get brighter.
+_CRUSHED_SHARE_OF_PEAK, _MOST_CRUSHED = 0.95, 0.005
+_MOST_SEAM = 0.002
+
+
+def sample_times_s(clip: Clip) -> list[Fraction]:
+    """Spread by the golden ratio, so that they do not all fall between the beats of something regular."""
+    numbers = {clip.frames[int((index + 0.5) * 0.618034 % 1 * len(clip.frames))] for index in range(_SAMPLES)}
+    return [clip.time_of(number) for number in sorted(numbers)]
+
+
+def budget_advice(player: Player, end_s: Fraction) -> Iterator[Advisory]:
+    appears_s, leaves_s = player.span_s(end_s)
+    if player.layer.kind not in ("fireworks", "sparks") or appears_s >= leaves_s:
+        return
+    own_s = player.own_time_s(leaves_s)
+    if lap_s := getattr(player.layer, "loop", None):
+        own_s = min(own_s, Fraction(str(lap_s)))
+    facts = player.system.describe(max(Fraction(0), own_s - Fraction(1, 1000)))
+    if facts.get("refused"):
+        message = f"ambient shells lose {facts['refused']:,} particles to the budget of {facts['capacity']:,}"
+        yield advisory(
+            "particles-refused", player.path, message, "raise quality, or lower ambient_pace or ambient_intensity"
+        )
+    for index, effect in enumerate(facts.get("effects", ())):
+        if effect["refused"]:
+            message = (
+                f"{effect['name']!r} asks for {effect['requested']:,} particles and is refused {effect['refused']:,}"
+            )
+            fix = "raise pool" if effect["short_starts"] else "raise max_particles, or lower the rate or the lifetime"
+            yield advisory("particles-refused", (*player.path, "effects", index), message, fix)
+
+
+def _may_pass_white(player: Player) -> bool:
+    layers = (player.layer, *player.holders)
+    is_raised = any(layer.gain > 0 or layer.keys or layer.blend == "lighter" for layer in layers)
+    return is_raised or player.layer.kind in ("fireworks", "sparks") or getattr(player.layer, "headroom", 0) > 0
+
+
+def light_advice(players: Sequence[Player], clip: Clip, peak_nits: float, viewer: Viewer) -> Iterator[Advisory]:
+    """A scene that is all saver layers and never passes white has had its ink measured already."""
+    if all(player.layer.kind == "saver" and not _may_pass_white(player) for player in players):
+        return
+    drawn_nits = np.geomspace(REFERENCE_WHITE_NITS * 1.05, PQ_PEAK_NITS, 256)
+    is_crushed = roll_off(drawn_nits, peak_nits, REFERENCE_WHITE_NITS) >= _CRUSHED_SHARE_OF_PEAK * peak_nits
+    crushed_nits = drawn_nits[is_crushed.argmax()]
+    shares, is_blank = {}, True
+    for time_s in sample_times_s(clip):
+        level = level_nits(viewer.light(drawing_of(players, time_s, "hdr")))
+        shares[time_s] = float((level >= crushed_nits).mean())
+        is_blank &= level.max() - level.min() < 1
+    if is_blank:
+        message = f"each of {len(shares)} frames spread over the clip is one flat colour"
+        yield advisory(
+            "sparse-scene", ("layers",), message, "see that the layers are in the frame, and in the clip's time"
+        )
+    if shares[worst_s := max(shares, key=shares.__getitem__)] > _MOST_CRUSHED:
+        message = (
+            f"{shares[worst_s]:.1%} of the frame at {float(worst_s):.2f} s is over {crushed_nits:,.0f} nits, "
+            f"which a peak of {peak_nits:g} nits flattens"
+        )
+        yield advisory("highlights-crushed", ("layers",), message, "lower the exposure or the gain, or raise --peak")
+
+
+def seam_advice(players: Sequence[Player], start_s: Fraction, length_s: Fraction, viewer: Viewer) -> Iterator[Advisory]:
+    """A loop has no seam if the frame that would follow its last is its first."""
+    for player in players:
+        first, following = (viewer.screen(drawing_of([player], time_s)) for time_s in (start_s, start_s + length_s))
+        jumps = box_means(np.abs(following - first).max(axis=-1), DEFAULT_GRID)
+        if (share := (jumps > VISIBLE_LUMA).mean()) > _MOST_SEAM:
+            message = f"{share:.1%} of the frame jumps when the clip starts again after {float(length_s):g} s"
+            fix = "make its motions and keys repeat in that time, or fade it out before the end"
+            yield advisory("loop-seam", player.path or ("layers",), message, fix)

@@ -1,0 +1,97 @@
+"""Advice on a saver scene that needs no pixels."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from render_farm.checks.advice.acts import Act, Role
+from render_farm.checks.advice.advisory import Advisory, advisory
+from render_farm.checks.perception.cohesion import cohesion
+from render_farm.checks.perception.saver_layers import drawn_links
+from render_farm.scene.saver import motions, sprites
+from render_farm.systems.saver.sprites import follows_heading
+from render_farm.systems.saver.stream import Draws
+
+_MOST_ENTITIES = 500
+_FAINTEST_DOT = 0.05  # Radius in pixels, times alpha.
+_SEAMED_ENTITIES, _SEAMED_ALPHA = 6, 0.45
+_FLOCK_ENTITIES = 20
+_ALIKE_ENTITIES, _ALIKE_SPEED = 3, 0.05
+_LEAST_LINKS = 0.1
+_MOST_TEXT = 0.8
+
+_SEAM_FIXES = {
+    "soft": "turn soft off",
+    "feather": "set feather to 0",
+    "blend": "remove the blend",
+    "alpha": "set alpha to [1, 1] and mix the colour instead",
+    "pulse": "remove the pulse",
+    "colors": "give the layer one colour",
+}
+
+
+def is_still_text(role: Role) -> bool:
+    is_text = isinstance(role.spec.sprite, sprites.Text | sprites.TextBlock)
+    return is_text and isinstance(role.spec.motion, motions.Static)
+
+
+def model_advice(act: Act) -> Iterator[Advisory]:
+    roles = act.roles
+    total = sum(role.artist.entities.count for role in roles)
+    if total > _MOST_ENTITIES and act.spec.density != "dense":
+        message = f"{total} entities, over {_MOST_ENTITIES}, may read as noise"
+        yield advisory("dense-scene", (*act.path, "layers"), message, 'lower the counts, or set density to "dense"')
+    is_frozen = all(isinstance(role.spec.motion, motions.Static) for role in roles)
+    if roles and is_frozen and (texts := sum(map(is_still_text, roles))) >= _MOST_TEXT * len(roles):
+        message = f"nothing moves, and {texts} of {len(roles)} layers are text"
+        yield advisory("text-heavy", (*act.path, "layers"), message, "add a moving layer behind the text")
+    draws = _draws(act)
+    for role in roles:
+        yield from _looks(act, role)
+        yield from _moves(role, draws[role.index])
+
+
+def _draws(act: Act) -> list[Draws]:
+    each: list[Draws] = []
+    for artist in act.artists:
+        each.append(Draws(artist.spec, artist.entities.count, act.performance.seed, each[-1].end if each else 0))
+    return each
+
+
+def _looks(act: Act, role: Role) -> Iterator[Advisory]:
+    layer, sprite, count = role.spec, role.spec.sprite, role.artist.entities.count
+    alpha = layer.alpha or (1, 1)
+    if isinstance(sprite, sprites.Circle):
+        radius_px = max(sprite.radius) * act.viewport.unit
+        if radius_px * max(alpha) < _FAINTEST_DOT:
+            message = f"its largest dot is {radius_px:.2g} px in radius at alpha {max(alpha):g}, too faint to see"
+            yield advisory("invisible-layer", role.path, message, "raise the radius or the alpha")
+    if count >= _SEAMED_ENTITIES and sum(alpha) / 2 >= _SEAMED_ALPHA and not role.is_additive:
+        overlap, cause, reads = cohesion(role.artist, act.time_ms)
+        if reads == "seamed" and cause:
+            message = f"{overlap:.0%} of its outlines lie inside one another, and show as seams ({cause})"
+            yield advisory("overlap-seams", role.path, message, f"{_SEAM_FIXES[cause]}, or spread the shapes out")
+    if layer.links and layer.links.mode != "chain":
+        edges, expected = drawn_links(role.artist, layer.links.model_copy(update={"mode": "nearest"}), act.viewport, 0)
+        if len(edges.first) < _LEAST_LINKS * expected:
+            message = f"only {len(edges.first)} of {expected} links are short enough to be drawn"
+            yield advisory("link-starvation", (*role.path, "links"), message, "raise maxDist, or the count")
+
+
+def _moves(role: Role, draws: Draws) -> Iterator[Advisory]:
+    layer, motion, count = role.spec, role.spec.motion, role.artist.entities.count
+    if isinstance(motion, motions.Static):
+        if layer.trail:
+            fix = "give the layer a motion, or remove the trail"
+            yield advisory("trail-on-static", (*role.path, "trail"), "what stands still leaves no trail", fix)
+        if follows_heading(layer.sprite) and not np.any(layer.spin):
+            message = f"a {layer.sprite.kind} that points along its motion has none, so all lie the same way"
+            yield advisory("streak-on-static", (*role.path, "sprite"), message, "give the layer a motion or a spin")
+    if isinstance(motion, motions.Wander) and motion.coherence == 1 and count >= _FLOCK_ENTITIES:
+        message = f"all {count} entities sway in lockstep"
+        yield advisory("full-coherence", (*role.path, "motion", "coherence"), message, "lower it to about 0.7")
+    if isinstance(motion, motions.Travel | motions.Bounce) and count >= _ALIKE_ENTITIES:
+        speeds = draws.between("speed", motion.speed)
+        if (mean := speeds.mean()) and np.abs(speeds - mean).max() <= _ALIKE_SPEED * mean:
+            message = f"all {count} entities move at the same speed, which looks flat"
+            yield advisory("uniform-motion", (*role.path, "motion", "speed"), message, "widen the range of speeds")

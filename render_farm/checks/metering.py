@@ -1,0 +1,54 @@
+"""Runs a clip through the conversion that a render uses, for its light and its flashes, and encodes nothing."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from render_farm.camera import Camera
+from render_farm.clip import Clip
+from render_farm.delivery.flash_report import FlashReport
+from render_farm.delivery.flashes import Screening
+from render_farm.delivery.signal import DEFAULT_PEAK_NITS, HDR10, SDR_VIDEO, Signal
+from render_farm.gpu.convert import Coded, Converter
+from render_farm.gpu.device import open_device
+from render_farm.picture import Picture
+from render_farm.scene.looping import is_loop
+from render_farm.scene.model import Scene
+from render_farm.systems.stage import Stage
+
+# Called with the frames done and the frames to do.
+Progress = Callable[[int, int], None]
+
+
+def video_signal(picture: Picture, peak_nits: float) -> Signal:
+    return replace(HDR10, peak_nits=float(peak_nits)) if picture.range == "hdr" else SDR_VIDEO
+
+
+def coded_frames(
+    scene: Scene, picture: Picture, clip: Clip, signal: Signal, adapter: str | None, progress: Progress | None
+) -> Iterator[Coded]:
+    device = open_device(adapter)
+    camera = Camera(Stage(scene, picture.size), picture, device, depth=1)
+    converter = Converter(device, picture.size, signal.conversion())
+    for done, number in enumerate(clip.frames, 1):
+        yield converter.convert(camera.shoot(clip.time_of(number)))
+        if progress:
+            progress(done, len(clip.frames))
+
+
+def screen_flashes(
+    scene: Scene,
+    picture: Picture | None = None,
+    clip: Clip | None = None,
+    *,
+    peak_nits: float = DEFAULT_PEAK_NITS,
+    loops: bool = False,
+    adapter: str | None = None,
+    progress: Progress | None = None,
+) -> FlashReport:
+    """Screens `clip` as HDR10, or as SDR video for an SDR picture. Its seam counts if it `loops`, or the scene does."""
+    picture, clip = picture or Picture(), clip or Clip.select(scene.duration_s)
+    signal = video_signal(picture, peak_nits)
+    screening = Screening.of_signal(signal, picture.size, clip.fps, clip.time_of(clip.frames.start))
+    for coded in coded_frames(scene, picture, clip, signal, adapter, progress):
+        screening.add(coded.cells[None])
+    return screening.report(loops=loops or is_loop(scene, clip))

@@ -1,0 +1,158 @@
+"""Everything that `inspect` says of one moment."""
+
+import colorsys
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from render_farm.arrays import F16, Array
+from render_farm.checks.perception import particles
+from render_farm.checks.perception.grid import DEFAULT_GRID, VISIBLE_LUMA, LumaGrid, check_grid
+from render_farm.checks.perception.motion import SPAN_S, steps_motion
+from render_farm.checks.perception.players import Player, drawing_of, players_of, proxy_size
+from render_farm.checks.perception.stills import ink_box
+from render_farm.checks.perception.subjects import backgrounds_of, subjects_of
+from render_farm.checks.perception.viewer import Viewer, level_nits, luminance_nits
+from render_farm.clip import Clip, Number
+from render_farm.drawing.rings import box_ring
+from render_farm.gpu.device import Device, open_device
+from render_farm.picture import FULL_HD, REFERENCE_WHITE_NITS, Picture, Range, Size
+from render_farm.scene.model import Scene
+from render_farm.scene.overrides import format_path
+
+_GREY_SATURATION = 0.05
+
+
+def perceive(
+    scene: Scene,
+    at: Number,
+    size: Size = FULL_HD,
+    *,
+    range: Range = "hdr",
+    grid: Size = DEFAULT_GRID,
+    adapter: str | None = None,
+) -> dict[str, Any]:
+    """The moment `at` seconds in, as JSON values. `range` is that of `light`; all else is as an SDR screen shows it."""
+    check_grid(grid)
+    clip, size, device = Clip.select(scene.duration_s, at=at), Picture(size, range).size, open_device(adapter)
+    time_s, players, viewer = clip.time_of(clip.frames.start), players_of(scene, size), Viewer(device, size)
+    frame = viewer.screen(drawing_of(players, time_s))
+    ground = viewer.screen(drawing_of(backgrounds_of(players), time_s))
+    layers = [{"path": format_path(player.path), **_described(player, time_s)} for player in players]
+    shown = [player for player, layer in zip(players, layers, strict=True) if layer.get("shown", True)]
+    models = [facts for player in shown for facts in _modelled(player, time_s)]
+    return {
+        "scene": scene.name,
+        "time_s": float(time_s),
+        "size": list(size),
+        "light": _light(viewer.light(drawing_of(players, time_s, range)), range),
+        "color": {
+            "content": _colour(frame, np.abs(frame - ground).max(axis=-1)),
+            "background": _colour(ground, np.ones(ground.shape[:2], np.float32)),
+        },
+        "parts": [seen | model for seen, model in zip(_dominance(scene, time_s, size, device), models, strict=True)],
+        "layers": layers,
+        **_particles(layers),
+        **LumaGrid.of(frame, ground, grid).as_json(),
+    }
+
+
+def _described(player: Player, time_s: Fraction) -> dict[str, Any]:
+    facts = player.describe(time_s)
+    if player.layer.kind == "saver" and facts.get("shown", True):
+        for playing in player.system.playing(player.own_time_s(time_s)):
+            if playing.path[:1] == ("segments",):
+                key = player.layer.scene["segments"][playing.path[1]]["key"]
+                facts.setdefault("segment", {"index": playing.path[1], "key": key, "time_ms": playing.local_ms})
+    return facts
+
+
+def _particles(layers: list[dict[str, Any]]) -> dict[str, Any]:
+    """Those of all layers together."""
+    pools = [layer["pool"] for layer in layers if "pool" in layer]
+    return {
+        **{
+            name: [{"layer": layer["path"], **item} for layer in layers for item in layer.get(name, ())]
+            for name in ("shells", "cues", "effects")
+        },
+        "pool": {name: sum(pool[name] for pool in pools) for name in pools[0]} if pools else None,
+    }
+
+
+def _light(pixels: F16, range: Range) -> dict[str, Any]:
+    pixels = np.clip(pixels, 0, 1) if range == "sdr" else pixels
+    luminance, level = luminance_nits(pixels), level_nits(pixels)
+    median, high = np.percentile(luminance, (50, 99)).tolist()
+    return {
+        "range": range,
+        "peak_nits": float(level.max()),
+        "mean_nits": float(level.mean(dtype=np.float64)),
+        "luminance_nits": {
+            "mean": float(luminance.mean(dtype=np.float64)),
+            "median": median,
+            "p99": high,
+            "max": float(luminance.max()),
+        },
+        "above_white": float((level > REFERENCE_WHITE_NITS * 1.005).mean()),
+    }
+
+
+def _colour(srgb: Array, weights: Array) -> dict[str, Any] | None:
+    if (total := weights.sum(dtype=np.float64)) <= 1e-6:
+        return None
+    red, green, blue = (float((srgb[..., channel] * weights).sum(dtype=np.float64) / total) for channel in (0, 1, 2))
+    # As 8-bit values, since HSL's saturation is all noise next to black and white.
+    codes = bytes(round(255 * channel) for channel in (red, green, blue))
+    hue, _, saturation = colorsys.rgb_to_hls(*(code / 255 for code in codes))
+    return {
+        "hex": f"#{codes.hex()}",
+        "hue": 360 * hue if saturation >= _GREY_SATURATION else None,
+        "saturation": saturation,
+        "warmth": red - blue,
+    }
+
+
+def _dominance(scene: Scene, time_s: Fraction, size: Size, device: Device) -> list[dict[str, Any]]:
+    """How much the frame changes when each subject is left out, so what is hidden counts for nothing."""
+    viewer = Viewer(device, proxy_size(size))
+    players = players_of(scene, viewer.size)
+    frame = viewer.screen(drawing_of(players, time_s))
+    parts: list[dict[str, Any]] = []
+    for index, player in enumerate(players):
+        for subject in subjects_of(player, time_s) if player.describe(time_s).get("shown", True) else ():
+            others = [*players[:index], *subject.without(), *players[index + 1 :]]
+            change = np.abs(frame - viewer.screen(drawing_of(others, time_s))).max(axis=-1)
+            measures = {"change": float(change.mean()), "coverage": float((change > VISIBLE_LUMA).mean())}
+            parts.append({"path": format_path(subject.path), "name": subject.name, **measures})
+    total = sum(part["change"] for part in parts)
+    for rank, part in enumerate(sorted(parts, key=lambda part: -part["change"]), 1):
+        part |= {"rank": rank, "share": part["change"] / total if total else 0.0}
+    return parts
+
+
+def _modelled(player: Player, time_s: Fraction) -> Iterator[dict[str, Any]]:
+    """One for each of `subjects_of`."""
+    facts = player.describe(time_s)
+    match facts["kind"]:
+        case "saver":
+            from render_farm.checks.perception.saver_layers import describe_layers
+
+            for playing in player.system.playing(player.own_time_s(time_s)):
+                yield from describe_layers(playing.performance, playing.local_s)
+        case "sparks":
+            for effect, motion in zip(facts["effects"], particles.effect_motions(player, time_s), strict=True):
+                yield {"kind": "effect", "count": effect["live"], "motion": motion}
+        case "fireworks":
+            yield {"kind": "fireworks", "count": facts["live"], "motion": particles.fireworks_motion(player, time_s)}
+        case kind:
+            boxes = [box for lead_s in (0, SPAN_S) if (box := ink_box(player, time_s + lead_s))] or [(0, 0, 0, 0)]
+            still = {
+                "kind": kind,
+                "count": 1,
+                "motion": steps_motion(box_ring(boxes[0]), box_ring(boxes[-1]), player.size),
+            }
+            if kind == "text":
+                still["text"] = {"strings": facts["lines"], "count": 1, "size_px": round(facts["em_px"])}
+            yield still
