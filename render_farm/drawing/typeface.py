@@ -81,6 +81,7 @@ class Typeface:
 
     def __init__(self, face: Face, weight: int, italic: bool, is_display: bool) -> None:
         self.face = face
+        self.has = functools.lru_cache(maxsize=4096)(self._has)
         self.font = hb.Font(_open(face.file, face.number))
         self.font.scale = UNITS_PER_EM, UNITS_PER_EM
         self.font.set_variations(
@@ -106,7 +107,7 @@ class Typeface:
         hb.shape(self.font, buffer, features)
         return buffer
 
-    def has(self, cluster: str) -> bool:
+    def _has(self, cluster: str) -> bool:
         """Asks the shaper, which can compose an accented letter from its parts and needs no glyph for a joiner."""
         return all(info.codepoint for info in self.shape(cluster, range(len(cluster))).glyph_infos)
 

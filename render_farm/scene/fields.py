@@ -188,7 +188,13 @@ _DISPLAY_P3 = re.compile(r"color\(\s*display-p3" + r"\s+(\d*\.?\d+)(%?)" * 3 + r
 
 def parse_colour(text: Any) -> Rgb:
     """Reads `#rgb`, `#rrggbb` or `color(display-p3 R G B)` as linear Rec.709."""
-    written = text.strip().lower() if isinstance(text, str) else ""
+    if colour := isinstance(text, str) and _read_colour(text.strip().lower()):
+        return colour
+    raise ValueError(f'{text!r} is not a colour: write "#rrggbb", "#rgb" or "color(display-p3 R G B)" with 0 to 1')
+
+
+@functools.lru_cache(maxsize=1024)
+def _read_colour(written: str) -> Rgb | None:
     if match := _HEX.fullmatch(written):
         digits = match[1] if len(match[1]) == 6 else "".join(2 * digit for digit in match[1])
         red, green, blue = srgb_to_linear(np.array(list(bytes.fromhex(digits))) / 255).tolist()
@@ -198,7 +204,7 @@ def parse_colour(text: Any) -> Rgb:
         if encoded.max() <= 1:
             red, green, blue = transform(DISPLAY_P3_TO_REC709, srgb_to_linear(encoded)).tolist()
             return red, green, blue
-    raise ValueError(f'{text!r} is not a colour: write "#rrggbb", "#rgb" or "color(display-p3 R G B)" with 0 to 1')
+    return None
 
 
 # Written as text, held as linear Rec.709.

@@ -1,5 +1,7 @@
 """Reads a scene file or a preset."""
 
+import copy
+import functools
 import pkgutil
 import tomllib
 from collections.abc import Mapping
@@ -37,6 +39,10 @@ LAYER_MODELS = {
 }
 
 _GOLDEN_RATIO_32 = 0x9E3779B9
+_SEED = TypeAdapter(Seed)
+
+# A batch loads one file thousands of times. The result is shared, and must not be changed.
+_parse_toml = functools.lru_cache(maxsize=16)(tomllib.loads)
 
 
 class SceneFile(Model):
@@ -81,7 +87,7 @@ def load_scene(
     options = options or SceneOptions()
     try:
         if options.seed is not None:
-            TypeAdapter(Seed).validate_python(options.seed)
+            _SEED.validate_python(options.seed)
     except ValidationError:
         raise InputError(f"seed {options.seed} is not a whole number from 0 to 4294967295") from None
     reader = SceneReader(find_scene(source), options)
@@ -132,7 +138,7 @@ class SceneReader(Assets):
 
     def _read_toml(self, text: str, variables: Mapping[str, Any]) -> Scene:
         try:
-            document = self._edited(tomllib.loads(text), variables)
+            document = self._edited(_parse_toml(text), variables)
         except tomllib.TOMLDecodeError as error:
             raise InputError(f"not valid TOML: {error}") from None
         except RecursionError:
@@ -155,7 +161,8 @@ class SceneReader(Assets):
 
     def _edited(self, document: dict[str, Any], variables: Mapping[str, Any]) -> dict[str, Any]:
         """The document with its variables filled in and `--set` applied. Neither kind of value is searched for more."""
-        declared = document.get("vars", {})
+        declared = copy.deepcopy(document.get("vars", {}))
+        document = document | {"vars": declared}
         if not isinstance(declared, dict):
             raise InputError("vars: should be a table")
         given, edits = dict(variables), []

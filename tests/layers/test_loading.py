@@ -67,6 +67,13 @@ def test_errors_name_the_file_and_the_field(load, text, cause):
         load(text)
 
 
+def test_one_loads_edits_do_not_reach_the_next(load):
+    text = '[vars]\nat = [0, 0]\nname = "Acme"\n' + TEXT + 'offset = "${at}"\ntransform = { x = 0 }'
+    plain = load(text).digest
+    assert load(text, "vars.at[0]=1", "vars.name=b", "transform.x=1", "offset[1]=1").layers[0].offset == (1, 1)
+    assert load(text).digest == plain
+
+
 def test_setting_an_undeclared_variable_is_an_error(load):
     with pytest.raises(InputError, match=r"vars\.nmae: .*did you mean 'name'"):
         load(NAMED, "vars.nmae=x")
