@@ -13,8 +13,11 @@ from render_farm.farm.manifest import Manifest
 _PICTURE_EXTENSIONS = (".exr", ".png")
 
 
-def verify(named: str | os.PathLike[str]) -> Report:
-    """`named` is a file, a pattern such as `frames/####.exr`, or a folder that holds one sequence."""
+def verify(named: str | os.PathLike[str], *, loops: bool = False) -> Report:
+    """`named` is a file, a pattern such as `frames/####.exr`, or a folder that holds one sequence.
+
+    A video is screened for flashes, across its seam too if it `loops` or was rendered as a loop.
+    """
     path = Path(named)
     report = Report(str(path))
     try:
@@ -28,7 +31,7 @@ def verify(named: str | os.PathLike[str]) -> Report:
         elif path.suffix.lower() in _PICTURE_EXTENSIONS:
             verify_pictures(files, None, report)
         else:
-            verify_video(path, report)
+            verify_video(path, report, loops)
         # Decoders hide much damage, so the checksum is the surer test where there is one.
         manifest = Manifest(files[0].parent)
         for file in files:

@@ -12,6 +12,7 @@ class Report:
     facts: dict[str, Any] = field(default_factory=dict)
     provenance: dict[str, Any] | None = None
     faults: list[str] = field(default_factory=list)
+    flashes: dict[str, Any] | None = None
 
     def fault(self, message: str) -> None:
         if message not in self.faults:

@@ -1,4 +1,4 @@
-"""Checks a video file: its structure, its tags, its timing and its light."""
+"""Checks a video file: its structure, its tags, its timing, its light and its flashes."""
 
 import itertools
 import struct
@@ -9,6 +9,7 @@ from typing import Any
 
 import av
 
+from render_farm.checks.verify_flashes import FlashMeter
 from render_farm.checks.verify_light import LightMeter
 from render_farm.checks.verify_report import Report
 from render_farm.delivery.boxes import boxes_in, video_entry_boxes
@@ -27,7 +28,7 @@ _TAG_NAMES = {
 _PEAK_FACTOR, _MEAN_FACTOR, _SLACK_NITS = 4.0, 1.5, 2.0
 
 
-def verify_video(path: Path, report: Report) -> None:
+def verify_video(path: Path, report: Report, loops: bool) -> None:
     try:
         with open_local(path) as container:
             if not container.streams.video:
@@ -35,7 +36,7 @@ def verify_video(path: Path, report: Report) -> None:
                 return
             report.provenance = parse_provenance(container.metadata.get("comment"))
             boxes = _check_boxes(path, report) if "mp4" in container.format.name else None
-            _check_video(container, boxes, report)
+            _check_video(container, boxes, report, loops)
             _check_audio(container, report)
     except av.FFmpegError as error:
         report.fault(f"it cannot be decoded: {error.strerror}")
@@ -64,7 +65,7 @@ def _decoded(container: Any) -> Iterator[Any]:
         yield from decoder.decode(packet if packet.size else None)
 
 
-def _check_video(container: Any, boxes: dict[bytes, bytes] | None, report: Report) -> None:
+def _check_video(container: Any, boxes: dict[bytes, bytes] | None, report: Report, loops: bool) -> None:
     stream, facts = container.streams.video[0], report.facts
     context = stream.codec_context
     if context is None:
@@ -76,12 +77,14 @@ def _check_video(container: Any, boxes: dict[bytes, bytes] | None, report: Repor
         described = _describe(frame)
         if not times:
             facts |= described
+            flash_meter = FlashMeter(frame, _rate(stream))
         elif not described.items() <= facts.items():
             report.fault("its size or tags change midway")
         if frame.is_corrupt or frame.pts is None:
             report.fault(f"frame {len(times)} is damaged or has no time")
         if _is_measurable(described):
             meter.add_pq_frame(frame)
+        flash_meter.add(frame)
         messages.update(_light_messages(frame))
         times.append(frame.pts or 0)
     if not times:
@@ -96,6 +99,10 @@ def _check_video(container: Any, boxes: dict[bytes, bytes] | None, report: Repor
         _check_level(report, "MaxCLL", facts.get("max_cll"), meter.peak_nits, _PEAK_FACTOR)
         _check_level(report, "MaxFALL", facts.get("max_fall"), meter.mean_nits, _MEAN_FACTOR)
     report.check_against_provenance("size", "fps", "frames")
+    flashes = flash_meter.screening.report(loops=loops or (report.provenance or {}).get("loops") is True)
+    report.flashes = flashes.as_json()
+    if not flashes.passes:
+        report.fault(f"it may cause seizures: {flashes.summary()}")
 
 
 def _tag_names(*codes: int) -> dict[str, str]:
@@ -122,9 +129,13 @@ def _light_messages(frame: Any) -> Iterator[tuple[str, tuple[float, ...]]]:
             yield "peak", (numerator / (denominator or 1),)
 
 
+def _rate(stream: Any) -> Fraction:
+    return stream.average_rate or stream.guessed_rate or Fraction(1)
+
+
 def _check_timing(stream: Any, times: list[int], report: Report) -> None:
     steps = [later - earlier for earlier, later in itertools.pairwise(times)]
-    fps = stream.average_rate or stream.guessed_rate or Fraction(1)
+    fps = _rate(stream)
     report.facts |= {"frames": len(times), "fps": str(fps), "duration_s": round(float(len(times) / fps), 6)}
     if stream.frames and stream.frames != len(times):
         report.fault(f"it lists {stream.frames} frames, but {len(times)} could be decoded")

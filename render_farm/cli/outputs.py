@@ -104,4 +104,6 @@ def _facts(result: Result) -> dict[str, Any]:
     }
     if result.light:
         facts["max_cll"], facts["max_fall"] = result.light.whole_nits
+    if result.flashes:
+        facts["flashes"] = result.flashes.as_json()
     return facts

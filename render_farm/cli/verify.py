@@ -13,18 +13,21 @@ from render_farm.errors import RenderFarmError
 
 @click.command("verify")
 @click.argument("file")
+@click.option("--loop", "loops", is_flag=True, help="The video will be played as a loop: screen its seam too.")
 @json_option
-def command(file: str, as_json: bool) -> int:
-    """Decode FILE, and report its tags, length, light levels and provenance. A fault makes the exit code 1.
+def command(file: str, loops: bool, as_json: bool) -> int:
+    """Decode FILE, and report its tags, length, light levels, flashes and provenance. A fault makes the exit code 1.
 
     FILE is a video, a still, a pattern such as frames/####.exr, or a folder that holds one sequence.
     """
-    report = verify(file)
+    report = verify(file, loops=loops)
     if as_json:
         print_json({"ok": not report.faults, **asdict(report)})
     else:
         click.echo(click.format_filename(report.path))
         _print_table(report.facts)
+        if report.flashes and report.flashes["passes"]:
+            _print_table({"flashes": f"pass for web and broadcast ({report.flashes['note']})"})
         if report.provenance:
             click.echo("provenance")
             _print_table(report.provenance)

@@ -2,13 +2,16 @@
 
 import itertools
 import json
+import math
 from fractions import Fraction
 from typing import NamedTuple, cast
 
 import av
+import numpy as np
 from av.codec.context import Flags
 from av.video.codeccontext import VideoCodecContext
 
+from render_farm.arrays import F16
 from render_farm.delivery.av_frames import plane_rows, tag
 from render_farm.delivery.encoding import Encoding
 from render_farm.delivery.formats import Codec
@@ -46,21 +49,25 @@ class Segment(NamedTuple):
     extradata: bytes
     packets: list[Packet]
     light: Light
+    cells: F16  # Each frame's, so that flashes which straddle segments are found when they are joined.
 
     def pack(self) -> bytes:
-        """A line of JSON, then the packets."""
+        """A line of JSON, the cells, then the packets."""
         index = [(packet.frame, packet.is_key, len(packet.data)) for packet in self.packets]
-        head = json.dumps([self.extradata.hex(), index, [str(nits) for nits in self.light]])
-        return b"".join([head.encode(), b"\n", *(packet.data for packet in self.packets)])
+        head = json.dumps([self.extradata.hex(), index, [str(nits) for nits in self.light], self.cells.shape])
+        return b"".join(
+            [head.encode(), b"\n", self.cells.astype("<f2").tobytes(), *(packet.data for packet in self.packets)]
+        )
 
     @classmethod
     def unpack(cls, packed: bytes) -> "Segment":
         head_end = packed.index(b"\n")
-        extradata, index, light = json.loads(packed[:head_end])
-        starts = itertools.accumulate((size for *_, size in index), initial=head_end + 1)
+        extradata, index, light, shape = json.loads(packed[:head_end])
+        cells = np.frombuffer(packed, "<f2", math.prod(shape), head_end + 1).reshape(shape)
+        starts = itertools.accumulate((size for *_, size in index), initial=head_end + 1 + cells.nbytes)
         spans = zip(index, itertools.pairwise(starts), strict=True)
         packets = [Packet(frame, is_key, packed[start:end]) for (frame, is_key, _), (start, end) in spans]
-        return cls(bytes.fromhex(extradata), packets, Light(*map(Fraction, light)))
+        return cls(bytes.fromhex(extradata), packets, Light(*map(Fraction, light)), cells)
 
 
 def configure(context: VideoCodecContext, stream: Stream, threads: int = 1) -> None:
@@ -103,18 +110,20 @@ class SegmentEncoder:
         self._count = 0
         self._packets: list[Packet] = []
         self._light = Light()
+        self._cells: list[F16] = []
 
     def add(self, coded: Coded) -> None:
         for rows, plane in zip(self._planes, coded.planes, strict=True):
             rows[:] = plane
         self._light = self._light.merged(coded.light)
+        self._cells.append(coded.cells)
         self._frame.pts = self._count
         self._count += 1
         self._encode(self._frame)
 
     def finish(self) -> Segment:
         self._encode(None)
-        return Segment(self._context.extradata or b"", self._packets, self._light)
+        return Segment(self._context.extradata or b"", self._packets, self._light, np.stack(self._cells))
 
     def _encode(self, frame: av.VideoFrame | None) -> None:
         for packet in self._context.encode(frame):

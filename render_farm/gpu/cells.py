@@ -26,18 +26,14 @@ class CellGrid:
         self.y_edges_px = np.minimum(first_down * TILE_PX, size.height)
         self.areas_px = np.outer(np.diff(self.y_edges_px), np.diff(self.x_edges_px))
 
-    @property
-    def sum_bytes(self) -> int:
-        return 3 * self.rows * self.columns * 4
-
     def from_sums(self, sums: Array, full_scale_nits: float) -> F16:
-        """Nits as (3, rows, columns), from the bytes that the device summed."""
-        steps = sums[: self.sum_bytes].view(np.uint32).reshape(3, self.rows, self.columns)
+        """Nits as (3, rows, columns), from the words that the device summed."""
+        steps = sums[: 3 * self.rows * self.columns].reshape(3, self.rows, self.columns)
         nits: F16 = (steps * (full_scale_nits / CELL_STEPS) / self._tile_counts).astype(np.float16)
         return nits
 
     def means(self, nits: Array) -> F16:
         """The same from a frame on the host, given as (3, height, width)."""
-        strips = np.add.reduceat(nits, self.x_edges_px[:-1], axis=2)
-        means: F16 = (np.add.reduceat(strips, self.y_edges_px[:-1], axis=1) / self.areas_px).astype(np.float16)
+        strips = np.stack([strip.sum(axis=1) for strip in np.split(nits, self.y_edges_px[1:-1], axis=1)], axis=1)
+        means: F16 = (np.add.reduceat(strips, self.x_edges_px[:-1], axis=2) / self.areas_px).astype(np.float16)
         return means

@@ -8,10 +8,11 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from render_farm.arrays import F64, Array
+from render_farm.arrays import F16, F64, Array
 from render_farm.exact.colour import Rgb
 from render_farm.gpu.buffers import Buffer, ReadableBuffer
 from render_farm.gpu.canvas import Band, Canvas
+from render_farm.gpu.cells import CELL_STEPS, CELLS_ON_LONG_SIDE, CellGrid
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import TILE_PX, Kernel
 from render_farm.picture import Size
@@ -27,10 +28,12 @@ CHROMA_BITS = 12
 _LIGHT_LIMIT = 262144.0
 _CURVE_FIRST, _CURVE_LAST = (127 - 38) << 10, (127 + 18) << 10
 
-_SETTINGS = np.dtype([("plane_codes", "u4"), ("row_codes", "u4"), ("dither_phase", "u4")])
+_SETTINGS = np.dtype(
+    [(name, "u4") for name in ("plane_codes", "row_codes", "dither_phase", "cell_columns", "cell_rows")]
+)
 _GROUP = 32
 _SUMS_ACROSS = TILE_PX // 2 + 1
-_LEVELS_BYTES = 256
+_LEVELS_BYTES = 256 + 3 * CELLS_ON_LONG_SIDE * CELLS_ON_LONG_SIDE * 4
 _PLANE_STEP_PX = 64  # Keeps every band's offset a multiple of 256 bytes.
 
 
@@ -81,6 +84,7 @@ class Coded(NamedTuple):
 
     planes: tuple[Array, ...]
     light: Light
+    cells: F16  # The light as delivered, in nits, on the frame's `CellGrid`.
 
 
 class Converter:
@@ -94,11 +98,15 @@ class Converter:
         self._plane_codes = -(-size.width // _PLANE_STEP_PX) * _PLANE_STEP_PX
         self._row_codes = self._plane_codes * (3 if conversion.chroma_420 else 6 + 2 * conversion.has_alpha) // 2
         tiles_across, tiles_down = -(-size.width // TILE_PX), -(-size.height // TILE_PX)
+        self._grid = grid = CellGrid(size)
         with device.lock:
             self._output = ReadableBuffer(device, _LEVELS_BYTES + tiles_down * TILE_PX * self._row_codes * 2)
             self._settings = Buffer(device, "conversion settings", uniform=True)
             self._settings.write(
-                np.array((self._plane_codes, self._row_codes, conversion.dither_phase or 0), _SETTINGS)
+                np.array(
+                    (self._plane_codes, self._row_codes, conversion.dither_phase or 0, grid.columns, grid.rows),
+                    _SETTINGS,
+                )
             )
             self._history = Buffer(device, "converted tiles")
             self._history.write(np.ones(tiles_across * tiles_down, np.uint32))  # Stale, so every tile is written once.
@@ -127,7 +135,8 @@ class Converter:
         peak, total_low, total_high = output[:12].view(np.uint32).tolist()
         mean = Fraction(total_high << 32 | total_low, self._size.width * self._size.height)
         light = Light(Fraction(peak, LEVEL_STEPS_PER_NIT), mean / LEVEL_STEPS_PER_NIT)
-        return Coded(self._planes(output[_LEVELS_BYTES:].view(np.uint16).reshape(-1, self._row_codes)), light)
+        cells = self._grid.from_sums(output[12:_LEVELS_BYTES].view(np.uint32), self._conversion.full_scale_nits)
+        return Coded(self._planes(output[_LEVELS_BYTES:].view(np.uint16).reshape(-1, self._row_codes)), light, cells)
 
     def _buffers(self, band: Band) -> dict[str, Any]:
         row_bytes, output = self._row_codes * 2, self._output.wgpu
@@ -175,6 +184,7 @@ def _kernels(device: Device, conversion: Conversion) -> list[Kernel]:
         ROLLS_OFF=conversion.rolls_off,
         PEAK=conversion.peak,
         LEVEL_SCALE=conversion.full_scale_nits * LEVEL_STEPS_PER_NIT,
+        CELL_SCALE=CELL_STEPS / (TILE_PX * TILE_PX),
         HAS_LUMINANCE_GAIN=conversion.luminance is not None,
         LUMINANCE=conversion.luminance or (0.0, 0.0, 0.0),
         HAS_ALPHA=conversion.has_alpha,

@@ -130,7 +130,7 @@ class Trial:
         (output,), chunks = job.outputs, cuts(job)
         sampled = chunks[len(chunks) // (2 * _SAMPLED_CHUNKS) :: max(1, len(chunks) // _SAMPLED_CHUNKS)]
         ready = [
-            [Coded(tuple(map(np.copy, coded.planes)), coded.light) for coded in self.coded(name, frames)]
+            [coded._replace(planes=tuple(map(np.copy, coded.planes))) for coded in self.coded(name, frames)]
             for frames in sampled[:_SAMPLED_CHUNKS]
         ]
 
