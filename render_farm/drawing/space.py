@@ -63,6 +63,11 @@ class Instances:
     def count(self) -> int:
         return int(self.position.shape[1])
 
+    @property
+    def is_large(self) -> bool:
+        """Where many thousands of instances pile up, an even sample of a large batch is drawn in its stead."""
+        return self.count > 1024
+
 
 class View(NamedTuple):
     eye: Vector

@@ -58,9 +58,15 @@ class GlarePass:
         self._device = device
         shared = {"Settings": _SETTINGS, "GROUP": _GROUP}
         self._gather = Variants(
-            device, "glare/cell", "glare/gather", MAX_LEVEL=MAX_LEVEL, STEPS_PER_WHITE=STEPS_PER_WHITE, **shared
+            device,
+            "entry",
+            "glare/cell",
+            "glare/gather",
+            MAX_LEVEL=MAX_LEVEL,
+            STEPS_PER_WHITE=STEPS_PER_WHITE,
+            **shared,
         )
-        self._lay = Variants(device, "knee", "glare/cell", "glare/lay", **shared)
+        self._lay = Variants(device, "entry", "knee", "glare/cell", "glare/lay", **shared)
         self._steps: dict[tuple[int, bool], Kernel] = {}
         self._settings = Buffer(device, "glare settings", uniform=True)
         self._levels = Buffer(device, "glare levels", uniform=True)
@@ -142,6 +148,7 @@ class GlarePass:
         if (level, shrinks) not in self._steps:
             self._steps[level, shrinks] = Kernel(
                 self._device,
+                "entry",
                 "glare/pyramid",
                 Level=_LEVEL,
                 GROUP=_GROUP,

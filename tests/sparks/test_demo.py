@@ -68,7 +68,7 @@ def test_the_orbit_closes():
 
 
 def test_inspect_lists_the_effects_and_the_pool(capsys):
-    assert run(["inspect", "sparks", "--at", "1", "--json"]) == 0
+    assert run(["inspect", "sparks", "--at", "1", "--size", "64x36", "--json"]) == 0
     (layer,) = json.loads(capsys.readouterr().out)["layers"]
     listed = [tuple(effect[key] for key in ("name", "live", "share", "refused")) for effect in layer["effects"]]
     assert listed == [("sparks", 0, 256, 0), ("puff", 101, 384, 0), ("spam", 64, 64, 99787)]

@@ -198,7 +198,21 @@ def test_extreme_sizes_and_places_draw_finite_pixels(device):
         assert np.isfinite(draw(device, drawing_of(*effects, ticks=ticks, stage={**BLACK, "props": PROPS}))).all()
 
 
-def test_a_tile_with_too_many_particles_is_refused(device):
-    (space,) = drawing_of(effect_of(burst=61_000, max_particles=61_000, size=0.01, draw="billboard"))
+@pytest.mark.parametrize(
+    "look", [{"draw": "billboard", "emission": 0.02}, {"draw": "billboard", "blend": "alpha", "opacity": 0.003}, {}]
+)
+def test_a_pile_too_deep_for_a_shader_looks_like_a_shallower_one_of_the_same_substance(device, look):
+    def pile(count, size):
+        shape = {"shape": "sphere", "radius": 0.4, "offset": [0, 1.5, 0]}
+        burst = effect_of(burst=count, max_particles=count, size=size, **shape, **look)
+        return draw(device, drawing_of(burst, stage={"props": [FLOOR]}))
+
+    deep, shallow = pile(72_000, 0.02 if look else 0.002), pile(2000, 0.12 if look else 0.012)
+    bare = draw(device, drawing_of(stage={"props": [FLOOR]}))
+    assert np.abs(deep - bare).sum() == pytest.approx(np.abs(shallow - bare).sum(), rel=0.1)
+
+
+def test_a_pile_of_many_small_batches_is_refused(device):
+    (space,) = drawing_of(effect_of(burst=1000, size=0.01, draw="billboard"))
     with pytest.raises(InputError, match="particles overlap one 8x8 tile"):
-        draw(device, [replace(space, background=(0, 0, 0))])
+        draw(device, [replace(space, batches=space.batches * 61)])

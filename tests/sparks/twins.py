@@ -112,7 +112,9 @@ def sprite_frame(sprites, size, burn):
         brightness += (level - F(0.6)) * (np.abs(sprite["lit_side"]).sum() * sprite["noise"])
         brightness *= 1 + (level * level * (level * 4) - 1) * sprite["mottle"]
         weight = inside * inside * np.clip((1 - np.abs(u)) * sprite["end_slope"], 0, sprite["end_peak"])
-        steps += (weight * np.clip(brightness, 0, F(2.9)) * clear * sprite["steps"][:, None, None]).astype(np.int64)
+        steps += (weight * np.clip(brightness, 0, F(2.9)) * clear * sprite["steps"][:, None, None] + F(0.5)).astype(
+            np.int64
+        )
         clear *= weight * -sprite["alpha"] + 1
         clear[clear < 2**-13] = 0
     light = np.array([dot(row, steps.astype(F)) for row in (np.array(REC2020_TO_REC709) / STEPS_PER_WHITE).astype(F)])

@@ -55,12 +55,13 @@ class Binner:
             "sprites": sprites * layouts.SPRITE.itemsize,
             "footprints": (2 * bodies + sprites) * layouts.FOOTPRINT.itemsize,
             "large": 4 * (2 * bodies + sprites),
-            "cells": 8 * _cell_count(settings),
+            "cells": layouts.CELL_BYTES * _cell_count(settings),
             "verdicts": 4 * tiles,
             "work": 3 * 4 * tiles,
         }
         for name, size_bytes in sizes.items():
             self.buffers[name].reserve(size_bytes)
+        settings["sharing_groups"] = min((2 * bodies + sprites) // 8 + 1, _SHARING_GROUPS)
         entries = 2 * tiles + 4 * (bodies + sprites)  # A guess. A second try knows.
         while True:
             self.buffers["entries"].reserve(4 * entries)
@@ -87,7 +88,7 @@ class Binner:
         steps = [(self._set_up_bodies, {}, groups_for(bodies)), (self._set_up_sprites, {}, groups_for(sprites))]
         for fills in (False, True):
             steps.append((self._bin, {"FILLS": fills, "SHARES": False}, groups_for(footprints)))
-            steps.append((self._bin, {"FILLS": fills, "SHARES": True}, min(footprints // 8 + 1, _SHARING_GROUPS)))
+            steps.append((self._bin, {"FILLS": fills, "SHARES": True}, int(settings["sharing_groups"])))
             if not fills:
                 steps.append((self._allot, {}, groups_for(_cell_count(settings))))
         steps.append((self._classify, {}, groups_for(int(settings["tile_count"])) if bodies else 0))
@@ -95,7 +96,7 @@ class Binner:
         encoder = self._device.wgpu.create_command_encoder()
         encoder.clear_buffer(self._totals.wgpu)
         encoder.clear_buffer(self.buffers["verdicts"].wgpu)
-        encoder.clear_buffer(self.buffers["cells"].wgpu, 0, 8 * _cell_count(settings))
+        encoder.clear_buffer(self.buffers["cells"].wgpu, 0, layouts.CELL_BYTES * _cell_count(settings))
         compute = encoder.begin_compute_pass()
         bindings = self.bindings
         for variants, choices, groups in steps:

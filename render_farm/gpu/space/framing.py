@@ -10,7 +10,7 @@ from render_farm.exact.maths import atan2, tan
 from render_farm.exact.vectors import cross, dot, unit
 from render_farm.picture import Size
 
-# The shadow grid only speeds up a search, and its border holds whatever lies beyond, so a sample can size it.
+# The border of the shadow grid holds whatever lies beyond, so a sample can size it.
 _SAMPLES = 512
 _SHADOW_SIDES = (128, 512)
 
@@ -47,6 +47,8 @@ def set_shadow_grid(settings: Array, space: Space, casters: Sequence[Instances])
     settings["shadow_side"] = 1
     if not casters:
         return
+    # A distant prop must not coarsen the cells that a large batch needs.
+    casters = [batch for batch in casters if batch.is_large] or casters
     eye = np.array(space.view.eye)[:, None]
     samples = [batch.position[:, :: -(-batch.count // _SAMPLES)] for batch in casters]
     widths = [float(np.max(batch.size)) * batch.style.widest for batch in casters]

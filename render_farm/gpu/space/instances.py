@@ -52,7 +52,6 @@ class InstanceList:
                 style.is_aligned,
                 style.casts_shadow,
                 style.is_additive,
-                0,
             )
             for style in styles
         ]

@@ -20,11 +20,16 @@ POSITION_ROW, SIZE_ROW, ANGLE_ROW, LIFE_ROW, STYLE_ROW = 0, 3, 4, 5, 6
 REACH_ROW, VARIANT_ROW, FADE_ROW, INSTANCE_ROWS = 7, 10, 11, 13
 
 # The words of `totals`. The first three also number the lists of tiles in `work`.
-PLAIN_TILES, MIXED_TILES, SPRITE_TILES, ENTRIES, LARGE_FOOTPRINTS, HAS_OVERRUN, IS_CROWDED, TOTALS = range(8)
+PLAIN_TILES, MIXED_TILES, SPRITE_TILES, ENTRIES, LARGE_FOOTPRINTS = range(5)
+HAS_OVERRUN, IS_CROWDED, HAS_THINNED_SPRITES, TOTALS = range(5, 9)
+
+CELL_BYTES = 12
 
 
 def _record(**fields: str) -> np.dtype[Any]:
-    return np.dtype(list(fields.items()))
+    """Padded to 16 bytes, as WGSL pads a struct that holds a vector of three or four."""
+    size_bytes = -(-np.dtype(list(fields.items())).itemsize // 16) * 16
+    return np.dtype({"names": list(fields), "formats": list(fields.values()), "itemsize": size_bytes})
 
 
 SETTINGS = _record(
@@ -55,7 +60,9 @@ SETTINGS = _record(
     shadow_side="u4",
     entry_capacity="u4",
     is_sorted="u4",
-    pad="2u4",
+    sharing_groups="u4",
+    first_thinned_body="u4",
+    first_thinned_sprite="u4",
 )
 STYLE = _record(
     proportions="3f4",
@@ -67,7 +74,6 @@ STYLE = _record(
     is_aligned="u4",
     casts_shadow="u4",
     is_additive="u4",
-    pad="u4",
 )
 LAMP = _record(position="4f4", colour="4f4")
 BODY = _record(
@@ -108,6 +114,7 @@ _DECLARED: dict[str, Any] = {
     "LARGE_FOOTPRINTS": LARGE_FOOTPRINTS,
     "HAS_OVERRUN": HAS_OVERRUN,
     "IS_CROWDED": IS_CROWDED,
+    "HAS_THINNED_SPRITES": HAS_THINNED_SPRITES,
     "GROUP": GROUP,
     "NOISE_SIDE": NOISE_SIDE,
     "RAMP_STEPS": RAMP_STEPS,
@@ -122,7 +129,7 @@ _DECLARED: dict[str, Any] = {
 
 def kernels(device: Device, *shaders: str) -> Variants:
     own = (f"space/{shader}" for shader in ("vectors", "common", *shaders))
-    return Variants(device, "knee", *own, **_DECLARED)
+    return Variants(device, "entry", "knee", *own, **_DECLARED)
 
 
 def groups_for(invocations: int) -> int:

@@ -36,8 +36,9 @@ class SpacePass:
         self.sprite_rows = 4 if device.is_software else 1
 
     def encode(self, encoder: Any, layer: Space, canvas: Canvas) -> None:
-        meshes = [batch for batch in layer.batches if batch.count and batch.style.is_mesh]
-        sprites = [batch for batch in layer.batches if batch.count and not batch.style.is_mesh]
+        batches = sorted(layer.batches, key=lambda batch: batch.is_large)
+        meshes = [batch for batch in batches if batch.count and batch.style.is_mesh]
+        sprites = [batch for batch in batches if batch.count and not batch.style.is_mesh]
         if not (meshes or sprites or layer.background):
             return
         settings = _settings(layer, meshes, sprites, canvas)
@@ -65,6 +66,7 @@ class SpacePass:
                 HAS_BODIES=bool(meshes),
                 HAS_NOISE=has_noise,
                 HAS_RIBBONS=any(batch.style.form == "ribbon" for batch in sprites),
+                HAS_THINNING=bool(totals[layouts.HAS_THINNED_SPRITES]),
                 IS_LIT=any(batch.style.reflects for batch in sprites),
                 IS_SORTED=bool(settings["is_sorted"]),
             )
@@ -105,6 +107,8 @@ def _settings(layer: Space, meshes: Sequence[Instances], sprites: Sequence[Insta
     settings["burn"] = layer.burn
     settings["body_count"] = sum(batch.count for batch in meshes)
     settings["sprite_count"] = sprite_count = sum(batch.count for batch in sprites)
+    settings["first_thinned_body"] = sum(batch.count for batch in meshes if not batch.is_large)
+    settings["first_thinned_sprite"] = sum(batch.count for batch in sprites if not batch.is_large)
     settings["sprite_mask"] = (1 << max(sprite_count - 1, 0).bit_length()) - 1
     settings["lamp_count"] = len(lighting.lamps)
     settings["tile_count"] = sum(band.tile_count for band in canvas.bands)

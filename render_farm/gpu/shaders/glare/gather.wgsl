@@ -24,13 +24,7 @@ fn may_have_highlights(corner: vec2u, size: vec2u) -> bool {
     return max(max(brightest.x, brightest.y), max(brightest.z, brightest.w)) >> 16u >= i32(to_half(settings.threshold));
 }
 
-@compute @workgroup_size(GROUP)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let index = flat_group(group, groups) * GROUP + lane;
+fn run(index: u32) {
     let cell = vec2u(index % (settings.nodes_across - 1u), index / (settings.nodes_across - 1u));
     let corner = cell * CELL_PX;
     if !in_band(corner) || !is_lit(corner.y / TILE_PX * band.tiles_across + corner.x / TILE_PX) { return; }

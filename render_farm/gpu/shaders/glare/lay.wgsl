@@ -42,13 +42,7 @@ fn lay(index: u32, glare: vec4f, has_source: bool, was_lit: bool) {
     pixels[index] = pack_pixel(add4(own, scale4(unpack_pixel(beneath), sub(1.0, own.a))));
 }
 
-@compute @workgroup_size(GROUP)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let tile = flat_group(group, groups) * GROUP + lane;
+fn run(tile: u32) {
     if tile >= tile_count() { return; }
     let corner = tile_corner(tile);
     // A finished canvas has no stale stamps.

@@ -54,13 +54,7 @@ fn enlarged(node: vec2i) -> vec4f {
     return total;
 }
 
-@compute @workgroup_size(GROUP)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let index = flat_group(group, groups) * GROUP + lane;
+fn run(index: u32) {
     if index >= level.size.x * level.size.y { return; }
     let node = vec2i(vec2u(index % level.size.x, index / level.size.x));
     var total = vec4f(0.0);

@@ -30,8 +30,8 @@ fn may_be_shadowed(surface: u32, corners: Four) -> bool {
     var at = vec2u(columns.x, rows.x);
     while !may_be && at.y <= rows.y {
         let list = cells[first_shadow_cell() + at.y * settings.shadow_side + at.x];
-        may_be = list.x > 1u;
-        if list.x == 1u { may_be = entries[list.y - 1u] / 4u != surface / 4u; }
+        may_be = list.count > 1u;
+        if list.count == 1u { may_be = entries[list.first] / 4u != surface / 4u; }
         at = select(vec2u(at.x + 1u, at.y), vec2u(columns.x, at.y + 1u), at.x == columns.y);
     }
     return may_be;
@@ -62,13 +62,7 @@ fn is_even(surface: u32, rays: Four, nearness: vec4f) -> bool {
     return !is_sunlit || !may_be_shadowed(surface, corners);
 }
 
-@compute @workgroup_size(GROUP)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let tile = invocation(group, groups, lane);
+fn run(tile: u32) {
     if tile >= settings.tile_count || atomicLoad(&totals[ENTRIES]) > settings.entry_capacity { return; }
     let list = cells[tile];
     let rays = rays_through(square_at(tile_corner(tile), 0.0, f32(TILE_PX)));
@@ -77,8 +71,8 @@ fn main(
     var surface = NO_SURFACE;
     var nearness = vec4f(0.0);
     var surface_bound = 0.0;
-    var rival_bound = select(0.0, NO_PLANE, list.x > MOST_CANDIDATES);
-    for (var at = list.y - list.x; at < list.y && rival_bound < NO_PLANE; at++) {
+    var rival_bound = select(0.0, NO_PLANE, list.count > MOST_CANDIDATES);
+    for (var at = list.first; at < list.end && rival_bound < NO_PLANE; at++) {
         let entry = entries[at];
         let solid = load_solid(entry);
         let crossings = crossings_of(planes_of(solid), all_along_axes(solid, rays));

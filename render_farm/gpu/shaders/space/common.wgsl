@@ -3,7 +3,7 @@
 // "Nearness" is 1 / depth, which is linear in x and y across a plane.
 //
 // There is one list for each cell of three grids: bodies by tile, sprites by tile, then bodies by where their shadows
-// fall. `cells` holds each list's length and its end in `entries`. A list's order differs from run to run.
+// fall. A list's order differs from run to run.
 
 @group(1) @binding(0) var<uniform> settings: Settings;
 
@@ -19,9 +19,18 @@ const EMPTY = 0u;
 const MIXED = 1u;
 const PLAIN = 2u;
 
-fn invocation(group: vec3u, groups: vec3u, lane: u32) -> u32 { return flat_group(group, groups) * GROUP + lane; }
-
 fn first_shadow_cell() -> u32 { return 2u * settings.tile_count; }
+
+// `count` instances touch a cell, and those that are kept lie from `first` to `end` in `entries`.
+struct Cell { count: u32, end: u32, first: u32 }
+
+// A large burst from one point puts more particles in a cell than a shader may loop over. There, one in `stride` of
+// each large batch is kept, and its light or shadow counts that many times.
+const MOST_IN_TILE = 16384u;
+const MOST_IN_SHADOW_CELL = 1024u;
+
+fn stride_of(count: u32, most: u32) -> u32 { return (count + most - 1u) / most; }
+
 fn first_tile_of_band() -> u32 { return band.top_px / TILE_PX * band.tiles_across; }
 fn is_in_band(frame_tile: u32) -> bool { return frame_tile - first_tile_of_band() < tile_count(); }
 fn to_band(frame_pixel: vec2u) -> vec2u { return vec2u(frame_pixel.x, frame_pixel.y - band.top_px); }

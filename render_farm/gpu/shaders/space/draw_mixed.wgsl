@@ -22,8 +22,13 @@ fn offset_by(sloped: Sloped, sixteenths: vec2f) -> Four {
 // A sphere is hit where |eye x ray| < |ray|, in the space where its radius is 1. Its depth is taken once a pixel.
 struct Target { entry: u32, planes: Planes, rays: Sloped, misses: Sloped, most_miss2: vec4f, round_nearness: vec4f }
 
-fn aim_at(entry: u32, rays: Four) -> Target {
-    let solid = load_solid(entry);
+fn aim_at(entry: u32, rays: Four, stride: u32) -> Target {
+    var solid = load_solid(entry);
+    if stride > 1u && entry / 4u >= settings.first_thinned_body {
+        // Specks grow to cover what those left out would have. Anything larger already fills the pile.
+        let speck_m = mul(root(dot3(eye_in(solid), eye_in(solid))), mul(settings.radians_per_px, 0.15));
+        solid.half = max(solid.half, min(scale3(solid.half, root(f32(i32(stride)))), vec3f(speck_m)));
+    }
     let local = Sloped(
         all_along_axes(solid, rays),
         along_axes(solid, settings.ray_per_x.xyz),
@@ -142,13 +147,7 @@ fn were_loops_cut_short() -> bool {
     return laps < 2u;
 }
 
-@compute @workgroup_size(GROUP)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let taken = invocation(group, groups, lane);
+fn run(taken: u32) {
     if taken / 16u >= totals[MIXED_TILES] { return; }
     let tile = work[MIXED_TILES * settings.tile_count + taken / 16u];
     if !is_in_band(tile) { return; }
@@ -158,9 +157,10 @@ fn main(
     let none = Sample(vec4f(0.0), vec4u(NO_SURFACE));
     var samples = Samples(none, none, none, none, none, none, none, none);
     let list = cells[tile];
-    for (var at = list.y - list.x; at < list.y; at++) { samples = with_body(samples, aim_at(entries[at], rays)); }
+    let stride = stride_of(list.count, MOST_IN_TILE);
+    for (var at = list.first; at < list.end; at++) { samples = with_body(samples, aim_at(entries[at], rays, stride)); }
 
-    var turns = list.x;
+    var turns = list.end - list.first;
     var colour = Four();
     var alpha = vec4f(0.0);
     for (var surface = first_surface(samples); surface != NO_SURFACE;) {

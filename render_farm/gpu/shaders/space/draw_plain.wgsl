@@ -39,13 +39,7 @@ fn store_four(tile: Tile, first: vec2u, down: f32, columns: vec4f) {
     if first.x + 3u < band.width_px { pixels[at + 3u] = vec2u(low.w, high.w); }
 }
 
-@compute @workgroup_size(GROUP)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let taken = invocation(group, groups, lane);
+fn run(taken: u32) {
     if taken >= totals[PLAIN_TILES] { return; }
     let frame_tile = work[PLAIN_TILES * settings.tile_count + taken];
     if !is_in_band(frame_tile) { return; }

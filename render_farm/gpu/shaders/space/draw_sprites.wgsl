@@ -106,9 +106,9 @@ fn with_sprite(row: Row, sprite: Sprite, x: vec4f, row_y: f32) -> Row {
         clear = select(clear, vec4f(0.0), clear < vec4f(LEAST_CLEAR));
     }
     return Row(
-        min(row.red + vec4i(scale4(light, sprite.steps.r)), MAX_STEPS),
-        min(row.green + vec4i(scale4(light, sprite.steps.g)), MAX_STEPS),
-        min(row.blue + vec4i(scale4(light, sprite.steps.b)), MAX_STEPS),
+        min(row.red + vec4i(line4(light, sprite.steps.r, 0.5)), MAX_STEPS),
+        min(row.green + vec4i(line4(light, sprite.steps.g, 0.5)), MAX_STEPS),
+        min(row.blue + vec4i(line4(light, sprite.steps.b, 0.5)), MAX_STEPS),
         clear,
         row.near,
         row.far,
@@ -128,13 +128,7 @@ fn store(pixel: vec2u, steps: vec3f, clear: f32) {
     pixels[pixel_index(pixel)] = pack_pixel(add4(vec4f(light, sub(1.0, clear)), scale4(beneath, clear)));
 }
 
-@compute @workgroup_size(GROUP)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let taken = invocation(group, groups, lane);
+fn run(taken: u32) {
     if taken / BLOCKS_PER_TILE >= totals[SPRITE_TILES] { return; }
     let tile = work[SPRITE_TILES * settings.tile_count + taken / BLOCKS_PER_TILE];
     if !is_in_band(tile) { return; }
@@ -153,8 +147,14 @@ fn main(
         row3 = begin_row(verdict, corner + vec2u(0u, 3u));
     }
     let list = cells[settings.tile_count + tile];
-    for (var at = list.y - list.x; at < list.y; at++) {
-        let sprite = sprites[entries[at] & settings.sprite_mask];
+    for (var at = list.first; at < list.end; at++) {
+        let index = entries[at] & settings.sprite_mask;
+        var sprite = sprites[index];
+        if HAS_THINNING && index >= settings.first_thinned_sprite {
+            let stands_for = min(f32(i32(stride_of(list.count, MOST_IN_TILE))), reciprocal(max(sprite.alpha, 1e-6)));
+            sprite.steps = min(scale3(sprite.steps, max(stands_for, 1.0)), vec3f(MAX_LEVEL * STEPS_PER_WHITE));
+            sprite.alpha = mul(sprite.alpha, max(stands_for, 1.0));
+        }
         let x = plus4(columns, -sprite.centre_px.x);
         row0 = with_sprite(row0, sprite, x, rows.x);
         if ROWS == 4u {

@@ -1,6 +1,6 @@
 // What the kernels that read the finished lists share.
 
-@group(1) @binding(1) var<storage, read> cells: array<vec2u>;
+@group(1) @binding(1) var<storage, read> cells: array<Cell>;
 @group(1) @binding(2) var<storage, read> entries: array<u32>;
 @group(1) @binding(3) var<storage, read> bodies: array<Body>;
 @group(1) @binding(4) var<storage, read> lamps: array<Lamp>;

@@ -1,19 +1,13 @@
 // One invocation a tile of the band: stamps it if the layer draws there, having filled it if nothing else will.
 
-@group(1) @binding(1) var<storage, read> cells: array<vec2u>;
+@group(1) @binding(1) var<storage, read> cells: array<Cell>;
 @group(1) @binding(2) var<storage, read> verdicts: array<u32>;
 
-@compute @workgroup_size(GROUP)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let tile = invocation(group, groups, lane);
+fn run(tile: u32) {
     if tile >= tile_count() { return; }
     let frame_tile = tile + first_tile_of_band();
     let is_empty = verdicts[frame_tile] == EMPTY;
-    if !IS_OPAQUE && (is_lit(tile) || (is_empty && cells[settings.tile_count + frame_tile].x == 0u)) { return; }
+    if !IS_OPAQUE && (is_lit(tile) || (is_empty && cells[settings.tile_count + frame_tile].count == 0u)) { return; }
     stamps[tile] = band.stamp;
     if IS_OPAQUE && !is_empty { return; }
     let fill = select(band.blank, pack_pixel(settings.background), IS_OPAQUE);

@@ -60,13 +60,7 @@ fn shadow_footprint(entry: u32, solid: Solid, centre: vec3f, blur_m: f32, is_dra
     return footprint_of(entry, first_shadow_cell(), side, cells, strips, is_drawn);
 }
 
-@compute @workgroup_size(GROUP)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let index = invocation(group, groups, lane);
+fn run(index: u32) {
     if index >= settings.body_count { return; }
     let instance = read_instance(index);
     let style = instance.style;

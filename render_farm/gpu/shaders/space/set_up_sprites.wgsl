@@ -28,13 +28,7 @@ fn light_cloud(instance: Instance) -> Cloud {
     return Cloud(colour, scale3(side, reciprocal(max(most3(colour), 1e-9))));
 }
 
-@compute @workgroup_size(GROUP)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let number = invocation(group, groups, lane);
+fn run(number: u32) {
     if number >= settings.sprite_count { return; }
     let index = settings.body_count + number;
     let instance = read_instance(index);

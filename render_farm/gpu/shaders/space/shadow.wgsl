@@ -30,7 +30,7 @@ fn inside_sphere(outline: Outline, local: Four) -> Inside {
 
 fn area_facing(half: vec3f, sun: vec3f) -> f32 { return dot3(mul3(half.yzx, half.zxy), abs(sun)); }
 
-fn shadow_of(entry: u32, points: Four, wanted_blur_m: f32) -> vec4i {
+fn shadow_of(entry: u32, points: Four, wanted_blur_m: f32, stride: u32) -> vec4i {
     let solid = load_solid(entry);
     let blur_m = min(bodies[entry / 4u].blur_m, wanted_blur_m);
     let outline = outline_of(solid, blur_m);
@@ -43,7 +43,8 @@ fn shadow_of(entry: u32, points: Four, wanted_blur_m: f32) -> vec4i {
     let widening = mul(most3(sub3(outline.half, solid.half)), per_blur);
     let behind = unit_clamp4(line4(inside.behind, add(per_blur, per_blur), -add(add(widening, widening), 0.05)));
     let covered = mul4(ease4(unit_clamp4(line4(inside.outline, per_blur, 0.5))), behind);
-    return vec4i(line4(covered, mul(density, f32(FULL_SHADOW)), 0.5));
+    let stands_for = select(1i, i32(stride), entry / 4u >= settings.first_thinned_body);
+    return vec4i(line4(covered, mul(density, f32(FULL_SHADOW)), 0.5)) * stands_for;
 }
 
 // A blur that spans a pixel or two on the surface, however much it is foreshortened. `middle` weighs the points.
@@ -65,15 +66,18 @@ fn sunshine_at(surface: u32, points: Four, wanted: vec4<bool>, blur_m: f32, turn
         if cell == NO_SURFACE { break; }
         let is_here = waiting == vec4u(cell);
         let list = cells[first_shadow_cell() + cell];
-        var at = list.y - list.x;
-        var is_open = at < list.y;
+        let stride = stride_of(list.count, MOST_IN_SHADOW_CELL);
+        var at = list.first;
+        var is_open = at < list.end;
         while is_open {
             let entry = entries[at];
-            if entry / 4u != surface / 4u { shadow += select(vec4i(0), shadow_of(entry, points, blur_m), is_here); }
+            if entry / 4u != surface / 4u {
+                shadow += select(vec4i(0), shadow_of(entry, points, blur_m, stride), is_here);
+            }
             shadow = min(shadow, vec4i(FULL_SHADOW));
             at++;
             *turns += 1u;
-            is_open = at < list.y && *turns < MAX_LOOP_TURNS && any(is_here & (shadow < vec4i(FULL_SHADOW)));
+            is_open = at < list.end && *turns < MAX_LOOP_TURNS && any(is_here & (shadow < vec4i(FULL_SHADOW)));
         }
         waiting = select(waiting, vec4u(NO_SURFACE), is_here);
     }
