@@ -13,6 +13,7 @@ from render_farm.drawing.paint.shapes import BLENDS
 from render_farm.exact.colour import linear_to_srgb, srgb_to_linear
 from render_farm.gpu.paint import brush
 from render_farm.gpu.paint.ground import backdrop_rows
+from render_farm.picture import Size
 from tests.oracle import to_half
 from tests.paint import twin
 from tests.paint.support import DUSK, SIZE, draw, menagerie, same_bits
@@ -33,12 +34,13 @@ def test_every_shape_on_a_clear_sheet(each_device):
     assert same_bits(draw(each_device, painting, transparent=True), twin.coat_frame(each_device, painting, SIZE, 1))
 
 
-def test_the_kernel_for_soft_light_alone(each_device, monkeypatch):
+def test_the_kernel_for_soft_light_alone_at_an_even_width(each_device, monkeypatch):
     monkeypatch.setattr(brush, "_MIN_SOFT_ENTRIES", 1)
     rng = np.random.default_rng(1)
     glow = make.discs(rng.uniform(0, 70, (20, 2)), 30, rng.random((20, 3)), 0.7, soft=True).styled(blend="lighter")
     painting = Painting(Coat(DUSK, [glow]))
-    assert same_bits(draw(each_device, painting), twin.coat_frame(each_device, painting, SIZE, 1))
+    size = Size(74, 70)
+    assert same_bits(draw(each_device, painting, size=size), twin.coat_frame(each_device, painting, size, 1))
 
 
 def test_ghosting_between_two_ticks(each_device):
@@ -55,9 +57,10 @@ def test_ghosting_between_two_ticks(each_device):
     assert same_bits(draw(each_device, painting), expected)
 
 
-def test_a_field(each_device):
-    painting = Painting(Coat(THERMAL))
-    expected = twin.finish(twin.field_pixels(THERMAL, SIZE), painting, is_opaque=True)
+@pytest.mark.parametrize(("scale", "step_px"), [(2.2, 1), (0.15, 4)])
+def test_a_field(each_device, scale, step_px):
+    painting = Painting(Coat(replace(THERMAL, scale=scale)))
+    expected = twin.finish(twin.field_pixels(painting.picture.background, SIZE, step_px), painting, is_opaque=True)
     assert same_bits(draw(each_device, painting, band_px=32), expected)
 
 

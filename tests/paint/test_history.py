@@ -124,10 +124,10 @@ def test_a_ghost_decays_by_each_coats_persistence_and_leaves_nothing(device):
 
 
 @pytest.mark.parametrize(("persistence", "warm_up"), [(0.6, 11), (0.85, 35), (0.9, 53), (0.95, 109)])
-def test_a_seek_replays_at_least_the_formats_warm_up_and_at_most_13_seconds(persistence, warm_up):
+def test_a_seek_replays_at_least_the_formats_warm_up_and_at_most_12_seconds(persistence, warm_up):
     replayed = [tick - first_tick(tick, persistence) for tick in range(5_000_000, 5_000_700)]
     assert min(replayed) == warm_up
-    assert max(replayed) < 13 * 60
+    assert max(replayed) < 12 * 60
 
 
 def test_only_the_tiles_of_what_moved_are_painted_again(device, monkeypatch):

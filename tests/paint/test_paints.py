@@ -14,6 +14,8 @@ from render_farm.drawing.paint.sources import Image, LinearGradient, Outline, Ra
 from render_farm.drawing.treatment import Treatment
 from render_farm.errors import InputError
 from render_farm.exact.colour import srgb_to_linear
+from render_farm.gpu.buffers import MAX_BINDING_BYTES
+from render_farm.gpu.paint.texels import copy_sizes
 from tests.paint import twin
 from tests.paint.support import BLACK, DUSK, SIZE, WHITE, draw, encoded, light, same_bits
 
@@ -118,6 +120,13 @@ def test_a_shrunk_checkerboard_is_an_even_grey(device):
     assert np.abs(frame[10:60, 10:60] - 0.5).max() < 0.01
 
 
+def test_a_photograph_that_fills_a_4k_frame_fits_the_device_and_loses_no_detail():
+    full_sizes = np.arange(3840, 16000, 97)[:, None] * [16, 9] // 16
+    sizes = copy_sizes(full_sizes, np.broadcast_to(1 / np.array([3840, 2160]), full_sizes.shape))
+    assert (sizes >= (3840, 2160)).all()
+    assert sizes.prod(axis=1).max() * 8 < MAX_BINDING_BYTES
+
+
 def test_groups_fade_as_wholes_and_are_clipped(device):
     pairs = make.discs([(15, 20), (25, 20), (45, 50), (55, 50)], 10, WHITE)
     clips = make.boxes(make.place([(0, 0), (0, 0)]), [(0, 0, 75, 70), (0, 0, 50.5, 70)], WHITE)
@@ -146,6 +155,13 @@ def test_a_field_on_cells_is_stretched_over_the_frame(device, levels):
     cells = Pillow.fromarray(np.minimum(np.floor(values * 5), 4) / 4 if levels else values)
     expected = cells.resize(SIZE, Pillow.Resampling.NEAREST if levels else Pillow.Resampling.BILINEAR)
     assert np.abs(encoded(draw(device, Painting(Coat(field)), band_px=32))[..., 0] - expected).max() < 1e-3
+
+
+def test_a_smooth_field_is_within_a_code_of_its_value_at_each_pixel(device):
+    field = Field(((0, 0, 0), (1, 1, 1)), 9, 0.54, octaves=3, warp=0.4)
+    y, x = ((np.indices((240, 300)) + 0.5) * (0.54 / 240)).astype(np.float32)
+    error = encoded(draw(device, Painting(Coat(field)), size=(300, 240)))[..., 0] - twin.field_values(field, x, y)
+    assert np.abs(error).max() < 1 / 255
 
 
 def test_grain_moves_by_its_step_and_has_a_texel_to_a_unit(device):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from render_farm.drawing.paint.shapes import Shading
+from render_farm.drawing.paint.sources import Ramp
 from render_farm.gpu.paint import styles as styling
 from render_farm.gpu.paint.bins import sort_into_bins
 from render_farm.gpu.paint.ground import backdrop_rows
@@ -245,15 +246,17 @@ def field_values(field, x, y):
     return (F(0.5) + F((1.45, 1.8, 1.95, 2.0)[field.octaves - 1]) * fractal(x, y, field.seed)).clip(0, 1)
 
 
-def field_pixels(field, size):
+def field_pixels(field, size, step_px):
     """A smooth field with as many levels as colours."""
-    y, x = np.indices((size.height + 1, size.width + 1)).astype(F) * F(field.scale / min(size))
+    y, x = np.indices((size.height + 1, size.width + 1)).astype(F) * F(step_px * field.scale / min(size))
     values = field_values(field, x + F(field.offset[0]), y + F(field.offset[1]))
-    a, b, c, d = values[:-1, :-1], values[:-1, 1:], values[1:, :-1], values[1:, 1:]
-    levels = F(field.levels)
-    width = np.maximum(np.maximum(np.abs(d - a), np.abs(c - b)) * levels * F(0.85), F(1e-6))
-    top = ((a + b) + (c + d)) * F(0.25) * levels + width * F(0.5)
-    place = (np.floor(top) - 1 + ((top - np.floor(top)) * reciprocal(width)).clip(0, 1)).clip(0, levels - 1)
-    palette = F([(*colour, 1) for colour in (*field.colours, field.colours[-1])])
-    low, high = palette[place.astype(int)], palette[place.astype(int) + 1]
-    return through_plate(low + (high - low) * (place - np.floor(place))[..., None])
+    (row, column), into = np.divmod(np.indices(size[::-1]), step_px)
+    down, across = (into.astype(F) + F(0.5)) / step_px
+    a, b, c, d = (values[row + k // 2, column + k % 2] for k in range(4))
+    left, levels = a + (c - a) * down, F(field.levels)
+    rise = b + (d - b) * down - left
+    width = np.maximum((np.abs(rise) + np.abs(c - a)) * (levels * F(0.85 / step_px)), F(1e-6))
+    top = (left + rise * across) * levels + width * F(0.5)
+    place = np.floor(top) - 1 + ((top - np.floor(top)) * reciprocal(width)).clip(0, 1)
+    ramp = Ramp(range(field.levels), [(*colour, 1) for colour in field.colours])
+    return through_plate(ramp_colour(place, 0, styling.stretches_of(ramp)))

@@ -24,6 +24,7 @@ class Backgrounds:
             self._fields = self._fields or FieldPainter(brush.device, brush.grid)
             plate = self._fields.plate_of(background, brush.look.ceiling, brush.bands)
             inputs = (Input(plate, np.full(height_px, 1 - persistence)),)
-        if earlier is None or not persistence:
+        if earlier is None:
             return Ground(rows, inputs, background is not None)
-        return Ground(rows, (Input(earlier, kept), *inputs), background is not None and earlier.is_opaque)
+        is_opaque = background is not None and (earlier.is_opaque or not persistence)
+        return Ground(rows, (Input(earlier, kept), *inputs), is_opaque)

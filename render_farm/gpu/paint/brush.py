@@ -48,7 +48,10 @@ _JOB = np.dtype(
     ]
 )
 
-_SHADERS = ("knee", *(f"paint/{name}" for name in ("quad", "plate", "paints", "image", "lattice", "finish", "shade")))
+_SHADERS = (
+    "knee",
+    *(f"paint/{name}" for name in ("quad", "blend", "ramp", "plate", "paints", "image", "lattice", "finish", "shade")),
+)
 _CONSTANTS = {
     "Job": _JOB,
     "Shape": STYLE,
@@ -236,6 +239,9 @@ class Brush:
             is_soft = bins.needs | Needs.OTHERS == Needs.SHAPES | Needs.SOFT | Needs.OTHERS
             if np.diff(bins.bounds)[is_soft].sum() >= _MIN_SOFT_ENTRIES:
                 shaped[is_soft] = _SOFT
+            if not any(self._needs):
+                # The first frame may be the only one, and one kernel is quicker to compile than three.
+                shaped[:] = shaped.max(initial=_SOFT)
             for kind in (_SOFT, _PLAIN, _RICH):
                 self._needs[kind] |= int(np.bitwise_or.reduce(bins.needs[shaped == kind]))
         return [(kind, items.compress(kinds == kind, axis=0)) for kind in np.flatnonzero(np.bincount(kinds)).tolist()]
@@ -254,6 +260,7 @@ class Brush:
         }
         key = (needs, *variant.values())
         if key not in self._kernels:
+            writer = "paint/write_pixels" if self.grid.width_px % 2 else "paint/write_pairs"
             code = {f"HAS_{need.name}": bool(needs & need) for need in Needs}
-            self._kernels[key] = Kernel(self.device, *_SHADERS, **_CONSTANTS, **variant, **code)
+            self._kernels[key] = Kernel(self.device, writer, *_SHADERS, **_CONSTANTS, **variant, **code)
         return self._kernels[key]

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from render_farm.arrays import F32
+from render_farm.arrays import F64
 from render_farm.drawing.paint.painting import Field
+from render_farm.drawing.paint.sources import Ramp
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import Band
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import Kernel
 from render_farm.gpu.paint.ground import PLATE_STEPS, Plate
+from render_farm.gpu.paint.styles import stretches_of
 from render_farm.gpu.paint.tiles import LANES, SIDE_PX, Grid, tile_rows
 
 _FIELD = np.dtype(
@@ -31,6 +33,12 @@ _FIELD = np.dtype(
 # Summing octaves narrows the range of values, and these widen it again.
 _CONTRASTS = (1.45, 1.8, 1.95, 2.0)
 _GROUP = 64
+_VALUE_SHADERS = ("paint/lattice", "paint/field_value")
+_COLOUR_SHADERS = ("paint/quad", "paint/ramp", "paint/plate", "paint/field_colour")
+
+_SAMPLES_PER_CELL = 8
+# About how much narrower a unit of warp can make the noise's features.
+_WARP_SQUEEZE = 6
 
 
 class FieldPainter:
@@ -43,65 +51,71 @@ class FieldPainter:
         self._settings = Buffer(device, "field settings", uniform=True)
         self._values, self._palette = Buffer(device, "field values"), Buffer(device, "field colours")
         self._painted: tuple[Field, float] | None = None
-        self._kernels: dict[tuple[int, bool, bool, bool], tuple[Kernel, Kernel]] = {}
+        self._kernels: dict[tuple[float, ...], tuple[Kernel, Kernel]] = {}
 
     def plate_of(self, field: Field, ceiling: float, bands: Sequence[Band]) -> Plate:
         if (field, ceiling) != self._painted:
             self._painted = field, ceiling
             self._plate.version += 1
             palette = _palette(field)
-            self._palette.write(np.concatenate([palette, palette[-1:]]))
+            self._palette.write(stretches_of(Ramp(np.arange(len(palette)), palette)))
             for band, buffer in zip(bands, self._plate.buffers, strict=True):
                 self._paint(field, len(palette), ceiling, band, buffer)
         return self._plate
 
     def _paint(self, field: Field, colours: int, ceiling: float, band: Band, plate: Buffer) -> None:
         size_px = np.array(self._grid[:2])
-        cells = np.array(field.cells or size_px)
+        step_px = 1 if field.cells else sample_step_px(field, min(self._grid[:2]))
+        cells = np.array(field.cells or size_px / step_px)
         pitch = size_px / cells * (field.scale / size_px.min())
         origin = field.offset + (pitch / 2 if field.cells else np.zeros(2))
-        across, down = field.cells or (self._grid.width_px + 1, band.height_px + 1)
-        place = (origin, pitch, cells / size_px, (across, down), 0 if field.cells else band.top_px, self._grid.across)
+        across, down = field.cells or (self._grid.across * SIDE_PX // step_px + 1, band.height_px // step_px + 2)
+        place = (
+            origin,
+            pitch,
+            cells / size_px,
+            (across, down),
+            0 if field.cells else band.top_px // step_px,
+            self._grid.across,
+        )
         look = (field.seed & 0xFFFFFFFF, 2 * field.warp, colours - 1, PLATE_STEPS / ceiling)
         self._settings.write(np.array((*place, *look), _FIELD))
         self._values.reserve(across * down * 4)
-        value, colour = self._kernels_for(field)
+        value, colour = self._kernels_for(field, step_px)
         shared = {"field": self._settings.wgpu, "values": self._values.wgpu}
         encoder = self._device.wgpu.create_command_encoder()
         compute = encoder.begin_compute_pass()
         value.dispatch(compute, band.group, -(-across // _GROUP) * down, **shared)
         rows = tile_rows(band)
         tiles = (rows.stop - rows.start) * self._grid.across
-        colour.dispatch(compute, band.group, tiles, palette=self._palette.wgpu, plate=plate.wgpu, **shared)
+        colour.dispatch(compute, band.group, tiles, stretches=self._palette.wgpu, plate=plate.wgpu, **shared)
         compute.end()
         self._device.wgpu.queue.submit([encoder.finish()])
 
-    def _kernels_for(self, field: Field) -> tuple[Kernel, Kernel]:
-        kind = field.octaves, field.warp > 0, field.levels >= 2, field.cells is not None
-        if kind not in self._kernels:
-            octaves, has_warp, has_levels, has_cells = kind
-            noise = {
-                "OCTAVES": octaves,
-                "PER_WEIGHT": 1 / (2 - 2 / (1 << octaves)),
-                "CONTRAST": _CONTRASTS[octaves - 1],
-            }
-            look = {"HAS_LEVELS": has_levels, "HAS_CELLS": has_cells, "SIDE_PX": SIDE_PX, "LANES": LANES}
-            self._kernels[kind] = (
-                Kernel(
-                    self._device,
-                    "paint/lattice",
-                    "paint/field_value",
-                    Field=_FIELD,
-                    GROUP=_GROUP,
-                    HAS_WARP=has_warp,
-                    **noise,
-                ),
-                Kernel(self._device, "paint/plate", "paint/field_colour", Field=_FIELD, **look),
+    def _kernels_for(self, field: Field, step_px: int) -> tuple[Kernel, Kernel]:
+        noise = {
+            "OCTAVES": field.octaves,
+            "PER_WEIGHT": 1 / (2 - 2 / (1 << field.octaves)),
+            "CONTRAST": _CONTRASTS[field.octaves - 1],
+            "HAS_WARP": field.warp > 0,
+        }
+        look = {"HAS_LEVELS": field.levels >= 2, "HAS_CELLS": field.cells is not None, "STEP_PX": step_px}
+        key = (*noise.values(), *look.values())
+        if key not in self._kernels:
+            self._kernels[key] = (
+                Kernel(self._device, *_VALUE_SHADERS, Field=_FIELD, GROUP=_GROUP, **noise),
+                Kernel(self._device, *_COLOUR_SHADERS, Field=_FIELD, SIDE_PX=SIDE_PX, LANES=LANES, **look),
             )
-        return self._kernels[kind]
+        return self._kernels[key]
 
 
-def _palette(field: Field) -> F32:
+def sample_step_px(field: Field, short_side_px: int) -> int:
+    """How far apart the noise is worked out. It is so smooth that the pixels between can be interpolated."""
+    finest_cells = abs(field.scale) * (1 << field.octaves - 1) * (1 + _WARP_SQUEEZE * max(field.warp, 0))
+    return next((step for step in (8, 4, 2) if step * _SAMPLES_PER_CELL * finest_cells <= short_side_px), 1)
+
+
+def _palette(field: Field) -> F64:
     """The colours that the field's values run through, evenly spaced."""
     colours = np.array([(*colour, 1.0) for colour in field.colours])
     if field.levels >= 2:
@@ -109,4 +123,4 @@ def _palette(field: Field) -> F32:
         before = places.astype(np.intp)
         after = np.minimum(before + 1, len(colours) - 1)
         colours = colours[before] + (colours[after] - colours[before]) * (places - before)[:, None]
-    return colours.astype(np.float32)
+    return colours

@@ -22,8 +22,8 @@ from render_farm.gpu.paint.sheet import Sheet
 
 MAX_WARM_UP_TICKS = 120
 
-# An epoch lasts whole seconds, and at least this many warm-ups, which bounds their share of a long render.
-_WARM_UPS_PER_EPOCH = 6
+# An epoch lasts whole seconds. A longer one spends less of a render on warm-ups, and a shorter one makes seeks quicker.
+_WARM_UPS_PER_EPOCH, _MAX_EPOCH_S = 12, 10
 # A tile goes back to the bare background once this little is left of the last shape in it.
 _FAINTEST_TRACE = 1 / 2048
 # A replay waits for the device this often, so that uploads cannot pile up.
@@ -33,7 +33,7 @@ _TICKS_IN_FLIGHT = 16
 def first_tick(tick: int, persistence: float) -> int:
     """The tick of the clean coat that the history of `tick` starts from."""
     warm_up = min(MAX_WARM_UP_TICKS, math.ceil(log(1 / 255) / log(min(max(persistence, 1e-9), 0.999))))
-    epoch = -(-warm_up * _WARM_UPS_PER_EPOCH // GHOST_TICK_HZ) * GHOST_TICK_HZ
+    epoch = min(-(-warm_up * _WARM_UPS_PER_EPOCH // GHOST_TICK_HZ), _MAX_EPOCH_S) * GHOST_TICK_HZ
     return max(0, tick - tick % epoch - warm_up)
 
 

@@ -143,7 +143,7 @@ class Overlay:
     def _kernel(self, *variant: bool) -> Kernel:
         if variant not in self._kernels:
             declared = dict(zip(("IS_COPY", "IS_MOVED", "HAS_PRODUCTS"), variant, strict=True))
-            shaders = ("paint/quad", "paint/image", "paint/lay")
+            shaders = ("paint/quad", "paint/blend", "paint/image", "paint/lay")
             self._kernels[variant] = Kernel(
                 self._device, *shaders, Laying=_LAYING, GROUP=_GROUP, **declared, **BLEND_CODES
             )

@@ -11,6 +11,7 @@ from render_farm.drawing.paint.shapes import Geometry, Shading, Shapes, as_words
 from render_farm.errors import InputError
 from render_farm.gpu.paint.tiles import SIDE_PX, Grid, runs
 
+MAX_SHAPES = 1_000_000
 MAX_GROUP_DEPTH = 64
 
 # Beyond these a shape is taken for a mistake, like one that is not finite: float32 could not hold its paint.
@@ -30,6 +31,8 @@ class Placed:
         self.records, self.sources, self.grid = shapes.records, shapes.sources, grid
         self._counts = np.array([len(batch) for batch in batches], np.intp)
         self.depth = int(self.records["depth"].max(initial=0))
+        if len(shapes) > MAX_SHAPES:
+            raise InputError(f"a layer has {len(shapes)} shapes, over the limit of {MAX_SHAPES}")
         if self.depth > MAX_GROUP_DEPTH:
             raise InputError(f"groups are nested {self.depth} deep, over the limit of {MAX_GROUP_DEPTH}")
         with np.errstate(all="ignore"):

@@ -12,7 +12,7 @@ from render_farm.drawing.paint.sources import Image, Ramp
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.device import Device
 from render_farm.gpu.paint.placed import Placed
-from render_farm.gpu.paint.texels import TexelPool
+from render_farm.gpu.paint.texels import TexelPool, copy_sizes
 
 # `linear` and `offset` take a pixel's centre to (u, v). `style` is shading, blend << 8 and depth << 16.
 STYLE = np.dtype(
@@ -35,7 +35,8 @@ SPECK_REACH = 0.81766
 _SPECK_PX = (1.5, 3.0)
 
 _STEP = 1e12  # The steepness of a ramp between two stops at one place.
-_MAX_COEFFICIENT = 1e9  # Keeps every square in the shader finite.
+# These keep every square in the shader finite.
+_MAX_COEFFICIENT, _MAX_ECCENTRICITY = 1e9, 1e4
 
 
 class Needs(IntFlag):
@@ -49,12 +50,14 @@ class Needs(IntFlag):
     FEATHER = 32
     PRODUCTS = 64
     RAMP = 128
-    IMAGE = 256
-    GROUP = 512
+    RADIAL = 256
+    IMAGE = 512
+    GROUP = 1024
 
 
 _NEEDS_BY_SHADING = Needs.SHAPES | np.array(
-    [0, Needs.SOFT, Needs.FEATHER, Needs.RAMP, Needs.RAMP, Needs.IMAGE, Needs.GROUP, Needs.SPECK], np.uint16
+    [0, Needs.SOFT, Needs.FEATHER, Needs.RAMP, Needs.RAMP | Needs.RADIAL, Needs.IMAGE, Needs.GROUP, Needs.SPECK],
+    np.uint16,
 )
 
 
@@ -93,7 +96,7 @@ class Stylist:
                 _style_feathers(styles, maps, np.flatnonzero(shadings == Shading.FEATHER), records["detail"])
             if present[Shading.LINEAR] or present[Shading.RADIAL]:
                 ramps = np.flatnonzero((shadings == Shading.LINEAR) | (shadings == Shading.RADIAL))
-                styles["detail"][ramps, :2] = records["detail"][ramps]
+                styles["detail"][ramps, :2] = records["detail"][ramps].clip(0, _MAX_ECCENTRICITY)
                 styles["source"][ramps, :2] = self._hold_ramps(placed, records["source"][ramps])
                 stops[ramps] = styles["source"][ramps, 1]
             if present[Shading.IMAGE]:
@@ -111,7 +114,7 @@ class Stylist:
     def _hold_ramps(self, placed: Placed, keys: Array) -> Array:
         """Gives the first stretch and the number of them, for each key."""
         distinct, picks = np.unique(keys, return_inverse=True)
-        tables = [_stretches(cast(Ramp, placed.sources[key])) for key in distinct.tolist()]
+        tables = [stretches_of(cast(Ramp, placed.sources[key])) for key in distinct.tolist()]
         self.stretches.write(np.concatenate(tables))
         counts = np.array([len(table) for table in tables])
         return np.asarray(np.column_stack([np.cumsum(counts) - counts, counts])[picks])
@@ -122,14 +125,14 @@ class Stylist:
         images = [cast(Image, placed.sources[key]) for key in distinct.tolist()]
         full_sizes = np.array([image.rgba.shape[1::-1] for image in images])[picks]
         share = _footprint(maps[which])
-        halvings = (np.frexp(np.minimum(share, 2.0) * full_sizes)[1] - 1).clip(0)
-        wanted, picks = np.unique((picks << 16) | (halvings[:, 0] << 8) | halvings[:, 1], return_inverse=True)
-        held = self.texels.hold([(images[code >> 16], code >> 8 & 255, code & 255) for code in wanted.tolist()])[picks]
+        sizes = copy_sizes(full_sizes, share)
+        wanted, picks = np.unique(np.column_stack([picks, sizes]), axis=0, return_inverse=True)
+        firsts = self.texels.hold([(images[index], width, height) for index, width, height in wanted.tolist()])[picks]
         # Rounding must not cost an image that is shown at its own size a third tap, or its exact texels.
-        footprint = (share * held[:, 1:] - 1e-6).clip(1.0, 2.0)
-        maps[which] *= np.tile(held[:, 1:], 3)
+        footprint = (share * sizes - 1e-6).clip(1.0, 2.0)
+        maps[which] *= np.tile(sizes, 3)
         maps[which, 4:] -= footprint / 2
-        styles["source"][which, :3] = held
+        styles["source"][which, :3] = np.column_stack([firsts, sizes])
         styles["detail"][which, :3] = np.column_stack([footprint, 1 / (footprint[:, 0] * footprint[:, 1])])
 
 
@@ -168,8 +171,8 @@ def _style_feathers(styles: Array, maps: F64, which: Array, details: Array) -> N
 
 
 @functools.lru_cache(1024)
-def _stretches(ramp: Ramp) -> F32:
-    """Rows of `Stretch` in paints.wgsl. The first sets the first colour, and is always wholly passed."""
+def stretches_of(ramp: Ramp) -> F32:
+    """Rows of `Stretch` in ramp.wgsl. The first sets the first colour, and is always wholly passed."""
     table = np.zeros((len(ramp.positions), 8), np.float32)
     table[:, :4] = np.diff(ramp.rgba, axis=0, prepend=0)
     table[:1, 4:6] = -1e20, 1.0

@@ -4,13 +4,28 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from render_farm.arrays import F16, F32, Array
+from render_farm.arrays import F16, F32, F64, Array
 from render_farm.drawing.paint.sources import Image
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.device import Device
 
 # Images that are not in use stay until there are this many texels, since emoji come and go.
 _SPARE_TEXELS = 1 << 21
+# A copy with more is shrunk in finer steps than halves, so that a photograph which fills a 4K frame fits a binding.
+_LARGE_TEXELS = 1 << 23
+
+
+def copy_sizes(full_sizes: Array, shares: F64) -> Array:
+    """The width and height of the copy to draw from, when a pixel spans `shares` of an image's width and height.
+
+    A pixel then spans at most two texels each way.
+    """
+    halvings = (np.frexp(np.minimum(shares, 2.0) * full_sizes)[1] - 1).clip(0)
+    sizes = -(-full_sizes >> halvings)
+    for _ in range(2):
+        has_slack = (sizes.prod(axis=1, keepdims=True) > _LARGE_TEXELS) & (shares * sizes * 3 >= 4)
+        sizes = np.where(has_slack, -(-sizes * 3 // 4), sizes)
+    return np.asarray(sizes)
 
 
 class TexelPool:
@@ -19,38 +34,37 @@ class TexelPool:
     def __init__(self, device: Device) -> None:
         self.buffer = Buffer(device, "images")
         self._copies: dict[tuple[int, int, int], F16] = {}
-        self._places: dict[tuple[int, int, int], tuple[int, int, int]] = {}
+        self._firsts: dict[tuple[int, int, int], int] = {}
 
     def hold(self, wanted: Sequence[tuple[Image, int, int]]) -> Array:
-        """Takes (image, halvings across, halvings down), and gives for each its first texel, width and height."""
-        images = {(image.key, across, down): image for image, across, down in wanted}
-        if not images.keys() <= self._places.keys():
-            if sum(copy.size for copy in self._copies.values()) > 4 * _SPARE_TEXELS:
+        """Takes (image, width, height), and gives the first texel of each copy."""
+        images = {(image.key, width, height): image for image, width, height in wanted}
+        if missing := [name for name in images if name not in self._copies]:
+            if sum(width * height for _, width, height in [*self._copies, *missing]) > _SPARE_TEXELS:
                 self._copies = {name: copy for name, copy in self._copies.items() if name in images}
-            for name, image in images.items():
-                if name not in self._copies:
-                    self._copies[name] = _shrunk(image.rgba, *name[1:])
-            self._places = {}
+            self._copies |= {name: _shrunk(images[name].rgba, *name[1:]) for name in missing}
             self.buffer.write(np.concatenate([copy.reshape(-1) for copy in self._copies.values()]))
-            first = 0
-            for name, copy in self._copies.items():
-                self._places[name] = (first, copy.shape[1], copy.shape[0])
-                first += copy.size // 4
-        return np.array([self._places[image.key, across, down] for image, across, down in wanted])
+            counts = np.array([width * height for _, width, height in self._copies])
+            self._firsts = dict(zip(self._copies, (np.cumsum(counts) - counts).tolist(), strict=True))
+        return np.array([self._firsts[image.key, width, height] for image, width, height in wanted])
 
 
-def _shrunk(rgba: F32, across: int, down: int) -> F16:
-    for axis in [0] * down + [1] * across:
-        rgba = _halved(rgba.swapaxes(0, axis)).swapaxes(0, axis)
+def _shrunk(rgba: F32, width: int, height: int) -> F16:
+    for axis, count in enumerate((height, width)):
+        while (length := rgba.shape[axis]) > count:
+            rgba = _box_filtered(rgba, axis, max(count, -(-length // 2)))
     return np.ascontiguousarray(np.nan_to_num(rgba).clip(-65504, 65504), np.float16)
 
 
-def _halved(rows: F32) -> F32:
-    """Means over equal spans. Of an odd number of rows each new one takes parts of three."""
-    if len(rows) == 1:
-        return rows
-    if len(rows) % 2 == 0:
-        return np.asarray((rows[::2] + rows[1::2]) * np.float32(0.5))
-    count = len(rows) // 2
-    later = np.arange(1, count + 1, dtype=np.float32)[:, None, None]
-    return np.asarray((rows[:-1:2] * later[::-1] + rows[1::2] * count + rows[2::2] * later) / len(rows))
+def _box_filtered(rgba: F32, axis: int, count: int) -> F32:
+    """Means over `count` equal spans. None is longer than two texels, so none touches more than three."""
+    length = rgba.shape[axis]
+    starts = np.arange(count) * length
+    total = np.zeros((), np.float32)
+    for tap in range(3):
+        texels = starts // count + tap
+        shared = np.minimum((texels + 1) * count, starts + length) - np.maximum(texels * count, starts)
+        if shared.max() > 0:
+            weights = (shared.clip(0) / length).astype(np.float32).reshape(-1, *[1] * (2 - axis))
+            total = total + rgba.take(texels, axis, mode="clip") * weights
+    return total

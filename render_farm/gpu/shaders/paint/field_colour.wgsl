@@ -1,49 +1,70 @@
-// Colours every tile of a band from a field's grid of values: its cells' centres if HAS_CELLS, else the pixels' corners.
-// Writes `plate`.
+// Colours every tile of a band from a field's grid of values: its cells' centres if HAS_CELLS, else a point every
+// STEP_PX pixels from the band's corner. The ramp has a colour at each whole number up to `field.last`. Writes `plate`.
 
 @group(1) @binding(0) var<uniform> field: Field;
 @group(1) @binding(1) var<storage, read> values: array<f32>;
-@group(1) @binding(2) var<storage, read> palette: array<vec4f>;
-@group(1) @binding(3) var<storage, read_write> plate: array<vec4u>;
+@group(1) @binding(2) var<storage, read_write> plate: array<vec4u>;
 
-fn value(at: vec2i) -> f32 {
-    let held = vec2u(clamp(at, vec2i(0), vec2i(field.grid) - 1));
-    return values[held.y * field.grid.x + held.x];
+const STEPS = vec4u(0u, 1u, 2u, 3u);
+
+fn gather(at: vec4u) -> vec4f { return vec4f(values[at.x], values[at.y], values[at.z], values[at.w]); }
+fn colours_at(left: vec4f, right: vec4f) -> Pair { return ramp_colours(left, right, 0u, u32(field.last) + 1u); }
+
+fn cell_values(x: vec4f, y: f32) -> vec4f {
+    let last = vec2f(field.grid - 1u);
+    return gather(u32(min(max(y, 0.0), last.y)) * field.grid.x + vec4u(min(max(x, ZERO), vec4f(last.x))));
 }
 
-// The palette repeats its last entry, so that there is always a next one.
-fn colour_at(place: f32) -> vec4f {
-    let held = min(max(place, 0.0), field.last);
-    return lerp4(palette[u32(held)], palette[u32(held) + 1u], sub(held, floor(held)));
+struct Neighbour { cell: vec4f, weight: vec4f }
+
+// The cell whose centre is before (side 0) or after (side 1) a place.
+fn neighbour(place: vec4f, side: u32) -> Neighbour {
+    let centred = sub4(place, vec4f(0.5));
+    let into = sub4(centred, floor(centred));
+    return Neighbour(add4(floor(centred), vec4f(f32(side))), select(sub4(ONE, into), into, side == 1u));
 }
 
-fn cell_colour(pixel: vec2u) -> vec4f {
-    let x = mul(add(f32(pixel.x), 0.5), field.cells_per_px.x);
-    let y = mul(add(f32(pixel.y + band.top_px), 0.5), field.cells_per_px.y);
-    if HAS_LEVELS { return colour_at(floor(mul(value(vec2i(vec2f(x, y))), add(field.last, 1.0)))); }
-    let centred = vec2f(sub(x, 0.5), sub(y, 0.5));
-    let corner = floor(centred);
-    var sum = vec4f(0.0);
-    for (var i = 0; i < 4; i++) {
-        let at = vec2i(corner) + vec2i(i & 1, i >> 1u);
-        let weight = mul(sub(1.0, abs(sub(centred.x, f32(at.x)))), sub(1.0, abs(sub(centred.y, f32(at.y)))));
-        sum = add4(sum, scale4(colour_at(mul(value(at), field.last)), weight));
+fn cell_colours(start: vec2u) -> Pair {
+    let left = scale4(add4(vec4f(start.x + STEPS), vec4f(0.5)), field.cells_per_px.x);
+    let right = scale4(add4(vec4f(start.x + STEPS), vec4f(4.5)), field.cells_per_px.x);
+    let y = mul(add(f32(start.y + band.top_px), 0.5), field.cells_per_px.y);
+    if HAS_LEVELS {
+        let levels = add(field.last, 1.0);
+        return colours_at(floor(scale4(cell_values(left, y), levels)), floor(scale4(cell_values(right, y), levels)));
+    }
+    // Bilinear, on the colours of the four nearest cells.
+    var sum = Pair(CLEAR, CLEAR);
+    for (var i = 0u; i < 4u; i++) {
+        let on_left = neighbour(left, i % 2u);
+        let on_right = neighbour(right, i % 2u);
+        let row = neighbour(vec4f(y), i / 2u);
+        let colours = colours_at(
+            scale4(cell_values(on_left.cell, row.cell.x), field.last),
+            scale4(cell_values(on_right.cell, row.cell.x), field.last),
+        );
+        sum.left = summed(sum.left, weighted(colours.left, mul4(on_left.weight, row.weight)));
+        sum.right = summed(sum.right, weighted(colours.right, mul4(on_right.weight, row.weight)));
     }
     return sum;
 }
 
-fn pixel_colour(pixel: vec2u) -> vec4f {
-    if HAS_CELLS { return cell_colour(pixel); }
-    let at = vec2i(pixel);
-    let corners = vec4f(value(at), value(at + vec2i(1, 0)), value(at + vec2i(0, 1)), value(at + 1));
-    let mean = mul(add(add(corners.x, corners.y), add(corners.z, corners.w)), 0.25);
-    if !HAS_LEVELS { return colour_at(mul(mean, field.last)); }
+// The places on the ramp of the pixels `steps` to the right of `start`, which lies on a column of the grid.
+fn places(start: vec2u, steps: vec4u) -> vec4f {
+    let per_px = 1.0 / f32(STEP_PX);
+    let first = start.y / STEP_PX * field.grid.x + start.x / STEP_PX;
+    let at = first + steps / STEP_PX;
+    let down = mul(add(f32(start.y % STEP_PX), 0.5), per_px);
+    let across = scale4(add4(vec4f(steps % STEP_PX), vec4f(0.5)), per_px);
+    let left = lerp4(gather(at), gather(at + field.grid.x), down);
+    let rise = sub4(lerp4(gather(at + 1u), gather(at + 1u + field.grid.x), down), left);
+    let value = add4(left, mul4(rise, across));
+    if !HAS_LEVELS { return scale4(value, field.last); }
     // A contour is anti-aliased by the share of the pixel's range of values that lies above it.
     let levels = add(field.last, 1.0);
-    let range = max(abs(sub(corners.w, corners.x)), abs(sub(corners.z, corners.y)));
-    let width = max(mul(mul(range, levels), 0.85), 1e-6);
-    let top = add(mul(mean, levels), mul(width, 0.5));
-    return colour_at(add(sub(floor(top), 1.0), unit_clamp(mul(sub(top, floor(top)), reciprocal(width)))));
+    let range = add4(abs(rise), abs(sub4(gather(at + field.grid.x), gather(at))));
+    let width = max(scale4(range, mul(levels, mul(0.85, per_px))), vec4f(1e-6));
+    let top = add4(scale4(value, levels), scale4(width, 0.5));
+    return add4(sub4(floor(top), ONE), unit_clamp4(mul4(sub4(top, floor(top)), reciprocal4(width))));
 }
 
 @compute @workgroup_size(LANES)
@@ -55,17 +76,13 @@ fn main(
     let tile = flat_group(group, groups);
     let start = lane_start(vec2u(tile % field.tiles_across, tile / field.tiles_across), lane);
     if !in_band(start) { return; }
-    var r = vec4u(0u);
-    var g = vec4u(0u);
-    var b = vec4u(0u);
-    for (var i = 0u; i < 8u; i++) {
-        let steps = to_steps(pixel_colour(start + vec2u(i, 0u)), field.plate_steps) << vec4u(i / 4u * 16u);
-        let is_here = vec4u(vec4u(i % 4u) == vec4u(0u, 1u, 2u, 3u));
-        r |= is_here * steps.r;
-        g |= is_here * steps.g;
-        b |= is_here * steps.b;
+    var colours: Pair;
+    if HAS_CELLS {
+        colours = cell_colours(start);
+    } else {
+        colours = colours_at(places(start, STEPS), places(start, STEPS + 4u));
     }
-    plate[plate_index(tile, 0u, lane)] = r;
-    plate[plate_index(tile, 1u, lane)] = g;
-    plate[plate_index(tile, 2u, lane)] = b;
+    plate[plate_index(tile, 0u, lane)] = pack_halves(colours.left.r, colours.right.r, field.plate_steps);
+    plate[plate_index(tile, 1u, lane)] = pack_halves(colours.left.g, colours.right.g, field.plate_steps);
+    plate[plate_index(tile, 2u, lane)] = pack_halves(colours.left.b, colours.right.b, field.plate_steps);
 }

@@ -42,8 +42,6 @@ fn overlaid(q: Quad, texel: vec4f) -> Quad {
     return Quad(overlay(q.r, texel), overlay(q.g, texel), overlay(q.b, texel), q.a);
 }
 
-fn tinted(q: Quad, by: vec4f) -> Quad { return Quad(mul4(q.r, by), mul4(q.g, by), mul4(q.b, by), q.a); }
-
 // `x` and `y` are the pixels' centres in the frame.
 fn finish(painted: Quad, x: vec4f, y: f32) -> Quad {
     var q = painted;

@@ -1,14 +1,9 @@
 // What a shape is filled with, for four pixels whose centres its mapping takes to (u, v). Twin: tests/paint/twin.py.
 
-// One stretch of a ramp: the colour changes by `change` while (place - start) * steepness goes from 0 to 1.
-struct Stretch { change: vec4f, start: f32, steepness: f32 }
-
-@group(1) @binding(12) var<storage, read> stretches: array<Stretch>;
-
 const STEP_LENGTH = 0.703952253;
 
-// `peak` at the centre, 0.75 of it at 0.35, and 0 from 1 on. One Newton step, with the constants of Moroz et al., "Modified fast
-// inverse square root", 2019, gives the distance to 0.07%; the rim is drawn in by as much, so that none leaks out.
+// `peak` at the centre, 0.75 of it at 0.35, and 0 from 1 on. One tuned Newton step (Jan Kadlec's constants) gives the
+// distance to 0.07%, in units of STEP_LENGTH; the rim is drawn in by as much, so that no light leaks past it.
 fn soft_alpha(u: vec4f, v: vec4f, peak: f32) -> vec4f {
     let square = add4(mul4(u, u), mul4(v, v));
     let guess = bitcast<vec4f>(vec4u(0x5f1ffff9u) - (bitcast<vec4u>(square) >> vec4u(1u)));
@@ -50,19 +45,13 @@ fn radial_place(u: vec4f, v: vec4f, eccentricity: f32) -> vec4f {
     let discriminant = add4(mul4(ahead, ahead), scale4(square, slack));
     let sum = add4(ahead, root4(max(discriminant, ZERO)));
     let is_outside = slack < 0.0;
-    let place = mul4(select(square, sum, is_outside), reciprocal4(max(select(sum, vec4f(-slack), is_outside), vec4f(1e-12))));
+    let divisor = max(select(sum, vec4f(-slack), is_outside), vec4f(1e-12));
+    let place = mul4(select(square, sum, is_outside), reciprocal4(divisor));
     return select(place, -ONE, vec4(slack <= 0.0) & ((discriminant < ZERO) | (u <= ZERO)));
 }
 
 // `spread` is 0 to pad, 1 to repeat and 2 to reflect.
-fn ramp_colour(place: vec4f, spread: f32, first: u32, count: u32) -> Quad {
+fn spread_place(place: vec4f, spread: f32) -> vec4f {
     let bounced = abs(sub4(place, scale4(floor(scale4(add4(place, ONE), 0.5)), 2.0)));
-    let at = select(select(place, sub4(place, floor(place)), spread == 1.0), bounced, spread == 2.0);
-    var colour = CLEAR;
-    for (var i = first; i < first + count; i++) {
-        let stretch = stretches[i];
-        let share = unit_clamp4(scale4(sub4(at, vec4f(stretch.start)), stretch.steepness));
-        colour = summed(colour, weighted(flat_quad(stretch.change), share));
-    }
-    return Quad(mul4(colour.r, colour.a), mul4(colour.g, colour.a), mul4(colour.b, colour.a), colour.a);
+    return select(select(place, sub4(place, floor(place)), spread == 1.0), bounced, spread == 2.0);
 }

@@ -1,7 +1,8 @@
-// Four pixels of a row at once, and the arithmetic that painting does on them. Twin: tests/paint/twin.py.
+// Four pixels of a row at once, and the arithmetic that painting does on them.
 
 // Premultiplied, one vector to a channel.
 struct Quad { r: vec4f, g: vec4f, b: vec4f, a: vec4f }
+struct Pair { left: Quad, right: Quad }
 
 const ZERO = vec4f(0.0);
 const ONE = vec4f(1.0);
@@ -9,6 +10,7 @@ const CLEAR = Quad(ZERO, ZERO, ZERO, ZERO);
 
 fn flat_quad(rgba: vec4f) -> Quad { return Quad(vec4f(rgba.r), vec4f(rgba.g), vec4f(rgba.b), vec4f(rgba.a)); }
 fn weighted(q: Quad, by: vec4f) -> Quad { return Quad(mul4(q.r, by), mul4(q.g, by), mul4(q.b, by), mul4(q.a, by)); }
+fn tinted(q: Quad, by: vec4f) -> Quad { return Quad(mul4(q.r, by), mul4(q.g, by), mul4(q.b, by), q.a); }
 fn summed(p: Quad, q: Quad) -> Quad { return Quad(add4(p.r, q.r), add4(p.g, q.g), add4(p.b, q.b), add4(p.a, q.a)); }
 
 fn reciprocal4(x: vec4f) -> vec4f { return vec4f(reciprocal(x.x), reciprocal(x.y), reciprocal(x.z), reciprocal(x.w)); }
@@ -23,24 +25,4 @@ fn unpack_quad(p: vec2u, q: vec2u, r: vec2u, s: vec2u) -> Quad {
 // The first and the second word of each pixel.
 fn pack_quad(q: Quad) -> array<vec4u, 2> {
     return array(to_half4(q.r) | (to_half4(q.g) << vec4u(16u)), to_half4(q.b) | (to_half4(q.a) << vec4u(16u)));
-}
-
-fn blend_channel(under: vec4f, under_alpha: vec4f, source: vec4f, hidden: vec4f, mode: u32) -> vec4f {
-    var added = source;
-    if HAS_PRODUCTS {
-        let share = select(ONE, add4(sub4(ONE, under_alpha), under), mode == MULTIPLY);
-        added = mul4(source, select(share, sub4(ONE, min(under, ONE)), mode == SCREEN));
-    }
-    return add4(sub4(under, mul4(under, hidden)), added);
-}
-
-// The four modes of the HTML canvas, with no limit on colour. HAS_PRODUCTS allows screen and multiply.
-fn blend(under: Quad, source: Quad, mode: u32) -> Quad {
-    let hidden = select(source.a, ZERO, mode == LIGHTER || mode == SCREEN);
-    return Quad(
-        blend_channel(under.r, under.a, source.r, hidden, mode),
-        blend_channel(under.g, under.a, source.g, hidden, mode),
-        blend_channel(under.b, under.a, source.b, hidden, mode),
-        min(blend_channel(under.a, under.a, source.a, hidden, mode), ONE),
-    );
 }

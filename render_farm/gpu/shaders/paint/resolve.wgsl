@@ -11,7 +11,7 @@ struct Strips { count: u32, items: array<Strip> }
 const WHOLE = i32(2u * SUBPIXELS * SUBPIXELS);
 
 fn running_sum(before: i32, steps: vec4i) -> vec4i {
-    return before + vec4i(steps.x, steps.x + steps.y, steps.x + steps.y + steps.z, steps.x + steps.y + steps.z + steps.w);
+    return before + steps + vec4i(0, steps.xyz) + vec4i(0, 0, steps.xy) + vec4i(0, 0, 0, steps.x);
 }
 
 fn coverage(area: vec4i, is_evenodd: bool) -> vec4u {

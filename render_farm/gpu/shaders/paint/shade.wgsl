@@ -2,11 +2,11 @@
 // both. An invocation has eight pixels of a row. A software adapter runs both sides of every branch, so the HAS_
 // constants leave out what a class of tiles does not need; none of them changes a result. Twin: tests/paint/twin.py.
 
-// `place` is the tile's column and row. `live` has a bit for each input plate that holds the tile, then one for storing.
+// `place` is the column and row. `live` has a bit for each input plate that holds the tile, then one for storing.
 struct Tile { place: u32, first: u32, end: u32, live: u32 }
 struct Tiles { count: u32, items: array<Tile> }
 struct Entry { shape: u32, mask: u32 }
-struct Pair { left: Quad, right: Quad }
+struct Point { u: vec4f, v: vec4f }
 
 @group(1) @binding(0) var<uniform> job: Job;
 @group(1) @binding(1) var<storage, read> tiles: Tiles;
@@ -18,22 +18,25 @@ struct Pair { left: Quad, right: Quad }
 @group(1) @binding(6) var<storage, read> first_input: array<vec4u>;
 @group(1) @binding(7) var<storage, read> second_input: array<vec4u>;
 @group(1) @binding(8) var<storage, read_write> plate: array<vec4u>;
-@group(1) @binding(9) var<storage, read_write> sheet: array<vec2u>;
 
 const ALPHA_STEPS = 65535.0;
 const SOLID_ALPHA = vec4u(0xffffffffu);
 
-fn from_plate(r: vec4u, g: vec4u, b: vec4u, a: vec4u) -> Pair {
+fn from_steps(q: Quad) -> Quad {
     let step = job.plate_step;
-    let alpha_step = 1.0 / ALPHA_STEPS;
+    return Quad(scale4(q.r, step), scale4(q.g, step), scale4(q.b, step), scale4(q.a, 1.0 / ALPHA_STEPS));
+}
+
+fn from_plate(r: vec4u, g: vec4u, b: vec4u, a: vec4u) -> Pair {
     return Pair(
-        Quad(scale4(low_halves(r), step), scale4(low_halves(g), step), scale4(low_halves(b), step), scale4(low_halves(a), alpha_step)),
-        Quad(scale4(high_halves(r), step), scale4(high_halves(g), step), scale4(high_halves(b), step), scale4(high_halves(a), alpha_step)),
+        from_steps(Quad(low_halves(r), low_halves(g), low_halves(b), low_halves(a))),
+        from_steps(Quad(high_halves(r), high_halves(g), high_halves(b), high_halves(a))),
     );
 }
 
-fn with_input(sum: Pair, input: Pair, weight: f32) -> Pair {
-    return Pair(summed(sum.left, weighted(input.left, vec4f(weight))), summed(sum.right, weighted(input.right, vec4f(weight))));
+fn with_input(sum: Pair, input: Pair, share: f32) -> Pair {
+    let weight = vec4f(share);
+    return Pair(summed(sum.left, weighted(input.left, weight)), summed(sum.right, weighted(input.right, weight)));
 }
 
 fn ground(live: u32, at: u32, y: u32) -> Pair {
@@ -70,36 +73,50 @@ fn store(painted: Pair, at: u32) -> Pair {
     return from_plate(r, g, b, a);
 }
 
-// The light of a shape on four pixels, where `members` is what a group holds there.
-fn source(shape: Shape, x: vec4f, y: f32, coverage: vec4f, members: Quad) -> Quad {
-    let shading = shape.style & 0xffu;
+fn paint_point(shape: Shape, x: vec4f, y: f32) -> Point {
     let u = add4(scale4(x, shape.linear.x), vec4f(add(mul(y, shape.linear.z), shape.offset.x)));
     var v = vec4f(add(mul(y, shape.linear.w), shape.offset.y));
-    if HAS_FEATHER || HAS_RAMP || HAS_IMAGE { v = add4(scale4(x, shape.linear.y), v); }
+    if HAS_FEATHER || HAS_RADIAL || HAS_IMAGE { v = add4(scale4(x, shape.linear.y), v); }
+    return Point(u, v);
+}
+
+fn gradient(shape: Shape, left: Point, right: Point) -> Pair {
+    let is_radial = HAS_RADIAL && (shape.style & 0xffu) == RADIAL;
+    let on_left = select(left.u, radial_place(left.u, left.v, shape.detail.y), is_radial);
+    let on_right = select(right.u, radial_place(right.u, right.v, shape.detail.y), is_radial);
+    let spread = shape.detail.x;
+    let ramp = shape.source;
+    var pair = ramp_colours(spread_place(on_left, spread), spread_place(on_right, spread), ramp.x, ramp.y);
+    pair.left.a = select(pair.left.a, ZERO, vec4(is_radial) & (on_left < ZERO));
+    pair.right.a = select(pair.right.a, ZERO, vec4(is_radial) & (on_right < ZERO));
+    return Pair(tinted(pair.left, pair.left.a), tinted(pair.right, pair.right.a));
+}
+
+// The light of a shape on four pixels, where its colour is `fill` unless it is an image.
+fn source(shape: Shape, point: Point, coverage: vec4f, fill: Quad) -> Quad {
+    let shading = shape.style & 0xffu;
+    let u = point.u;
+    let v = point.v;
     let opacity = shape.colour.a;
     var alpha = vec4f(opacity);
     if HAS_SOFT { alpha = select(alpha, soft_alpha(u, v, opacity), !HAS_OTHERS || shading == SOFT); }
     if HAS_SPECK {
         let share = mul4(speck_share(u, shape.detail.x), speck_share(v, shape.detail.y));
-        let mixed = add4(scale4(soft_alpha(u, v, opacity), shape.detail.z), scale4(max(share, ZERO), mul(opacity, shape.detail.w)));
+        let sampled = scale4(soft_alpha(u, v, opacity), shape.detail.z);
+        let mixed = add4(sampled, scale4(max(share, ZERO), mul(opacity, shape.detail.w)));
         alpha = select(alpha, mixed, shading == SPECK);
     }
     if HAS_FEATHER {
         let across = feather_share(u, shape.detail.x, shape.more.x, shape.more.z);
         let down = feather_share(v, shape.detail.y, shape.more.y, shape.more.w);
-        alpha = select(alpha, scale4(min(scale4(mul4(across, down), shape.detail.z), ONE), opacity), shading == FEATHER);
+        let mean = min(scale4(mul4(across, down), shape.detail.z), ONE);
+        alpha = select(alpha, scale4(mean, opacity), shading == FEATHER);
     }
-    var colour = flat_quad(vec4f(shape.colour.rgb, 1.0));
-    if HAS_RAMP && (shading == LINEAR || shading == RADIAL) {
-        let place = select(u, radial_place(u, v, shape.detail.y), shading == RADIAL);
-        alpha = select(alpha, ZERO, vec4(shading == RADIAL) & (place < ZERO));
-        colour = ramp_colour(place, shape.detail.x, shape.source.x, shape.source.y);
-    }
+    var colour = fill;
     if HAS_IMAGE && shading == IMAGE {
         colour = image_sum(u, v, shape.detail.xy, shape.source.x, shape.source.yz);
         alpha = vec4f(mul(opacity, shape.detail.z));
     }
-    if DEPTH > 0u && shading == GROUP { colour = members; }
     if HAS_MASK { alpha = mul4(alpha, coverage); }
     return weighted(colour, alpha);
 }
@@ -120,16 +137,21 @@ fn paint(tile: Tile, lane: u32, under: Pair, left_x: vec4f, right_x: vec4f, y: f
     for (var i = tile.first; i < tile.end; i++) {
         let entry = entries[i];
         let shape = shapes[entry.shape];
-        var members = Pair(CLEAR, CLEAR);
+        let shading = shape.style & 0xffu;
+        let left_at = paint_point(shape, left_x, y);
+        let right_at = paint_point(shape, right_x, y);
+        let colour = flat_quad(vec4f(shape.colour.rgb, 1.0));
+        var fill = Pair(colour, colour);
+        if HAS_RAMP && (shading == LINEAR || shading == RADIAL) { fill = gradient(shape, left_at, right_at); }
         if DEPTH > 0u {
-            let closes = (shape.style & 0xffu) == GROUP;
+            let closes = shading == GROUP;
             for (; depth < (shape.style >> 16u) + u32(closes); depth++) {
                 beneath[depth] = now;
                 now = Pair(CLEAR, CLEAR);
             }
             if closes {
                 depth--;
-                members = now;
+                fill = now;
                 now = beneath[depth];
             }
         }
@@ -142,7 +164,7 @@ fn paint(tile: Tile, lane: u32, under: Pair, left_x: vec4f, right_x: vec4f, y: f
         }
         let mode = (shape.style >> 8u) & 0xffu;
         let is_outermost = DEPTH == 0u || depth == 0u;
-        let light = Pair(source(shape, left_x, y, left, members.left), source(shape, right_x, y, right, members.right));
+        let light = Pair(source(shape, left_at, left, fill.left), source(shape, right_at, right, fill.right));
         if HAS_OTHERS {
             now = settled(Pair(blend(now.left, light.left, mode), blend(now.right, light.right, mode)), is_outermost);
         } else {
@@ -156,11 +178,8 @@ fn paint(tile: Tile, lane: u32, under: Pair, left_x: vec4f, right_x: vec4f, y: f
 
 fn write_quad(light: Quad, start: vec2u) {
     let words = pack_quad(light);
-    let at = pixel_index(start);
-    if start.x < band.width_px { sheet[at] = vec2u(words[0].x, words[1].x); }
-    if start.x + 1u < band.width_px { sheet[at + 1u] = vec2u(words[0].y, words[1].y); }
-    if start.x + 2u < band.width_px { sheet[at + 2u] = vec2u(words[0].z, words[1].z); }
-    if start.x + 3u < band.width_px { sheet[at + 3u] = vec2u(words[0].w, words[1].w); }
+    write_pair(vec4u(words[0].x, words[1].x, words[0].y, words[1].y), start);
+    write_pair(vec4u(words[0].z, words[1].z, words[0].w, words[1].w), start + vec2u(2u, 0u));
 }
 
 @compute @workgroup_size(LANES)
