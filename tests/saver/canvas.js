@@ -3,7 +3,7 @@
   const sheet = () => Object.assign(document.createElement("canvas"), { width: w, height: h }).getContext("2d");
   const c = sheet(), U = Math.min(w, h), TAU = 2 * Math.PI, rad = (d) => (d * Math.PI) / 180;
   const sat = (x) => Math.min(1, Math.max(0, x)), gap = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
-  const alpha = (hex, a) => `rgb(from ${hex} r g b / ${a})`;
+  const alpha = (hex, a) => `rgba(${hex.match(/\w\w/g).map((byte) => parseInt(byte, 16))}, ${a})`;
   const ramp = (g, stops) => (stops.forEach(([at, hex, a]) => g.addColorStop(at, alpha(hex, a))), g);
   const soft = (c, r, hex) => ramp(c.createRadialGradient(0, 0, 0, 0, 0, r), [[0, hex, 1], [0.35, hex, 0.75], [1, hex, 0]]);
   const trace = (points) => (c.beginPath(), points.forEach((p) => c.lineTo(p.x, p.y)));

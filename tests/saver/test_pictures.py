@@ -72,7 +72,7 @@ def test_large_shapes_match_a_browsers_canvas(browser_page):
         theirs = in_browser(browser_page, document)
         difference = srgb_bytes(document, 4, WINDOW, viewport=WINDOW) - theirs
         assert painted(theirs).mean() > 0.2, name
-        assert psnr(difference[painted(theirs)]) > 36, name
+        assert psnr(difference[painted(theirs)]) > 40, name
 
 
 def test_every_case_and_preset_draws(saver_cases):

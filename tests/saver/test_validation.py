@@ -46,7 +46,7 @@ def errors(document):
         ({"spin": [0, 400]}, "spin"),
         ({"spin": "fast"}, "spin"),
         ({"opacity": float("nan")}, "opacity"),
-        ({"motion": {"type": "teleport"}}, "motion.type"),
+        ({"motion": {"type": "teleport", "speed": 5}}, "motion.type"),
         ({"motion": {"type": "drift"}}, "motion.speed"),
         ({"motion": {"type": "drift", "speed": [0, 3.8]}}, "motion.speed"),
         ({"motion": {"type": "wander", "speed": [0, 1], "meander": 0.47}}, "motion.meander"),
@@ -213,9 +213,10 @@ def test_a_damaged_document_is_refused_or_plays():
         part = scene(chance.choice(EVERY_SPRITE["layers"]) | {"opacity": 1}, groups=EVERY_SPRITE["groups"])
         part["timeline"] = {"keys": [{"t": 0, "path": "layers.0.opacity", "value": 0.5}]}
         document = copy.deepcopy(chance.choice([part, sequence(segment("a", part, MORPH), segment("b", part))]))
-        holder = chance.choice(list(holders(document)))
-        name = chance.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
-        holder[name] = copy.deepcopy(chance.choice(odd))
+        for _ in range(chance.choice([1, 1, 3])):
+            holder = chance.choice(list(holders(document)))
+            name = chance.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
+            holder[name] = copy.deepcopy(chance.choice(odd))
         try:
             player = system(document)
         except InputError:

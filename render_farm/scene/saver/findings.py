@@ -11,6 +11,7 @@ from render_farm.scene.keyframes import ValuePath, value_at
 from render_farm.scene.saver.values import LONG_FORM, SHORT_FORM, Json
 
 _LAYER_MEMBERS = "alpha blend clock emit flip grow key layout life links pulse region rotate spin trail wrap"
+_TAGS = {("sprite", "kind"), ("motion", "type"), ("layout", "type"), ("gradient", "type")}
 _WORDING = {
     "missing": "is required",
     "model_type": "must be an object",
@@ -72,7 +73,9 @@ def without_faults(document: Json, findings: Iterable[Finding]) -> Json:
             holder = value_at(sound, path[:-1])
         except LookupError:
             continue
-        if isinstance(holder, dict):
+        if path[-2:] in _TAGS:  # With no known kind, none of the object's members has been checked.
+            paths.append(path[:-1])
+        elif isinstance(holder, dict):
             holder.pop(path[-1], None)
         elif isinstance(holder, list) and path[-2] in ("layers", "parts", "stops", "segments"):
             holder[int(path[-1])] = {}

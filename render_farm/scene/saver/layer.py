@@ -32,6 +32,8 @@ MAX_HEADROOM_STOPS = 8
 MAX_NESTING = 32
 OPEN_ENDED_S = Fraction(10)
 
+_MOST_ERRORS_SHOWN = 200
+
 Side = Annotated[int, Field(ge=1, le=16384, strict=True)]
 
 
@@ -129,8 +131,9 @@ class SaverLayer(Layer):
 
     @field_serializer("scene")
     def _dump_scene(self, scene: Json) -> Json:
+        drawn = {name: member for name, member in scene.items() if name != "expect"}
         # The order of an object's members can turn a morph into a cut, and a digest sorts them.
-        return scene | {"chains": Schedule(scene).roots} if is_sequence(scene) else scene
+        return drawn | {"chains": Schedule(scene).roots} if is_sequence(scene) else drawn
 
 
 def parse_document(text: str) -> Json:
@@ -160,7 +163,8 @@ def _checked(document: Json, assets: Assets) -> Json:
             assets.warnings.add(str(finding))
             logger.warning("%s", finding)
     if errors := errors_in(findings):
-        raise InputError("; ".join(map(str, errors)))
+        rest = [f"and {len(errors) - _MOST_ERRORS_SHOWN} more"] if len(errors) > _MOST_ERRORS_SHOWN else []
+        raise InputError("; ".join([*map(str, errors[:_MOST_ERRORS_SHOWN]), *rest]))
     return with_scenes(document, repaired)
 
 

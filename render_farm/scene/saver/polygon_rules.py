@@ -59,22 +59,25 @@ def _part(part: Json, place: ValuePath) -> Generator[Finding, None, int]:
         if stop.get("at", latest) < latest:
             yield Finding((*place, "gradient", "stops", number, "at"), "must not be below the stop before")
         latest = stop.get("at", latest)
+    points, fault = _measure(part, is_filled)
+    if fault:
+        yield Finding((*place, "path"), fault)
+    return points
+
+
+def _measure(part: Json, is_filled: bool) -> tuple[int, str | None]:
+    """A faulty path counts too, so that a scene far over the budget is refused before all of it is flattened."""
     try:
-        return _count_points(part, is_filled)
+        path = parse_path(part["path"])
     except ValueError as error:
-        yield Finding((*place, "path"), str(error))
-        return 0
-
-
-def _count_points(part: Json, is_filled: bool) -> int:
-    path = parse_path(part["path"])
+        return 0, str(error)
     rings, lines = flatten(path)
     if not (rings if is_filled else lines):
-        raise ValueError("needs at least 3 points to be filled" if is_filled else "has no line to stroke")
-    if (reach := max(abs(line.points).max() for line in lines)) > _UNIT_BOX_REACH:
-        raise ValueError(f"must stay within -1 to 1, but reaches {reach:.5g}")
+        return 0, "needs at least 3 points to be filled" if is_filled else "has no line to stroke"
     points = line_point_count(path)
     fill_points = fill_point_count(path, part.get("fillRule", "auto")) if is_filled and points <= MAX_PATH_POINTS else 0
-    if max(points, fill_points) > MAX_PATH_POINTS:
-        raise ValueError(f"flattens to {max(points, fill_points)} points, and the limit is {MAX_PATH_POINTS}")
-    return fill_points + (points if "stroke" in part else 0)
+    if (most := max(points, fill_points)) > MAX_PATH_POINTS:
+        return most, f"flattens to {most} points, and the limit is {MAX_PATH_POINTS}"
+    reach = max(abs(line.points).max() for line in lines)
+    fault = f"must stay within -1 to 1, but reaches {reach:.5g}" if reach > _UNIT_BOX_REACH else None
+    return fill_points + (points if "stroke" in part else 0), fault

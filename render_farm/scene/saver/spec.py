@@ -246,14 +246,15 @@ class TimelineSpec(Table):
 
 
 class Document(Table):
-    """What a scene and a sequence both have. `fonts`, a list of font files, is our addition to the format."""
+    """What a scene and a sequence both have. `fonts` and `expect` are our additions to the format."""
 
     schema_version: Version
     id: Name
     label: Name
     seed: Maybe[Number] = None
     finish: Maybe[FinishSpec] = None
-    fonts: list[Name] = Field(default_factory=list)
+    fonts: list[Name] = Field(default_factory=list)  # Font files.
+    expect: list[Name] = Field(default_factory=list)  # Advisory codes that `check --strict` lets pass.
 
 
 class SceneSpec(Document):

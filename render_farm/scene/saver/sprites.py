@@ -27,6 +27,7 @@ from render_farm.scene.saver.values import (
 )
 
 MAX_BLOCK_CODE_UNITS = 2000
+MAX_STRING_CHARACTERS = 4000  # Our limit: the format has none.
 EMOJI_FONT = "serif"
 
 _CSS_SIZE = re.compile(r"\d(px|pt|pc|em|rem|ex|ch|vw|vh|vmin|vmax|%)", re.IGNORECASE)
@@ -35,7 +36,7 @@ Curve = Literal["smooth", "linear"]
 Align = Literal["left", "center", "right"]
 Role = Literal["read", "atmosphere"]
 PathData = Annotated[StrictStr, Field(min_length=1, max_length=65536)]
-Strings = Annotated[list[StrictStr], Field(min_length=1)]
+Strings = Annotated[list[Annotated[StrictStr, Field(max_length=MAX_STRING_CHARACTERS)]], Field(min_length=1)]
 GradientCoordinate = Annotated[Number, Field(ge=-2, le=2)]
 GradientPair = tuple[GradientCoordinate, GradientCoordinate]
 

@@ -42,11 +42,8 @@ def _check_base(written: Json) -> list[Finding]:
     scene = repaired(written)
     findings = check_fields(SceneSpec, scene)
     # A faulty value is hidden from the rules, which would go on to call it missing.
-    faulty = [error.path for error in errors_in(findings)]
-    broken = check_rules(without_faults(scene, findings))
-    return findings + [
-        rule for rule in broken if not any(rule.path == path[: len(rule.path)] != ("layers",) for path in faulty)
-    ]
+    faulty = {error.path for error in errors_in(findings)}
+    return findings + [rule for rule in check_rules(without_faults(scene, findings)) if rule.path not in faulty]
 
 
 def _check_timeline(scene: Json) -> list[Finding]:

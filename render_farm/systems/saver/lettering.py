@@ -50,7 +50,7 @@ class _Pen(NamedTuple):
 
 
 class _Labels(NamedTuple):
-    """A sprite's strings, each about its alignment point, as runs of one batch."""
+    """The strings that a sprite shows, each about its alignment point, as runs of one batch."""
 
     shapes: Shapes
     firsts: np.typing.NDArray[np.intp]
@@ -82,8 +82,9 @@ def labels(sprite: Text | Emoji, poses: Poses, easel: Easel) -> Stamp:
         scaled = round_half_up(written * viewport.short_side / viewport.reference * 100) / 100
         size = np.full(len(size), written if viewport.in_px else scaled)
     pen = _Pen.at_size(style, size.max(), sprite.color, easel)
-    strings = _labels(tuple(sprite.variants), pen, sprite.align, sprite.baseline)
-    variant = easel.entities.variant(easel.time_ms)[poses.entity] % len(sprite.variants)
+    chosen = easel.entities.variant(easel.time_ms)[poses.entity] % len(sprite.variants)
+    shown, variant = np.unique(chosen, return_inverse=True)
+    strings = _labels(tuple(sprite.variants[index] for index in shown.tolist()), pen, sprite.align, sprite.baseline)
     across = size
     if sprite.max_width:
         across = np.minimum(size, sprite.max_width * viewport.unit / np.maximum(strings.advances[variant], 1e-9))
