@@ -15,6 +15,7 @@ from render_farm.farm.job import Job, Output
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.convert import Coded, Converter
 from render_farm.gpu.device import Device
+from render_farm.picture import Range
 
 # A chunk of video starts with a key frame. Players want one every two seconds at most.
 _VIDEO_CHUNK_S, _VIDEO_CHUNK_FRAMES = 2, 60
@@ -43,6 +44,13 @@ class Piece(NamedTuple):
     data: bytes
 
 
+class Drawn(NamedTuple):
+    """A frame in each range that was wanted. The canvases hold it until the chunk goes on."""
+
+    number: int
+    canvases: dict[Range, Canvas]
+
+
 def cuts(job: Job) -> list[range]:
     """Depends on the job alone, since the cuts decide a video's bytes."""
     length = _PICTURES_CHUNK_FRAMES
@@ -62,6 +70,14 @@ class Studio:
 
     def run(self, chunk: Chunk, after_frame: Callable[[], None] = lambda: None) -> Iterator[Piece]:
         """Gives each piece as soon as it is made. `after_frame` may raise, to stop the chunk."""
+        for made in self.steps(chunk):
+            if isinstance(made, Piece):
+                yield made
+            else:
+                after_frame()
+
+    def steps(self, chunk: Chunk) -> Iterator[Piece | Drawn]:
+        """Gives the pieces, and each frame once it has been used, so that a caller can pause between frames."""
         job = self._job
         encoders = {
             index: SegmentEncoder(job.stream(output), self._encoder_threads)
@@ -77,7 +93,7 @@ class Studio:
                     encoders[index].add(self._convert(output, canvases[output.range]))
                 else:
                     yield Piece(index, number, self._picture_file(output, number, canvases[output.range]))
-            after_frame()
+            yield Drawn(number, canvases)
         for index in list(encoders):
             yield Piece(index, chunk.frames.start, encoders.pop(index).finish().pack())
 

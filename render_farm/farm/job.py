@@ -3,7 +3,7 @@
 import functools
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -21,10 +21,11 @@ from render_farm.delivery.settings import Delivery
 from render_farm.delivery.signal import Signal
 from render_farm.errors import InputError
 from render_farm.exact.hashes import digest
-from render_farm.farm.footage import Footage
+from render_farm.farm.footage import Footage, SceneFootage
 from render_farm.farm.manifest import checksum_of
 from render_farm.gpu.convert import Light
 from render_farm.picture import Range
+from render_farm.scene.looping import is_loop
 from render_farm.version import PICTURE_VERSION, VERSION
 
 OutputName = str | os.PathLike[str]
@@ -58,6 +59,10 @@ class Job:
     outputs: tuple[Output, ...]
     soundtrack: Soundtrack | None = None
     music_digest: str | None = None
+
+    @property
+    def loops(self) -> bool:
+        return isinstance(self.footage, SceneFootage) and is_loop(self.footage.scene, self.clip)
 
     def stream(self, output: Output) -> Stream:
         codec = output.format.codec
@@ -112,6 +117,8 @@ class Job:
         }
         if encoding := choose_encoding(output.format.codec, self.delivery):
             facts["encoder"] = encoding._asdict()
+        if self.loops:
+            facts["loops"] = True
         if self.delivery.target:
             facts["target"] = self.delivery.target
         if music := self.delivery.music:
@@ -128,6 +135,12 @@ def code_digest() -> str:
     return digest([*(path.read_bytes() for path in sources), *(version(name).encode() for name in ("av", "OpenEXR"))])
 
 
+def check_soundtrack(soundtrack: Soundtrack) -> str:
+    """Gives the digest of its music."""
+    soundtrack.check()
+    return checksum_of(soundtrack.music.path)
+
+
 def plan(
     footage: Footage,
     clip: Clip,
@@ -136,6 +149,7 @@ def plan(
     *,
     range: Range | None = None,
     poster_at: Number | None = None,
+    check_music: Callable[[Soundtrack], str] = check_soundtrack,
 ) -> Job:
     """Checks all that can be checked without the outputs' folders or a device.
 
@@ -144,7 +158,7 @@ def plan(
     """
     if max(clip.fps.as_integer_ratio()) > _MAX_FPS_TERM:
         raise InputError(f"frame rate {clip.fps} is too fine for a file to state: round it, or give a ratio")
-    poster = _poster_frames(clip, poster_at)
+    poster = frame_nearest(clip, poster_at, "poster time")
     outputs = tuple(_settle(name, footage, clip, delivery, range, poster) for name in names)
     if not outputs:
         raise InputError("give at least one output")
@@ -161,24 +175,22 @@ def plan(
     if any(Path(music.path).resolve() == output.path.resolve() for output in outputs):
         raise InputError(f"{music.path} is both the music and an output")
     soundtrack = Soundtrack(music, clip.time_of(clip.frames.start), len(clip.frames) / clip.fps)
-    soundtrack.check()
-    return Job(footage, clip, delivery, outputs, soundtrack, checksum_of(music.path))
+    return Job(footage, clip, delivery, outputs, soundtrack, check_music(soundtrack))
 
 
-def _poster_frames(clip: Clip, poster_at: Number | None) -> range:
-    number = clip.frames[len(clip.frames) // 2]
-    if poster_at is not None:
-        number = round((parse_fraction(poster_at, "poster time") - clip.offset_s) * clip.fps)
-        if number not in clip.frames:
-            first_s, last_s = (float(clip.time_of(clip.frames[end])) for end in (0, -1))
-            raise InputError(
-                f"poster time {poster_at} is outside the clip, which runs from {first_s:g} to {last_s:g} s"
-            )
-    return range(number, number + 1)
+def frame_nearest(clip: Clip, time_s: Number | None, what: str) -> int:
+    """The middle frame if no time is given."""
+    if time_s is None:
+        return clip.frames[len(clip.frames) // 2]
+    number = round((parse_fraction(time_s, what) - clip.offset_s) * clip.fps)
+    if number not in clip.frames:
+        first_s, last_s = (float(clip.time_of(clip.frames[end])) for end in (0, -1))
+        raise InputError(f"{what} {time_s} is outside the clip, which runs from {first_s:g} to {last_s:g} s")
+    return number
 
 
 def _settle(
-    name: OutputName, footage: Footage, clip: Clip, delivery: Delivery, drawn_for: Range | None, poster: range
+    name: OutputName, footage: Footage, clip: Clip, delivery: Delivery, drawn_for: Range | None, poster: int
 ) -> Output:
     format, path = parse_output(name, delivery.destination.mp4_format)
     sequence = Sequence.parse(path)
@@ -193,7 +205,8 @@ def _settle(
         tone_maps=(drawn_for, format.range) == ("hdr", "sdr"),
         dither_seed=footage.seed if format.is_video and delivery.dither else None,
     )
-    return Output(path, format, signal, drawn_for, clip.frames if sequence or format.is_video else poster, sequence)
+    frames = clip.frames if sequence or format.is_video else range(poster, poster + 1)
+    return Output(path, format, signal, drawn_for, frames, sequence)
 
 
 def _check_distinct(outputs: tuple[Output, ...]) -> None:

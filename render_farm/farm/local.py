@@ -34,11 +34,23 @@ def worker_count(job: Job, chunk_count: int, cores: int) -> int:
     """As many as cores and memory allow, less any that would not shorten the last round of chunks."""
     pixels = math.prod(job.footage.size)
     budget = _BUDGET_BYTES * max(1, pixels / math.prod(FULL_HD))
-    if hasattr(os, "sysconf"):
-        budget = min(budget, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2)
-    each = _WORKER_BYTES + pixels * sum(_bytes_per_pixel(job, output) for output in job.outputs)
-    most = max(1, min(cores, int(budget / each)))
+    most = max(1, min(cores, int(min(budget, spare_memory_bytes()) / studio_bytes(job))))
     return math.ceil(chunk_count / math.ceil(chunk_count / most))
+
+
+def spare_memory_bytes() -> float:
+    """Half of the machine's."""
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2 if hasattr(os, "sysconf") else math.inf
+
+
+def studio_bytes(job: Job) -> float:
+    """About what one worker holds while it runs a chunk of `job`."""
+    return _WORKER_BYTES + math.prod(job.footage.size) * sum(_bytes_per_pixel(job, output) for output in job.outputs)
+
+
+def encoder_thread_count(workers: int, cores: int) -> int:
+    """An encoder's threads often wait on one another, so it takes twice its share to keep the cores busy."""
+    return min(cores, math.ceil(2 * cores / workers))
 
 
 def _bytes_per_pixel(job: Job, output: Output) -> float:
@@ -69,8 +81,6 @@ def run_chunks(
     """Runs chunks of one job. An error or an interrupt stops every worker at the end of its frame."""
     job, cores = chunks[0].job, core_count()
     workers = worker_count(job, len(chunks), cores)
-    # An encoder's threads often wait on one another, so it takes twice its share to keep the cores busy.
-    encoder_threads = min(cores, math.ceil(2 * cores / workers))
     shares, stop, counting = _Shares(chunks, workers), threading.Event(), threading.Lock()
     done, total = 0, sum(len(chunk.numbers) for chunk in chunks)
 
@@ -84,7 +94,7 @@ def run_chunks(
                 progress(done, total)
 
     def work(worker: int) -> None:
-        studio = Studio(job, device, encoder_threads)
+        studio = Studio(job, device, encoder_thread_count(workers, cores))
         while chunk := shares.take(worker):
             for piece in studio.run(chunk, after_frame):
                 keep(piece)

@@ -1,10 +1,12 @@
 """A folder's record of the files that we made in it, and the only way that they get their final names."""
 
 import contextlib
+import functools
 import json
 import os
 import secrets
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +18,7 @@ from render_farm.exact.hashes import digest
 MANIFEST_NAME = ".render-farm.jsonl"
 
 _PARTIAL_PREFIX = ".render-farm-partial-"
+_RECENT_FOLDERS = 64
 
 
 class Entry(NamedTuple):
@@ -44,9 +47,18 @@ class Manifest:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._entries: dict[str, Entry] = {}
-        self._written: set[str] = set()
-        with contextlib.suppress(FileNotFoundError), (folder / MANIFEST_NAME).open("rb") as lines:
+        self._last_line, self._last_line_at = b"", 0
+        self._reading = threading.Lock()
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Reads what has been appended, from the last line seen, which may have been unfinished."""
+        with self._reading, contextlib.suppress(FileNotFoundError), (self._folder / MANIFEST_NAME).open("rb") as lines:
+            lines.seek(self._last_line_at)
+            is_same_file = lines.read(len(self._last_line)) == self._last_line
+            at = lines.seek(self._last_line_at if is_same_file else 0)
             for line in lines:
+                self._last_line, self._last_line_at, at = line, at, at + len(line)
                 with contextlib.suppress(ValueError, TypeError):
                     name, key, checksum = json.loads(line)
                     self._entries[name] = Entry(key, checksum)
@@ -88,16 +100,33 @@ class Manifest:
         finally:
             partial.unlink(missing_ok=True)
         self._entries[name] = entry
-        self._written.add(_name_digest(name))
 
-    def clear_leftovers(self) -> None:
-        """Removes what killed runs left of the files that have now been written. Others may still be in use."""
-        for path in self._folder.glob(f"{_PARTIAL_PREFIX}*"):
-            if path.name.split("-")[-2] in self._written:
-                path.unlink(missing_ok=True)
+    def clear_leftovers(self, written: Iterable[str]) -> None:
+        """Removes what killed runs left of the files that have now been `written`. Others may still be in use."""
+        if leftovers := [name for name in os.listdir(self._folder) if name.startswith(_PARTIAL_PREFIX)]:  # noqa: PTH208
+            digests = set(map(_name_digest, written))
+            for name in leftovers:
+                if name.split("-")[-2] in digests:
+                    (self._folder / name).unlink(missing_ok=True)
 
     def _partial_path(self, name: str) -> Path:
         return self._folder / f"{_PARTIAL_PREFIX}{_name_digest(name)}-{secrets.token_hex(4)}"
+
+
+class Manifests:
+    """The manifests of the folders last used, so that the many jobs of one folder do not each read all of it."""
+
+    def __init__(self) -> None:
+        self._recent = functools.lru_cache(_RECENT_FOLDERS)(Manifest)
+
+    def of(self, folder: Path) -> Manifest:
+        manifest = self._recent(folder)
+        manifest.refresh()
+        return manifest
+
+
+def lock_path(file: Path) -> Path:
+    return file.parent / f".render-farm-lock-{_name_digest(file.name)}"
 
 
 def parts_folder(video: Path) -> Path:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from render_farm.clip import Clip, Number
 from render_farm.delivery.settings import Delivery
 from render_farm.errors import InputError
+from render_farm.farm.claim import claim
 from render_farm.farm.footage import SceneFootage
 from render_farm.farm.job import Job, OutputName, plan
 from render_farm.farm.local import Progress, run_chunks
@@ -43,12 +44,16 @@ def render(
     picture = picture or Picture(delivery.destination.size)
     clip = clip or Clip.select(scene.duration_s, fps=delivery.destination.fps)
     job = plan(SceneFootage(scene, picture), clip, as_list(outputs), delivery, range=range, poster_at=poster_at)
-    if picture.transparent and not any(output.signal.has_alpha for output in job.outputs):
-        raise InputError("no output can be transparent: use .mov, .png or .exr")
-    is_all_stills = all(len(output.frames) < len(clip.frames) for output in job.outputs)
-    if is_all_stills and is_excerpt and poster_at is None:
-        raise InputError(f"{job.outputs[0].path} holds one frame: put #### in its name, or choose one with --at")
+    check_nothing_is_lost(job, wants_every_frame=is_excerpt and poster_at is None)
     return run(job, overwrite=overwrite, is_excerpt=is_excerpt, adapter=adapter, progress=progress)
+
+
+def check_nothing_is_lost(job: Job, *, wants_every_frame: bool) -> None:
+    """Refuses a render whose outputs cannot hold the transparency or the frames that were asked for."""
+    if job.footage.transparent and not any(output.signal.has_alpha for output in job.outputs):
+        raise InputError("no output can be transparent: use .mov, .png or .exr")
+    if wants_every_frame and all(len(output.frames) < len(job.clip.frames) for output in job.outputs):
+        raise InputError(f"{job.outputs[0].path} holds one frame: put #### in its name, or choose one with --at")
 
 
 def as_list(outputs: Outputs) -> list[OutputName]:
@@ -63,10 +68,15 @@ def run(
     adapter: str | None = None,
     progress: Progress | None = None,
 ) -> list[Result]:
-    """Makes whatever is missing of a job, on this machine."""
+    """Makes whatever is missing of a job, on this machine. If another run is writing one of its outputs, it waits."""
     store = Store(job, overwrite=overwrite, is_excerpt=is_excerpt)
     device = open_device(adapter)
+    if store.is_finished:
+        return store.finish()
     store.prepare()
-    if store.chunks:
-        run_chunks(store.chunks, device, store.keep, progress)
-    return store.finish()
+    with claim(job, wait=True):
+        # Surveyed again, since another run may have written in the meantime.
+        store = Store(job, overwrite=overwrite, is_excerpt=is_excerpt)
+        if store.chunks:
+            run_chunks(store.chunks, device, store.keep, progress)
+        return store.finish()

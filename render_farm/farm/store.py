@@ -1,21 +1,24 @@
 """A job's files on disk: what is there already, what is left to make, and putting the pieces in their places."""
 
 import functools
+import logging
 import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import av
 
+from render_farm.delivery.flash_report import FlashReport
+from render_farm.delivery.flashes import Screening
 from render_farm.delivery.local_media import open_local
 from render_farm.delivery.movie import Movie, write_movie
 from render_farm.delivery.segment import Segment
 from render_farm.errors import InputError, MachineError, RenderFarmError
 from render_farm.farm.chunk import Chunk, Piece, cuts
 from render_farm.farm.job import Job, Output
-from render_farm.farm.manifest import Manifest, parts_folder
+from render_farm.farm.manifest import Manifests, parts_folder
 from render_farm.files import write_error
 from render_farm.gpu.convert import Light
 
@@ -29,6 +32,20 @@ class Result(NamedTuple):
     written: int
     kept: int
     light: Light | None = None
+    flashes: FlashReport | None = None  # Of any video written now.
+
+    def as_json(self) -> dict[str, Any]:
+        facts = {
+            "path": str(self.path),
+            "format": self.format,
+            "first_frame": self.frames.start,
+            "frames": len(self.frames),
+            "written": self.written,
+            "kept": self.kept,
+        }
+        if self.light:
+            facts["max_cll"], facts["max_fall"] = self.light.whole_nits
+        return facts
 
 
 class Store:
@@ -39,9 +56,11 @@ class Store:
     key are not stale, but belong to another part of the same render.
     """
 
-    def __init__(self, job: Job, *, overwrite: bool = False, is_excerpt: bool = False) -> None:
+    def __init__(
+        self, job: Job, *, overwrite: bool = False, is_excerpt: bool = False, manifests: Manifests | None = None
+    ) -> None:
         self._job, self._overwrite, self._is_excerpt = job, overwrite, is_excerpt
-        self._manifest = functools.cache(Manifest)
+        self._manifest = functools.cache((manifests or Manifests()).of)
         self._cuts = cuts(job)
         self._stale: list[Path] = []
         try:
@@ -50,6 +69,11 @@ class Store:
         except OSError as error:
             raise write_error(error, error.filename) from None
         self.chunks = [chunk for chunk in chunks if any(chunk.wanted)]
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether there is nothing to write, to join or to clear."""
+        return not self._stale and not any(map(self._is_unfinished, self._job.outputs))
 
     def prepare(self) -> None:
         """Makes the folders, and proves that they can be written to."""
@@ -72,10 +96,12 @@ class Store:
         """Joins the videos and tidies up, once every chunk's pieces have been kept."""
         results = []
         for output, intact in zip(self._job.outputs, self._intact, strict=True):
-            light = self._join(output) if output.format.is_video and not intact else None
+            measured = self._join(output) if output.format.is_video and not intact else (None, None)
             written = _file_count(output) - len(intact)
-            results.append(Result(output.path, output.format.name, output.frames, written, len(intact), light))
-            self._manifest(output.path.parent).clear_leftovers()
+            results.append(Result(output.path, output.format.name, output.frames, written, len(intact), *measured))
+            if written:
+                names = (output.path_of(number).name for number in output.frames if number not in intact)
+                self._manifest(output.path.parent).clear_leftovers(names)
         for path in self._stale:
             path.unlink(missing_ok=True)
         return results
@@ -129,9 +155,9 @@ class Store:
             except FileNotFoundError:
                 raise RenderFarmError(f"part of {output.path} has gone: is another render writing it?") from None
 
-    def _join(self, output: Output) -> Light | None:
+    def _join(self, output: Output) -> tuple[Light | None, FlashReport]:
         job, path = self._job, output.path
-        light = functools.reduce(Light.merged, (segment.light for segment in self._segments(output)))
+        light, flashes = self._measure(output)
         mastering, provenance = job.mastering(output, light), job.provenance(output, output.frames.start)
         movie = Movie(job.stream(output), mastering, job.soundtrack, job.delivery.destination, provenance)
         with self._manifest(path.parent).writing(path.name, job.key(output, output.frames.start)) as partial:
@@ -146,7 +172,18 @@ class Store:
             with partial.open("ab") as file:
                 os.fsync(file.fileno())  # The segments are about to go.
         shutil.rmtree(parts_folder(path), ignore_errors=True)
-        return light if mastering else None
+        if not flashes.passes:
+            logging.getLogger(__name__).warning("%s may cause seizures: %s", path, flashes.summary())
+        return light if mastering else None, flashes
+
+    def _measure(self, output: Output) -> tuple[Light, FlashReport]:
+        job, light = self._job, Light()
+        start_s = job.clip.time_of(output.frames.start)
+        screening = Screening.of_signal(output.signal, job.footage.size, job.clip.fps, start_s)
+        for segment in self._segments(output):
+            light = light.merged(segment.light)
+            screening.add(segment.cells)
+        return light, screening.report(loops=job.loops)
 
 
 def _file_count(output: Output) -> int:
