@@ -33,10 +33,13 @@ def fountain(count: int, *look: str) -> Scene:
 
 def time_running(scene: Scene, bench: Bench, first: int, count: int) -> Timing:
     """Of `count` frames, after the seek, the compiling of shaders and the growing of buffers."""
-    clip = Clip(range(first, first + _WARM_UP_FRAMES + count))
+    # The clip runs on past them, so that as many frames are in flight when the clock stops as when it starts.
+    clip = Clip(range(first, first + count + 2 * _WARM_UP_FRAMES))
     frames = hashes(scene, Picture(bench.size), clip, adapter=bench.adapter)
     list(islice(frames, _WARM_UP_FRAMES))
-    return timed(lambda: list(frames))
+    timing = timed(lambda: list(islice(frames, count)))
+    frames.close()
+    return timing
 
 
 def _host_peak_mib(scene: Scene, bench: Bench) -> float:
