@@ -19,13 +19,14 @@ class BusyError(RenderFarmError):
 
 @contextlib.contextmanager
 def claim(job: Job, *, wait: bool) -> Iterator[None]:
-    """The folders must exist. Locks go by an output's first file, so excerpts of one sequence can run side by side."""
+    """Makes the folders. Locks go by an output's first file, so excerpts of one sequence can run side by side."""
     firsts = {output.path_of(output.frames.start): output.path for output in job.outputs}
     with contextlib.ExitStack() as held:
         # In one order, or two runs could each wait for the other.
         for first in sorted(firsts, key=Path.resolve):
             lock = FileLock(lock_path(first), thread_local=False)
             try:
+                first.parent.mkdir(parents=True, exist_ok=True)
                 _acquire(lock, firsts[first], wait)
             except OSError as error:
                 raise write_error(error, firsts[first]) from None

@@ -41,8 +41,8 @@ class Output:
     path: Path
     format: Format
     signal: Signal
-    range: Range
     frames: range
+    range: Range
     sequence: Sequence | None
 
     def path_of(self, number: int) -> Path:
@@ -206,7 +206,7 @@ def _settle(
         dither_seed=footage.seed if format.is_video and delivery.dither else None,
     )
     frames = clip.frames if sequence or format.is_video else range(poster, poster + 1)
-    return Output(path, format, signal, drawn_for, frames, sequence)
+    return Output(path, format, signal, frames, drawn_for, sequence)
 
 
 def _check_distinct(outputs: tuple[Output, ...]) -> None:

@@ -1,0 +1,93 @@
+"""`render-farm batch`."""
+
+import contextlib
+import json
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import click
+
+from render_farm.cli import options as shared
+from render_farm.cli import outputs as writing
+from render_farm.cli.progress import show_progress
+from render_farm.errors import RenderFarmError
+from render_farm.farm.batch.estimate import describe_bytes
+from render_farm.farm.batch.options import DEFAULT_TIMEOUT_S, BatchOptions, Shard
+from render_farm.farm.batch.outcome import BatchReport
+from render_farm.farm.batch.run import run_batch
+
+_MAX_FAILURES_SHOWN = 20
+
+
+def _batch_options(shard: str | None, **others: Any) -> BatchOptions:
+    return BatchOptions(shard=None if shard is None else Shard.parse(shard), **others)
+
+
+@click.command("batch")
+@click.argument("job", type=Path, metavar="JOB.toml")
+@shared.option_group(
+    "options",
+    _batch_options,
+    dry_run=click.option("--dry-run", is_flag=True, help="Check every variant, estimate time and size, write nothing."),
+    keep_going=click.option("--keep-going", is_flag=True, help="Render the rest when the preflight finds faults."),
+    overwrite=writing.overwrite_option,
+    only=click.option("--only", type=int, multiple=True, metavar="N", help="Only this variant. Repeatable."),
+    shard=click.option("--shard", metavar="I/N", help="Only part I of N, counted from 1."),
+    scheduler=click.option("--scheduler", metavar="ADDRESS", help="Render on this Dask cluster."),
+    workers=click.option("--workers", type=int, metavar="N", help="Processes here. By default, one for each core."),
+    adapter=shared.adapter_option,
+    timeout_s=click.option(
+        "--timeout",
+        "timeout_s",
+        default=DEFAULT_TIMEOUT_S,
+        show_default=True,
+        metavar="SECONDS",
+        help="How long a worker may take over one frame, and how long to wait for a worker.",
+    ),
+    report_folder=click.option(
+        "--report", "report_folder", type=Path, metavar="FOLDER", help="By default, JOB.report beside the job file."
+    ),
+)
+@shared.json_option
+@click.option("--json-progress", is_flag=True, help="Print a line of JSON for each event, as it happens.")
+def command(job: Path, options: BatchOptions, as_json: bool, json_progress: bool) -> int:
+    """Make what is missing of the renders that JOB.toml describes."""
+    with contextlib.nullcontext() if json_progress else show_progress() as progress:
+        report = run_batch(job, options, progress=progress, listener=_print_line if json_progress else None)
+    if as_json and json_progress:
+        _print_line({"event": "report", **report.as_json()})
+    elif as_json:
+        shared.print_json(report.as_json())
+    elif not json_progress:
+        _print_summary(report)
+    _print_failures(report)
+    if report.stopped_by:
+        raise report.stopped_by
+    return RenderFarmError.exit_code if report.failures else 0
+
+
+def _print_line(event: dict[str, Any]) -> None:
+    click.echo(json.dumps(event))
+
+
+def _print_summary(report: BatchReport) -> None:
+    click.echo(f"{report.summary} in {report.seconds:.1f} s")
+    if (guess := report.estimate) and report.counts["pending"]:
+        click.echo(
+            f"to render: {guess.frames:,} frames in about {timedelta(seconds=round(guess.seconds))} "
+            f"on {guess.workers} worker{'s' * (guess.workers != 1)}, "
+            f"about {describe_bytes(guess.bytes)} of the {describe_bytes(guess.free_bytes)} free"
+        )
+    if report.page:
+        click.echo(f"report: {click.format_filename(report.page)}")
+        if report.retry_command:
+            click.echo(f"to make what is missing: {report.retry_command}")
+
+
+def _print_failures(report: BatchReport) -> None:
+    failures = report.failures
+    for outcome in failures[:_MAX_FAILURES_SHOWN]:
+        click.echo(f"error: variant {outcome.number} ({outcome.label}): {outcome.cause}", err=True)
+    if len(failures) > _MAX_FAILURES_SHOWN:
+        click.echo(f"error: {len(failures) - _MAX_FAILURES_SHOWN:,} more variants failed: --json lists all", err=True)

@@ -1,0 +1,91 @@
+"""Workers of a Dask cluster. Each call is a Dask task, pinned to its worker."""
+
+import collections
+import contextlib
+import functools
+import re
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from render_farm.errors import InputError, MachineError
+from render_farm.farm.batch.workers import Arguments, T, Worker, WorkerLostError, silence
+
+_CHECK_EVERY_S = 0.5
+# An encoder's threads often wait on one another, so two for each of Dask's keep its core busy.
+_ENCODER_THREADS = 2
+
+
+class Cluster:
+    """Connects out to a scheduler, and listens on nothing. Dask's own settings, TLS among them, apply."""
+
+    can_grow = True
+
+    def __init__(self, address: str, timeout_s: float) -> None:
+        # Without a host, Dask would start a cluster of its own, or probe the network for this machine's address.
+        if not re.fullmatch(r"((tcp|tls)://)?([\w.-]+|\[[\da-fA-F:.]+\]):\d{1,5}", address):
+            raise InputError(f"scheduler {address!r} is not an address such as tcp://127.0.0.1:8786")
+        try:
+            import distributed
+        except ImportError:
+            raise InputError("--scheduler needs Dask: pip install 'render-farm[cluster]'") from None
+        self._address, self.timeout_s = address, timeout_s
+        try:
+            self.client: Any = distributed.Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
+        except (OSError, RuntimeError, TypeError, ValueError) as error:
+            raise MachineError(f"cannot reach the scheduler at {address}: {error}") from None
+        self._workers: dict[tuple[str, int], _Thread] = {}
+
+    def workers(self) -> list[Worker]:
+        """One for each thread of each Dask worker."""
+        try:
+            threads_by_address: dict[str, int] = self.client.nthreads()
+        except Exception as error:  # Dask raises a bare Exception once its client has closed.
+            raise MachineError(f"lost the scheduler at {self._address}: {error}") from None
+        on_host: collections.Counter[str] = collections.Counter()
+        present = {}
+        for address, threads in sorted(threads_by_address.items()):
+            host = address.rpartition(":")[0]
+            for thread in range(threads):
+                present[address, thread] = self._workers.get((address, thread)) or _Thread(self, address, on_host[host])
+                on_host[host] += 1
+        for key in self._workers.keys() - present.keys():
+            self._workers[key].is_gone.set()
+        self._workers = present
+        return list(present.values())
+
+    def close(self) -> None:
+        for worker in self._workers.values():
+            worker.is_gone.set()
+        with contextlib.suppress(OSError):
+            self.client.close()
+
+
+class _Thread:
+    encoder_threads = _ENCODER_THREADS
+
+    def __init__(self, cluster: Cluster, address: str, number: int) -> None:
+        self.name, self.number, self._cluster = address, number, cluster
+        self.is_gone = threading.Event()
+
+    def call(self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        # Bound first, or Dask would search the arguments for tasks of its own.
+        work, key = functools.partial(function, *arguments), f"render-farm-{secrets.token_hex(16)}"
+        future = self._cluster.client.submit(work, key=key, workers=[self.name], allow_other_workers=False)
+        due_s = time.monotonic() + self._cluster.timeout_s
+        try:
+            # A task whose worker has died waits for ever for it to come back, so that has to be watched for.
+            while not self.is_gone.is_set():
+                with contextlib.suppress(TimeoutError):
+                    answer: T = future.result(_CHECK_EVERY_S)
+                    return answer
+                if time.monotonic() > due_s:
+                    raise silence(self._cluster.timeout_s)
+            raise WorkerLostError("it left the cluster")
+        finally:
+            future.release()
+
+    def restart(self) -> None:
+        """The cluster's processes are its owner's."""

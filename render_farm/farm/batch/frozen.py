@@ -1,0 +1,88 @@
+"""Jobs as they were at submission, with every file that they read. Each file is held, and sent to a worker, once."""
+
+import contextlib
+import io
+import pickle
+import shutil
+import tempfile
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from render_farm.drawing.fonts import FontFile
+from render_farm.errors import InputError, MachineError
+from render_farm.farm.job import Job
+from render_farm.farm.manifest import checksum_of
+from render_farm.scene.assets import Asset
+
+
+class FrozenJob(NamedTuple):
+    """A pickled job without the content of its assets and fonts, and their digests in the order that it needs them."""
+
+    pickled: bytes
+    digests: tuple[str, ...]
+
+    def thaw(self, content_of: Callable[[str], bytes]) -> Job:
+        job: Job = pickle.loads(self.pickled, buffers=map(content_of, self.digests))
+        return job
+
+
+def freeze(job: Job) -> tuple[FrozenJob, dict[str, bytes]]:
+    """Also gives the contents that were left out, by digest."""
+    files: list[Asset | FontFile] = []
+
+    def reduce(file: Asset | FontFile) -> tuple[Any, ...]:
+        files.append(file)
+        return type(file), (file.name, file.digest, pickle.PickleBuffer(file.data))
+
+    pickler = pickle.Pickler(pickled := io.BytesIO(), protocol=5, buffer_callback=lambda buffer: False)
+    pickler.dispatch_table = {Asset: reduce, FontFile: reduce}
+    pickler.dump(job)
+    frozen = FrozenJob(pickled.getvalue(), tuple(file.digest for file in files))
+    return frozen, {file.digest: file.data for file in files}
+
+
+class Spool(contextlib.ExitStack):
+    """Holds a batch's frozen inputs on disk, so that memory does not grow with them. Threads may share it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        # It has no name, so not even a kill leaves it behind.
+        self._file = self.enter_context(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115 (closed by the stack)
+        self._places: dict[str, tuple[int, int]] = {}
+        self._music: dict[str, Path] = {}
+        self._lock = threading.Lock()
+
+    def put(self, name: str, content: bytes) -> None:
+        with self._lock:
+            if name not in self._places:
+                self._places[name] = self._file.seek(0, io.SEEK_END), len(content)
+                try:
+                    left = memoryview(content)
+                    while left:
+                        left = left[self._file.write(left) :]
+                except OSError as error:
+                    raise MachineError(f"cannot keep the inputs in {tempfile.gettempdir()}: {error.strerror}") from None
+
+    def get(self, name: str) -> bytes:
+        with self._lock:
+            start, length = self._places[name]
+            self._file.seek(start)
+            return self._file.read(length)
+
+    def put_music(self, path: Path, digest: str) -> None:
+        """Music is read by name, and only here, when a video's segments are joined."""
+        if digest not in self._music:
+            folder = self.enter_context(tempfile.TemporaryDirectory(prefix="render-farm-"))
+            self._music[digest] = shutil.copyfile(path, Path(folder, path.name))
+            if checksum_of(self._music[digest]) != digest:
+                raise InputError(f"{path} changed while the batch was being planned")
+
+    def thaw(self, frozen: FrozenJob) -> Job:
+        job = frozen.thaw(self.get)
+        if job.soundtrack and job.music_digest:
+            music = replace(job.soundtrack.music, path=self._music[job.music_digest])
+            return replace(job, soundtrack=job.soundtrack._replace(music=music))
+        return job

@@ -1,0 +1,150 @@
+"""The preflight of some variants, as one worker process does it: load, plan, and see what is left to make."""
+
+import functools
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from render_farm.delivery.formats import Format
+from render_farm.errors import InputError
+from render_farm.exact.hashes import digest
+from render_farm.farm.batch.frozen import FrozenJob, freeze
+from render_farm.farm.batch.gathered_warnings import gathered_warnings
+from render_farm.farm.batch.variant import Variant
+from render_farm.farm.batch.workers import describe_error
+from render_farm.farm.footage import SceneFootage
+from render_farm.farm.job import Job, check_soundtrack, frame_nearest, plan
+from render_farm.farm.local import studio_bytes
+from render_farm.farm.manifest import Manifests
+from render_farm.farm.render import check_nothing_is_lost
+from render_farm.farm.store import Result, Store
+from render_farm.scene.load import load_scene
+
+
+class Load(NamedTuple):
+    """Where new pixels will go: a disk, a folder of it that exists, and a codec."""
+
+    disk: int
+    folder: Path
+    codec: str
+
+
+class Work(NamedTuple):
+    """What is left of a variant. `new_pixels` leaves out those that only replace a file."""
+
+    job: FrozenJob
+    is_excerpt: bool
+    thumbnail_frame: int
+    chunk_count: int
+    frame_count: int
+    frame_pixels: int
+    new_pixels: dict[Load, int]
+    studio_bytes: float
+    music: tuple[Path, str] | None
+
+
+@dataclass
+class Finding:
+    """A `fault`, or `work`, or else the `results` of a variant that is finished."""
+
+    number: int
+    paths: list[Path] = field(default_factory=list)
+    fault: str | None = None
+    work: Work | None = None
+    results: list[Result] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    thumbnail_key: str | None = None
+
+
+class Inspection(NamedTuple):
+    """`contents` holds the files that the findings' jobs read, by digest, save those that were given before."""
+
+    findings: list[Finding]
+    contents: dict[str, bytes]
+
+
+# A process serves one batch, so these last as long as its preflight.
+_manifests = Manifests()
+_given: set[str] = set()
+_load_scene = functools.lru_cache(4)(load_scene)
+_check_music = functools.cache(check_soundtrack)
+
+
+def inspect(variants: Sequence[tuple[Variant, bool]], overwrite: bool) -> Inspection:
+    """Each variant comes with whether it is to be run. Of the others only the names count, since they may clash."""
+    inspection = Inspection([], {})
+    for variant, is_chosen in variants:
+        inspection.findings.append(finding := Finding(variant.number))
+        with gathered_warnings() as finding.warnings:
+            try:
+                outputs = variant.outputs(_load_scene)
+                finding.paths = [path for _, path in outputs]
+                if is_chosen:
+                    _survey(variant, _plan(variant, outputs), overwrite, finding, inspection.contents)
+            except Exception as error:  # Even a fault of ours costs only the variant that meets it.
+                finding.fault = describe_error(error)
+    return inspection
+
+
+def _plan(variant: Variant, outputs: list[tuple[Format, Path]]) -> Job:
+    settings, scene = variant.settings, variant.scene(_load_scene)
+    delivery = settings.delivery(variant.folder)
+    job = plan(
+        SceneFootage(scene, settings.picture(delivery)),
+        settings.clip(scene, delivery),
+        [f"{format.name}:{path}" for format, path in outputs],
+        delivery,
+        range=settings.range,
+        poster_at=settings.poster_at,
+        check_music=_check_music,
+    )
+    check_nothing_is_lost(job, wants_every_frame=settings.is_excerpt and settings.poster_at is None)
+    return job
+
+
+def _survey(variant: Variant, job: Job, overwrite: bool, finding: Finding, contents: dict[str, bytes]) -> None:
+    settings = variant.settings
+    store = Store(job, overwrite=overwrite, is_excerpt=settings.is_excerpt, manifests=_manifests)
+    has_every_frame = any(output.frames == job.clip.frames for output in job.outputs)
+    shown_at = settings.thumbnail_at if has_every_frame and settings.thumbnail_at else settings.poster_at
+    thumbnail_frame = frame_nearest(job.clip, shown_at, "thumbnail_at")
+    finding.thumbnail_key = digest([job.key(job.outputs[0], thumbnail_frame).encode(), b"%d" % thumbnail_frame])
+    if store.is_finished:
+        finding.results = store.finish()
+        return
+    frozen, files = freeze(job)
+    contents |= {name: files[name] for name in files.keys() - _given}
+    _given.update(files)
+    frame_pixels = job.footage.size.width * job.footage.size.height
+    new_pixels: Counter[Load] = Counter()
+    for index, output in enumerate(job.outputs):
+        if frame_count := sum(len(chunk.wanted[index]) for chunk in store.chunks):
+            load = Load(*_disk_of(output.path.parent), output.format.codec)
+            if not (overwrite and output.path_of(output.frames[-1]).exists()):
+                new_pixels[load] += frame_count * frame_pixels
+    finding.work = Work(
+        frozen,
+        settings.is_excerpt,
+        thumbnail_frame,
+        len(store.chunks),
+        sum(len(chunk.numbers) for chunk in store.chunks),
+        frame_pixels,
+        dict(new_pixels),
+        studio_bytes(job),
+        (job.soundtrack.music.path, job.music_digest) if job.soundtrack and job.music_digest else None,
+    )
+
+
+@functools.lru_cache(256)
+def _disk_of(folder: Path) -> tuple[int, Path]:
+    """The device of the nearest folder that exists, and that folder, once it is known to take files."""
+    if not os.path.lexists(folder) and folder.parent != folder:
+        return _disk_of(folder.parent)
+    if not folder.is_dir():
+        raise InputError(f"cannot write in {folder}: it is not a folder")
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise InputError(f"cannot write in {folder}: permission denied")
+    return folder.stat().st_dev, folder

@@ -1,0 +1,195 @@
+"""Reads a job file into its variants: every scene, with every row, with every combination of the matrix."""
+
+import itertools
+import json
+import logging
+import math
+import os
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, ValidationError
+
+from render_farm.errors import InputError
+from render_farm.farm.batch.names import NamePattern
+from render_farm.farm.batch.rows import Row, column_key, read_rows
+from render_farm.farm.batch.settings import Settings
+from render_farm.farm.batch.variant import Variant
+from render_farm.scene.assets import decode_text, read_file
+from render_farm.scene.fields import describe_faults, suggest
+from render_farm.scene.load import find_scene
+from render_farm.scene.presets import preset_paths
+
+MAX_VARIANTS = 100_000
+
+_SETTINGS = tuple(Settings.model_fields)
+
+
+class JobFile(Settings):
+    """The top level of a job file. Its paths are relative to it."""
+
+    version: Literal[1]
+    scenes: Annotated[list[str], Field(min_length=1)]
+    outputs: Annotated[list[str], Field(min_length=1)]
+    rows: Path | None = None
+    ignore_columns: tuple[str, ...] = ()
+    vars: dict[str, Any] = Field(default_factory=dict)
+    set: dict[str, Any] = Field(default_factory=dict)
+    matrix: dict[str, Any] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """A job file's variants, numbered from 1. No scene has been loaded yet."""
+
+    path: Path
+    variants: tuple[Variant, ...]
+
+
+def load_batch(path: str | os.PathLike[str]) -> Batch:
+    """Refuses what is wrong with the job as a whole. What is wrong with one variant shows in the preflight."""
+    path = Path(path)
+    text = decode_text(read_file(path), path)
+    try:
+        return Batch(path, tuple(_Expansion(JobFile.model_validate(tomllib.loads(text)), path.parent).variants()))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: not valid TOML: {error}") from None
+    except ValidationError as error:
+        raise InputError(f"{path}: {describe_faults(error, ())}") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+class _Expansion:
+    """Values go by one flat name: a setting's, `vars.NAME` or `set.PATH`."""
+
+    def __init__(self, job: JobFile, folder: Path) -> None:
+        self._job, self._folder = job, folder
+        self._patterns = tuple(map(NamePattern, job.outputs))
+        self._fields = {field for pattern in self._patterns for field in pattern.fields}
+        self._sources = [name if name in preset_paths() else folder / name for name in job.scenes]
+        self._declared = [_declared_variables(source) for source in self._sources]
+        self._variables = {name for declared in self._declared for name in declared or ()}
+        self._matrix = dict(_flattened(job.matrix))
+        self._fixed = {name: getattr(job, name) for name in _SETTINGS if name in job.model_fields_set}
+        self._fixed |= _flattened({"vars": job.vars, "set": job.set})
+        self._check_values()
+        self._rows = self._read_rows(folder / job.rows) if job.rows else []
+        self._columns = list(self._rows[0].cells) if self._rows else []
+        self._setting_columns = self._check_columns()
+        self._check_fields()
+
+    def variants(self) -> Iterator[Variant]:
+        count = len(self._sources) * max(1, len(self._rows)) * math.prod(map(len, self._matrix.values()))
+        if count > MAX_VARIANTS:
+            raise InputError(f"it makes {count:,} variants, over the limit of {MAX_VARIANTS:,}")
+        scenes = zip(self._sources, self._declared, strict=True)
+        rows: list[Row | None] = [*self._rows] or [None]
+        for number, ((source, declared), row, *chosen) in enumerate(
+            itertools.product(scenes, rows, *self._matrix.values()), start=1
+        ):
+            varied = dict(zip(self._matrix, chosen, strict=True))
+            values = self._fixed | varied
+            if row:
+                values |= {name: row.cells[name] for name in self._setting_columns if row.cells[name]}
+            overrides = tuple(_overrides(values, row, declared or {}))
+            yield Variant(number, source, self._folder, self._patterns, values, tuple(varied), row, overrides)
+
+    def _check_values(self) -> None:
+        for name, choices in self._matrix.items():
+            if name not in _SETTINGS and not name.startswith(("vars.", "set.")):
+                known = [*_SETTINGS, *(f"vars.{variable}" for variable in self._variables)]
+                raise InputError(f"matrix.{name} is not a setting, vars.NAME or set.PATH: {suggest(name, known)}")
+            if not isinstance(choices, list) or not choices:
+                raise InputError(f"matrix.{name}: should be a list of one or more values")
+            if name in self._fixed:
+                raise InputError(f"{name} is given both in the matrix and outside it")
+        for name in (*self._fixed, *self._matrix):
+            kind, _, variable = name.partition(".")
+            if kind == "vars" and variable not in self._variables and None not in self._declared:
+                advice = suggest(variable, self._variables) if self._variables else "they declare none"
+                raise InputError(f"{name}: no scene has such a variable: {advice}")
+
+    def _read_rows(self, path: Path) -> list[Row]:
+        named = (field.removeprefix("vars.") for field in self._fields - {"scene", "row"})
+        known = {column_key(name) for name in (*self._variables, *named, *self._job.ignore_columns, "seed")}
+        return read_rows(path, known, MAX_VARIANTS)
+
+    def _check_columns(self) -> list[str]:
+        """Gives the columns that are settings. A column that did nothing would leave every clip with a default."""
+        ignored = set(map(column_key, self._job.ignore_columns))
+        variables = {column_key(name): f"vars.{name}" for name in self._variables}
+        named = {column_key(field.removeprefix("vars.")) for field in self._fields - {"scene", "row"}}
+        self._rows = [row._replace(cells=_without(row.cells, ignored)) for row in self._rows]
+        self._columns = [column for column in self._columns if column not in ignored]
+        for column in self._columns:
+            if variables.get(column, column) in self._matrix:
+                raise InputError(f"{column!r} is both a column of {self._job.rows} and in the matrix")
+            if column not in {*variables, *named, *_SETTINGS} and None not in self._declared:
+                advice = f"{suggest(column, variables)} Otherwise" if variables else "The scenes declare none. To go on"
+                raise InputError(
+                    f"{self._job.rows}: column {column!r} is no scene's variable, no setting and in no output's name: "
+                    f"{advice}, write ignore_columns = {json.dumps([*self._job.ignore_columns, column])}"
+                )
+        settings = [column for column in self._columns if column in _SETTINGS and column not in variables]
+        if self._rows and not settings and variables.keys().isdisjoint(self._columns):
+            logging.getLogger(__name__).warning("no column of %s fills a variable of the scenes", self._job.rows)
+        return settings
+
+    def _check_fields(self) -> None:
+        known = {"scene", *_SETTINGS, *self._fixed, *self._matrix, *self._columns, *["row"] * bool(self._rows)}
+        for field in sorted(self._fields - known):
+            if f"vars.{field}" not in known and column_key(field.removeprefix("vars.")) not in self._columns:
+                raise InputError(
+                    f"outputs: {{{field}}} is not the scene, a setting or a column: {suggest(field, known)}"
+                )
+
+
+def _without(cells: dict[str, str], ignored: set[str]) -> dict[str, str]:
+    return {column: cell for column, cell in cells.items() if column not in ignored}
+
+
+def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Dotted keys nest in TOML. A variable that is a table stays whole."""
+    for name, value in table.items():
+        if isinstance(value, dict) and prefix != "vars.":
+            yield from _flattened(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
+
+
+def _declared_variables(source: str | Path) -> dict[str, Any] | None:
+    """None for a scene that cannot be read, which its variants' preflight will explain."""
+    try:
+        path = find_scene(source)
+        text = decode_text(read_file(path), path)
+        declared = {} if path.suffix.lower() == ".json" else tomllib.loads(text).get("vars", {})
+    except (InputError, tomllib.TOMLDecodeError, RecursionError):
+        return None
+    return declared if isinstance(declared, dict) else None
+
+
+def _overrides(values: Mapping[str, Any], row: Row | None, declared: Mapping[str, Any]) -> Iterator[str]:
+    """As `--set` takes them. Each scene gets only the variables that it declares."""
+    for name, default in declared.items():
+        cell = row.cells.get(column_key(name)) if row else None
+        if cell is not None and isinstance(default, str):
+            yield f"vars.{name}={_as_toml(cell)}"
+        elif cell:
+            yield f"vars.{name}={cell.lower() if isinstance(default, bool) else cell}"
+        elif f"vars.{name}" in values:
+            yield f"vars.{name}={_as_toml(values[f'vars.{name}'])}"
+    for name, value in values.items():
+        if name.startswith("set."):
+            yield f"{name.removeprefix('set.')}={_as_toml(value)}"
+
+
+def _as_toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_as_toml(key)} = {_as_toml(member)}" for key, member in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_as_toml, value))}]"
+    return json.dumps(value, ensure_ascii=False, default=str).replace("\x7f", "\\u007f")

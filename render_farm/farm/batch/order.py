@@ -1,0 +1,109 @@
+"""One variant on its way to disk."""
+
+import contextlib
+import threading
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from render_farm.errors import MachineError
+from render_farm.farm.batch.desk import Step, Task
+from render_farm.farm.batch.events import Events
+from render_farm.farm.batch.frozen import Spool
+from render_farm.farm.batch.gathered_warnings import gathered_warnings
+from render_farm.farm.batch.inspection import Work
+from render_farm.farm.batch.outcome import Outcome
+from render_farm.farm.batch.workers import describe_error
+from render_farm.farm.claim import BusyError, claim
+from render_farm.farm.manifest import Manifests
+from render_farm.farm.store import Store
+from render_farm.files import write_error, write_whole
+
+
+class Office(NamedTuple):
+    """What the orders of a run share."""
+
+    spool: Spool
+    manifests: Manifests
+    events: Events
+    overwrite: bool
+
+
+class RenderOrder:
+    """Holds its job, and the locks on its outputs, only while it is open. A disk that fails us raises MachineError."""
+
+    def __init__(self, work: Work, outcome: Outcome, office: Office) -> None:
+        self._work, self._outcome, self._office = work, outcome, office
+        self._store: Store | None = None
+        self._claim = contextlib.ExitStack()
+        self._frames_left = work.frame_count
+        self._counting = threading.Lock()
+
+    @property
+    def has_failed(self) -> bool:
+        return self._outcome.status == "failed"
+
+    def open(self) -> list[Task]:
+        work, office = self._work, self._office
+        with self._blaming_the_variant():
+            job = office.spool.thaw(work.job)
+            self._claim.enter_context(claim(job, wait=False))
+            # Surveyed again, since the preflight may have been hours ago.
+            store = Store(job, overwrite=office.overwrite, is_excerpt=work.is_excerpt, manifests=office.manifests)
+            self._store = store
+            return [Task(work.job, chunk.frames, chunk.wanted, work.thumbnail_frame) for chunk in store.chunks]
+        return []
+
+    def receive(self, task: Task, step: Step, worker: str) -> None:
+        outcome = self._outcome
+        assert self._store
+        with self._blaming_the_variant():
+            for piece in step.pieces:
+                self._store.keep(piece)
+            if step.thumbnail and outcome.thumbnail:
+                write_whole(outcome.thumbnail, step.thumbnail)
+        self._office.events.warn(outcome, step.warnings)
+        with self._counting:
+            outcome.worker_s += step.seconds
+            outcome.frames_drawn += step.frame_count
+            outcome.workers += {worker} - set(outcome.workers)
+        self._advance(step.frame_count)
+
+    def note_retry(self, problem: str, frames_lost: int) -> None:
+        self._office.events.retry(self._outcome, problem)
+        self._advance(-frames_lost)
+
+    def fail(self, cause: str) -> None:
+        self._outcome.fail(cause)
+
+    def close(self) -> None:
+        outcome = self._outcome
+        if self._store and not self.has_failed:
+            with self._blaming_the_variant(), gathered_warnings() as warnings:
+                outcome.results = self._store.finish()
+                outcome.status = "rendered" if any(result.written for result in outcome.results) else "kept"
+                outcome.warnings += warnings
+        self.release()
+        self._advance(self._frames_left)
+        self._office.events.variant(outcome)
+
+    def release(self) -> None:
+        self._store = None
+        self._claim.close()
+
+    def _advance(self, frame_count: int) -> None:
+        with self._counting:
+            self._frames_left -= frame_count
+        self._office.events.advance(frame_count)
+
+    @contextlib.contextmanager
+    def _blaming_the_variant(self) -> Iterator[None]:
+        try:
+            yield
+        except BusyError as error:
+            self._office.events.wait(str(error))
+            raise
+        except Exception as error:  # Even a fault of ours costs only the variant that meets it.
+            fault = write_error(error, error.filename) if isinstance(error, OSError) else error
+            self._outcome.fail(describe_error(fault))
+            if isinstance(fault, MachineError):
+                raise fault from None

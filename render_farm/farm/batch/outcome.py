@@ -1,0 +1,128 @@
+"""What became of each variant, and of the batch."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from render_farm.errors import RenderFarmError
+from render_farm.farm.store import Result
+
+# `pending` is for a variant that the run ended before, and for all that a dry run would render.
+Status = Literal["rendered", "kept", "failed", "pending"]
+
+REPORT_VERSION = 1
+
+
+@dataclass
+class Outcome:
+    """`worker_s` is the time that workers spent on it. `retries` says what went wrong on the way."""
+
+    number: int
+    label: str
+    status: Status = "pending"
+    cause: str | None = None
+    paths: list[Path] = field(default_factory=list)
+    results: list[Result] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    retries: list[str] = field(default_factory=list)
+    workers: list[str] = field(default_factory=list)
+    frames_drawn: int = 0
+    worker_s: float = 0.0
+    thumbnail: Path | None = None
+    retry_command: str | None = None
+
+    def fail(self, cause: str) -> None:
+        """The first cause stands."""
+        if self.status != "failed":
+            self.status, self.cause = "failed", cause
+
+    def as_json(self) -> dict[str, Any]:
+        outputs = [result.as_json() for result in self.results] or [{"path": str(path)} for path in self.paths]
+        return {
+            "variant": self.number,
+            "label": self.label,
+            "status": self.status,
+            "cause": self.cause,
+            "outputs": outputs,
+            "warnings": self.warnings,
+            "retries": self.retries,
+            "workers": self.workers,
+            "frames_drawn": self.frames_drawn,
+            "worker_s": round(self.worker_s, 3),
+            "thumbnail": self.thumbnail and str(self.thumbnail),
+            "retry_command": self.retry_command,
+        }
+
+
+@dataclass
+class WorkerRecord:
+    """`problem` says why it was refused or lost."""
+
+    name: str
+    adapter: str | None = None
+    chunks: int = 0
+    frames: int = 0
+    busy_s: float = 0.0
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Of the work that is left, from a sample of its chunks. `free_bytes` is that of the outputs' disks."""
+
+    frames: int
+    seconds: float
+    workers: int
+    bytes: int
+    free_bytes: int
+
+
+@dataclass
+class BatchReport:
+    """`stopped_by` is what ended the run early. `page` is where the HTML report was written, beside the JSON one."""
+
+    job: Path
+    started: datetime
+    outcomes: list[Outcome]
+    workers: list[WorkerRecord] = field(default_factory=list)
+    seconds: float = 0.0
+    preflight_s: float = 0.0
+    estimate: Estimate | None = None
+    stopped_by: RenderFarmError | KeyboardInterrupt | None = None
+    retry_command: str | None = None
+    page: Path | None = None
+
+    @property
+    def counts(self) -> dict[Status, int]:
+        counts = Counter(outcome.status for outcome in self.outcomes)
+        return {status: counts[status] for status in get_args(Status)}
+
+    @property
+    def failures(self) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.status == "failed"]
+
+    @property
+    def stop_reason(self) -> str | None:
+        return None if self.stopped_by is None else str(self.stopped_by) or "interrupted"
+
+    @property
+    def summary(self) -> str:
+        counts = ", ".join(f"{count:,} {status}" for status, count in self.counts.items() if count)
+        return f"{self.job.name}: {counts or 'no variants'}"
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "version": REPORT_VERSION,
+            "job": str(self.job),
+            "started": self.started.isoformat(timespec="seconds"),
+            "seconds": round(self.seconds, 3),
+            "preflight_s": round(self.preflight_s, 3),
+            "counts": self.counts,
+            "stopped_by": self.stop_reason,
+            "retry_command": self.retry_command,
+            "estimate": self.estimate and asdict(self.estimate),
+            "workers": [asdict(worker) | {"busy_s": round(worker.busy_s, 3)} for worker in self.workers],
+            "variants": [outcome.as_json() for outcome in self.outcomes],
+        }

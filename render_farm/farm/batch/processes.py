@@ -1,0 +1,132 @@
+"""Workers on this machine: child processes on pipes. Nothing listens, and they end when the submitter does.
+
+`multiprocessing` would import the caller's main script again, and cannot stop one worker that hangs.
+"""
+
+import contextlib
+import logging
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from render_farm.errors import RenderFarmError
+from render_farm.farm.batch.workers import Arguments, T, Worker, WorkerLostError, describe_error, silence
+
+
+class Process:
+    def __init__(self, number: int, timeout_s: float) -> None:
+        self.name, self.number, self.encoder_threads = f"local-{number + 1}", number, 1
+        self._timeout_s = timeout_s
+        self._lock, self._is_closed = threading.Lock(), False
+        self._calling = threading.Lock()
+        self._process = _start()
+
+    def call(self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        with self._calling:
+            return self._exchange(function, arguments)
+
+    def _exchange(self, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
+        process, is_late = self._process, threading.Event()
+        assert process.stdin and process.stdout
+
+        def give_up() -> None:
+            is_late.set()
+            process.kill()
+
+        alarm = threading.Timer(self._timeout_s, give_up)
+        alarm.start()
+        try:
+            pickle.dump((function, arguments), process.stdin)
+            process.stdin.flush()
+            answer: T | Exception = pickle.load(process.stdout)
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            process.kill()
+            raise silence(self._timeout_s) if is_late.is_set() else _death(process.wait()) from None
+        finally:
+            alarm.cancel()
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    def restart(self) -> None:
+        with self._lock:
+            if not self._is_closed:
+                _stop(self._process)
+                self._process = _start()
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            _stop(self._process)
+
+
+class Processes:
+    can_grow = False
+
+    def __init__(self, timeout_s: float) -> None:
+        self._timeout_s = timeout_s
+        self._processes: list[Process] = []
+
+    def resize(self, count: int, encoder_threads: int = 1) -> None:
+        while len(self._processes) > count:
+            self._processes.pop().close()
+        while len(self._processes) < count:
+            self._processes.append(Process(len(self._processes), self._timeout_s))
+        for process in self._processes:
+            process.encoder_threads = encoder_threads
+
+    def workers(self) -> list[Worker]:
+        return list(self._processes)
+
+    def close(self) -> None:
+        self.resize(0)
+
+
+def _start() -> subprocess.Popen[bytes]:
+    """In a session of its own, so that Ctrl-C reaches only the submitter."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+        start_new_session=True,
+    )
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    process.kill()
+    with contextlib.suppress(OSError), process:
+        pass
+
+
+def _death(code: int) -> WorkerLostError:
+    return WorkerLostError(f"its process ended ({signal.strsignal(-code) if code < 0 else f'exit code {code}'})")
+
+
+def _answer(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    try:
+        return function(*arguments)
+    except RenderFarmError as error:
+        return error
+    except Exception as error:  # A library's errors cannot all be pickled.
+        return RenderFarmError(describe_error(error))
+
+
+def _serve() -> None:
+    logging.getLogger().addHandler(logging.NullHandler())
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a driver prints must not land among the answers.
+    with contextlib.suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+        while True:
+            pickle.dump(_answer(*pickle.load(sys.stdin.buffer)), answers)
+            answers.flush()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    _serve()

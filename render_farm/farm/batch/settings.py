@@ -1,0 +1,100 @@
+"""What a job file may say of each render. The names are those of `render-farm render`'s options."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from render_farm.clip import Clip, parse_fraction
+from render_farm.delivery.settings import Delivery, Music
+from render_farm.errors import InputError
+from render_farm.picture import Picture, Range, Size
+from render_farm.scene.fields import Model
+from render_farm.scene.model import Scene, SceneOptions
+
+
+def _as_written(value: Any) -> Any:
+    return str(value) if type(value) in (int, float) else value
+
+
+def _not_a_flag(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
+
+
+# A number or a ratio, which is read later as the command line reads it.
+Written = Annotated[str, BeforeValidator(_as_written)]
+Whole = Annotated[int, BeforeValidator(_not_a_flag)]
+Real = Annotated[float, BeforeValidator(_not_a_flag)]
+
+
+class Settings(Model):
+    """`None` leaves a choice to the scene, the target or the format."""
+
+    seed: Whole | None = None
+    size: str | None = None
+    fps: Written | None = None
+    duration: Written | None = None
+    frames: Written | None = None
+    at: Written | None = None
+    range: Range | None = None
+    transparent: bool = False
+    shutter: Written = "0"
+    shutter_samples: Whole = Picture.shutter_samples
+    poster_at: Written | None = None
+    thumbnail_at: Written | None = None
+
+    viewport: str | None = None
+    headroom: Real | None = None
+    fonts: tuple[Path, ...] = ()
+    field_blocks: bool = False
+
+    target: str | None = None
+    quality: str | None = None
+    crf: Real | None = None
+    preset: str | None = None
+    peak: Real = Delivery.peak_nits
+    white: Real | None = None
+    display: str = Delivery.display
+    dither: bool = True
+    exr_compression: str = Delivery.exr_compression
+    audio: Path | None = None
+    audio_offset: Written | None = None
+    fade_in: Written | None = None
+    fade_out: Written | None = None
+
+    @property
+    def is_excerpt(self) -> bool:
+        return self.frames is not None or self.at is not None
+
+    def scene_options(self, overrides: tuple[str, ...], folder: Path) -> SceneOptions:
+        viewport = Size.parse(self.viewport) if self.viewport else None
+        return SceneOptions(self.seed, overrides, viewport, self.headroom, self.fonts, self.field_blocks, folder)
+
+    def delivery(self, folder: Path) -> Delivery:
+        times = {"audio_offset": self.audio_offset, "fade_in": self.fade_in, "fade_out": self.fade_out}
+        if self.audio is None and any(times.values()):
+            raise InputError("audio_offset, fade_in and fade_out need audio")
+        times_s = (parse_fraction(value or 0, name) for name, value in times.items())
+        return Delivery(
+            peak_nits=self.peak,
+            white_nits=self.white,
+            music=Music(folder / self.audio, *times_s) if self.audio else None,
+            **{name: getattr(self, name) for name in _DELIVERY_NAMES},
+        )
+
+    def picture(self, delivery: Delivery) -> Picture:
+        size = delivery.destination.size if self.size is None else Size.parse(self.size)
+        picture = Picture(size, transparent=self.transparent, shutter_samples=self.shutter_samples)
+        return picture.with_shutter(self.shutter, self._fps(delivery))
+
+    def clip(self, scene: Scene, delivery: Delivery) -> Clip:
+        fps = self._fps(delivery)
+        return Clip.select(scene.duration_s, fps=fps, duration=self.duration, frames=self.frames, at=self.at)
+
+    def _fps(self, delivery: Delivery) -> str:
+        return str(delivery.destination.fps) if self.fps is None else self.fps
+
+
+_DELIVERY_NAMES = ("target", "quality", "crf", "preset", "display", "dither", "exr_compression")

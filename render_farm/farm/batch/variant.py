@@ -1,0 +1,93 @@
+"""One render of a batch, as the job file describes it."""
+
+import functools
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from render_farm.delivery.formats import Format, parse_output
+from render_farm.errors import InputError
+from render_farm.farm.batch.names import NamePattern
+from render_farm.farm.batch.rows import Row, column_key
+from render_farm.farm.batch.settings import Settings
+from render_farm.scene.fields import describe_faults
+from render_farm.scene.model import Scene, SceneOptions
+
+# From a scene's source and options to the scene, as `load_scene` goes.
+Loader = Callable[[str | Path, SceneOptions], Scene]
+
+_MAX_LABEL_CELL = 40
+
+
+@dataclass(frozen=True)
+class Variant:
+    """`values` holds settings by name, `vars.NAME` and `set.PATH`; `varied` names those that the matrix chose."""
+
+    number: int
+    source: str | Path
+    folder: Path
+    patterns: tuple[NamePattern, ...]
+    values: Mapping[str, Any]
+    varied: tuple[str, ...]
+    row: Row | None
+    overrides: tuple[str, ...]
+
+    @property
+    def scene_name(self) -> str:
+        return Path(self.source).stem
+
+    @property
+    def label(self) -> str:
+        """One line, such as `launch, line 3 ('Ada'), seed=2`."""
+        parts = [self.scene_name]
+        if self.row:
+            parts.append(f"line {self.row.line} ({next(iter(self.row.cells.values()), '')[:_MAX_LABEL_CELL]!r})")
+        parts += [f"{name}={self.values[name]}" for name in self.varied]
+        return " ".join(", ".join(parts).split())
+
+    @functools.cached_property
+    def settings(self) -> Settings:
+        try:
+            return Settings.model_validate({name: value for name, value in self.values.items() if "." not in name})
+        except ValidationError as error:
+            raise InputError(describe_faults(error, ())) from None
+
+    def scene(self, load: Loader) -> Scene:
+        return load(self.source, self.settings.scene_options(self.overrides, self.folder))
+
+    def outputs(self, load: Loader) -> list[tuple[Format, Path]]:
+        """Loads the scene only if a name needs its own seed or duration."""
+        mp4_format = self.settings.delivery(self.folder).destination.mp4_format
+        names = (pattern.filled(lambda field: self._field(field, load)) for pattern in self.patterns)
+        return [(format, self.folder / path) for format, path in (parse_output(name, mp4_format) for name in names)]
+
+    def _field(self, name: str, load: Loader) -> Any:
+        if name == "scene":
+            return self.scene_name
+        if name == "row" and self.row:
+            return self.row.number
+        if name in self.values and "." not in name:
+            return getattr(self.settings, name)
+        column = column_key(name.removeprefix("vars."))
+        # An empty cell leaves a setting as it was.
+        if self.row and column in self.row.cells and (self.row.cells[column] or name not in Settings.model_fields):
+            return self.row.cells[column]
+        for given in (name, f"vars.{name}"):
+            if given in self.values:
+                return self.values[given]
+        return self._default(name, load)
+
+    def _default(self, name: str, load: Loader) -> Any:
+        if name == "seed":
+            return self.scene(load).seed
+        if name == "duration":
+            return float(self.scene(load).duration_s)
+        value = getattr(self.settings, name)
+        if name in ("size", "fps", "quality"):
+            value = str(getattr(self.settings.delivery(self.folder).destination, name))
+        if value is None:
+            raise InputError(f"an output's name holds {{{name}}}, which the job does not set")
+        return value
