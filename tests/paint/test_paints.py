@@ -17,7 +17,7 @@ from render_farm.exact.colour import srgb_to_linear
 from render_farm.gpu.buffers import MAX_BINDING_BYTES
 from render_farm.gpu.paint.texels import copy_sizes
 from tests.paint import twin
-from tests.paint.support import BLACK, DUSK, SIZE, WHITE, draw, encoded, light, same_bits
+from tests.paint.support import BLACK, DUSK, RAMP, SIZE, WHITE, draw, encoded, light, same_bits
 
 HERE = make.place([(0, 0)])
 FRAME = Outline.of([np.array([(0, 0), (75, 0), (75, 70), (0, 70)])])
@@ -185,6 +185,17 @@ def test_a_picture_with_a_background_moves_whole(device):
     frame = draw(device, picture.treated(Treatment(transform=Affine.translation(20, -10))), transparent=True)
     assert same_bits(frame[:60, 20:], draw(device, picture)[10:, :55])
     assert not frame[60:].any() and not frame[:, :20].any()
+
+
+@pytest.mark.parametrize(("count", "beside"), [(11_980, 8), (59_900, 40)])
+def test_a_tile_just_under_the_limit_is_painted_to_its_last_shape(each_device, count, beside):
+    fancy = [
+        make.images(make.place([(beside, 8)]), Image(noise(3, 3))),
+        make.fills(make.place([(beside, 8)], 0, 0.01, 0.01), FRAME, paint=RadialGradient(RAMP, (0, 0), 9)),
+    ]
+    crowd = make.discs(np.full((count, 2), 8), 4, WHITE, soft=True)
+    last = make.boxes(HERE, (2, 2, 14, 14), (0, 1, 0))
+    assert light(each_device, make.grouped(joined(fancy)), crowd, last)[8, 8].tolist() == [0, 1, 0, 1]
 
 
 def test_too_many_shapes_on_one_tile_are_refused(device):

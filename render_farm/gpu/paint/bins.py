@@ -13,8 +13,8 @@ from render_farm.gpu.paint.placed import Placed
 from render_farm.gpu.paint.styles import Needs, Styled
 from render_farm.gpu.paint.tiles import NO_MASK, SIDE_PX, run_starts, runs
 
-# The most turns of the shader's inner loops that a shape can take beside its ramp's, in a tile that has such loops.
-_INNER_TURNS = 32
+# A kernel for gradients, images or groups has four inner loops, and each takes a turn even for a shape that skips it.
+RICH_TURNS_PER_SHAPE = 5
 
 
 class Bins(NamedTuple):
@@ -55,7 +55,7 @@ def sort_into_bins(placed: Placed, which: Array, styled: Styled, region: Array) 
     bounds = np.append(starts, len(tiles))
     span_needs = styled.needs[shapes] | (masks != NO_MASK) * np.uint16(Needs.MASK | Needs.OTHERS)
     needs = np.bitwise_or.reduceat(span_needs[spans_of], starts)
-    _check_crowding(np.diff(bounds), needs, np.add.reduceat(styled.stops[shapes][spans_of], starts))
+    _check_crowding(np.diff(bounds), needs, np.add.reduceat(styled.turns[shapes][spans_of], starts))
     entries = np.column_stack([shapes, masks]).astype(np.uint32).take(spans_of, axis=0)
     return Bins(entries, tiles[starts], bounds, needs, edges if edges is not None and len(edges.tiles) else None)
 
@@ -86,9 +86,9 @@ def _within_groups(placed: Placed, records: Array, tiles: Array) -> Array:
     return shows
 
 
-def _check_crowding(counts: Array, needs: Array, stops: Array) -> None:
+def _check_crowding(counts: Array, needs: Array, inner_turns: Array) -> None:
     has_loops = needs >= Needs.RAMP
-    if (counts * (1 + has_loops * _INNER_TURNS) + 2 * stops).max(initial=0) > MAX_LOOP_TURNS:
+    if (counts * np.where(has_loops, RICH_TURNS_PER_SHAPE, 1) + inner_turns).max(initial=0) > MAX_LOOP_TURNS:
         raise InputError(
             f"too many shapes overlap one {SIDE_PX}x{SIDE_PX} tile (up to {counts.max()}): draw fewer, or render larger"
         )

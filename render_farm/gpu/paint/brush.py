@@ -10,10 +10,10 @@ from render_farm.drawing.paint.painting import Finish
 from render_farm.drawing.paint.shapes import BLENDS, Shading
 from render_farm.errors import InputError
 from render_farm.gpu.buffers import Buffer
-from render_farm.gpu.canvas import Band
+from render_farm.gpu.canvas import MAX_LOOP_TURNS, Band
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import Kernel
-from render_farm.gpu.paint.bins import Bins, sort_into_bins
+from render_farm.gpu.paint.bins import RICH_TURNS_PER_SHAPE, Bins, sort_into_bins
 from render_farm.gpu.paint.ground import PLATE_STEPS, Ground, Plate
 from render_farm.gpu.paint.masks import MaskMaker
 from render_farm.gpu.paint.placed import Placed
@@ -234,14 +234,14 @@ class Brush:
         kinds = np.where(items[:, 3], _PLATES, _ROWS)
         if bins is not None:
             items[len(bare) :, 1], items[len(bare) :, 2] = bins.bounds[:-1], bins.bounds[1:]
-            shaped = kinds[len(bare) :]
+            shaped, counts = kinds[len(bare) :], np.diff(bins.bounds)
             shaped[:] = np.where(bins.needs >= Needs.RAMP, _RICH, _PLAIN)
             is_soft = bins.needs | Needs.OTHERS == Needs.SHAPES | Needs.SOFT | Needs.OTHERS
-            if np.diff(bins.bounds)[is_soft].sum() >= _MIN_SOFT_ENTRIES:
+            if counts[is_soft].sum() >= _MIN_SOFT_ENTRIES:
                 shaped[is_soft] = _SOFT
             if not any(self._needs):
                 # The first frame may be the only one, and one kernel is quicker to compile than three.
-                shaped[:] = shaped.max(initial=_SOFT)
+                shaped[counts * RICH_TURNS_PER_SHAPE <= MAX_LOOP_TURNS] = shaped.max(initial=_SOFT)
             for kind in (_SOFT, _PLAIN, _RICH):
                 self._needs[kind] |= int(np.bitwise_or.reduce(bins.needs[shaped == kind]))
         return [(kind, items.compress(kinds == kind, axis=0)) for kind in np.flatnonzero(np.bincount(kinds)).tolist()]

@@ -34,6 +34,8 @@ SPECK_REACH = 0.81766
 # A soft disc is a speck up to the first radius, and is sampled at pixel centres from the second.
 _SPECK_PX = (1.5, 3.0)
 
+_IMAGE_TURNS = 2 * 3 * 3
+
 _STEP = 1e12  # The steepness of a ramp between two stops at one place.
 # These keep every square in the shader finite.
 _MAX_COEFFICIENT, _MAX_ECCENTRICITY = 1e9, 1e4
@@ -62,11 +64,11 @@ _NEEDS_BY_SHADING = Needs.SHAPES | np.array(
 
 
 class Styled(NamedTuple):
-    """For each shape: its `STYLE`, its `Needs`, its ramp's length, and whether it stays in its bounds' ellipse."""
+    """For each shape: its `STYLE`, its `Needs`, the turns of its inner loops, and whether it stays in an ellipse."""
 
     styles: Array
     needs: Array
-    stops: Array
+    turns: Array
     is_round: Array
 
 
@@ -83,7 +85,7 @@ class Stylist:
         styles = np.zeros(len(which), STYLE)
         styles["colour"][:, :3], styles["colour"][:, 3] = records["colour"], np.minimum(records["opacity"], 1)
         is_round = np.zeros(len(which), bool)
-        stops = np.zeros(len(which), np.intp)
+        turns = np.where(shadings == Shading.IMAGE, _IMAGE_TURNS, shadings == Shading.GROUP)
         present = np.bincount(shadings, minlength=len(Shading)) > 0
         if present[Shading.SOFT : Shading.GROUP].any():
             maps = compose(_inverse(records["placement"]), records["mapping"])
@@ -98,7 +100,7 @@ class Stylist:
                 ramps = np.flatnonzero((shadings == Shading.LINEAR) | (shadings == Shading.RADIAL))
                 styles["detail"][ramps, :2] = records["detail"][ramps].clip(0, _MAX_ECCENTRICITY)
                 styles["source"][ramps, :2] = self._hold_ramps(placed, records["source"][ramps])
-                stops[ramps] = styles["source"][ramps, 1]
+                turns[ramps] = styles["source"][ramps, 1]
             if present[Shading.IMAGE]:
                 self._style_images(styles, maps, np.flatnonzero(shadings == Shading.IMAGE), placed, records["source"])
             styles["linear"] = maps[:, :4].clip(-_MAX_COEFFICIENT, _MAX_COEFFICIENT)
@@ -109,7 +111,7 @@ class Stylist:
         needs[blends >= BLENDS.index("screen")] |= np.uint16(Needs.PRODUCTS)
         adds_light = (blends == BLENDS.index("lighter")) & (records["colour"] >= 0).all(axis=1)
         needs[(shadings != Shading.SOFT) | ~adds_light] |= np.uint16(Needs.OTHERS)
-        return Styled(styles, needs, stops, is_round)
+        return Styled(styles, needs, turns, is_round)
 
     def _hold_ramps(self, placed: Placed, keys: Array) -> Array:
         """Gives the first stretch and the number of them, for each key."""
