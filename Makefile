@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint bench gallery
+.PHONY: setup demo test lint bench gallery reference wheel-check
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -29,3 +29,10 @@ bench: setup
 
 gallery: setup
 	$(BIN)/python -m scripts.gallery
+
+reference: .venv/installed
+	$(BIN)/python -m scripts.reference
+
+# Installs the wheel in a clean environment outside the checkout, and renders a preset of each system with it.
+wheel-check: setup
+	scripts/wheel_check.sh $(PYTHON)

@@ -8,6 +8,9 @@ from render_farm.version import VERSION
 __version__ = VERSION
 
 if TYPE_CHECKING:
+    from render_farm.checks.advice.advise import advise as advise
+    from render_farm.checks.metering import screen_flashes as screen_flashes
+    from render_farm.checks.perception.moment import perceive as perceive
     from render_farm.checks.verify import verify as verify
     from render_farm.clip import Clip as Clip
     from render_farm.delivery.settings import Delivery as Delivery
@@ -34,6 +37,9 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that the command line starts without NumPy or wgpu.
 _EXPORTS = {
+    "checks.advice.advise": ["advise"],
+    "checks.metering": ["screen_flashes"],
+    "checks.perception.moment": ["perceive"],
     "checks.verify": ["verify"],
     "clip": ["Clip"],
     "delivery.settings": ["Delivery", "Music"],

@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple, TypeVar
 
@@ -12,7 +13,8 @@ from render_farm.camera import Camera
 from render_farm.clip import Clip
 from render_farm.exact.hashes import digest
 from render_farm.gpu.canvas import Canvas
-from render_farm.gpu.device import open_device
+from render_farm.gpu.device import Device
+from render_farm.gpu.recovery import attempts
 from render_farm.picture import Picture
 from render_farm.scene.model import Scene
 from render_farm.systems.stage import Stage
@@ -59,10 +61,22 @@ def hashes(
 def _sample(
     scene: Scene, picture: Picture | None, clip: Clip, adapter: str | None, use: Callable[[F16], T]
 ) -> Iterator[tuple[int, str, T]]:
-    """Overlaps three steps: simulating a frame, drawing the one before, and running `use` on those before that."""
     picture = picture or Picture()
     stage = Stage(scene, picture.size)
-    device = open_device(adapter)
+    start = clip.frames.start
+    for attempt in attempts(adapter):
+        with attempt as device:
+            for sampled in _overlapped(
+                stage, picture, replace(clip, frames=range(start, clip.frames.stop)), device, use
+            ):
+                start = sampled[0] + 1
+                yield sampled
+
+
+def _overlapped(
+    stage: Stage, picture: Picture, clip: Clip, device: Device, use: Callable[[F16], T]
+) -> Iterator[tuple[int, str, T]]:
+    """Simulates a frame while the one before is drawn, and `use` runs on those before that."""
     readers = 1 if device.is_software else min(4, os.cpu_count() or 1)
     camera = Camera(stage, picture, device, depth=readers + 1)
     pending: deque[tuple[int, str, Future[T]]] = deque()

@@ -9,13 +9,13 @@ from typing import Any
 import av
 
 from render_farm.canary import CANARY_HASH, canary_hash
+from render_farm.delivery.segment import ENCODERS
 from render_farm.errors import MachineError
 from render_farm.gpu.adapters import list_adapters
 from render_farm.gpu.device import open_device
 from render_farm.version import PICTURE_VERSION, VERSION
 
 _LIBRARIES = ("numpy", "wgpu", "av", "OpenEXR")
-_ENCODERS = ("libx265", "libx264", "prores_ks", "aac")
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,6 @@ def examine(wanted_adapter: str | None = None) -> MachineReport:
         fault = faults[chosen] and f"{chosen} {faults[chosen]}"
     except MachineError as error:
         chosen, fault = None, str(error)
-    encoders = {name: name in av.codecs_available for name in _ENCODERS}
+    encoders = {name: name in av.codecs_available for name in (*ENCODERS.values(), "aac")}
     adapters = [AdapterReport(*found) for found in faults.items()]
     return MachineReport(versions, os.cpu_count() or 1, encoders, adapters, chosen, fault)

@@ -1,7 +1,7 @@
 """What a system hands to the GPU."""
 
 from collections.abc import Sequence
-from typing import Self, TypeAlias
+from typing import TypeAlias
 
 from render_farm.drawing.treatment import Treatment
 
@@ -12,7 +12,7 @@ class DrawnLayer:
     Each subclass has one pass that draws it, named in `gpu/renderer.py`.
     """
 
-    def treated(self, treatment: Treatment) -> Self:
+    def treated(self, treatment: Treatment) -> "DrawnLayer":
         """The same layer, faded, brightened, blended or moved."""
         raise NotImplementedError
 

@@ -27,11 +27,14 @@ def _slowness(adapter: Any) -> tuple[int, bool]:
 
 
 def matching_adapters(wanted: str | None) -> list[Any]:
-    """The adapters whose summary holds `wanted`, in any case. Finding none is an error."""
+    """The adapters whose summary holds `wanted`, in any case. `nvidia#1` is only the second such."""
     adapters = list_adapters()
     if not adapters:
         raise MachineError(f"no graphics adapter found: {INSTALL_HINT}")
-    matches = [adapter for adapter in adapters if (wanted or "").lower() in adapter.summary.lower()]
+    text, _, ordinal = (wanted or "").lower().partition("#")
+    matches = [adapter for adapter in adapters if text in adapter.summary.lower()]
+    if ordinal:
+        matches = [adapter for index, adapter in enumerate(matches) if str(index) == ordinal]
     if not matches:
         present = "; ".join(adapter.summary for adapter in adapters)
         raise MachineError(f"no adapter matches {wanted!r}; this machine has: {present}")

@@ -1,5 +1,6 @@
 """Device buffers that are kept from frame to frame."""
 
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -75,6 +76,9 @@ class ReadableBuffer:
                 encoder = self._device.wgpu.create_command_encoder()
                 self.fetch(encoder)
                 self._device.wgpu.queue.submit([encoder.finish()])
-            if self._mappable.map_state != "mapped":
-                self._mappable.map_sync("READ")
-            return np.frombuffer(self._mappable.read_mapped(copy=False), np.uint8)
+            mapping = self._mappable.map_async("READ") if self._mappable.map_state == "unmapped" else None
+        if mapping:
+            self._device.wait(mapping)
+        mapped = np.frombuffer(self._mappable.read_mapped(copy=False), np.uint8)
+        # The array and its views keep the buffer alive, or they would outlive their memory.
+        return np.asarray(SimpleNamespace(__array_interface__=mapped.__array_interface__, owner=self._mappable))

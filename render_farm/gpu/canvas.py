@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from render_farm.arrays import F16
+from render_farm.arrays import F16, Array
 from render_farm.errors import InputError
 from render_farm.gpu.buffers import MAX_BINDING_BYTES, Buffer, ReadableBuffer
 from render_farm.gpu.device import Device
@@ -32,9 +32,8 @@ class Band:
         self.stamps.write(np.ones(self.tile_count, np.uint32))  # Stale, so that the first frame blanks every tile.
         row_bytes = width_px * PIXEL_BYTES
         self.pixels = {"buffer": canvas.pixels.wgpu, "offset": top_px * row_bytes, "size": height_px * row_bytes}
-        blank = np.array([0, 0, 0, not canvas.transparent], np.float16).view(np.uint32)
         shape = (width_px, height_px, top_px, canvas.size.height, self.tiles_across, self.tiles_down)
-        self._settings = np.array((0, 0, blank, *shape), BAND)
+        self._settings = np.array((0, 0, canvas.blank.view(np.uint32), *shape), BAND)
         self._uniform = Buffer(canvas.device, "band settings", uniform=True)
         self.group: Any = band_bindings(canvas.device).of(
             {
@@ -44,6 +43,13 @@ class Band:
                 "faults": canvas.faults.wgpu,
             }
         )
+
+    def tiles_with_any(self, flags: Array) -> Array:
+        """For each tile of the band, whether any of a whole frame's pixel flags is set in it."""
+        padded = np.zeros((self.tiles_down * TILE_PX, self.tiles_across * TILE_PX), bool)
+        padded[: self.height_px, : flags.shape[1]] = flags[self.top_px : self.top_px + self.height_px]
+        # A tile's row of eight flags is one word.
+        return np.asarray(padded.view(np.uint64).reshape(self.tiles_down, TILE_PX, -1).any(axis=1))
 
     def begin_frame(self, stamp: int) -> None:
         self._settings["stamp"] = stamp
@@ -59,6 +65,7 @@ class Canvas:
 
     def __init__(self, device: Device, size: Size, *, transparent: bool = False, band_px: int | None = None) -> None:
         self.device, self.size, self.transparent = device, size, transparent
+        self.blank = np.array([0, 0, 0, not transparent], np.float16)
         # Half a binding, so that a pass can keep a float32 twin of its band.
         band_px = band_px or MAX_BINDING_BYTES // 2 // (size.width * PIXEL_BYTES) // _BAND_STEP_PX * _BAND_STEP_PX
         with device.lock:
@@ -78,12 +85,15 @@ class Canvas:
             band.begin_frame(self._stamp)
 
     def upload(self, pixels: F16) -> None:
-        """Takes a frame that was not drawn here, of shape (height, width, 4)."""
+        """Takes a frame that was not drawn here, of shape (height, width, 4). Its blank tiles count as unlit."""
+        whole = np.ascontiguousarray(pixels)
+        is_set = whole.view(np.uint64)[..., 0] != self.blank.view(np.uint64)
+        lit_tiles = [band.tiles_with_any(is_set) for band in self.bands]
         with self.device.lock:
             self.begin_frame()
-            self.device.wgpu.queue.write_buffer(self.pixels.wgpu, 0, np.ascontiguousarray(pixels).view(np.uint8))
-            for band in self.bands:
-                band.stamps.write(np.full(band.tile_count, self._stamp, np.uint32))
+            self.device.wgpu.queue.write_buffer(self.pixels.wgpu, 0, whole.view(np.uint8))
+            for band, is_lit in zip(self.bands, lit_tiles, strict=True):
+                band.stamps.write(is_lit * np.uint32(self._stamp))
 
     def check(self) -> None:
         """Raises if the frame could not be drawn in full. Whoever takes a frame from the device calls this."""

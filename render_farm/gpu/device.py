@@ -1,6 +1,6 @@
 """An open adapter, with its compiled kernels."""
 
-import functools
+import contextlib
 import logging
 import threading
 from collections.abc import Callable, Hashable
@@ -16,6 +16,9 @@ T = TypeVar("T")
 
 _MAPPABLE_STORAGE = "mappable-primary-buffers"
 
+_devices: dict[Any, "Device"] = {}
+_opening = threading.Lock()
+
 
 class Device:
     """Shared by every render of a process. Threads hold `lock` while they call wgpu."""
@@ -23,11 +26,31 @@ class Device:
     def __init__(self, adapter: Any) -> None:
         self.name: str = adapter.summary
         self.is_software: bool = adapter.info["adapter_type"] == "CPU"
+        self._is_opengl: bool = adapter.info["backend_type"] == "OpenGL"
         # A software adapter's buffers are host memory already, so results are read where they lie.
         self.maps_storage = self.is_software and _MAPPABLE_STORAGE in adapter.features
         self.wgpu = adapter.request_device_sync(required_features=[_MAPPABLE_STORAGE] if self.maps_storage else [])
         self.lock = threading.RLock()
         self._shared: dict[Hashable, Any] = {}
+
+    @property
+    def is_lost(self) -> bool:
+        """As after a driver reset. wgpu has no way to ask but to try."""
+        try:
+            with self.lock:
+                self.wgpu.create_buffer(size=4, usage=wgpu.BufferUsage.STORAGE)
+        except wgpu.GPUError as error:
+            return "lost" in str(error)
+        return False
+
+    def wait(self, promise: Any) -> None:
+        """Other threads may queue work meanwhile, except on OpenGL, which aborts when two want its context."""
+        with self.lock if self._is_opengl else contextlib.nullcontext():
+            # A promise made before a loss is never kept, and wgpu's own wait has no time-out.
+            while not promise._thread_event.wait(1.0):
+                if not self._is_opengl and self.is_lost:
+                    raise RuntimeError("the device was lost")
+            promise.sync_wait()
 
     def shared(self, key: Hashable, make: Callable[[], T]) -> T:
         """What `make` returns, made once for this device: a kernel, a layout, a table."""
@@ -54,8 +77,11 @@ def open_device(wanted: str | None = None) -> Device:
     raise MachineError(f"no adapter could be opened ({'; '.join(failures)})")
 
 
-@functools.cache
 def _open(adapter: Any) -> Device:
-    device = Device(adapter)
-    logging.getLogger(__name__).info("adapter: %s", device.name)
-    return device
+    with _opening:
+        if adapter not in _devices:
+            _devices[adapter] = Device(adapter)
+            logging.getLogger(__name__).info("adapter: %s", adapter.summary)
+        elif _devices[adapter].is_lost:
+            _devices[adapter] = Device(adapter)
+        return _devices[adapter]

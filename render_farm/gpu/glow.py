@@ -83,10 +83,10 @@ def _split_large(splats: Array, boxes: Array) -> tuple[Array, Array]:
 class GlowPass:
     def __init__(self, device: Device) -> None:
         declare = {"Splat": SPLAT, "Settings": _SETTINGS, "GROUP": _GROUP, "HEADER_WORDS": _LIST_HEADER_WORDS}
-        self._bin = Kernel(device, "glow_splat", "glow_bin", **declare)
+        self._bin = Kernel(device, "entry", "glow_splat", "glow_bin", **declare)
         to_rec709 = tuple(tuple(weight / STEPS_PER_WHITE for weight in row) for row in REC2020_TO_REC709)
         declare |= {"MAX_LOOP_TURNS": MAX_LOOP_TURNS, "STEPS_TO_REC709": to_rec709}
-        self._shade = Variants(device, "knee", "glow_splat", "glow_shade", **declare)
+        self._shade = Variants(device, "entry", "knee", "glow_splat", "glow_shade", **declare)
         self._settings = Buffer(device, "glow settings", uniform=True)
         self._splats = Buffer(device, "splats")
         self._heads = Buffer(device, "tile lists")

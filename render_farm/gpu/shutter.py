@@ -16,7 +16,7 @@ class Shutter:
 
     def __init__(self, device: Device) -> None:
         self._device = device
-        self._kernel = Kernel(device, "shutter", Settings=_SETTINGS, GROUP=_GROUP)
+        self._kernel = Kernel(device, "entry", "shutter", Settings=_SETTINGS, GROUP=_GROUP)
         self._settings = Buffer(device, "shutter settings", uniform=True)
         self._band_buffers: list[tuple[Buffer, Buffer]] = []
         self._exposure = 0

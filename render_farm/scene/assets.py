@@ -89,5 +89,5 @@ AssetFile = Annotated[
     Asset,
     PlainValidator(_load_named),
     PlainSerializer(lambda asset: asset.name, return_type=str),
-    WithJsonSchema({"type": "string"}),
+    WithJsonSchema({"type": "string", "format": "path"}),
 ]

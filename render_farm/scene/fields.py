@@ -208,4 +208,4 @@ def _read_colour(written: str) -> Rgb | None:
 
 
 # Written as text, held as linear Rec.709.
-Colour = Annotated[Rgb, BeforeValidator(parse_colour), WithJsonSchema({"type": "string"})]
+Colour = Annotated[Rgb, BeforeValidator(parse_colour), WithJsonSchema({"type": "string", "format": "colour"})]

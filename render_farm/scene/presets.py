@@ -1,7 +1,9 @@
 """The scenes that come with the package."""
 
+import functools
 import json
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -9,7 +11,8 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 _FOLDER = _PACKAGE / "presets" if (_PACKAGE / "presets").is_dir() else _PACKAGE.parent / "presets"
 
 
-def preset_paths() -> dict[str, Path]:
+@functools.cache
+def preset_paths() -> Mapping[str, Path]:
     """Each preset's file, by name."""
     return {path.stem: path for path in sorted(_FOLDER.iterdir()) if path.suffix in (".toml", ".json")}
 

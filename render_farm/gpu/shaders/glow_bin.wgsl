@@ -5,13 +5,7 @@
 @group(1) @binding(4) var<storage, read_write> lit_tiles: array<u32>;
 @group(1) @binding(5) var<storage, read_write> shade_groups: array<atomic<u32>, 3>;
 
-@compute @workgroup_size(GROUP)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let index = flat_group(group, groups) * GROUP + lane;
+fn run(index: u32) {
     if index >= settings.splat_count { return; }
     let splat = splats[index];
     let top_row = band.top_px / TILE_PX;

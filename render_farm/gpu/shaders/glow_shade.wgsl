@@ -57,13 +57,7 @@ fn store_pixel(pixel: vec2u, steps: vec3f, was_lit: bool) {
     pixels[pixel_index(pixel)] = pack_pixel(add4(unpack_pixel(beneath), light));
 }
 
-@compute @workgroup_size(GROUP)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let block = flat_group(group, groups) * GROUP + lane;
+fn run(block: u32) {
     if block / 4u >= heads[1] { return; }
     let entry = lit_tiles[block / 4u];
     let tile = entry & 0x7fffffffu;

@@ -5,13 +5,7 @@
 // For each tile, the last exposure in which any sample lit it. A tile's sums mean nothing in any other.
 @group(1) @binding(2) var<storage, read_write> exposures: array<u32>;
 
-@compute @workgroup_size(GROUP)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let tile = flat_group(group, groups) * GROUP + lane;
+fn run(tile: u32) {
     if tile >= tile_count() { return; }
     let has_sums = exposures[tile] == settings.exposure;
     if !has_sums && !is_lit(tile) { return; }
