@@ -16,7 +16,8 @@ from render_farm.systems.stage import Stage
 
 
 def false_colour(scene: Scene, picture: Picture, time_s: Fraction, adapter: str | None = None) -> bytes:
-    pixels = Camera(Stage(scene, picture.size), picture, open_device(adapter)).shoot(time_s).read()
+    canvas = Camera(Stage(scene, picture.size), picture, open_device(adapter)).shoot(time_s)
+    pixels = canvas.read()  # Valid only while the canvas lives.
     shown = np.clip(pixels, 0, 1) if picture.range == "sdr" else pixels
     return false_colour_png(shown, f"{scene.name} at {float(time_s):g} s, {picture.range.upper()}")
 

@@ -43,6 +43,7 @@ def advise(
     start_s, length_s = clip.time_of(clip.frames.start), len(clip.frames) / clip.fps
     found: list[Advisory] = []
     for index, player in enumerate(players):
+        found += whole_clip.absence_advice(player, max(scene.duration_s, start_s + length_s))
         if player.layer.kind == "saver":
             found += _saver_advice(player, players[:index], viewer)
     found += layered_advice(players, start_s, start_s + length_s, viewer)
@@ -52,11 +53,7 @@ def advise(
     if lap_s := loop_length_s(scene, clip) or (length_s if loops else None):
         found += whole_clip.seam_advice(players, start_s, lap_s, viewer)
 
-    # What holds at several moments is said once.
-    distinct = {
-        (item.code, item.path, item.message.split(" by ")[0] * (item.code == "text-overlap")): item for item in found
-    }
-    return [item._replace(is_expected=any(_covers(*each, item) for each in expectations)) for item in distinct.values()]
+    return [item._replace(is_expected=any(_covers(*each, item) for each in expectations)) for item in found]
 
 
 def _inner_expectations(players: Sequence[Player]) -> Iterator[tuple[str, str]]:

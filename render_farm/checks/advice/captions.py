@@ -23,8 +23,8 @@ LEAST_CONTRAST = 4.5
 _EDGES = ("left", "top", "right", "bottom")
 _OFF_SCREEN = 0.01
 _SAFE_MARGIN = 0.05
-# Type that is set against the margin may overhang it by this much.
-_OVERHANG_EM = 0.1
+# Type that a layout sets against the margin hangs its descenders over it, at most as far as the action-safe area.
+_OVERHANG_EM, _MOST_OVERHANG = 0.25, 0.015
 _MOST_SHARED = 0.1
 _TWIN_SIZE, _TWIN_SHIFT_EM = 0.1, 0.15
 
@@ -71,7 +71,8 @@ def _edge_advice(caption: Caption) -> Iterator[Advisory]:
     if least < -_OFF_SCREEN:
         message = f"{text} passes the {_EDGES[side]} edge by {-least:.1%} of the frame"
         yield advisory("text-off-screen", caption.path, message, "move it in, or make it smaller", box)
-    if caption.is_read and least < _SAFE_MARGIN - caption.is_fitted * _OVERHANG_EM * caption.em_px / min(caption.frame):
+    overhang = min(_OVERHANG_EM * caption.em_px / min(caption.frame), _MOST_OVERHANG) if caption.is_fitted else 0
+    if caption.is_read and least < _SAFE_MARGIN - overhang:
         message = f"{text} is {max(least, 0):.1%} from the {_EDGES[side]} edge, which a screen or a player may cover"
         yield advisory("text-safe-area", caption.path, message, f"keep it {_SAFE_MARGIN:.0%} from every edge", box)
 

@@ -25,6 +25,13 @@ def sample_times_s(clip: Clip) -> list[Fraction]:
     return [clip.time_of(number) for number in sorted(numbers)]
 
 
+def absence_advice(player: Player, end_s: Fraction) -> Iterator[Advisory]:
+    appears_s, leaves_s = player.span_s(end_s)
+    if appears_s >= leaves_s:
+        message = f"it is not there at any time before the scene ends, at {float(end_s):g} s"
+        yield advisory("invisible-layer", player.path, message, "start it earlier, or raise the duration")
+
+
 def budget_advice(player: Player, end_s: Fraction) -> Iterator[Advisory]:
     appears_s, leaves_s = player.span_s(end_s)
     if player.layer.kind not in ("fireworks", "sparks") or appears_s >= leaves_s:

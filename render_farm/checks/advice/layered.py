@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from render_farm.checks.advice import captions
-from render_farm.checks.advice.advisory import Advisory, advisory
+from render_farm.checks.advice.advisory import Advisory
 from render_farm.checks.advice.captions import Caption
 from render_farm.checks.advice.contrast import contrast_advice
 from render_farm.checks.perception.players import Player, drawing_of
@@ -24,22 +24,22 @@ def layered_advice(players: Sequence[Player], start_s: Fraction, end_s: Fraction
     rests_s = {}
     for player in players:
         appears_s, leaves_s = player.span_s(end_s)
-        if appears_s >= leaves_s:
-            message = f"it is not there at any time before the clip ends, at {float(end_s):g} s"
-            yield advisory("invisible-layer", player.path, message, "start it earlier, or make the clip longer")
-        elif player.layer.kind in STILL_KINDS:
+        if player.layer.kind in STILL_KINDS and max(start_s, appears_s) < leaves_s:
             rests_s[player] = _rests_s(player, max(start_s, appears_s), leaves_s)
     texts = [player for player in rests_s if player.layer.kind == "text"]
+    placements: dict[tuple[str, str], Advisory] = {}  # What holds at several moments is said once.
     for time_s in sorted({time_s for player in texts for time_s in rests_s[player]}):
-        settled = [player for player in texts if not _is_gliding(player, time_s)]
-        yield from captions.placement_advice([caption for player in settled for caption in _caption(player, time_s)])
+        settled = [
+            caption for player in texts if not _is_gliding(player, time_s) for caption in _caption(player, time_s)
+        ]
+        placements = {(item.code, item.path): item for item in captions.placement_advice(settled)} | placements
+    yield from placements.values()
     for player, times_s in rests_s.items():
         below = players[: players.index(player)]
-        if player in texts:
+        if times_s and player in texts:
             behind = [other for other in below if other.layer.kind != "text"]
-            for time_s in times_s:
-                for caption in _caption(player, time_s):
-                    yield from captions.legibility_advice(caption, _contrasts(player, behind, caption, time_s, viewer))
+            ratios = (ratio for time_s in times_s for ratio in _contrasts(player, behind, time_s, viewer))
+            yield from captions.legibility_advice(next(_caption(player, times_s[0])), ratios)
         elif times_s:
             alone = viewer.light(player.draw(times_s[0]), transparent=True)
             ground = functools.partial(viewer.screen, drawing_of(below, times_s[0]))
@@ -55,12 +55,10 @@ def _rests_s(player: Player, start_s: Fraction, end_s: Fraction) -> list[Fractio
     marks_s = {start_s, end_s, *(time_s for glide in player.glides_s() for time_s in glide if start_s < time_s < end_s)}
     stretches = sorted(itertools.pairwise(sorted(marks_s)), key=lambda stretch: stretch[0] - stretch[1])
     middles_s = [middle_s for first, last in stretches if not _is_gliding(player, middle_s := (first + last) / 2)]
-    boxes = {
-        time_s: box for time_s in middles_s[: 4 * _MOST_RESTS] if start_s < end_s and (box := ink_box(player, time_s))
-    }
+    boxes = {time_s: box for time_s in middles_s[: 4 * _MOST_RESTS] if (box := ink_box(player, time_s))}
     width, height = player.size
     in_frame = [time_s for time_s, box in boxes.items() if box[0] < width and box[1] < height and min(box[2:]) > 0]
-    return (in_frame or list(boxes))[:_MOST_RESTS] if len(boxes) > 1 else list(boxes)
+    return (in_frame or list(boxes))[:_MOST_RESTS]
 
 
 def _caption(player: Player, time_s: Fraction) -> Iterator[Caption]:
@@ -70,9 +68,9 @@ def _caption(player: Player, time_s: Fraction) -> Iterator[Caption]:
 
 
 def _contrasts(
-    player: Player, behind: Sequence[Player], caption: Caption, time_s: Fraction, viewer: Viewer
+    player: Player, behind: Sequence[Player], time_s: Fraction, viewer: Viewer
 ) -> Iterator[tuple[float, int, float]]:
-    painting = player.draw(time_s)[0]
+    (caption,), painting = _caption(player, time_s), player.draw(time_s)[0]
     assert isinstance(painting, Painting)
     layer = player.system.layer  # With its keyed values.
     for index, ground in captions.grounds_behind(caption, viewer.screen(drawing_of(behind, time_s))):

@@ -22,10 +22,7 @@ def moment_lines(facts: Facts, map_name: str) -> Iterator[str]:
                 f"{light['above_white']:.2%} above white",
             ),
             ("luminance", ", ".join(f"{name} {nits:.4g}" for name, nits in luminance.items()) + " nits"),
-            (
-                "coverage",
-                f"{facts['coverage']:.1%}, centroid {_point(facts['centroid'])}, mean luma {facts['mean_luma']:.3f}",
-            ),
+            ("coverage", _coverage(facts)),
             *((name, _colour(colour)) for name, colour in facts["color"].items()),
             *(
                 ("segment", "{key} (number {index}) at {time_ms:g} ms".format(**layer["segment"]))
@@ -57,27 +54,17 @@ def moment_lines(facts: Facts, map_name: str) -> Iterator[str]:
 
 
 def difference_lines(change: Facts) -> Iterator[str]:
-    light, advisories = change["light"], change["advisories"]
-    yield f"{change['b']} less {change['a']}, at {change['time_s']:g} s"
+    light, advice = change["light"], change["advisories"]
+    regions = ["  ".join(f"{cell:+.3f}" for cell in cells) for cells in change["regions"]]
+    codes = [*(f"+{code}" for code in advice["added"]), *(f"-{code}" for code in advice["removed"])]
+    yield f"from {change['a']} to {change['b']}, at {change['time_s']:g} s"
     yield from _table(
         [
             ("light", f"peak {light['peak_nits']:+,.0f} nits, mean {light['mean_nits']:+.3g}"),
-            (
-                "coverage",
-                f"{change['coverage']:+.1%}, centroid {_point(change['centroid'], '+')}, mean luma {change['mean_luma']:+.3f}",
-            ),
-            *(
-                ("regions" * (not row), "  ".join(f"{cell:+.3f}" for cell in cells))
-                for row, cells in enumerate(change["regions"])
-            ),
+            ("coverage", _coverage(change, "+")),
+            *zip(("regions", "", ""), regions, strict=True),
             *((name, _colour_change(colour)) for name, colour in change["color"].items() if colour),
-            (
-                "advice",
-                ", ".join(
-                    [*(f"+{code}" for code in advisories["added"]), *(f"-{code}" for code in advisories["removed"])]
-                )
-                or "the same",
-            ),
+            ("advice", ", ".join(codes) or "the same"),
         ]
     )
     rows = [
@@ -103,6 +90,11 @@ def _section(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
 
 def _point(point: Sequence[float] | None, sign: str = "") -> str:
     return "none" if point is None else f"({point[0]:{sign}.2f}, {point[1]:{sign}.2f})"
+
+
+def _coverage(facts: Facts, sign: str = "") -> str:
+    centroid = _point(facts["centroid"], sign)
+    return f"{facts['coverage']:{sign}.1%}, centroid {centroid}, mean luma {facts['mean_luma']:{sign}.3f}"
 
 
 def _colour(colour: Facts | None) -> str:

@@ -1,0 +1,196 @@
+"""Each advisory has a scene that raises it, and a near miss that does not."""
+
+import json
+from typing import get_args
+
+import pytest
+
+from render_farm.checks.advice.advise import advise
+from render_farm.checks.advice.advisory import Code
+from render_farm.errors import InputError
+from render_farm.scene.load import load_scene
+from render_farm.scene.presets import preset_paths
+from tests.checks.scenes import DRIFT, STATIC, dots, fountain, layer, load, saver, sequence, slab, solid, square, words
+
+READ = {"role": "read"}
+
+
+def crowd(**fields):
+    return dots(30, 0.1, motion=STATIC, region={"x": [0.4, 0.6], "y": [0.4, 0.6]}, **fields)
+
+
+def streaks(**fields):
+    return {"count": 9, "sprite": {"kind": "streak", "length": [0.1, 0.1]}, "motion": STATIC, **fields}
+
+
+def menu(gap):
+    sprite = {"kind": "text", "strings": ["ONE", "TWO", "SIX"], "font": "60px sans-serif"}
+    return {"count": 3, "sprite": sprite, "motion": STATIC, "layout": {"type": "list", "gap": gap}}
+
+
+def wander(coherence):
+    return {"type": "wander", "speed": [0.01, 0.03], "coherence": coherence}
+
+
+def glow(y):
+    region = {"x": [0, 0], "y": [y, y]}
+    return dots(1, 0.06, motion={"type": "drift", "speed": [0.03, 0.03]}, blend="lighter", region=region)
+
+
+def jump(colour, **fields):
+    return sequence(saver(dots()), saver(dots(color="#ff0000"), background=solid(colour)), **fields)
+
+
+def lap(motion):
+    keys = [{"t": 0, "path": "layers.0.opacity", "value": 0.5}, {"t": 1000, "path": "layers.0.opacity", "value": 1}]
+    return saver(dots(motion=motion, opacity=1), timeline={"loop": True, "duration": 2000, "keys": keys})
+
+
+def title(*lines):
+    return layer("text", 'text = "HOLD"', *lines)
+
+
+def sky(pace):
+    return "duration = 3\n" + layer("fireworks", 'quality = "low"', f"ambient_pace = {pace}", "ambient_intensity = 0")
+
+
+# A square of side s covers s * s * 9 / 16 of the frame. "HOLD" at 60 px has ink 0.081 of the frame wide.
+CASES = [
+    ("sparse-scene", "layers", saver(slab(0.028)), saver(slab(0.031))),
+    ("sparse-scene", "layers", saver(slab(0.04, alpha=[0.5, 0.5])), saver(slab(0.01), density="sparse")),
+    ("sparse-scene", "layers", layer("fireworks", "ambient = false"), sky(1)),
+    ("dense-scene", "layers", saver(dots(300, 0.004), dots(201, 0.004)), saver(dots(300, 0.004), dots(200, 0.004))),
+    ("density-mismatch", "density", saver(slab(0.195), density="sparse"), saver(slab(0.182), density="sparse")),
+    ("density-mismatch", "density", saver(slab(0.028), density="dense"), saver(slab(0.031), density="dense")),
+    ("additive-saturation", "layers", *(saver(*[slab(side, blend="lighter")] * 2) for side in (0.97, 0.92))),
+    ("invisible-layer", "layers[0]", *(saver(dots(radius=0.0001, alpha=[0, alpha])) for alpha in (0.45, 0.47))),
+    ("invisible-layer", "layers[0]", title("start = 10"), title("start = 9")),
+    ("low-contrast-layer", "layers[0]", saver(dots(color="#0c0c0c")), saver(dots(color="#0e0e0e"))),
+    ("low-contrast-layer", "layers[0]", *(saver(dots(radius=0.001, color=c)) for c in ("#0c0c0c", "#0e0e0e"))),
+    ("low-contrast-layer", "layers[0]", *(saver(dots(color=c, blend="lighter")) for c in ("#0000a0", "#0000c0"))),
+    ("low-contrast-layer", "layers[1]", *(saver(slab(side), slab(0.2)) for side in (0.3, 0.15))),
+    ("overlap-seams", "layers[0]", saver(crowd(alpha=[0.45, 0.45])), saver(crowd(alpha=[0.44, 0.44]))),
+    ("overlap-seams", "layers[0]", saver(crowd(sprite={"colors": ["#ffffff", "#ff0000"]})), saver(crowd())),
+    ("trail-on-static", "layers[0].trail", *(saver(dots(motion=m, trail={"length": 200})) for m in (STATIC, DRIFT))),
+    ("streak-on-static", "layers[0].sprite", saver(streaks()), saver(streaks(spin=5))),
+    ("full-coherence", "layers[0].motion.coherence", *(saver(dots(n, motion=wander(1))) for n in (20, 19))),
+    ("full-coherence", "layers[0].motion.coherence", *(saver(dots(motion=wander(c))) for c in (1, 0.99))),
+    (
+        "uniform-motion",
+        "layers[0].motion.speed",
+        *(saver(dots(motion={"type": "rise", "speed": [0.1, top]})) for top in (0.107, 0.115)),
+    ),
+    ("link-starvation", "layers[0].links", *(saver(dots(links={"k": 2, "maxDist": d})) for d in (0.03, 0.2))),
+    ("off-center", "layers", *(saver(dots(region={"x": x}, motion=STATIC)) for x in ([0.7, 0.8], [0.6, 0.7]))),
+    ("off-center", "layers", *(saver(dots(region={"y": y}, motion=STATIC)) for y in ([0.8, 0.95], [0.8, 0.99]))),
+    ("text-heavy", "layers", *(saver(slab(0.1), *(words(y=0.1 * (i + 1)) for i in range(n))) for n in (4, 3))),
+    ("text-off-screen", "layers[0]", saver(words(x=0.025)), saver(words(x=0.035))),
+    (
+        "text-off-screen",
+        "layers[0]",
+        *(title('area = "frame"', 'anchor = "left"', f"offset = [{x}, 0]") for x in (-0.03, 0)),
+    ),
+    ("text-overlap", "layers[1]", saver(words(), words("FAST", y=0.53)), saver(words(), words("FAST", y=0.54))),
+    ("text-overlap", "layers[1]", saver(words(), words(x=0.51)), saver(words(), words(x=0.502))),
+    (
+        "text-overlap",
+        "layers[1]",
+        *(
+            saver(words(life={"exit": 2000, "fade": 0}), words("FAST", life={"enter": t, "fade": 0}))
+            for t in (1000, 2000)
+        ),
+    ),
+    ("text-overlap", "layers[1]", *(title("end = 5") + layer("text", 'text = "FAST"', f"start = {t}") for t in (4, 5))),
+    ("layout-text-overlap", "layers[0].layout", saver(menu(0.03)), saver(menu(0.04))),
+    # WCAG's greys on black: #757575 has 4.56 and #737373 has 4.43.
+    ("text-legibility", "layers[0]", *(saver(words(sprite=READ | {"color": c})) for c in ("#737373", "#757575"))),
+    ("text-legibility", "layers[0]", *(saver(words(sprite=role, alpha=[0.4, 1])) for role in (READ, {}))),
+    ("text-legibility", "layers[1]", *(saver(glow(y), words(sprite=READ)) for y in (0.5, 0.2))),
+    ("text-legibility", "layers[0]", title('color = "#737373"'), title('color = "#757575"')),
+    ("text-safe-area", "layers[0]", *(saver(words(x=x, sprite=READ)) for x in (0.085, 0.095))),
+    ("text-safe-area", "layers[0]", *(title(f'area = "{area}"', 'anchor = "top"') for area in ("frame", "title"))),
+    ("boundary-luminance-jump", "segments[0].transition", jump("#838383"), jump("#7c7c7c")),
+    (
+        "boundary-luminance-jump",
+        "segments[0].transition",
+        *(jump("#ffffff", transition=way) for way in (None, {"type": "fade", "dur": 500})),
+    ),
+    ("particles-refused", "layers[0].effects[0]", *("duration = 2\n" + fountain(most) for most in (95, 105))),
+    ("particles-refused", "layers[0]", sky(30), sky(1)),
+    ("highlights-crushed", "layers", title("size = 0.3", "gain = 4"), title("size = 0.3", "gain = 3")),
+    ("loop-seam", "layers", lap(DRIFT), lap(STATIC)),
+    ("loop-seam", "layers[0]", "loop = true\n" + sky(4), "loop = true\n" + sky(4) + "loop = 3"),
+]
+
+
+def found(folder, scene, **options):
+    return [(item.code, item.path) for item in advise(load(folder, scene), **options)]
+
+
+@pytest.mark.parametrize(("code", "path", "hit", "miss"), CASES, ids=[case[0] for case in CASES])
+def test_raised_and_nearly_raised(tmp_path, code, path, hit, miss):
+    assert (code, path) in found(tmp_path, hit)
+    assert (code, path) not in found(tmp_path, miss)
+
+
+def test_every_code_has_a_case():
+    assert {case[0] for case in CASES} == set(get_args(Code))
+
+
+def test_a_logo_is_judged_against_the_layers_under_it(tmp_path):
+    logo = square(tmp_path, "#000000", "width = 0.2")
+    assert ("low-contrast-layer", "layers[1]") in found(tmp_path, square(tmp_path, "#080808") + logo)
+    assert found(tmp_path, square(tmp_path, "#404040") + logo) == []
+
+
+def test_an_outline_makes_text_legible(tmp_path):
+    paper = square(tmp_path, "#ffffff")
+    assert ("text-legibility", "layers[1]") in found(tmp_path, paper + title())
+    assert found(tmp_path, paper + title("outline = 0.05")) == []
+
+
+def test_text_that_slides_in_is_judged_where_it_settles(tmp_path):
+    assert found(tmp_path, title("transform.x = -1", "keys = [{ at = 6, set = { transform.x = 0 } }]")) == []
+
+
+def test_a_higher_peak_crushes_less(tmp_path):
+    assert found(tmp_path, title("size = 0.3", "gain = 4"), peak_nits=4000) == []
+
+
+def test_a_layer_that_never_shows_is_not_judged(tmp_path):
+    lost = dots(motion=STATIC, trail={"length": 200}, opacity=0)
+    keyed = {"keys": [{"t": 8000, "path": "layers.1.opacity", "value": 1}]}
+    assert found(tmp_path, saver(dots(), lost)) == []
+    assert found(tmp_path, saver(dots(), lost, timeline=keyed)) == [("trail-on-static", "layers[1].trail")]
+
+
+def test_the_suggested_gap_parts_the_cells(tmp_path):
+    (item,) = advise(load(tmp_path, saver(dots(), menu(0.01))))
+    assert len(item.boxes) == 2
+    assert found(tmp_path, saver(dots(), menu(json.loads(item.fix.removeprefix("set gap to "))))) == []
+
+
+def test_segments_and_included_scenes_keep_their_paths_and_what_they_expect(tmp_path):
+    still = saver(dots(motion=STATIC, trail={"length": 200}))
+    load(tmp_path, sequence(still, still | {"expect": ["trail-on-static"]}))
+    advice = advise(load(tmp_path, layer("scene", 'file = "scene.json"')))
+    assert [(item.path, item.is_expected) for item in advice] == [
+        ("layers[0].layers[0].segments[0].scene.layers[0].trail", False),
+        ("layers[0].layers[0].segments[1].scene.layers[0].trail", True),
+    ]
+
+
+def test_an_expectation_may_name_a_path(tmp_path):
+    still = dots(motion=STATIC, trail={"length": 200})
+    advice = advise(load(tmp_path, saver(*[still] * 2, expect=["trail-on-static layers[1]"])))
+    assert [item.is_expected for item in advice] == [False, True]
+
+
+def test_an_unknown_expectation_is_refused(tmp_path):
+    with pytest.raises(InputError, match="did you mean 'loop-seam'"):
+        found(tmp_path, saver(dots(), expect=["loop-seem"]))
+
+
+@pytest.mark.parametrize("name", preset_paths())
+def test_presets_raise_only_what_they_expect(name):
+    assert [item for item in advise(load_scene(name)) if not item.is_expected] == []

@@ -1,0 +1,230 @@
+"""The cases of the published rules, on cells, on drawn scenes, on renders and on files from another encoder."""
+
+import json
+import shutil
+import subprocess
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from render_farm.checks.metering import screen_flashes
+from render_farm.checks.verify import verify
+from render_farm.cli.main import run
+from render_farm.clip import Clip
+from render_farm.delivery.flashes import Screening
+from render_farm.delivery.primaries import REC709
+from render_farm.delivery.signal import HDR10, SDR_VIDEO
+from render_farm.farm.render import render
+from render_farm.gpu.canvas import Canvas
+from render_farm.gpu.cells import CellGrid
+from render_farm.gpu.convert import Converter
+from render_farm.picture import Picture, Size
+from tests.checks.scenes import load, square, strobe, write
+
+SIZE = Size(320, 160)  # 40 by 20 cells.
+SMALL = Picture(Size(64, 36))
+
+
+def square_wave(hz, low, high, seconds=2, fps=60):
+    return [high if int(2 * hz * Fraction(frame, fps)) % 2 else low for frame in range(seconds * fps)]
+
+
+def cells_of(levels, rows=slice(None), columns=slice(None)):
+    cells = np.zeros((len(levels), 3, 20, 40))
+    cells[:, :, rows, columns] = np.array([np.broadcast_to(level, 3) for level in levels])[:, :, None, None]
+    return cells
+
+
+def screen(cells, fps=60, loops=False):
+    screening = Screening(SIZE, Fraction(fps), REC709)
+    screening.add(cells)
+    return screening.report(loops=loops)
+
+
+def verdicts(cells, **options):
+    report = screen(cells, **options)
+    return report.web.passes, report.broadcast.passes
+
+
+@pytest.mark.parametrize("fps", [30, 50, 60])
+@pytest.mark.parametrize(("hz", "passes"), [(3, True), (4, False), (15, False)])
+def test_black_and_white(hz, passes, fps):
+    assert verdicts(cells_of(square_wave(hz, 0, 200, fps=fps)), fps=fps) == (passes, passes)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "passes"),
+    [(50, 69, True), (50, 71, False), (400, 449, True), (400, 451, False), (1000, 1100, True), (600, 1000, False)],
+)
+def test_a_change_is_20_nits_or_an_eighth_of_the_darker_side(low, high, passes):
+    assert screen(cells_of(square_wave(10, low, high))).passes == passes
+
+
+def test_a_flicker_that_straddles_the_first_sample():
+    assert not screen(cells_of([100, *square_wave(10, 82, 118)])).passes
+
+
+def test_slow_edges_add_up():
+    assert not screen(cells_of(100 + 12 * np.sin(np.arange(120) * 2 * np.pi * 4 / 60))).passes
+
+
+@pytest.mark.parametrize(("changes", "passes"), [(6, True), (7, False)])
+def test_seven_changes_are_more_than_three_flashes(changes, passes):
+    levels = square_wave(5, 0, 200)[: 6 * (changes + 1)]
+    report = screen(cells_of(levels))
+    assert (report.passes, report.most_flashes_per_s) == (passes, changes / 2)
+
+
+def test_areas():
+    flicker = square_wave(10, 0, 200)
+    assert verdicts(cells_of(flicker, columns=slice(12))) == (False, False)  # 30%.
+    assert verdicts(cells_of(flicker, columns=slice(10))) == (False, True)  # Exactly 25%.
+    assert verdicts(cells_of(flicker, slice(None, None, 2), slice(None, None, 5))) == (True, True)  # 10%, scattered.
+    assert verdicts(cells_of(flicker, slice(5, 13), slice(9, 19))) == (False, True)  # 10%, compact.
+    # A quarter of a field is 22.2 cells.
+    assert screen(cells_of(flicker, slice(2), slice(11))).web[:1] == (pytest.approx(22 * 9 / 800),)
+    assert verdicts(cells_of(flicker, slice(2), slice(11))) == (True, True)
+    assert verdicts(cells_of(flicker, slice(2), slice(12))) == (False, True)
+
+
+def test_patches_that_flash_one_after_another_are_not_added_up():
+    flicker = square_wave(10, 0, 200, seconds=1) + [0] * 60
+    report = screen(np.concatenate([cells_of(flicker, columns=slice(left, left + 4)) for left in (0, 15, 30)]))
+    assert report.broadcast.passes
+    assert report.broadcast.area == pytest.approx(0.1)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "cause"),
+    [
+        ((200, 0, 0), (42, 42, 42), "red"),  # The same luminance.
+        ((40, 0, 0), (0, 0, 0), "red"),  # 8.5 nits.
+        ((200, 0, 0), (0, 60, 0), "red"),
+        ((120, 25, 25), (0, 60, 0), None),  # Not saturated.
+        ((200, 0, 0), (160, 15, 15), None),  # Too small a step.
+        ((0, 0, 200), (14, 14, 14), None),
+        ((0.5, 0, 0), (0, 0, 0.5), None),  # Noise in black.
+    ],
+)
+def test_red(one, other, cause):
+    assert screen(cells_of(square_wave(10, one, other))).web.cause == cause
+
+
+def test_the_report_gives_the_time():
+    worst = screen(cells_of([0] * 300 + square_wave(5, 0, 200) + [0] * 60)).web
+    assert (worst.area, worst.start_s, worst.end_s) == (1, pytest.approx(5.7 - 59 / 60), pytest.approx(5.7))
+
+
+def test_flashes_on_both_sides_of_a_seam():
+    two = square_wave(10, 0, 200)[:13]
+    cells = cells_of(two + [0] * 120 + two)
+    assert screen(cells).passes
+    worst = screen(cells, loops=True).web
+    assert not worst.passes and worst.crosses_seam and worst.start_s > worst.end_s
+
+
+def test_a_short_loop_repeats_until_it_fills_a_second():
+    assert not screen(cells_of([0] * 5 + [200] * 5), loops=True).passes
+    assert screen(cells_of([0] * 10 + [200] * 10), loops=True).passes
+
+
+def test_how_the_frames_are_cut_up_changes_nothing():
+    cells = np.random.default_rng(1).uniform(0, 45, (150, 3, 20, 40))
+    screening = Screening(SIZE, Fraction(60), REC709)
+    for run_of_frames in np.split(cells, [1, 40, 41, 130]):
+        screening.add(run_of_frames)
+        screening.report(loops=True)
+    assert screening.report(loops=True) == screen(cells, loops=True)
+    assert screen(cells).web.area > 0
+
+
+@pytest.mark.parametrize("size", [Size(16, 16), Size(520, 136)])
+def test_the_device_gives_mean_linear_light(each_device, size):
+    pixels = np.random.default_rng(2).uniform(0, 1.5, (size.height, size.width, 4)).astype(np.float16)
+    canvas = Canvas(each_device, size, band_px=64)
+    canvas.upload(pixels)
+    converter = Converter(each_device, size, SDR_VIDEO.conversion())
+    expected = CellGrid(size).means(203 * np.minimum(pixels[..., :3], 1).astype(float).transpose(2, 0, 1))
+    for _ in range(2):
+        np.testing.assert_allclose(converter.convert(canvas).cells, expected, rtol=1e-3)
+
+
+def test_the_device_sums_as_its_float32_twin_does(each_device):
+    from render_farm.gpu.cells import CELL_STEPS
+    from tests.delivery.twin import look_up, weigh
+
+    size, conversion = Size(52, 28), HDR10.conversion()
+    pixels = np.exp(np.random.default_rng(3).uniform(-6, 4, (28, 52, 4))).astype(np.float16)
+    canvas = Canvas(each_device, size)
+    canvas.upload(pixels)
+    source = np.pad(pixels.astype("f4"), ((0, 4), (0, 4), (0, 0)), "edge").transpose(2, 0, 1)
+    rgb = np.array([weigh(source, row) for row in conversion.to_light])
+    light = np.clip(rgb * look_up(conversion.curves()[1], rgb.max(0)), 0, np.float32(conversion.peak))
+    rows = light.reshape(3, 4, 8, 7, 4, 2).sum(axis=-1)
+    lanes = sum(rows[:, :, row] for row in range(8))
+    sums = (lanes[..., 0] + lanes[..., 1]) + (lanes[..., 2] + lanes[..., 3])
+    steps = (sums * np.float32(CELL_STEPS / 64) + np.float32(0.5)).astype(np.uint32)
+    converter = Converter(each_device, size, conversion)
+    assert np.array_equal(converter.convert(canvas).cells, CellGrid(size).from_sums(steps.ravel(), 10_000))
+
+
+def test_a_valid_saver_scene_that_strobes_through_its_timeline(tmp_path, capsys):
+    options = ["--flash", "--size", "64x36", "--fps", "30", "--duration", "1.2", "--json"]
+    assert run(["check", write(tmp_path, strobe(3)), *options]) == 0
+    capsys.readouterr()
+    assert run(["check", write(tmp_path, strobe(5)), *options]) == 1
+    (result,) = json.loads(capsys.readouterr().out)["scenes"]
+    assert result["valid"] and not result["flashes"]["web"]["passes"] and not result["flashes"]["broadcast"]["passes"]
+    assert "not a certificate" in result["flashes"]["note"]
+
+
+def test_an_hdr_flash_wholly_above_white(tmp_path):
+    keys = ", ".join(f"{{ at = {n / 10}, over = 0, set = {{ gain = {1 + n % 2} }} }}" for n in range(10))
+    scene = load(tmp_path, square(tmp_path, "#ffffff", f"keys = [{keys}]"))
+    clip = Clip.select(1, fps=20)
+    assert not screen_flashes(scene, SMALL, clip).passes
+    assert screen_flashes(scene, Picture(SMALL.size, "sdr"), clip).passes
+
+
+def test_a_render_warns_of_flashes_that_straddle_its_chunks_even_when_resumed(tmp_path, caplog):
+    scene, path, clip = load(tmp_path, strobe(4, 1600, 3000)), tmp_path / "clip.mp4", Clip.select(3, fps=30)
+
+    def interrupt(done, total):
+        if done == total:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        render(scene, f"sdr:{path}", SMALL, clip, progress=interrupt)
+    (result,) = render(scene, f"sdr:{path}", SMALL, clip)
+    assert result.flashes == screen_flashes(scene, Picture(SMALL.size, "sdr"), clip)
+    assert result.flashes.web.start_s < 2 < result.flashes.web.end_s
+    assert "100.0% of the frame flashes" in caplog.text and "not a certificate" in caplog.text
+
+
+@pytest.mark.parametrize("loop", [True, False])
+def test_a_looping_scene_is_screened_across_its_seam_in_render_and_verify(tmp_path, loop):
+    scene = load(tmp_path, strobe(4, 1600, loop=loop))
+    (result,) = render(scene, tmp_path / "clip.mp4", SMALL, Clip.select(2, fps=20))
+    report = verify(result.path)
+    assert result.flashes.passes == report.flashes["passes"] == (not report.faults) == (not loop)
+    assert not verify(result.path, loops=True).flashes["passes"]
+
+
+@pytest.mark.skipif(not shutil.which("ffmpeg"), reason="ffmpeg is not on the PATH")
+@pytest.mark.parametrize(
+    ("transfer", "pixels", "dark", "safe", "unsafe"),
+    [
+        ("bt709", "yuv420p", 16, 88, 98),  # 17.7 and 23.1 nits.
+        ("smpte2084", "yuv420p10le", 636, 644, 650),  # From 400 nits to 435 and 463.
+        ("arib-std-b67", "yuv420p10le", 64, 360, 400),  # 19.8 and 26.8 nits.
+    ],
+)
+def test_verify_screens_video_from_elsewhere(tmp_path, transfer, pixels, dark, safe, unsafe):
+    grey = 128 if pixels == "yuv420p" else 512
+    for light in (safe, unsafe):
+        path = tmp_path / f"{light}.mkv"
+        source = f"color=s=64x36:r=20:d=1,format={pixels},geq='if(mod(N,2),{light},{dark})':{grey}:{grey}"
+        source += f",setparams=color_trc={transfer}"
+        subprocess.run(["ffmpeg", "-v", "error", "-f", "lavfi", "-i", source, "-c:v", "ffv1", path], check=True)
+        assert verify(path).flashes["passes"] == (light == safe)
