@@ -86,7 +86,8 @@ def reference() -> str:
     sections = [_section("Scene", schema, list(schema["properties"]), definitions, tables)]
     shared = [key for key in (*Layer.model_fields, *ASPECTS) if key != "kind"]
     any_layer = definitions[tables[0]] | {
-        "description": "`landscape`, `square` and `portrait` take a table of the layer's own keys, which replace its values at that aspect."
+        "description": "`landscape`, `square` and `portrait` also take a table of the layer's own keys, "
+        "which replace its values at that aspect."
     }
     sections.append(
         _section("Every layer", any_layer, [key for key in shared if key not in ASPECTS], definitions, tables)

@@ -8,7 +8,7 @@ from render_farm.gpu.device import open_device
 from render_farm.picture import Size
 from scripts.bench.timing import Bench
 
-SECTIONS = ("fireworks", "delivery", "saver", "layers", "sparks", "checks", "farm")
+SECTIONS = ("fireworks", "delivery", "launch", "saver", "layers", "sparks", "checks", "farm", "commands")
 
 
 @click.command()
