@@ -5,9 +5,7 @@ import click
 from render_farm.cli import options as shared
 from render_farm.cli import outputs as writing
 from render_farm.cli.progress import show_progress
-from render_farm.delivery.primaries import NAMED
 from render_farm.delivery.settings import Delivery
-from render_farm.farm.encode import encode
 
 
 @click.command("encode")
@@ -16,7 +14,7 @@ from render_farm.farm.encode import encode
 @writing.overwrite_option
 @click.option("--fps", metavar="RATE", help="Such as 30 or 24000/1001. By default, what the files state.")
 @click.option("--frames", metavar="A-B", help="Only these frames, inclusive, by the files' own numbers.")
-@click.option("--primaries", type=click.Choice(list(NAMED)), help="By default, what the files state, or else rec709.")
+@click.option("--primaries", metavar="NAME", help="Such as rec2020 or acescg. By default, what the files state.")
 @writing.poster_option
 @writing.delivery_options()
 @shared.adapter_option
@@ -37,6 +35,8 @@ def command(
 
     The outputs are those of `render`, save for EXR.
     """
+    from render_farm.farm.encode import encode
+
     with show_progress() as progress:
         results = encode(
             source,

@@ -1,7 +1,7 @@
 """What the commands that write files share: their options, and their report."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -9,7 +9,9 @@ from render_farm.cli.options import Decorator, option_group, print_json
 from render_farm.clip import parse_fraction
 from render_farm.delivery.settings import DISPLAYS, EXR_COMPRESSIONS, PRESETS, QUALITIES, TARGETS, Delivery, Music
 from render_farm.errors import InputError
-from render_farm.farm.store import Result
+
+if TYPE_CHECKING:
+    from render_farm.farm.store import Result
 
 FORMATS_HELP = """\b
 Formats, by extension; the first is the default:
@@ -47,7 +49,7 @@ def delivery_options(**more: Decorator) -> Decorator:
         _delivery,
         target=click.option("--target", type=click.Choice(list(TARGETS)), help="Defaults and limits for a platform."),
         quality=click.option("--quality", type=click.Choice(QUALITIES), help="Of MP4 video. By default, standard."),
-        crf=click.option("--crf", type=float, metavar="N", help="Replaces the quality's CRF; lower is better."),
+        crf=click.option("--crf", type=float, metavar="N", help="A constant rate factor, in place of a quality."),
         preset=click.option(
             "--preset", type=click.Choice(PRESETS), metavar="NAME", help="Replaces the quality's x264 or x265 preset."
         ),
@@ -80,30 +82,15 @@ exr_compression_option = click.option(
 )
 
 
-def print_results(results: list[Result], as_json: bool) -> None:
+def print_results(results: "list[Result]", as_json: bool) -> None:
+    outputs = [result.as_json() for result in results]
     if as_json:
-        print_json({"outputs": [_facts(result) for result in results]})
+        print_json({"outputs": outputs})
         return
-    for facts in map(_facts, results):
+    for facts in outputs:
         notes = [facts["format"], f"{facts['frames']} frame{'s' * (facts['frames'] != 1)}"]
         if "max_cll" in facts:
             notes.append(f"MaxCLL {facts['max_cll']}, MaxFALL {facts['max_fall']}")
         if facts["kept"]:
             notes.append(f"{facts['kept']} kept" if facts["written"] else "up to date")
         click.echo(f"{click.format_filename(facts['path'])}: {', '.join(notes)}")
-
-
-def _facts(result: Result) -> dict[str, Any]:
-    facts = {
-        "path": str(result.path),
-        "format": result.format,
-        "first_frame": result.frames.start,
-        "frames": len(result.frames),
-        "written": result.written,
-        "kept": result.kept,
-    }
-    if result.light:
-        facts["max_cll"], facts["max_fall"] = result.light.whole_nits
-    if result.flashes:
-        facts["flashes"] = result.flashes.as_json()
-    return facts

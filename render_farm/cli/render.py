@@ -11,9 +11,7 @@ from render_farm.cli import outputs as writing
 from render_farm.cli.progress import show_progress
 from render_farm.delivery.settings import Delivery
 from render_farm.errors import InputError
-from render_farm.farm.render import render
 from render_farm.picture import Range
-from render_farm.scene.load import load_scene
 from render_farm.scene.model import Scene, SceneOptions
 
 
@@ -45,6 +43,9 @@ def command(
     as_json: bool,
 ) -> None:
     """Render SCENE, a file or a preset's name, to one or more outputs."""
+    from render_farm.farm.render import render
+    from render_farm.scene.load import load_scene
+
     for name in ("size", "fps"):
         if click.get_current_context().get_parameter_source(name) is ParameterSource.DEFAULT:
             shot = replace(shot, **{name: str(getattr(delivery.destination, name))})  # type: ignore[arg-type]

@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from render_farm.checks.verify import verify
 from render_farm.cli.options import json_option, print_json
 from render_farm.errors import RenderFarmError
 
@@ -20,6 +19,8 @@ def command(file: str, loops: bool, as_json: bool) -> int:
 
     FILE is a video, a still, a pattern such as frames/####.exr, or a folder that holds one sequence.
     """
+    from render_farm.checks.verify import verify
+
     report = verify(file, loops=loops)
     if as_json:
         print_json({"ok": not report.faults, **asdict(report)})

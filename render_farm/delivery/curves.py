@@ -3,9 +3,9 @@
 import numpy as np
 
 from render_farm.arrays import F64
+from render_farm.delivery.settings import PQ_PEAK_NITS
 from render_farm.exact.maths import Real, log, power, saturate
 
-PQ_PEAK_NITS = 10000.0
 # HLG is relative. It is made for the reference display of BT.2100, on which 203 nits is 75% of the signal.
 HLG_PEAK_NITS = 1000.0
 HLG_GAMMA = 1.2

@@ -7,33 +7,39 @@ from render_farm.delivery.settings import Delivery
 
 
 class Encoding(NamedTuple):
-    """A preset and a CRF, and parameters of x264 or x265 that go beyond them. ProRes has none."""
+    """A preset of x264 or x265, and the parameters that go beyond it. ProRes has none."""
 
-    preset: str = ""
-    crf: float = 0
-    tuning: str = ""
+    preset: str
+    parameters: str
 
 
+# Large blocks, split only where there are edges, make empty sky cheap. Careful quantising wins back, in lit blocks
+# alone, what `ultrafast` loses.
+_SPARSE_LIGHT = "ctu=64:rskip=2:rskip-edge-threshold=1:rdoq-level=2:signhide=1"
+
+# HEVC's qualities fix the quantiser, and `ipratio` brings key frames' to 12 or less, where a flat colour comes back
+# within one code. Under CRF, x265 picks theirs from the clip's length and motion, and colours drift by several.
 _ENCODINGS = {
     "hevc": {
-        "draft": Encoding("ultrafast", 24),
-        "standard": Encoding("superfast", 16),
-        "high": Encoding("medium", 15),
-        "master": Encoding("slow", 10),
+        "draft": Encoding("ultrafast", "qp=30:ipratio=2:ctu=64"),
+        "standard": Encoding("ultrafast", f"qp=23:ipratio=3.6:{_SPARSE_LIGHT}"),
+        "high": Encoding("medium", "qp=18:ipratio=2.5"),
+        "master": Encoding("slow", "qp=12:ipratio=2"),
     },
     "h264": {
-        "draft": Encoding("superfast", 24),
-        "standard": Encoding("veryfast", 16),
-        "high": Encoding("medium", 15),
-        "master": Encoding("slow", 10),
+        "draft": Encoding("veryfast", "crf=26"),
+        "standard": Encoding("veryfast", "crf=16"),
+        "high": Encoding("medium", "crf=15"),
+        "master": Encoding("slow", "crf=10"),
     },
 }
 
 
 def choose_encoding(codec: Codec, delivery: Delivery) -> Encoding | None:
-    """A preset that the user names is taken plain, without the tuning that goes with a quality's own."""
+    """A CRF replaces all of a quality's parameters, so that it means what it does in any other tool."""
     if codec not in _ENCODINGS:
         return None
-    chosen = _ENCODINGS[codec][delivery.quality or delivery.destination.quality]
-    crf = float(delivery.crf or chosen.crf)
-    return Encoding(delivery.preset, crf) if delivery.preset else chosen._replace(crf=crf)
+    preset, parameters = _ENCODINGS[codec][delivery.quality or delivery.destination.quality]
+    if delivery.crf is not None:
+        return Encoding(delivery.preset or (preset if delivery.quality else "medium"), f"crf={delivery.crf:g}")
+    return Encoding(delivery.preset or preset, parameters)

@@ -17,7 +17,7 @@ from render_farm.delivery.encoding import Encoding
 from render_farm.delivery.formats import Codec
 from render_farm.delivery.signal import Signal
 from render_farm.gpu.convert import Coded, Light
-from render_farm.picture import Size
+from render_farm.picture import FULL_HD, Size
 
 ENCODERS = {"hevc": "libx265", "h264": "libx264", "prores": "prores_ks"}
 
@@ -83,15 +83,18 @@ def configure(context: VideoCodecContext, stream: Stream, threads: int = 1) -> N
         context.thread_type, context.thread_count = "SLICE", threads
         context.options = {"profile": "4444", "alpha_bits": "16" if signal.has_alpha else "0"}
         return
-    preset, crf, tuning = stream.encoding
-    options = {"preset": preset, "crf": str(crf), "chroma_sample_location": str(signal.chroma_siting)}
+    preset, parameters = stream.encoding
+    options = {"preset": preset, "chroma_sample_location": str(signal.chroma_siting)}
     if stream.codec == "hevc":
         # One frame thread gives other bytes than any larger number, and `info` would embed the CPU's features.
-        fixed = f"open-gop=0:info=0:log-level=error:pools={threads}:frame-threads={2 if threads < 6 else 3}"
-        options["x265-params"] = ":".join(filter(None, [fixed, tuning]))
+        frame_threads = 3 if threads >= 6 and math.prod(stream.size) > math.prod(FULL_HD) else 2
+        fixed = f"open-gop=0:info=0:log-level=error:pools={threads}:frame-threads={frame_threads}"
+        if min(stream.size) < 64:  # A picture must hold one whole block.
+            parameters += f":ctu={32 if min(stream.size) >= 32 else 16}"
+        options["x265-params"] = f"{fixed}:{parameters}"
     else:
         context.thread_type, context.thread_count = "FRAME", _X264_THREADS
-        options["x264-params"] = ":".join(filter(None, ["stitchable=1:cpu-independent=1", tuning]))
+        options["x264-params"] = f"stitchable=1:cpu-independent=1:{parameters}"
     context.options = options
 
 

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from render_farm.clip import DEFAULT_FPS, MAX_TIME_S
-from render_farm.delivery.curves import PQ_PEAK_NITS
-from render_farm.delivery.signal import DEFAULT_PEAK_NITS
 from render_farm.errors import InputError
 from render_farm.picture import FULL_HD, REFERENCE_WHITE_NITS, Size
+
+PQ_PEAK_NITS = 10000.0
+DEFAULT_PEAK_NITS = 1000.0
 
 QUALITIES = ("draft", "standard", "high", "master")
 PRESETS = ("ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow", "slower", "veryslow")

@@ -10,6 +10,7 @@ import numpy as np
 from render_farm.arrays import F64, Array
 from render_farm.delivery import curves
 from render_farm.delivery.primaries import REC709, REC2020, Primaries, rgb_to_rgb
+from render_farm.delivery.settings import DEFAULT_PEAK_NITS, PQ_PEAK_NITS
 from render_farm.exact.colour import REC709_LUMA, Rgb, linear_to_srgb
 from render_farm.exact.hashes import pcg3d
 from render_farm.gpu.convert import Conversion, Matrix, Siting, curve_inputs
@@ -18,7 +19,6 @@ from render_farm.picture import REFERENCE_WHITE_NITS
 Transfer = Literal["pq", "hlg", "srgb", "linear"]
 
 REC2020_LUMA = (0.2627, 0.6780, 0.0593)
-DEFAULT_PEAK_NITS = 1000.0
 
 _TRANSFER_TAGS = {"linear": 8, "srgb": 13, "pq": 16, "hlg": 18}
 _DITHER_STREAM = 0xD17E
@@ -69,7 +69,7 @@ class Signal:
         if self.transfer == "linear":
             return Conversion(_as_tuples(to_primaries))
         is_sdr = self.transfer == "srgb"
-        full_nits = {"pq": curves.PQ_PEAK_NITS, "hlg": curves.HLG_PEAK_NITS, "srgb": self.white_nits}[self.transfer]
+        full_nits = {"pq": PQ_PEAK_NITS, "hlg": curves.HLG_PEAK_NITS, "srgb": self.white_nits}[self.transfer]
         peak_nits = full_nits if is_sdr else min(self.peak_nits, full_nits)
         # SDR has no room above white, so its tone map must start below it.
         unchanged_nits = self.white_nits / 2 if is_sdr else self.white_nits

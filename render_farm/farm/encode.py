@@ -41,13 +41,16 @@ class SequenceFootage:
     provenance: dict[str, Any]
 
     def open(self, device: Device) -> Shoot:
-        canvas = Canvas(device, self.size, transparent=self.transparent)
+        canvas: Canvas | None = None
 
         def shoot(number: int, time_s: Fraction, range: Range) -> Canvas:
+            nonlocal canvas
             path = self.sequence.path_of(self.first_number + number)
             pixels = read_pixels(path)
             if pixels.shape[1::-1] != self.size:
                 raise InputError(f"{path} changed its size while the sequence was being encoded")
+            # Tiles that equal the canvas's blank are skipped, and a corner is the best guess at the background.
+            canvas = canvas or Canvas(device, self.size, transparent=not pixels[0, 0, 3])
             canvas.upload(pixels)
             return canvas
 
