@@ -8,7 +8,7 @@ from render_farm.camera import Camera
 from render_farm.checks.metering import Progress, coded_frames, video_signal
 from render_farm.checks.perception.charts import false_colour_png, light_plot_png
 from render_farm.clip import Clip
-from render_farm.delivery.curves import PQ_PEAK_NITS
+from render_farm.delivery.settings import PQ_PEAK_NITS
 from render_farm.gpu.device import open_device
 from render_farm.picture import Picture
 from render_farm.scene.model import Scene

@@ -7,7 +7,8 @@ from render_farm.camera import Camera
 from render_farm.clip import Clip
 from render_farm.delivery.flash_report import FlashReport
 from render_farm.delivery.flashes import Screening
-from render_farm.delivery.signal import DEFAULT_PEAK_NITS, HDR10, SDR_VIDEO, Signal
+from render_farm.delivery.settings import DEFAULT_PEAK_NITS, Delivery
+from render_farm.delivery.signal import HDR10, SDR_VIDEO, Signal
 from render_farm.gpu.convert import Coded, Converter
 from render_farm.gpu.device import open_device
 from render_farm.picture import Picture
@@ -20,7 +21,12 @@ Progress = Callable[[int, int], None]
 
 
 def video_signal(picture: Picture, peak_nits: float) -> Signal:
-    return replace(HDR10, peak_nits=float(peak_nits)) if picture.range == "hdr" else SDR_VIDEO
+    """Refuses a peak that `render` would."""
+    return (
+        replace(HDR10, peak_nits=float(Delivery(peak_nits=peak_nits).peak_nits))
+        if picture.range == "hdr"
+        else SDR_VIDEO
+    )
 
 
 def coded_frames(

@@ -7,14 +7,12 @@ from typing import Any
 
 import click
 
-from render_farm.checks.advice.advise import advise
 from render_farm.cli import options as shared
 from render_farm.cli.progress import show_progress
 from render_farm.delivery.flash_report import CAVEAT
 from render_farm.delivery.settings import Delivery
 from render_farm.errors import InputError, RenderFarmError
 from render_farm.picture import Range
-from render_farm.scene.load import load_scene
 from render_farm.scene.model import SceneOptions
 
 peak_option = click.option(
@@ -54,6 +52,9 @@ def command(
     as_json: bool,
 ) -> int:
     """Validate each SCENE, a file or a preset's name, and advise on it."""
+    from render_farm.checks.advice.advise import advise
+    from render_farm.scene.load import load_scene
+
     picture = shot.picture(range)
     settings: dict[str, Any] = {"peak_nits": peak_nits, "loops": loops, "adapter": adapter}
 

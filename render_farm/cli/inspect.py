@@ -6,10 +6,6 @@ from typing import Any
 
 import click
 
-from render_farm.checks.advice.advise import advise
-from render_farm.checks.perception.difference import difference
-from render_farm.checks.perception.grid import DEFAULT_GRID
-from render_farm.checks.perception.moment import perceive
 from render_farm.checks.perception.wording import difference_lines, moment_lines
 from render_farm.cli import options as shared
 from render_farm.cli.check import peak_option
@@ -18,7 +14,6 @@ from render_farm.clip import Clip, parse_fraction
 from render_farm.errors import InputError
 from render_farm.files import write_whole
 from render_farm.picture import Picture, Range, Size
-from render_farm.scene.load import load_scene
 from render_farm.scene.model import Scene, SceneOptions
 
 _USUAL_S = Fraction(5)
@@ -31,7 +26,7 @@ _USUAL_S = Fraction(5)
 @click.option(
     "--map", "map_name", type=click.Choice(["braille", "density", "none"]), default="braille", show_default=True
 )
-@click.option("--grid", default=str(DEFAULT_GRID), show_default=True, metavar="WxH", help="Cells of the luma grid.")
+@click.option("--grid", default="80x48", show_default=True, metavar="WxH", help="Cells of the luma grid.")
 @click.option("--false-color", type=Path, metavar="PNG", help="Write the moment's nits in false colour.")
 @click.option("--plot", type=Path, metavar="PNG", help="Write a plot of peak and mean light over the clip.")
 @click.option("-y", "--overwrite", is_flag=True, help="Replace those pictures if they exist.")
@@ -62,6 +57,11 @@ def command(
     as_json: bool,
 ) -> None:
     """Describe one moment of SCENE, a file or a preset's name: its light, layout, layers and budgets."""
+    from render_farm.checks.advice.advise import advise
+    from render_farm.checks.perception.difference import difference
+    from render_farm.checks.perception.moment import perceive
+    from render_farm.scene.load import load_scene
+
     _check_pictures([path for path in (false_color, plot) if path], overwrite)
     scene, picture = load_scene(source, options), Picture(Size.parse(size), range)
     other = load_scene(against, options) if against else None

@@ -20,7 +20,12 @@ def crowd(**fields):
 
 
 def streaks(**fields):
-    return {"count": 9, "sprite": {"kind": "streak", "length": [0.1, 0.1]}, "motion": STATIC, **fields}
+    return {
+        "count": 9,
+        "sprite": {"kind": "streak", "length": [0.1, 0.1], "color": "#ffffff"},
+        "motion": STATIC,
+        **fields,
+    }
 
 
 def menu(gap):

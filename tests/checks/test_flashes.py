@@ -23,7 +23,7 @@ from render_farm.picture import Picture, Size
 from tests.checks.scenes import load, square, strobe, write
 
 SIZE = Size(320, 160)  # 40 by 20 cells.
-SMALL = Picture(Size(64, 36))
+SMALL = Picture(Size(96, 64))
 
 
 def square_wave(hz, low, high, seconds=2, fps=60):
@@ -216,8 +216,8 @@ def test_a_looping_scene_is_screened_across_its_seam_in_render_and_verify(tmp_pa
     ("transfer", "pixels", "dark", "safe", "unsafe"),
     [
         ("bt709", "yuv420p", 16, 88, 98),  # 17.7 and 23.1 nits.
-        ("smpte2084", "yuv420p10le", 636, 644, 650),  # From 400 nits to 435 and 463.
-        ("arib-std-b67", "yuv420p10le", 64, 360, 400),  # 19.8 and 26.8 nits.
+        ("smpte2084", "yuv420p10le", 636, 644, 650),  # From 401 nits to 437 and 466.
+        ("arib-std-b67", "yuv420p10le", 64, 360, 400),  # 19.6 and 26.4 nits.
     ],
 )
 def test_verify_screens_video_from_elsewhere(tmp_path, transfer, pixels, dark, safe, unsafe):
@@ -225,6 +225,8 @@ def test_verify_screens_video_from_elsewhere(tmp_path, transfer, pixels, dark, s
     for light in (safe, unsafe):
         path = tmp_path / f"{light}.mkv"
         source = f"color=s=64x36:r=20:d=1,format={pixels},geq='if(mod(N,2),{light},{dark})':{grey}:{grey}"
-        source += f",setparams=color_trc={transfer}"
-        subprocess.run(["ffmpeg", "-v", "error", "-f", "lavfi", "-i", source, "-c:v", "ffv1", path], check=True)
+        subprocess.run(
+            ["ffmpeg", "-v", "error", "-f", "lavfi", "-i", source, "-color_trc", transfer, "-c:v", "ffv1", path],
+            check=True,
+        )
         assert verify(path).flashes["passes"] == (light == safe)

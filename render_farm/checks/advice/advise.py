@@ -1,6 +1,7 @@
 """Runs every advisory on a scene."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from render_farm.checks.advice import clip as whole_clip
 from render_farm.checks.advice.advisory import CODES, VALIDATION_FIXES, Advisory
@@ -8,11 +9,12 @@ from render_farm.checks.advice.layered import layered_advice
 from render_farm.checks.perception.players import Player, players_of, proxy_size
 from render_farm.checks.perception.viewer import Viewer
 from render_farm.clip import Clip
-from render_farm.delivery.signal import DEFAULT_PEAK_NITS
+from render_farm.delivery.settings import DEFAULT_PEAK_NITS
 from render_farm.errors import InputError
 from render_farm.gpu.device import open_device
 from render_farm.picture import FULL_HD, Picture, Size
 from render_farm.scene.fields import suggest
+from render_farm.scene.keyframes import ValuePath
 from render_farm.scene.looping import loop_length_s
 from render_farm.scene.model import Scene
 from render_farm.scene.overrides import format_path
@@ -63,7 +65,7 @@ def _inner_expectations(players: Sequence[Player]) -> Iterator[tuple[str, str]]:
             yield from ((format_path(player.path[: 2 * depth]), entry) for entry in holder.scene.expected)
         if player.layer.kind == "saver":
             document = player.layer.scene
-            holders = {(): document, ("bed",): document.get("bed", {})}
+            holders: dict[ValuePath, Any] = {(): document, ("bed",): document.get("bed", {})}
             for index, segment in enumerate(document.get("segments", ()) if "format" in document else ()):
                 holders["segments", index, "scene"] = segment["scene"]
             for path, scene in holders.items():

@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -17,7 +17,7 @@ from render_farm.checks.perception.viewer import Viewer, encoded
 from render_farm.drawing.paint.painting import Painting
 from render_farm.exact.colour import srgb_to_linear
 
-_MOST_RESTS = 4
+_MOST_RESTS, _MOST_MEETINGS = 4, 64
 
 
 def layered_advice(players: Sequence[Player], start_s: Fraction, end_s: Fraction, viewer: Viewer) -> Iterator[Advisory]:
@@ -27,13 +27,7 @@ def layered_advice(players: Sequence[Player], start_s: Fraction, end_s: Fraction
         if player.layer.kind in STILL_KINDS and max(start_s, appears_s) < leaves_s:
             rests_s[player] = _rests_s(player, max(start_s, appears_s), leaves_s)
     texts = [player for player in rests_s if player.layer.kind == "text"]
-    placements: dict[tuple[str, str], Advisory] = {}  # What holds at several moments is said once.
-    for time_s in sorted({time_s for player in texts for time_s in rests_s[player]}):
-        settled = [
-            caption for player in texts if not _is_gliding(player, time_s) for caption in _caption(player, time_s)
-        ]
-        placements = {(item.code, item.path): item for item in captions.placement_advice(settled)} | placements
-    yield from placements.values()
+    yield from _placement_advice({player: rests_s[player] for player in texts}, start_s, end_s)
     for player, times_s in rests_s.items():
         below = players[: players.index(player)]
         if times_s and player in texts:
@@ -46,19 +40,45 @@ def layered_advice(players: Sequence[Player], start_s: Fraction, end_s: Fraction
             yield from contrast_advice(player.path, alone, ground, player.layer.blend)
 
 
+def _placement_advice(rests_s: dict[Player, list[Fraction]], start_s: Fraction, end_s: Fraction) -> Iterable[Advisory]:
+    """What holds at several moments is said once."""
+    found: dict[tuple[str, str], Advisory] = {}
+    meetings_s = _middles_s(list(rests_s), start_s, end_s)[:_MOST_MEETINGS]
+    for time_s in sorted({*meetings_s, *itertools.chain(*rests_s.values())}):
+        settled = (
+            player
+            for player, own_s in rests_s.items()
+            if time_s in own_s or (not _is_gliding(player, time_s) and _is_in_frame(player, time_s))
+        )
+        advice = captions.placement_advice([caption for player in settled for caption in _caption(player, time_s)])
+        found = {(item.code, item.path): item for item in advice} | found
+    return found.values()
+
+
 def _is_gliding(player: Player, time_s: Fraction) -> bool:
     return any(start_s <= time_s < end_s for start_s, end_s in player.glides_s())
 
 
-def _rests_s(player: Player, start_s: Fraction, end_s: Fraction) -> list[Fraction]:
-    """The middles of its longest stretches with no key running, in which it is shown and not out in the wings."""
-    marks_s = {start_s, end_s, *(time_s for glide in player.glides_s() for time_s in glide if start_s < time_s < end_s)}
+def _is_in_frame(player: Player, time_s: Fraction) -> bool:
+    box = ink_box(player, time_s)
+    return box is not None and box[0] < player.size.width and box[1] < player.size.height and min(box[2:]) > 0
+
+
+def _middles_s(players: Sequence[Player], start_s: Fraction, end_s: Fraction) -> list[Fraction]:
+    """Of the stretches in which none of them comes, goes, or starts or ends a key. The longest are first."""
+    spans_s = (span_s for player in players for span_s in (player.span_s(end_s), *player.glides_s()))
+    marks_s = {start_s, end_s, *(time_s for span_s in spans_s for time_s in span_s if start_s < time_s < end_s)}
     stretches = sorted(itertools.pairwise(sorted(marks_s)), key=lambda stretch: stretch[0] - stretch[1])
-    middles_s = [middle_s for first, last in stretches if not _is_gliding(player, middle_s := (first + last) / 2)]
-    boxes = {time_s: box for time_s in middles_s[: 4 * _MOST_RESTS] if (box := ink_box(player, time_s))}
-    width, height = player.size
-    in_frame = [time_s for time_s, box in boxes.items() if box[0] < width and box[1] < height and min(box[2:]) > 0]
-    return (in_frame or list(boxes))[:_MOST_RESTS]
+    return [(first + last) / 2 for first, last in stretches]
+
+
+def _rests_s(player: Player, start_s: Fraction, end_s: Fraction) -> list[Fraction]:
+    """When it is shown with no key running. Waiting outside the frame counts only if it never comes in."""
+    still_s = (
+        time_s for time_s in _middles_s([player], start_s, end_s)[:_MOST_MEETINGS] if not _is_gliding(player, time_s)
+    )
+    shown_s = [time_s for time_s in still_s if ink_box(player, time_s)]
+    return ([time_s for time_s in shown_s if _is_in_frame(player, time_s)] or shown_s)[:_MOST_RESTS]
 
 
 def _caption(player: Player, time_s: Fraction) -> Iterator[Caption]:

@@ -1,7 +1,6 @@
 """Advice on the still text of a saver scene."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 
 import numpy as np
 
@@ -75,8 +74,8 @@ def _passing(act: Act, glow: Role, caption: Caption) -> Iterator[tuple[float, fl
     largest = largest[entities.base_size[largest] * transform.stretch >= caption.em_px]
     if not glow.is_additive or isinstance(glow.spec.motion, motions.Static) or not len(largest):
         return
-    watched_ms = min(_WATCHED_MS, (act.duration_s or Fraction(_WATCHED_MS)) * 1000)
-    times_ms = np.repeat(np.arange(0, float(watched_ms), _WATCH_STEP_MS), len(largest))
+    watched_ms = min(_WATCHED_MS, 1000 * float(act.duration_s or _WATCHED_MS))
+    times_ms = np.repeat(np.arange(0, watched_ms, _WATCH_STEP_MS), len(largest))
     centres = transform.apply(np.stack(entities.position(times_ms, np.resize(largest, len(times_ms))), axis=1))
     low, high = caption.boxes[:, :2].min(axis=0), caption.boxes[:, 2:].max(axis=0)
     distances = np.hypot(*(centres - np.clip(centres, low, high)).T)

@@ -28,7 +28,7 @@ def proxy_size(size: Size) -> Size:
 class Player:
     """One layer, under the `scene` layers that hold it, outermost first. Times are the whole scene's."""
 
-    def __init__(self, path: ValuePath, layer: Any, size: Size, holders: tuple[Layer, ...] = ()) -> None:
+    def __init__(self, path: ValuePath, layer: Any, size: Size, holders: tuple[SceneLayer, ...] = ()) -> None:
         self.path, self.layer, self.size, self.holders = path, layer, size, holders
         self.system: Any = Stage(Scene("", Fraction(1), 0, (layer,), {}), size).systems[0]
         self._timed = [TimedLayer(layer, self.system, size)]
@@ -84,7 +84,7 @@ def players_of(scene: Scene, size: Size) -> list[Player]:
     return list(_players(scene, size, (), ()))
 
 
-def _players(scene: Scene, size: Size, path: ValuePath, holders: tuple[Layer, ...]) -> Iterator[Player]:
+def _players(scene: Scene, size: Size, path: ValuePath, holders: tuple[SceneLayer, ...]) -> Iterator[Player]:
     for index, layer in enumerate(scene.layers_for(size)):
         if isinstance(layer, SceneLayer):
             yield from _players(layer.scene, size, (*path, "layers", index), (*holders, layer))

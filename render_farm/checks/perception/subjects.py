@@ -82,4 +82,4 @@ def _hidden(scene: dict[str, Any], indices: Iterable[int]) -> dict[str, Any]:
     keys = [
         key | {"value": 0} if resolve_path(scene, key["path"]) in paths else key for key in scene["timeline"]["keys"]
     ]
-    return with_value(scene, ("timeline", "keys"), keys)
+    return scene | {"timeline": scene["timeline"] | {"keys": keys}}

@@ -1,0 +1,66 @@
+"""`check` as a whole process for each preset, and the share of a render that the flash screening takes."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+
+from render_farm.camera import Camera
+from render_farm.clip import Clip
+from render_farm.delivery.flashes import Screening
+from render_farm.delivery.signal import HDR10
+from render_farm.farm.render import render
+from render_farm.gpu import kernel
+from render_farm.gpu.convert import Converter
+from render_farm.gpu.device import open_device
+from render_farm.picture import Picture
+from render_farm.scene.load import load_scene
+from render_farm.scene.presets import preset_paths
+from render_farm.systems.stage import Stage
+from scripts.bench.timing import Bench, report, timed
+
+# One that lights few tiles, and one that lights them all.
+_SCREENED = ("fireworks", "balloons")
+_CELL_SUM = "add_to_cell(frame_tile, light);"
+
+
+def run(bench: Bench) -> None:
+    for name in _SCREENED:
+        _time_screening(name, bench)
+    command = [str(Path(sys.executable).with_name("render-farm")), "check", "--strict", "--size", str(bench.size)]
+    command += ["--adapter", bench.adapter] if bench.adapter else []
+    for name in preset_paths():
+        took = timed(lambda name=name: subprocess.run([*command, name], check=True, capture_output=True), bench.repeats)
+        print(f"{f'check {name}':44} {took.wall_s:8.2f} s as a whole process", flush=True)
+
+
+def _time_screening(name: str, bench: Bench) -> None:
+    """Its two parts are timed apart, since their sum is less than the noise between two renders."""
+    scene, picture, clip = load_scene(name), Picture(bench.size), Clip(range(bench.frame_count))
+    device = open_device(bench.adapter)
+    summing = Converter(device, bench.size, HDR10.conversion())
+    read = kernel._read_shader
+    assert _CELL_SUM in read("convert")
+    with mock.patch.object(kernel, "_read_shader", lambda shader: read(shader).replace(_CELL_SUM, "")):
+        plain = Converter(device, bench.size, HDR10.conversion())
+
+    camera, cells, extra_s = Camera(Stage(scene, bench.size), picture, device), [], []
+    for number in clip.frames:
+        canvas = camera.shoot(clip.time_of(number))
+        cells.append(summing.convert(canvas).cells)
+        with_s, without_s = (timed(lambda each=each, canvas=canvas: each.convert(canvas)) for each in (summing, plain))
+        extra_s.append(with_s.wall_s - without_s.wall_s)
+
+    def join() -> None:
+        screening = Screening.of_signal(HDR10, bench.size, clip.fps)
+        for start in range(0, len(cells), 60):
+            screening.add(np.stack(cells[start : start + 60]))
+
+    device_s, host_s = float(np.median(extra_s)) * len(cells), timed(join, bench.repeats).wall_s
+    with tempfile.TemporaryDirectory() as folder:
+        whole = timed(lambda: render(scene, Path(folder, "clip.mp4"), picture, clip, adapter=bench.adapter))
+    note = f"screening: {device_s / whole.wall_s:.1%} on the device, {host_s / whole.wall_s:.1%} at the join"
+    report(f"{name} to HDR10", len(cells), whole, note=note)
