@@ -4,7 +4,7 @@ import contextlib
 import json
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,10 +12,10 @@ from render_farm.cli import options as shared
 from render_farm.cli import outputs as writing
 from render_farm.cli.progress import show_progress
 from render_farm.errors import RenderFarmError
-from render_farm.farm.batch.estimate import describe_bytes
 from render_farm.farm.batch.options import DEFAULT_TIMEOUT_S, BatchOptions, Shard
-from render_farm.farm.batch.outcome import BatchReport
-from render_farm.farm.batch.run import run_batch
+
+if TYPE_CHECKING:
+    from render_farm.farm.batch.outcome import BatchReport
 
 _MAX_FAILURES_SHOWN = 20
 
@@ -53,6 +53,8 @@ def _batch_options(shard: str | None, **others: Any) -> BatchOptions:
 @click.option("--json-progress", is_flag=True, help="Print a line of JSON for each event, as it happens.")
 def command(job: Path, options: BatchOptions, as_json: bool, json_progress: bool) -> int:
     """Make what is missing of the renders that JOB.toml describes."""
+    from render_farm.farm.batch.run import run_batch
+
     with contextlib.nullcontext() if json_progress else show_progress() as progress:
         report = run_batch(job, options, progress=progress, listener=_print_line if json_progress else None)
     if as_json and json_progress:
@@ -71,13 +73,15 @@ def _print_line(event: dict[str, Any]) -> None:
     click.echo(json.dumps(event))
 
 
-def _print_summary(report: BatchReport) -> None:
+def _print_summary(report: "BatchReport") -> None:
+    from rich.filesize import decimal
+
     click.echo(f"{report.summary} in {report.seconds:.1f} s")
     if (guess := report.estimate) and report.counts["pending"]:
         click.echo(
             f"to render: {guess.frames:,} frames in about {timedelta(seconds=round(guess.seconds))} "
             f"on {guess.workers} worker{'s' * (guess.workers != 1)}, "
-            f"about {describe_bytes(guess.bytes)} of the {describe_bytes(guess.free_bytes)} free"
+            f"about {decimal(guess.bytes)} of the {decimal(guess.free_bytes)} free"
         )
     if report.page:
         click.echo(f"report: {click.format_filename(report.page)}")
@@ -85,7 +89,7 @@ def _print_summary(report: BatchReport) -> None:
             click.echo(f"to make what is missing: {report.retry_command}")
 
 
-def _print_failures(report: BatchReport) -> None:
+def _print_failures(report: "BatchReport") -> None:
     failures = report.failures
     for outcome in failures[:_MAX_FAILURES_SHOWN]:
         click.echo(f"error: variant {outcome.number} ({outcome.label}): {outcome.cause}", err=True)

@@ -93,7 +93,14 @@ class Job:
 
     def key(self, output: Output, number: int) -> str:
         """A digest of the provenance and of our own code."""
-        return digest([code_digest().encode(), self.provenance(output, number).encode()])
+        stem = self._key_stems[output.path]
+        return stem if output.format.is_video else digest([f"{stem} {number}".encode()])
+
+    @functools.cached_property
+    def _key_stems(self) -> dict[Path, str]:
+        """A file's provenance follows from its number and that of frame 0, so it need not be written for each."""
+        code = code_digest().encode()
+        return {output.path: digest([code, self.provenance(output, 0).encode()]) for output in self.outputs}
 
     def _colour_facts(self, output: Output) -> dict[str, Any]:
         signal = output.signal

@@ -1,11 +1,14 @@
 """A folder's record of the files that we made in it, and the only way that they get their final names."""
 
+import bisect
 import contextlib
 import functools
 import json
 import os
 import secrets
+import sys
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +22,7 @@ MANIFEST_NAME = ".render-farm.jsonl"
 
 _PARTIAL_PREFIX = ".render-farm-partial-"
 _RECENT_FOLDERS = 64
+_COARSEST_TICK_NS = 2_000_000_000
 
 
 class Entry(NamedTuple):
@@ -28,8 +32,8 @@ class Entry(NamedTuple):
 
 def checksum_of(path: Path) -> str:
     state = xxhash.xxh3_128()
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
+    with path.open("rb", buffering=0) as file:
+        while block := file.read(1 << 16):
             state.update(block)
     return state.hexdigest()
 
@@ -48,6 +52,7 @@ class Manifest:
         self._folder = folder
         self._entries: dict[str, Entry] = {}
         self._last_line, self._last_line_at = b"", 0
+        self._listing: tuple[int | None, list[str]] = None, []
         self._reading = threading.Lock()
         self.refresh()
 
@@ -67,8 +72,22 @@ class Manifest:
         return name in self._entries and self._entries[name].key == key
 
     def is_intact(self, name: str, key: str) -> bool:
+        if not self.has_key(name, key):
+            return False
         path = self._folder / name
-        return self.has_key(name, key) and path.is_file() and checksum_of(path) == self._entries[name].checksum
+        return path.is_file() and checksum_of(path) == self._entries[name].checksum
+
+    def names_starting(self, prefix: str) -> list[str]:
+        """Of what is in the folder now. Hundreds of sequences may share one, so it is listed only if it has changed."""
+        if not self._folder.is_dir():
+            return []
+        changed_ns, (listed_ns, names) = self._folder.stat().st_ctime_ns, self._listing
+        if changed_ns != listed_ns:
+            # A second change within the same tick of the disk's clock would not show.
+            is_settled = time.time_ns() - changed_ns > _COARSEST_TICK_NS
+            names = sorted(os.listdir(self._folder))  # noqa: PTH208 (paths cost ten times as much)
+            self._listing = changed_ns if is_settled else None, names
+        return names[bisect.bisect_left(names, prefix) : bisect.bisect_left(names, prefix + chr(sys.maxunicode))]
 
     def has_changed(self, name: str) -> bool:
         """Whether we wrote a file of this name, and it now holds something that we never wrote here."""

@@ -12,6 +12,7 @@ from render_farm.farm.job import Job, OutputName, plan
 from render_farm.farm.local import Progress, run_chunks
 from render_farm.farm.store import Result, Store
 from render_farm.gpu.device import open_device
+from render_farm.gpu.recovery import attempts
 from render_farm.picture import Picture, Range
 from render_farm.scene.model import Scene
 
@@ -70,13 +71,15 @@ def run(
 ) -> list[Result]:
     """Makes whatever is missing of a job, on this machine. If another run is writing one of its outputs, it waits."""
     store = Store(job, overwrite=overwrite, is_excerpt=is_excerpt)
-    device = open_device(adapter)
+    open_device(adapter)
     if store.is_finished:
         return store.finish()
     store.prepare()
     with claim(job, wait=True):
-        # Surveyed again, since another run may have written in the meantime.
-        store = Store(job, overwrite=overwrite, is_excerpt=is_excerpt)
-        if store.chunks:
-            run_chunks(store.chunks, device, store.keep, progress)
+        for attempt in attempts(adapter):
+            with attempt as device:
+                # Surveyed again, since another run or the last attempt may have written in the meantime.
+                store = Store(job, overwrite=overwrite, is_excerpt=is_excerpt)
+                if store.chunks:
+                    run_chunks(store.chunks, device, store.keep, progress)
         return store.finish()

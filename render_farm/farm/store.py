@@ -45,6 +45,8 @@ class Result(NamedTuple):
         }
         if self.light:
             facts["max_cll"], facts["max_fall"] = self.light.whole_nits
+        if self.flashes:
+            facts["flashes"] = self.flashes.as_json()
         return facts
 
 
@@ -65,7 +67,8 @@ class Store:
         self._stale: list[Path] = []
         try:
             self._intact = [self._survey(output) for output in job.outputs]
-            chunks = [Chunk(job, frames, self._wanted(frames)) for frames in self._cuts]
+            wanted = zip(*map(self._wanted, job.outputs, self._intact), strict=True)
+            chunks = [Chunk(job, frames, numbers) for frames, numbers in zip(self._cuts, wanted, strict=True)]
         except OSError as error:
             raise write_error(error, error.filename) from None
         self.chunks = [chunk for chunk in chunks if any(chunk.wanted)]
@@ -110,34 +113,34 @@ class Store:
         """The first frame of each of the output's files that can be kept."""
         manifest, intact = self._manifest(output.path.parent), set()
         if output.sequence:
-            present = output.sequence.existing()
+            numbers = map(output.sequence.number_of, manifest.names_starting(output.sequence.prefix))
+            present = sorted(number for number in numbers if number is not None)
             output.path_of(output.frames[-1]).exists()  # Raises if the name is too long.
         else:
             present = [output.frames.start] if output.path.exists() or output.path.is_symlink() else []
         for number in present:
             path, key = output.path_of(number), self._job.key(output, number)
+            if number in output.frames and manifest.is_intact(path.name, key):
+                intact.add(number)
+                continue
             is_ours = manifest.has_key(path.name, key)
             if path.exists() and not path.is_file():
                 raise InputError(f"{path} exists and is not a file")
             if not is_ours and not self._overwrite:
                 raise InputError(f"{path} exists and is not from this render: give another name, or --overwrite")
-            if number in output.frames:
-                if manifest.is_intact(path.name, key):
-                    intact.add(number)
-            elif self._overwrite and not (is_ours and self._is_excerpt):
+            if number not in output.frames and self._overwrite and not (is_ours and self._is_excerpt):
                 self._stale.append(path)
         return intact
 
-    def _wanted(self, frames: range) -> tuple[frozenset[int], ...]:
-        wanted = []
-        for output, intact in zip(self._job.outputs, self._intact, strict=True):
-            if output.format.is_video:
-                part, key = self._piece_path(output, frames.start), self._job.key(output, frames.start)
-                is_done = bool(intact) or self._manifest(part.parent).is_intact(part.name, key)
-                wanted.append(frozenset(() if is_done else frames))
-            else:
-                wanted.append(frozenset(n for n in frames if n in output.frames and n not in intact))
-        return tuple(wanted)
+    def _wanted(self, output: Output, intact: set[int]) -> list[frozenset[int]]:
+        """For each cut, the frames that this output still needs."""
+        if not output.format.is_video:
+            missing = set(output.frames) - intact
+            return [frozenset(missing.intersection(frames)) for frames in self._cuts]
+        if intact:
+            return [frozenset()] * len(self._cuts)
+        parts, key = self._manifest(parts_folder(output.path)), self._job.key(output, output.frames.start)
+        return [frozenset(() if parts.is_intact(_part_name(key, cut.start), key) else cut) for cut in self._cuts]
 
     def _is_unfinished(self, output: Output) -> bool:
         return len(self._intact[self._job.outputs.index(output)]) < _file_count(output)
@@ -145,8 +148,7 @@ class Store:
     def _piece_path(self, output: Output, number: int) -> Path:
         if not output.format.is_video:
             return output.path_of(number)
-        # Named by the key, so that unlike runs towards one name cannot mix their segments.
-        return parts_folder(output.path) / f"{self._job.key(output, number)}-{number}"
+        return parts_folder(output.path) / _part_name(self._job.key(output, number), number)
 
     def _segments(self, output: Output) -> Iterator[Segment]:
         for frames in self._cuts:
@@ -184,6 +186,11 @@ class Store:
             light = light.merged(segment.light)
             screening.add(segment.cells)
         return light, screening.report(loops=job.loops)
+
+
+def _part_name(key: str, first_frame: int) -> str:
+    """Holds the key, so that unlike runs towards one name cannot mix their segments."""
+    return f"{key}-{first_frame}"
 
 
 def _file_count(output: Output) -> int:

@@ -6,6 +6,9 @@ import shutil
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
+
+from rich.filesize import decimal
 
 from render_farm.errors import MachineError
 from render_farm.farm.batch.desk import Step, Task
@@ -39,9 +42,9 @@ def estimate(
     if not (drawn := [sample for sample in samples if not sample.has_failed]):
         raise MachineError(f"no chunk could be rendered for an estimate: {samples[0].cause}")
     # Variants were drawn in proportion to their pixels, so the plain mean of their rates is the whole's.
-    worker_s = ends[-1] * _mean([sample.seconds / sample.pixels for sample in drawn])
+    worker_s = ends[-1] * fmean([sample.seconds / sample.pixels for sample in drawn])
     rates = {
-        codec: _mean(measured)
+        codec: fmean(measured)
         if (measured := [s.bytes_a_pixel(codec) for s in drawn if s.coded_pixels[codec]])
         else most
         for codec, most in _MOST_BYTES.items()
@@ -55,18 +58,6 @@ def estimate(
 
 def surely_fits(works: Sequence[Work]) -> bool:
     return _shortage(_disks(works, _MOST_BYTES)) is None
-
-
-def describe_bytes(count: float) -> str:
-    for unit in ("bytes", "kB", "MB", "GB"):
-        if count < 999.5:
-            return f"{count:.3g} {unit}"
-        count /= 1000
-    return f"{count:,.1f} TB"
-
-
-def _mean(values: Sequence[float]) -> float:
-    return sum(values) / len(values)
 
 
 def _disks(works: Sequence[Work], bytes_a_pixel: Mapping[str, float]) -> dict[Path, tuple[int, int]]:
@@ -84,8 +75,8 @@ def _shortage(disks: Mapping[Path, tuple[int, int]]) -> str | None:
     for folder, (needed, free) in disks.items():
         if needed > free:
             return (
-                f"the outputs need about {describe_bytes(needed)}, "
-                f"but the disk of {folder.absolute()} has {describe_bytes(free)} free"
+                f"the outputs need about {decimal(needed)}, "
+                f"but the disk of {folder.absolute()} has {decimal(free)} free"
             )
     return None
 

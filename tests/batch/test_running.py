@@ -1,0 +1,228 @@
+"""Preflight, resume, trust, retries and the report, with workers that are threads of the test."""
+
+import errno
+import json
+import shlex
+import shutil
+import threading
+import wave
+from pathlib import Path
+from types import SimpleNamespace
+
+import av
+import numpy as np
+import pytest
+from PIL import Image
+
+from render_farm import InputError, MachineError
+from render_farm.cli.main import run
+from render_farm.farm.batch import desk
+from render_farm.farm.batch.options import BatchOptions, Shard
+from render_farm.farm.batch.run import run_batch
+from tests.batch.support import FIREWORKS, TITLE, files_in, hidden_in, write_job
+
+pytestmark = pytest.mark.usefixtures("in_process")
+
+ROWS = """
+version = 1
+scenes = ["title.toml"]
+rows = "people.csv"
+outputs = ["out/{name}.png"]
+size = "96x54"
+"""
+ONE_CHUNK = FIREWORKS.replace("duration = 6", "duration = 2").replace("[1, 2, 3]", "[1]")
+
+
+def batch(job, workers=2, listener=None, **options):
+    return run_batch(job, BatchOptions(workers=workers, **options), listener=listener)
+
+
+def statuses(report):
+    return [outcome.status for outcome in report.outcomes]
+
+
+def test_faults_stop_all_rendering_unless_told_to_keep_going(tmp_path, capsys):
+    rows = "name,size\nAnn,0.2\n\U00013000,0.2\nBob,big\nann,0.3\nOld,0.2\n" + "x" * 300 + ",0.2\nCy,0.2\n"
+    job = write_job(tmp_path, ROWS, people_csv=rows)
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/Old.png").write_text("precious")
+    assert run(["batch", str(job)]) == 2
+    errors = capsys.readouterr().err.splitlines()
+    causes = ["no font has", "size: should be", "clashes with an output of variant 1", "--overwrite", "name too long"]
+    for line, (error, cause) in enumerate(zip(errors[:-1], causes, strict=True), start=3):
+        assert f"line {line} (" in error and cause in error
+    assert files_in(tmp_path / "out") == {"Old.png": b"precious"}
+    assert run(["batch", str(job), "--keep-going"]) == 1
+    assert sorted(files_in(tmp_path / "out")) == ["Ann.png", "Cy.png", "Old.png"]
+
+
+def test_a_second_run_does_only_what_is_missing_damaged_or_changed(tmp_path, one_process, in_process):
+    job, out = write_job(tmp_path, FIREWORKS), tmp_path / "out"
+    assert statuses(batch(job)) == ["rendered"] * 3
+    assert files_in(out) == one_process
+    in_process.calls.clear()
+    again = batch(job)
+    assert statuses(again) == ["kept"] * 3 and all(outcome.thumbnail.exists() for outcome in again.outcomes)
+    assert {function for _, function in in_process.calls} == {"inspect"}
+
+    (out / "1/03.exr").unlink()
+    (out / "1/07.exr").write_bytes(one_process["1/07.exr"][::-1])
+    assert [outcome.frames_drawn for outcome in batch(job).outcomes] == [2, 0, 0]
+    assert files_in(out) == one_process and not hidden_in(out)
+
+    job.write_text(FIREWORKS.replace("duration = 6", "duration = 1"))
+    assert statuses(batch(job, only=[2])) == ["failed"]
+    assert statuses(batch(job, only=[2], overwrite=True)) == ["rendered"]
+    assert sorted(files_in(out / "2")) == ["00.exr", "01.exr"]
+
+
+def test_shards_make_the_whole_and_see_clashes_between_them(tmp_path):
+    job = write_job(tmp_path, ROWS, people_csv="name\nAnn\nBob\nANN\n")
+    first, second = (batch(job, shard=Shard(number, 2), keep_going=True) for number in (1, 2))
+    assert (statuses(first), statuses(second)) == (["rendered"], ["rendered", "failed"])
+    assert sorted(files_in(tmp_path / "out")) == ["Ann.png", "Bob.png"]
+    assert (first.page.name, second.page.name) == ("report-1-of-2.html", "report-2-of-2.html")
+
+
+def test_inputs_are_frozen_and_each_goes_to_a_worker_once(tmp_path, in_process):
+    inputs = tmp_path / "inputs"
+    inputs.mkdir()
+    Image.new("RGB", (8, 8), "#ff0000").save(inputs / "red.png")
+    with wave.open(str(inputs / "tone.wav"), "wb") as music:
+        music.setparams((1, 2, 8000, 0, "NONE", ""))
+        music.writeframes((np.sin(np.arange(16000) / 3) * 9000).astype("<i2").tobytes())
+    text = 'version = 1\nscenes = ["picture.toml"]\noutputs = ["sdr:../{seed}.mp4"]\naudio = "tone.wav"\n'
+    job = write_job(
+        inputs,
+        text + 'size = "32x32"\nfps = 4\nduration = 1\nmatrix.seed = [1, 2]',
+        picture_toml='version = 1\n[[layers]]\nkind = "image"\nfile = "red.png"',
+    )
+    sent = []
+    in_process.meddle = staticmethod(lambda name, function, given: sent.extend(given[2] if function == "begin" else ()))
+
+    def remove_inputs(event):
+        if event["event"] == "planned":
+            for path in inputs.glob("*.*"):
+                path.unlink()
+
+    assert statuses(batch(job, 1, remove_inputs, report_folder=tmp_path / "report")) == ["rendered"] * 2
+    assert len(sent) == 1
+    with av.open(tmp_path / "2.mp4") as clip:
+        assert next(clip.decode(video=0)).to_ndarray(format="rgb24")[16, 16] == pytest.approx([255, 0, 0], abs=6)
+        clip.seek(0)
+        assert max(frame.to_ndarray().max() for frame in clip.decode(audio=0)) > 0.1
+
+
+def test_a_dry_run_writes_nothing_and_estimates_the_size(tmp_path, one_process):
+    job = write_job(tmp_path, FIREWORKS)
+    before = set(tmp_path.iterdir())
+    report = batch(job, dry_run=True)
+    assert set(tmp_path.iterdir()) == before and statuses(report) == ["pending"] * 3
+    assert report.estimate.frames == 36
+    assert report.estimate.bytes == pytest.approx(sum(map(len, one_process.values())), rel=0.35)
+
+
+def test_a_disk_that_is_too_small_is_refused_before_rendering(tmp_path, monkeypatch):
+    job = write_job(tmp_path, ONE_CHUNK)
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=1000))
+    report = batch(job)
+    assert isinstance(report.stopped_by, MachineError) and "has 1.0 kB free" in report.stop_reason
+    assert not (tmp_path / "out").exists()
+    # Less than the worst case, but enough by the sample.
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=60_000))
+    assert statuses(batch(job)) == ["rendered"]
+
+
+def test_a_disk_that_fills_stops_the_run_and_corrupts_nothing(tmp_path, monkeypatch, one_process):
+    job, write, room = write_job(tmp_path, FIREWORKS), Path.write_bytes, iter(range(20))
+
+    def write_until_full(path, data):
+        if "out" in path.parts and next(room, None) is None:
+            write(path, data[: len(data) // 2])
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return write(path, data)
+
+    with monkeypatch.context() as full:
+        full.setattr(Path, "write_bytes", write_until_full)
+        assert run(["batch", str(job), "--workers", "1"]) == 3
+    assert "No space left" in json.loads((tmp_path / "job.report/report.json").read_text())["stopped_by"]
+    assert files_in(tmp_path / "out").items() < one_process.items()
+    assert [outcome.frames_drawn for outcome in batch(job).outcomes] == [0, 8, 12]
+    assert files_in(tmp_path / "out") == one_process and not hidden_in(tmp_path / "out")
+
+
+@pytest.mark.parametrize(
+    ("asked", "answer", "problem"),
+    [
+        ("release", ("0.0.1", "0"), "it runs render-farm 0.0.1"),
+        ("release", (desk.release()[0], "0"), "not the same as the submitter's"),
+        ("present", desk.Credentials("Odd GPU", "0"), "Odd GPU drew the canary frame with other bits"),
+    ],
+)
+def test_a_worker_that_differs_gets_no_work(tmp_path, in_process, asked, answer, problem):
+    job = write_job(tmp_path, ROWS, people_csv="name\nAnn\nBob\n")
+    in_process.meddle = staticmethod(lambda name, function, given: function == asked and answer)
+    report = batch(job)
+    assert isinstance(report.stopped_by, MachineError) and problem in report.stop_reason
+    assert not any(function == "begin" for _, function in in_process.calls)
+    in_process.meddle = staticmethod(lambda name, function, given: (name, function) == ("local-1", asked) and answer)
+    assert [outcome.workers for outcome in batch(job).outcomes] == [["local-2"]] * 2
+
+
+@pytest.mark.parametrize(("error", "attempts"), [(RuntimeError("device lost"), 3), (InputError("too many"), 1)])
+def test_faults_are_retried_on_another_worker_but_bad_input_is_not(tmp_path, in_process, error, attempts):
+    job, tried, both_at_work = write_job(tmp_path, ROWS, people_csv="name\nAnn\nBob\n"), [], threading.Barrier(2)
+    started = set()
+
+    def meddle(name, function, given):
+        if function == "begin" and name not in started:
+            started.add(name)
+            both_at_work.wait(60)
+        if function == "begin" and b"Ann.png" in given[1].job.pickled:
+            tried.append(name)
+            raise error
+
+    in_process.meddle = staticmethod(meddle)
+    report = batch(job)
+    assert statuses(report) == ["failed", "rendered"] and str(error) in report.outcomes[0].cause
+    assert (len(tried), len(set(tried))) == (attempts, min(2, attempts))
+
+
+def test_seats_take_the_gpus_of_the_best_backend_in_turn(monkeypatch):
+    kinds = [("Vulkan", "DiscreteGPU")] * 2 + [("OpenGL", "DiscreteGPU"), ("Vulkan", "CPU")]
+    adapters = [SimpleNamespace(info={"backend_type": backend, "adapter_type": kind}) for backend, kind in kinds]
+    monkeypatch.setattr(desk, "matching_adapters", lambda wanted: adapters)
+    assert [desk._adapter_of(desk.Seat("", number, None, 1)) for number in range(3)] == ["#0", "#1", "#0"]
+
+
+def test_progress_lines_are_json_and_add_up(tmp_path, capsys):
+    assert run(["batch", str(write_job(tmp_path, ONE_CHUNK)), "--json-progress"]) == 0
+    events = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+    assert [event["event"] for event in events if event["event"] != "progress"] == [
+        "planned",
+        "worker",
+        "variant",
+        "finished",
+    ]
+    assert events[0]["frames"] == events[-3]["frames_done"] == events[-2]["frames_drawn"] == 4
+
+
+def test_the_page_shows_pictures_causes_and_a_command_that_works(tmp_path, browser_page):
+    folder = tmp_path / "it's a <b>job"
+    folder.mkdir()
+    job = write_job(folder, ROWS, people_csv="name,size\n<script>throw 1</script> & co,0.2\nBob,9\n")
+    browser_page.goto(batch(job, keep_going=True).page.as_uri())
+    failed, rendered = browser_page.locator("article").all()
+    assert "size: should be less than or equal to 4" in failed.inner_text()
+    assert "<script>throw 1</script> & co" in rendered.inner_text()
+    browser_page.wait_for_function("document.images[0].naturalWidth == 96")
+    browser_page.fill("input", "bob")
+    assert failed.is_visible() and not rendered.is_visible()
+    command = shlex.split(failed.locator("code").inner_text())
+    browser_page.fill("input", "")
+    with browser_page.expect_response(lambda response: response.url.endswith("co.png")):
+        rendered.locator("a").click()
+
+    (folder / "title.toml").write_text(TITLE.replace('size = "${size}"', ""))
+    assert run(command[1:]) == 0
+    assert (folder / "out/Bob.png").exists()
