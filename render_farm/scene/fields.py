@@ -4,6 +4,7 @@ import difflib
 import functools
 import re
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, get_args
 
 import numpy as np
@@ -26,6 +27,7 @@ from render_farm.drawing.treatment import LayerBlend
 from render_farm.exact.colour import DISPLAY_P3_TO_REC709, Rgb, srgb_to_linear
 from render_farm.exact.maths import transform
 from render_farm.picture import Size
+from render_farm.scene.keyframes import Key
 from render_farm.scene.overrides import Step, format_path
 
 if TYPE_CHECKING:
@@ -74,6 +76,17 @@ def describe_faults(error: ValidationError, place: tuple[Step, ...]) -> str:
     return "; ".join(f"{path}: {text}" if path else text for path, text in faults)
 
 
+def fault_at(place: tuple[Step, ...], cause: object) -> ValidationError:
+    """For a validator to raise about a value inside the one that it checks."""
+    fault: Any = {"type": "value_error", "loc": place, "ctx": {"error": cause}}
+    return ValidationError.from_exception_data("scene", [fault])
+
+
+def as_written(seconds: float) -> Fraction:
+    """So that a layer from 0.1 s is there in the frame at a tenth of a second."""
+    return Fraction(str(seconds))
+
+
 class Transform(Model):
     """Moves a layer's picture. It turns and scales about the layer's anchor, or else the frame's centre."""
 
@@ -103,6 +116,8 @@ class Layer(Model):
 
     # What keys may animate besides opacity, gain and transform. A kind that lists any has a system with `restyle`.
     paint_keys: ClassVar[tuple[str, ...]] = ()
+    # Keys under this prefix reach into a document that the layer holds: its own model and system deal with them.
+    document_prefix: ClassVar[tuple[str, ...]] = ()
     blends: ClassVar[tuple[LayerBlend, ...]] = get_args(LayerBlend)
 
     kind: str
@@ -133,6 +148,16 @@ class Layer(Model):
     def pivot_px(self, size: Size) -> tuple[float, float]:
         return size.width / 2, size.height / 2
 
+    def keyframes(self, *, in_document: bool = False) -> list[Key]:
+        """Those on the layer's fields, or else those in its document. They run on the layer's own clock."""
+        zero_s = as_written(self.start) - as_written(self.skip)
+        return [
+            Key((path,), as_written(key.at) - zero_s, value, as_written(key.over), key.ease)
+            for key in self.keys
+            for path, value in key.set.items()
+            if path.startswith(self.document_prefix) == in_document
+        ]
+
     @field_validator("end")
     @classmethod
     def _check_end(cls, end: float | None, info: ValidationInfo) -> float | None:
@@ -156,14 +181,19 @@ class Layer(Model):
         for index, key in enumerate(validate(written)):
             values = {}
             for path, value in _by_path(key.set):
+                if path.startswith(cls.document_prefix):
+                    values[path] = value
+                    continue
                 try:
                     if path not in keyable:
-                        raise ValueError(f"cannot be keyed: {suggest(path, keyable)}")
+                        inside = "".join(
+                            f" (a value in the document is {prefix}PATH)" for prefix in cls.document_prefix
+                        )
+                        raise ValueError(f"cannot be keyed: {suggest(path, keyable)}{inside}")
                     values[path] = _field_reader(cls, path).validate_python(value)
                 except ValueError as error:
                     cause = describe_faults(error, ()) if isinstance(error, ValidationError) else error
-                    fault: Any = {"type": "value_error", "loc": (index, "set", path), "ctx": {"error": cause}}
-                    raise ValidationError.from_exception_data("keys", [fault]) from None
+                    raise fault_at((index, "set", path), cause) from None
             keys.append(key.model_copy(update={"set": values}))
         return tuple(keys)
 

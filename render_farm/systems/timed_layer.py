@@ -10,8 +10,8 @@ from render_farm.drawing.layer import Drawing
 from render_farm.drawing.treatment import UNTREATED, Treatment
 from render_farm.exact.maths import PI, exp2
 from render_farm.picture import Range, Size
-from render_farm.scene.fields import Layer, Transform
-from render_farm.scene.keyframes import Animation, Key
+from render_farm.scene.fields import Layer, Transform, as_written
+from render_farm.scene.keyframes import Animation
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -20,14 +20,10 @@ class TimedLayer:
     def __init__(self, layer: Layer, system: Any, size: Size) -> None:
         self.system = system
         self._layer, self._size = layer, size
-        self._start_s, self._skip_s = _exact(layer.start), _exact(layer.skip)
-        self._end_s = None if layer.end is None else _exact(layer.end)
-        keys = [
-            Key((path,), _exact(key.at), value, _exact(key.over), key.ease)
-            for key in layer.keys
-            for path, value in key.set.items()
-        ]
-        self._values = {path: _value_at(layer, path) for key in layer.keys for path in key.set}
+        self._start_s, self._skip_s = as_written(layer.start), as_written(layer.skip)
+        self._end_s = None if layer.end is None else as_written(layer.end)
+        keys = layer.keyframes()
+        self._values = {path: _value_at(layer, path) for key in keys for path in map(str, key.path)}
         self._animation = Animation(self._values, keys)
         self._treatment = _treatment(layer, size)
 
@@ -52,7 +48,7 @@ class TimedLayer:
         """Also brings the system and the treatment up to the keys' values at that time."""
         if not self.is_present(time_s):
             return False
-        values = self._animation.at(time_s)
+        values = self._animation.at(self.own_time_s(time_s))
         if values != self._values:
             layer = self._layer
             for path, value in values.items():
@@ -61,11 +57,6 @@ class TimedLayer:
                 self.system.restyle(layer)
             self._values, self._treatment = values, _treatment(layer, self._size)
         return self._treatment.opacity > 0 and self._treatment.transform.determinant > 0
-
-
-def _exact(seconds: float) -> Fraction:
-    """As it was written, so that a layer from 0.1 s is there in the frame at a tenth of a second."""
-    return Fraction(str(seconds))
 
 
 def _treatment(layer: Layer, size: Size) -> Treatment:

@@ -1,5 +1,6 @@
 // Paints a saver scene with a browser's canvas, from entities that are given. Trails are for orbits about the centre.
-({ scene, cast, w, h, t }) => {
+({ scene, passes, w, h }) => {
+  let t;
   const sheet = () => Object.assign(document.createElement("canvas"), { width: w, height: h }).getContext("2d");
   const c = sheet(), U = Math.min(w, h), TAU = 2 * Math.PI, rad = (d) => (d * Math.PI) / 180;
   const sat = (x) => Math.min(1, Math.max(0, x)), gap = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
@@ -135,13 +136,47 @@
     };
   }
 
-  const { stops, drift, band } = scene.background;
-  const moved = stops.map((s, i) => [sat(s.at + drift.amount * Math.sin(TAU * (t / drift.period + i / stops.length))), s.color, 1]);
-  c.fillStyle = ramp(c.createLinearGradient(0, 0, 0, h), moved);
-  c.fillRect(0, 0, w, h);
-  c.fillStyle = band.color;
-  c.fillRect(0, h - band.height * U, w, band.height * U);
-  scene.layers.forEach((layer, index) => {
+  function hash(i, j, seed) {
+    let z = Math.imul(i, 0x27d4eb2d) ^ Math.imul(j, 0x165667b1) ^ Math.imul(seed, 0x9e3779b1);
+    z = Math.imul(z ^ (z >>> 15), 0x85ebca6b);
+    z = Math.imul(z ^ (z >>> 13), 0xc2b2ae35);
+    return ((z ^ (z >>> 16)) >>> 0) / 2 ** 32;
+  }
+  function raster(width, height, colourAt) {
+    const image = new ImageData(width, height), canvas = Object.assign(document.createElement("canvas"), { width, height });
+    for (let i = 0; i < width * height; i++) image.data.set([...colourAt(i % width, Math.floor(i / width)).map(Math.round), 255], 4 * i);
+    return canvas.getContext("2d").putImageData(image, 0, 0), canvas;
+  }
+
+  function field({ scale, bands, octaves, warp, quantize, drift }) {
+    const between = (a, b, k) => a + (b - a) * k, eased = (x) => (x - Math.floor(x)) ** 2 * (3 - 2 * (x - Math.floor(x)));
+    const noise = (x, y, seed) => {
+      const row = (j) => between(hash(Math.floor(x), j, seed), hash(Math.floor(x) + 1, j, seed), eased(x));
+      return between(row(Math.floor(y)), row(Math.floor(y) + 1), eased(y));
+    };
+    const sum = (x, y, seed) => [0, 1, 2, 3].slice(0, octaves)
+      .reduce((all, k) => all + noise(2 ** k * x + 17.3 * k, 2 ** k * y + 31.7 * k, scene.seed + seed + 101 * k) / 2 ** k, 0) / (2 - 2 ** (1 - octaves)) - 0.5;
+    const [across, down] = [w, h].map((side) => Math.round((96 * side) / U)), turn = (TAU * 100 * Math.floor(t / 100)) / drift.period;
+    const inks = bands.map((hex) => hex.match(/\w\w/g).map((byte) => parseInt(byte, 16))), last = bands.length - 1;
+    c.imageSmoothingEnabled = !quantize;
+    c.drawImage(raster(across, down, (i, j) => {
+      const x = (scale * (i + 0.5) * w) / across / U + drift.amount * Math.sin(turn), y = (scale * (j + 0.5) * h) / down / U + drift.amount * Math.cos(turn);
+      const v = sat(0.5 + [1.45, 1.8, 1.95, 2][octaves - 1] * sum(x + 2 * warp * sum(x + 5.2, y + 1.3, 7919), y + 2 * warp * sum(x + 1.7, y + 9.2, 104729), 0));
+      const place = last * (quantize ? Math.min(quantize - 1, Math.floor(v * quantize)) / (quantize - 1) : v), below = Math.min(last - 1, Math.floor(place));
+      return inks[below].map((ink, channel) => between(ink, inks[below + 1][channel], place - below));
+    }), 0, 0, w, h);
+    c.imageSmoothingEnabled = true;
+  }
+
+  function paintBackground({ type, color, stops, drift, band }) {
+    if (type === "field") return field(scene.background);
+    const moved = stops?.map((s, i) => [sat(s.at + drift.amount * Math.sin(TAU * (t / drift.period + i / stops.length))), s.color, 1]);
+    c.fillStyle = color ?? ramp(c.createLinearGradient(0, 0, 0, h), moved);
+    c.fillRect(0, 0, w, h);
+    if (band) (c.fillStyle = band.color), c.fillRect(0, h - band.height * U, w, band.height * U);
+  }
+
+  const paintLayers = (cast) => scene.layers.forEach((layer, index) => {
     const group = scene.groups[layer.group] ?? {}, { edges } = cast[index];
     const entities = cast[index].entities.map((e) => ({ ...e, a: e.a * (layer.opacity ?? 1) * (group.opacity ?? 1) }));
     c.save();
@@ -157,5 +192,24 @@
     for (const e of entities) trail?.(e), sprite(layer.sprite, e);
     c.restore();
   });
+
+  function paintFinish({ grain, dither }) {
+    const step = Math.floor((12 * t) / 1000), [ox, oy] = [1, 2].map((axis) => Math.floor(256 * hash(step, axis, scene.seed)));
+    const speck = (x, y) => Math.min(255, 128 + 255 * ((hash(x, y, scene.seed) + hash(x, y, scene.seed + 0x5bd1e995)) / 2 - 0.5));
+    const rank = (x, y) => [0, 1, 2].reduce((all, bit) => 4 * all + [0, 2, 3, 1][((x >> bit) & 1) + 2 * ((y >> bit) & 1)], 0);
+    const tiles = [[0.35 * grain, 256, (x, y) => speck((x + ox) % 256, (y + oy) % 256)], [0.25 * dither, 8, (x, y) => (255 * (rank(x, y) + 0.5)) / 64]];
+    for (const [globalAlpha, side, grey] of tiles) {
+      const fillStyle = c.createPattern(raster(side, side, (x, y) => Array(3).fill(grey(x, y))), "repeat");
+      Object.assign(c, { globalAlpha, fillStyle, globalCompositeOperation: "overlay" }).fillRect(0, 0, w, h);
+    }
+  }
+
+  passes.forEach((pass, index) => {
+    t = pass.t;
+    c.globalAlpha = index ? 1 - scene.ghosting : 1;
+    paintBackground(scene.background);
+    paintLayers(pass.cast);
+  });
+  if (scene.finish) paintFinish(scene.finish);
   return c.canvas.toDataURL().split(",")[1];
 };

@@ -14,6 +14,7 @@ from render_farm.scene.saver.mixing import mix_scenes, mix_values
 from render_farm.scene.saver.steering import resolve_path, signature
 from render_farm.scene.saver.timeline import animate
 from render_farm.systems.stage import Stage
+from tests.saver.gallery import EVERY_SPRITE, SKY
 from tests.saver.scenes import CENTRE, DOT, HD, artists, layer, load, scene, segment, sequence, solid, system
 
 MORPH = {"type": "morph", "dur": 1000}
@@ -237,3 +238,44 @@ def test_a_toml_layer_by_file_keeps_its_seed_and_may_drop_its_background(tmp_pat
     assert Stage(reseeded, HD).state_hash(at(0)) == Stage(load(document | {"seed": 8}), HD).state_hash(at(0))
     (frame,) = frames(loaded, Picture(Size(96, 54), transparent=True), Clip.select(1, at=1))
     assert (frame.pixels[0, 0, 3], frame.pixels[27, 48, 3]) == (0, 1)
+
+
+PLAIN = scene(layer(motion={"type": "drift", "speed": [0, 1]}), layer(DOT | {"kind": "rect", "width": [1, 1]}))
+SPELT_OUT = scene(
+    layer(DOT | {"soft": False}, {"type": "drift", "speed": [0.0, 1.0], "angle": 0}, wrap=True, region={"x": [0, 1]}),
+    layer({"kind": "rect", "width": [1, 1], "color": "#ffffff", "feather": 0}, opacity=1, transform={"scale": 1}),
+    background=solid("#05050a"),
+    units="viewport",
+    ghosting=0,
+    finish={"grain": 0},
+    groups={},
+)
+
+
+@pytest.mark.filterwarnings("error")
+def test_writing_a_default_out_leaves_the_digest_alone():
+    assert load(SPELT_OUT).digest == load(PLAIN).digest
+    plain = sequence(segment("a", PLAIN), segment("b", EVERY_SPRITE), bed=PLAIN)
+    cut = segment("a", SPELT_OUT, {"type": "cut"}) | {"advance": "auto"}
+    assert load(sequence(cut, segment("b", EVERY_SPRITE), bed=SPELT_OUT, wrapMorph=False)).digest == load(plain).digest
+
+
+def test_a_default_that_changes_the_picture_changes_the_digest():
+    assert load(scene(layer(alpha=[1, 1]))).digest != load(scene()).digest  # It takes a random draw.
+    morphs = [
+        sequence(segment("a", scene(ghosting=0.5), MORPH), segment("b", to)) for to in (scene(), scene(ghosting=0))
+    ]
+    assert load(morphs[0]).digest != load(morphs[1]).digest
+    timeline = {"keys": [{"t": 0, "path": "layers.0.life", "value": {"enter": 0, "fade": 3000}}]}
+    lives = [scene(layer(life={"enter": 0} | fade), timeline=timeline) for fade in ({}, {"fade": 1000})]
+    assert load(lives[0]).digest != load(lives[1]).digest
+
+
+def test_a_morph_between_valid_scenes_plays_whatever_their_backgrounds_and_groups():
+    field = {"type": "field", "scale": 1, "bands": ["#000", "#fff"], "drift": {"period": 10000, "amount": 1}}
+    sides = [
+        scene(background=background, groups={f"{name}{index}": {} for index in range(16)})
+        for name, background in (("a", field), ("b", SKY))
+    ]
+    (part,) = system(sequence(segment("a", sides[0], MORPH), segment("b", sides[1]))).playing(at(2100))
+    assert part.moment.document["background"] == SKY

@@ -43,6 +43,10 @@ def errors(document):
         ({"alpha": [1, 0]}, "alpha"),
         ({"alpha": [0, 2]}, "alpha"),
         ({"alpha": [0]}, "alpha"),
+        ({"alpha": ["0", 1]}, "alpha"),
+        ({"alpha": [2, 3]}, "alpha"),
+        ({"sprite": DOT | {"colors": ["#fff", "red"], "colorWeights": [1, 1]}}, "sprite.colors[1]"),
+        ({"sprite": {"kind": "text", "strings": ["a", 1]}}, "sprite.strings[1]"),
         ({"spin": [0, 400]}, "spin"),
         ({"spin": "fast"}, "spin"),
         ({"opacity": float("nan")}, "opacity"),
@@ -99,6 +103,8 @@ def test_a_fault_in_a_layer(fields, path):
         (scene(layer(POLYGON | {"path": CIRCLE}, count=164)), "layers"),
         (scene(layer(BLOCK), units="px"), "units"),
         (scene(groups={"1st": {}}), "groups.1st"),
+        (scene(layer(group="a"), groups={"a": 3}), "groups.a"),
+        (scene(groups={f"g{index}": {} for index in range(17)}), "groups"),
         (scene(groups={"a": {"transform": {"origin": "anchor"}}}), "groups.a.transform.origin"),
         (
             scene(background={"type": "field", "scale": 1, "bands": ["#000", "#fff"], "quantize": 1}),
@@ -122,6 +128,22 @@ def test_a_fault_in_a_layer(fields, path):
 )
 def test_a_fault_in_a_document(document, path):
     assert errors(document) == [path]
+
+
+@pytest.mark.parametrize(
+    ("document", "paths"),
+    [
+        (scene(layer(count=900, links={"mode": "chain"})), {"layers[0].count", "layers[0].links", "layers"}),
+        (scene(layer(blend="add"), *[layer()] * 36), {"layers", "layers[0].blend"}),
+        (
+            keyed({"path": "sun.opacity"}, {"t": -1, "value": 2}, {"ease": "in"}, {"t": 100}, loop=True),
+            {f"timeline.keys{end}" for end in ("[0].path", "[1].t", "[1].value", "[2].ease", "[3].t")}
+            | {"timeline.duration"},
+        ),
+    ],
+)
+def test_one_fault_hides_no_other(document, paths):
+    assert set(errors(document)) == paths
 
 
 def test_all_faults_come_at_once_rules_between_fields_too():

@@ -8,9 +8,26 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from render_farm.scene.keyframes import ValuePath, value_at
-from render_farm.scene.saver.values import LONG_FORM, SHORT_FORM, Json
+from render_farm.scene.saver.values import LONG_FORM, MAX_MAGNITUDE, SHORT_FORM, Json
 
 _LAYER_MEMBERS = "alpha blend clock emit flip grow key layout life links pulse region rotate spin trail wrap"
+# Any other array is a pair of numbers.
+_LISTS = "layers parts stops segments keys points values colorWeights colors bands glyphs strings fonts expect"
+    "layers",
+    "parts",
+    "stops",
+    "segments",
+    "keys",
+    "points",
+    "values",
+    "colorWeights",
+    "colors",
+    "bands",
+    "glyphs",
+    "strings",
+    "fonts",
+    "expect",
+]
 _TAGS = {("sprite", "kind"), ("motion", "type"), ("layout", "type"), ("gradient", "type")}
 _WORDING = {
     "missing": "is required",
@@ -60,7 +77,7 @@ def check_fields(model: type[BaseModel], document: Any) -> list[Finding]:
     try:
         model.model_validate(document, extra="forbid")
     except ValidationError as failure:
-        return [_translate(error, document) for error in failure.errors(include_url=False)]
+        return list(dict.fromkeys(_translate(error, document) for error in failure.errors(include_url=False)))
     return []
 
 
@@ -75,9 +92,13 @@ def without_faults(document: Json, findings: Iterable[Finding]) -> Json:
             continue
         if path[-2:] in _TAGS:  # With no known kind, none of the object's members has been checked.
             paths.append(path[:-1])
+        elif path[:-1] == ("groups",):
+            holder[path[-1]] = {}
+        elif path[-1] == "count" and isinstance(holder.get("count"), int) and 1 < holder["count"] <= MAX_MAGNITUDE:
+            continue  # A count that is too high breaks the limits of the scene and of links as well.
         elif isinstance(holder, dict):
             holder.pop(path[-1], None)
-        elif isinstance(holder, list) and path[-2] in ("layers", "parts", "stops", "segments"):
+        elif isinstance(holder, list) and path[-2] in ("layers", "parts", "stops", "segments", "keys", "colors"):
             holder[int(path[-1])] = {}
         else:
             paths.append(path[:-1])
@@ -97,16 +118,9 @@ def _translate(error: ErrorDetails, document: Any) -> Finding:
     else:
         message = error["msg"].replace("Input should", "must").replace("String should", "must")
     # The format reports a bad end of a range at the range.
-    if path and isinstance(path[-1], int) and isinstance(error["input"], int | float) and _is_pair(document, path):
-        return Finding(path[:-1], f"each end {message}")
-    if path and isinstance(path[-1], int) and kind == "missing":
-        return Finding(path[:-1], _WORDING["tuple_type"])
+    if path and isinstance(path[-1], int) and path[-2] not in _LISTS.split():
+        return Finding(path[:-1], _WORDING["tuple_type"] if kind == "missing" else f"each end {message}")
     return Finding(path, message)
-
-
-def _is_pair(document: Any, path: ValuePath) -> bool:
-    lists = ("layers", "parts", "stops", "segments", "keys", "points", "values", "colorWeights", "colors", "bands")
-    return path[-2] not in lists and len(value_at(document, path[:-1])) == 2
 
 
 def _document_path(location: ValuePath, document: Any) -> ValuePath:
@@ -127,7 +141,7 @@ def _document_path(location: ValuePath, document: Any) -> ValuePath:
 
 
 def _unknown(path: ValuePath) -> Finding:
-    if "reveal" in path[:-1]:
+    if path[2:4] == ("sprite", "reveal") and len(path) > 4:
         return Finding(path, "is not a known property")
     if path[-2:-1] == ("sprite",) and path[-1] in _LAYER_MEMBERS.split():
         return Finding(path, "is ignored here: move it up to the layer", "misplaced-property")

@@ -3,20 +3,22 @@
 import json
 import logging
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from pathlib import PurePath
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, PrivateAttr, StrictBool, ValidationInfo, field_serializer, model_validator
 
 from render_farm.drawing.fonts import Fonts, FontStyle, parse_font
 from render_farm.errors import InputError
 from render_farm.scene.assets import AssetFile, Assets, decode_text
-from render_farm.scene.fields import Layer
+from render_farm.scene.fields import Layer, fault_at
 from render_farm.scene.keyframes import with_value
 from render_farm.scene.model import SceneOptions
+from render_farm.scene.saver.essence import essence
 from render_farm.scene.saver.findings import errors_in
+from render_farm.scene.saver.paint_keys import PREFIX, PaintKeys, key_fault, keys_by_scene
 from render_farm.scene.saver.sequence import Schedule, is_sequence, own_seed, scenes_of, with_scenes
 from render_farm.scene.saver.sprites import EMOJI_FONT
 from render_farm.scene.saver.steer import split_override, steered
@@ -39,6 +41,8 @@ Side = Annotated[int, Field(ge=1, le=16384, strict=True)]
 
 class SaverLayer(Layer):
     """A scene or sequence in the idle-screens format."""
+
+    document_prefix: ClassVar = (PREFIX,)
 
     kind: Literal["saver"]
     scene: dict[str, Any] = Field(default_factory=dict)
@@ -79,6 +83,9 @@ class SaverLayer(Layer):
         length_s = schedule.length_s + (0 if last.duration else _own_length_s(last.scene))
         return length_s - (0 if schedule.spec.loop else schedule.starts_s[self.segment])
 
+    def keys_by_scene(self) -> list[PaintKeys]:
+        return keys_by_scene(self.scene, self.keyframes(in_document=True))
+
     @classmethod
     def with_options(cls, table: dict[str, Any], options: SceneOptions, assets: Assets) -> dict[str, Any]:
         given = {"viewport": options.viewport, "headroom": options.headroom_stops}
@@ -110,6 +117,15 @@ class SaverLayer(Layer):
         return {"seed": own_seed(document)} | table | {"scene": document}
 
     @model_validator(mode="after")
+    def _check_paint_keys(self) -> Self:
+        reached = self.keys_by_scene()
+        for index, key in enumerate(self.keys):
+            for path, value in key.set.items():
+                if path.startswith(PREFIX) and (fault := key_fault(reached, path, value)):
+                    raise fault_at(("keys", index, "set", path), fault)
+        return self
+
+    @model_validator(mode="after")
     def _load_fonts(self, info: ValidationInfo) -> Self:
         assets = info.context
         assert isinstance(assets, Assets)
@@ -120,7 +136,7 @@ class SaverLayer(Layer):
         names = dict.fromkeys(
             name for holder in (self.scene, *scenes_of(self.scene)) for name in holder.get("fonts", ())
         )
-        texts = list(_texts(self.scene))
+        texts = list(_texts(self.keys_by_scene()))
         try:
             files = [*self.fonts, *(assets.load((folder / name).as_posix()) for name in names)]
             self._loaded_fonts = load_fonts(assets, texts, files)
@@ -131,9 +147,7 @@ class SaverLayer(Layer):
 
     @field_serializer("scene")
     def _dump_scene(self, scene: Json) -> Json:
-        drawn = {name: member for name, member in scene.items() if name != "expect"}
-        # The order of an object's members can turn a morph into a cut, and a digest sorts them.
-        return drawn | {"chains": Schedule(scene).roots} if is_sequence(scene) else drawn
+        return essence(scene)
 
 
 def parse_document(text: str) -> Json:
@@ -173,14 +187,14 @@ def _own_length_s(scene: Json) -> Fraction:
     return animation.lap_s or max(OPEN_ENDED_S, sample_times(animation)[-1])
 
 
-def _texts(document: Json) -> Iterator[tuple[str, FontStyle]]:
+def _texts(scenes: Iterable[PaintKeys]) -> Iterator[tuple[str, FontStyle]]:
     """Every string in every font that keys and morphs can bring together. Both pair layers by their place."""
     strings: dict[int, dict[str, None]] = defaultdict(dict)
     fonts: dict[int, dict[str, None]] = defaultdict(dict)
-    for scene in scenes_of(document):
-        animation = animate(scene)
-        keys = [key for track in animation.tracks.values() for key in track.keys]
-        for version in (scene, *(with_value(scene, key.path, key.value) for key in keys)):
+    for keyed in scenes:
+        scene = keyed.scene
+        keys = [key for track in animate(scene).tracks.values() for key in track.keys]
+        for version in (scene, *keyed.versions(), *(with_value(scene, key.path, key.value) for key in keys)):
             for index, sprite in enumerate(layer["sprite"] for layer in version["layers"]):
                 if member := {"emoji": "glyphs", "text": "strings", "textBlock": "text"}.get(sprite["kind"]):
                     strings[index] |= dict.fromkeys(sprite[member] if member != "text" else [sprite[member]])

@@ -3,8 +3,19 @@
 import re
 from typing import Any
 
-from render_farm.scene.keyframes import is_number, mix
-from render_farm.scene.saver.values import HEX_COLOUR, Json, colour_bytes, round_half_up
+import numpy as np
+
+from render_farm.exact.colour import linear_to_srgb, srgb_to_linear
+from render_farm.scene.keyframes import Mixer, ValuePath, is_number, mix
+from render_farm.scene.saver.values import (
+    HEX_COLOUR,
+    Json,
+    colour_bytes,
+    colour_channels,
+    float_colour,
+    is_colour,
+    round_half_up,
+)
 
 _IDENTITY = {"x": 0, "y": 0, "scale": 1, "scaleX": 1, "rotate": 0}
 _PATH_TOKEN = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|[A-Za-z]", re.ASCII)
@@ -23,11 +34,27 @@ def mix_values(start: Any, end: Any, progress: float, name: str | int = "") -> A
     if name == "transform" and isinstance(start, dict) and isinstance(end, dict):
         unpaired = {member: value for member, value in _IDENTITY.items() if (member in start) != (member in end)}
         start, end = unpaired | start, unpaired | end
+    if name == "background" and isinstance(start, dict) and isinstance(end, dict) and start["type"] != end["type"]:
+        return end
     value = mix(start, end, progress, name, mix_values)
     if name in ("count", "octaves", "quantize") and is_number(value):
         value = round_half_up(value)
         return 0 if name == "quantize" and value < 2 else value
     return value
+
+
+def mix_keyed(path: ValuePath) -> Mixer:
+    """For a TOML layer's keys, whose colours glide as floats in linear light. Words step, whatever they look like."""
+    return mix if path[3:4] in (("text",), ("strings",), ("glyphs",)) else _mix_in_light
+
+
+def _mix_in_light(start: Any, end: Any, progress: float, name: str | int) -> Any:
+    if progress > 0 and start != end and is_colour(start) and is_colour(end):
+        old, new = srgb_to_linear(np.array([colour_channels(start), colour_channels(end)])).tolist()
+        return float_colour(linear_to_srgb(np.array(mix(old, new, progress))).clip(0, 1).tolist())
+    if isinstance(end, list):
+        return mix(start, end, progress, name, _mix_in_light)
+    return mix_values(start, end, progress, name)
 
 
 def _mix_paths(start: str, end: str, progress: float) -> str:

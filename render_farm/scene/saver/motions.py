@@ -70,7 +70,7 @@ class Parent(Table):
 
 
 def _centre_form(centre: Any) -> str:
-    return LONG_FORM if isinstance(centre, dict) and "layer" in centre else SHORT_FORM
+    return LONG_FORM if isinstance(centre, Parent) or (isinstance(centre, dict) and "layer" in centre) else SHORT_FORM
 
 
 class Orbit(Table):

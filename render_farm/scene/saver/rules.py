@@ -7,6 +7,7 @@ from render_farm.scene.saver.findings import Finding, under
 from render_farm.scene.saver.spec import DEFAULT_REFERENCE_PX, MAX_LINKED_ENTITIES, MAX_SCENE_ENTITIES
 from render_farm.scene.saver.values import Json
 
+_MAX_GROUPS = 16  # Not a limit of the field, since a morph joins the groups of two scenes.
 _MAX_SPEED_PX = 4000
 _MAX_SPREAD_PX = 500
 _MAX_OFFSET, _MAX_OFFSET_PX = 2, 17280
@@ -25,6 +26,8 @@ def check_rules(scene: Json) -> Iterator[Finding]:
     sprites = [layer.get("sprite", {}) for layer in layers]
     if in_px and any(sprite.get("kind") == "textBlock" for sprite in sprites):
         yield Finding(("units",), 'must be "viewport" in a scene with a textBlock')
+    if len(scene.get("groups", {})) > _MAX_GROUPS:
+        yield Finding(("groups",), f"must have at most {_MAX_GROUPS} entries")
     for name, group in scene.get("groups", {}).items():
         transform = group.get("transform", {})
         yield from under(("groups", name, "transform"), _offsets(transform, ("x", "y"), in_px))

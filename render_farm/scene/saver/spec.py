@@ -29,10 +29,12 @@ from render_farm.scene.saver.values import (
     require,
 )
 
+MAX_LAYERS = 36
 MAX_LAYER_ENTITIES = 400
 MAX_LINKED_ENTITIES = 200
 MAX_SCENE_ENTITIES = 800
 DEFAULT_REFERENCE_PX = 1080
+DEFAULT_BACKGROUND = {"type": "solid", "color": "#05050a"}
 
 Columns = Annotated[Whole, Field(ge=1, le=100)]
 Degrees = Annotated[Number, Field(ge=-360, le=360)]
@@ -262,12 +264,12 @@ class SceneSpec(Document):
     reference_viewport: Annotated[Number, Field(ge=100, le=8640)] = DEFAULT_REFERENCE_PX
     motion_intensity: Literal["calm", "moderate", "energetic"] = "moderate"
     density: Literal["sparse", "normal", "dense"] = "normal"
-    layers: Annotated[list[LayerSpec], Field(min_length=1, max_length=36)]
+    layers: Annotated[list[LayerSpec], Field(min_length=1, max_length=MAX_LAYERS)]
     background: Annotated[Background, Field(discriminator="type")] = SolidBackground.model_construct(
-        type="solid", color="#05050a"
+        None, **DEFAULT_BACKGROUND
     )
     ghosting: Annotated[Number, Field(ge=0, le=0.95)] = 0
-    groups: dict[GroupName, Group] = Field(default_factory=dict, max_length=16)
+    groups: dict[GroupName, Group] = Field(default_factory=dict)
     timeline: Maybe[TimelineSpec] = None
 
 

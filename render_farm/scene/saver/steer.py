@@ -2,14 +2,13 @@
 
 import json
 import logging
-import re
 from typing import Any
 
 from render_farm.errors import InputError
 from render_farm.scene.keyframes import ValuePath, value_at, with_value
 from render_farm.scene.saver.findings import errors_in
 from render_farm.scene.saver.sequence import is_sequence
-from render_farm.scene.saver.steering import resolve_path, unresolved
+from render_farm.scene.saver.steering import dotted_form, resolve_path, unresolved
 from render_farm.scene.saver.validate import check_scene, repaired
 from render_farm.scene.saver.values import Json
 
@@ -17,11 +16,11 @@ logger = logging.getLogger(__name__)
 
 
 def split_override(override: str) -> tuple[str, str]:
-    """The dotted path and the value's text. An index may also be written as errors write it: `layers[2]`."""
+    """The dotted path and the value's text."""
     path, equals, text = override.partition("=")
     if not equals:
         raise InputError(f"--set {override!r} is not PATH=VALUE, such as background.color=#102030")
-    return re.sub(r"\[(\d+)\]", r".\1", path.strip()), text
+    return dotted_form(path), text
 
 
 def read_value(text: str, current: Any = None) -> Any:

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,6 +19,11 @@ _STRUCTURAL = (
     *("pulse", "spin", "rotate", "grow", "layout", "emit", "clock"),
 )
 _STRUCTURAL_BY_KIND = {"rect": ("width", "aspect"), "bar": ("thickness",), "textBlock": ("fontSize", "anchor")}
+
+
+def dotted_form(path: str) -> str:
+    """An index may also be written as errors write it: `layers[2]`."""
+    return re.sub(r"\[(\d+)\]", r".\1", path.strip())
 
 
 def resolve_path(scene: Json, dotted: str) -> ValuePath | None:
@@ -46,11 +52,14 @@ def resolve_path(scene: Json, dotted: str) -> ValuePath | None:
 
 def unresolved(scene: Json, dotted: str) -> str:
     """Why a path does not resolve, with the nearest one that does."""
+    return f"{dotted!r} is not a steerable value that is written in the scene{path_hint(scene, dotted)}"
+
+
+def path_hint(scene: Json, dotted: str, prefix: str = "") -> str:
     keys = {f"layers.{index}.": f"{layer['key']}." for index, layer in enumerate(_layers(scene)) if "key" in layer}
     known = steerable_paths(scene)
     known += [key + path.removeprefix(start) for start, key in keys.items() for path in known if path.startswith(start)]
-    hint = "".join(f" (did you mean {nearest!r}?)" for nearest in difflib.get_close_matches(dotted, known, n=1))
-    return f"{dotted!r} is not a steerable value that is written in the scene{hint}"
+    return "".join(f" (did you mean {prefix + near!r}?)" for near in difflib.get_close_matches(dotted, known, n=1))
 
 
 def steerable_paths(scene: Json) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any
 from render_farm.scene.keyframes import Animation, value_at, with_value
 from render_farm.scene.saver.findings import Finding, check_fields, errors_in, under, without_faults
 from render_farm.scene.saver.rules import check_rules
-from render_farm.scene.saver.spec import SceneSpec, TimelineSpec
+from render_farm.scene.saver.spec import MAX_LAYERS, KeySpec, SceneSpec, TimelineSpec
 from render_farm.scene.saver.steering import resolve_path, signature, unresolved
 from render_farm.scene.saver.timeline import animate, seconds, without_timeline
 from render_farm.scene.saver.values import Json
@@ -39,6 +39,9 @@ def check_scene(scene: Json) -> list[Finding]:
 
 
 def _check_base(written: Json) -> list[Finding]:
+    if isinstance(layers := written.get("layers"), list) and len(layers) > MAX_LAYERS:
+        too_many = Finding(("layers",), f"must have at most {MAX_LAYERS} entries")
+        return [too_many, *check_fields(SceneSpec, repaired(written | {"layers": layers[:MAX_LAYERS]}))]
     scene = repaired(written)
     findings = check_fields(SceneSpec, scene)
     # A faulty value is hidden from the rules, which would go on to call it missing.
@@ -48,12 +51,20 @@ def _check_base(written: Json) -> list[Finding]:
 
 def _check_timeline(scene: Json) -> list[Finding]:
     findings = check_fields(TimelineSpec, scene["timeline"])
-    if not errors_in(findings):
-        timeline = TimelineSpec.model_validate(scene["timeline"])
-        findings += [*_check_lap(timeline), *_check_keys(timeline, without_timeline(scene))]
+    if isinstance(scene["timeline"], dict):
+        faulty, sound = {error.path for error in errors_in(findings)}, without_faults(scene["timeline"], findings)
+        # Unchecked, since a key may lack what was faulty.
+        keys = [KeySpec.model_construct(**key) for key in sound.get("keys", [])]
+        timeline = TimelineSpec.model_construct(None, **sound | {"keys": keys})
+        rules = [*_check_lap(timeline), *_check_keys(timeline, without_timeline(scene))]
+        findings += [rule for rule in rules if rule.path not in faulty]
     if not errors_in(findings):
         findings += itertools.islice(_check_moments(animate(scene)), 1)
     return findings
+
+
+def _keys_with(timeline: TimelineSpec, member: str) -> list[tuple[int, KeySpec]]:
+    return [(index, key) for index, key in enumerate(timeline.keys) if member in key.model_fields_set]
 
 
 def _check_lap(timeline: TimelineSpec) -> Iterator[Finding]:
@@ -62,7 +73,7 @@ def _check_lap(timeline: TimelineSpec) -> Iterator[Finding]:
     if timeline.duration is None:
         yield Finding(("duration",), "is required when the timeline loops")
         return
-    for index, key in enumerate(timeline.keys):
+    for index, key in _keys_with(timeline, "t"):
         if key.t >= timeline.duration:
             yield Finding(("keys", index, "t"), "must be below the duration of a timeline that loops")
         elif key.t + key.dur > timeline.duration:
@@ -72,11 +83,14 @@ def _check_lap(timeline: TimelineSpec) -> Iterator[Finding]:
 def _check_keys(timeline: TimelineSpec, base: Json) -> Iterator[Finding]:
     tracks: dict[Any, dict[Fraction, int]] = {}
     structure = signature(base)
-    for index, key in enumerate(timeline.keys):
+    for index, key in _keys_with(timeline, "path"):
         if (path := resolve_path(base, key.path)) is None:
             yield Finding(("keys", index, "path"), unresolved(base, key.path))
             continue
-        tracks.setdefault(path, {}).setdefault(seconds(key.t), index)
+        if "t" in key.model_fields_set:
+            tracks.setdefault(path, {}).setdefault(seconds(key.t), index)
+        if "value" not in key.model_fields_set:
+            continue
         keyed = with_value(base, path, key.value)
         if errors := errors_in(_check_base(keyed)):
             yield from (Finding(("keys", index, "value"), f"makes the scene invalid: {error}") for error in errors)

@@ -17,6 +17,7 @@ from render_farm.drawing.strokes import Cap, Join, stroke_rings
 from render_farm.exact.colour import Rgb
 from render_farm.exact.maths import PI, TAU, sin_cos
 from render_farm.scene.saver import sprites
+from render_farm.scene.saver.values import IN_FLIGHT
 from render_farm.systems.saver.stamps import Easel, Poses, Stamp, copies, encoded, interleaved
 
 # From this cost up, a browser paints a drawing into a bitmap, so that it fades and blends as a whole.
@@ -70,7 +71,7 @@ def _tolerance(radius_px: float) -> float:
 @functools.lru_cache(maxsize=512)
 def _template(written: str, colour: Rgb, stretch: Affine, tolerance: float) -> Shapes:
     """A drawing in its unit box. It is named by its sprite's JSON, since a sprite cannot be hashed."""
-    sprite = sprites.Polygon.model_validate_json(written)
+    sprite = sprites.Polygon.model_validate_json(written, context=IN_FLIGHT)
     primitives, cost = [], 0
     for part in sprite.drawing_parts():
         if part.fill:

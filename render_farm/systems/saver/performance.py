@@ -7,6 +7,7 @@ from render_farm.drawing.paint.painting import GHOST_TICK_HZ, Coat, Ghosted
 from render_farm.drawing.paint.shapes import Shapes
 from render_farm.scene.keyframes import Animation
 from render_farm.scene.saver.mixing import mix_scenes
+from render_farm.scene.saver.paint_keys import PaintKeys
 from render_farm.scene.saver.sequence import transition_progress
 from render_farm.scene.saver.spec import FinishSpec, Morph
 from render_farm.scene.saver.steering import words_of
@@ -24,17 +25,32 @@ class LeadIn(NamedTuple):
     duration_s: Fraction  # whose clock runs on from here.
 
 
+class Direction(NamedTuple):
+    """The keys of the TOML layer that holds the scene."""
+
+    keys: PaintKeys
+    zero_s: Fraction = Fraction(0)  # The time on their clock at which the scene's starts.
+
+
 class Performance:
     def __init__(
-        self, animation: Animation, seed: int, studio: Studio, *, has_background: bool, lead_in: LeadIn | None = None
+        self,
+        animation: Animation,
+        seed: int,
+        studio: Studio,
+        *,
+        has_background: bool,
+        lead_in: LeadIn | None = None,
+        direction: Direction | None = None,
     ) -> None:
         self.seed = seed
-        self._animation, self._lead_in = animation, lead_in
+        self._animation, self._lead_in, self._direction = animation, lead_in, direction
         self._studio, self._has_background = studio, has_background
         self._troupe = Troupe(seed, studio)
         self._resolved: tuple[Fraction, Moment, dict[int, FormerWords]] | None = None
         animations = [animation, lead_in.animation] if lead_in else [animation]
-        self._most_ghosting = max(map(_most_ghosting, animations))
+        keyed = direction.keys.keys.get(("ghosting",), []) if direction else []
+        self._most_ghosting = max([*map(_most_ghosting, animations), *(key.value for key in keyed)])
 
     def moment(self, time_s: Fraction) -> Moment:
         return self._resolve(time_s)[0]
@@ -48,12 +64,16 @@ class Performance:
             return self._coat(time_s)
         return Ghosted(lambda tick: self._coat(Fraction(tick, GHOST_TICK_HZ)), self._most_ghosting, time_s, key=self)
 
-    def finish(self, time_s: Fraction) -> FinishSpec | None:
-        """A morph mixes it only if the scene has a timeline."""
-        if self._animation.tracks:
+    def finish(self, time_s: Fraction, instead: FinishSpec | None = None) -> FinishSpec | None:
+        """The scene's own, which a morph mixes only if the scene has a timeline, or one `instead`. Keys reach both."""
+        if self._animation.tracks and not instead:
             return self.moment(time_s).spec.finish
-        written = self._animation.base.get("finish")
-        return None if written is None else FinishSpec.model_validate(written)
+        written = instead.model_dump() if instead else self._animation.base.get("finish", {})
+        return FinishSpec.model_validate(self._directed({"finish": written}, time_s)["finish"])
+
+    def _directed(self, document: Json, time_s: Fraction) -> Json:
+        direction = self._direction
+        return direction.keys.applied(document, direction.zero_s + time_s) if direction else document
 
     def _coat(self, time_s: Fraction) -> Coat:
         _, spec, viewport, _ = self.moment(time_s)
@@ -68,8 +88,10 @@ class Performance:
             document, former = self._animation.at(time_s), {}
             if (lead_in := self._lead_in) and (progress := transition_progress(lead_in.morph, time_s)) is not None:
                 before = lead_in.animation.at(lead_in.duration_s + time_s)
-                document = mix_scenes(before, document, progress)
-                former = _former_words(before, document, lead_in.morph, progress)
+                document = self._directed(mix_scenes(before, document, progress), time_s)
+                former = _former_words(self._directed(before, time_s), document, lead_in.morph, progress)
+            else:
+                document = self._directed(document, time_s)
             self._resolved = time_s, self._troupe.moment(document), former
         return self._resolved[1:]
 

@@ -8,8 +8,7 @@ import numpy as np
 from render_farm.arrays import F64, Array
 from render_farm.drawing.fonts import Fonts
 from render_farm.drawing.paint.shapes import NO_SHAPES, Shapes, joined
-from render_farm.exact.colour import Rgb
-from render_farm.scene.saver.values import colour_bytes
+from render_farm.scene.saver.values import colour_channels
 from render_farm.systems.saver.entities import Entities
 from render_farm.systems.saver.viewport import Viewport
 
@@ -63,7 +62,4 @@ def copies(template: Shapes, placements: F64, opacity: F64) -> Stamp:
     return Stamp(template[record].styled(transform=placements[pose], opacity=opacity[pose]), pose)
 
 
-@functools.lru_cache(maxsize=1024)
-def encoded(colour: str) -> Rgb:
-    red, green, blue = colour_bytes(colour)
-    return red / 255, green / 255, blue / 255
+encoded = functools.lru_cache(maxsize=1024)(colour_channels)

@@ -19,7 +19,7 @@ from render_farm.scene.saver.layer import SaverLayer
 from render_farm.scene.saver.sequence import Schedule, first_seed, is_sequence, reseeded, transition_progress
 from render_farm.scene.saver.timeline import animate
 from render_farm.systems.saver.artist import Studio
-from render_farm.systems.saver.performance import LeadIn, Performance
+from render_farm.systems.saver.performance import Direction, LeadIn, Performance
 from render_farm.systems.saver.troupe import Moment
 
 logger = logging.getLogger(__name__)
@@ -27,6 +27,7 @@ logger = logging.getLogger(__name__)
 LOGICAL_SHORT_SIDE = 1080
 
 _GRAIN_STEPS_HZ = 12
+_SEGMENTS_KEPT = 48
 
 
 class Playing(NamedTuple):
@@ -63,12 +64,19 @@ class SaverSystem:
         self._studio = Studio(width, height, self.view.stretch, layer.loaded_fonts, layer.field_blocks)
         document = reseeded(layer.scene, self._seed)
         self._schedule = Schedule(document) if is_sequence(document) else None
-        self._segments: dict[tuple[int, bool], Performance] = {}
+        self._segments: dict[tuple[int, bool, Fraction], Performance] = {}
+        self._keys = layer.keys_by_scene()
         # What runs on the whole clock: a lone scene, or a sequence's bed.
         self._ground: Performance | None = None
         if ground := self._schedule.spec.bed if self._schedule else document:
             seed = self._schedule.bed_seed(self._seed) if self._schedule else self._seed
-            self._ground = Performance(animate(ground), seed, self._studio, has_background=layer.background)
+            self._ground = Performance(
+                animate(ground),
+                seed,
+                self._studio,
+                has_background=layer.background,
+                direction=Direction(self._keys[-1]),
+            )
 
     def playing(self, time_s: Fraction) -> list[Playing]:
         """The bed if there is one, the scene, and the one that it fades from."""
@@ -116,34 +124,49 @@ class SaverSystem:
             return _Bill(Playing((), self._ground, time_s))
         index, local_s, is_entered = schedule.cue(time_s + schedule.starts_s[layer.segment], seamless=layer.seamless)
         transition = schedule.entrance(index) if is_entered else None
-        scene = self._segment(schedule, index, local_s, transition)
+        scene = self._segment(schedule, index, time_s, local_s, transition)
         bed = Playing(("bed",), self._ground, time_s) if self._ground else None
         if isinstance(transition, spec.Fade) and (progress := transition_progress(transition, local_s)) is not None:
             before = (index - 1) % len(schedule.roots)
             outgoing = self._segment(
-                schedule, before, schedule.durations_s[before] + local_s, schedule.entrance(before)
+                schedule, before, time_s, schedule.durations_s[before] + local_s, schedule.entrance(before)
             )
             return _Bill(scene, bed, outgoing, progress)
         return _Bill(scene, bed)
 
     def _segment(
-        self, schedule: Schedule, index: int, local_s: Fraction, entrance: spec.Fade | spec.Morph | None
+        self,
+        schedule: Schedule,
+        index: int,
+        time_s: Fraction,
+        local_s: Fraction,
+        entrance: spec.Fade | spec.Morph | None,
     ) -> Playing:
-        key, segments = (index, isinstance(entrance, spec.Morph)), schedule.spec.segments
+        # Keys do not loop with the sequence, so under them each lap has a history of its own.
+        direction = Direction(self._keys[index], time_s - local_s if self._keys[index].keys else Fraction(0))
+        key, segments = (index, isinstance(entrance, spec.Morph), direction.zero_s), schedule.spec.segments
         if key not in self._segments:
+            if len(self._segments) == _SEGMENTS_KEPT:
+                del self._segments[next(iter(self._segments))]
             lead_in = None
             if isinstance(entrance, spec.Morph):
                 lead_in = LeadIn(entrance, animate(segments[index - 1].scene), schedule.durations_s[index - 1])
             animation, seed = animate(segments[index].scene), schedule.segment_seed(index, self._seed)
             self._segments[key] = Performance(
-                animation, seed, self._studio, has_background=self._layer.background, lead_in=lead_in
+                animation,
+                seed,
+                self._studio,
+                has_background=self._layer.background,
+                lead_in=lead_in,
+                direction=direction,
             )
         return Playing(("segments", index, "scene"), self._segments[key], local_s)
 
     def _finish(self, scene: Playing, time_s: Fraction) -> Finish | None:
-        finish, seed = scene.performance.finish(scene.local_s), scene.performance.seed
+        overall, seed = None, scene.performance.seed
         if self._schedule and self._schedule.spec.finish:
-            finish, seed = self._schedule.spec.finish, first_seed(self._schedule.spec.seed, self._seed)
+            overall, seed = self._schedule.spec.finish, first_seed(self._schedule.spec.seed, self._seed)
+        finish = scene.performance.finish(scene.local_s, overall)
         if finish is None or not (finish.grain or finish.dither):
             return None
         return Finish(

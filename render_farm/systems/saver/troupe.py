@@ -9,7 +9,7 @@ from render_farm.scene.keyframes import value_at, with_value
 from render_farm.scene.saver.motions import Orbit, Parent
 from render_farm.scene.saver.spec import Group, LayerSpec, SceneSpec
 from render_farm.scene.saver.steering import layer_structure
-from render_farm.scene.saver.values import Json, round_half_up
+from render_farm.scene.saver.values import IN_FLIGHT, Json, round_half_up
 from render_farm.systems.saver.artist import Artist, Studio
 from render_farm.systems.saver.entities import Entities
 from render_farm.systems.saver.stream import Draws
@@ -32,7 +32,7 @@ def read_layer(layer: Json) -> LayerSpec:
     for path in (("sprite", "sides"), ("links", "k")):
         if isinstance(layer.get(path[0], {}).get(path[1]), float):
             layer = with_value(layer, path, round_half_up(value_at(layer, path)))
-    return LayerSpec.model_validate(layer)
+    return LayerSpec.model_validate(layer, context=IN_FLIGHT)
 
 
 class Troupe:
@@ -59,7 +59,7 @@ class Troupe:
         }
         try:
             layers = [kept[i].spec if i in kept else read_layer(layer) for i, layer in enumerate(document["layers"])]
-            spec = SceneSpec.model_validate(document | {"layers": layers})
+            spec = SceneSpec.model_validate(document | {"layers": layers}, context=IN_FLIGHT)
         except ValidationError as failure:
             fault = failure.errors()[0]
             raise InputError(f"keys bring {fault['loc'][-1]} to {fault['input']!r}: {fault['msg']}") from None
