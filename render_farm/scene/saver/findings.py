@@ -13,21 +13,6 @@ from render_farm.scene.saver.values import LONG_FORM, MAX_MAGNITUDE, SHORT_FORM,
 _LAYER_MEMBERS = "alpha blend clock emit flip grow key layout life links pulse region rotate spin trail wrap"
 # Any other array is a pair of numbers.
 _LISTS = "layers parts stops segments keys points values colorWeights colors bands glyphs strings fonts expect"
-    "layers",
-    "parts",
-    "stops",
-    "segments",
-    "keys",
-    "points",
-    "values",
-    "colorWeights",
-    "colors",
-    "bands",
-    "glyphs",
-    "strings",
-    "fonts",
-    "expect",
-]
 _TAGS = {("sprite", "kind"), ("motion", "type"), ("layout", "type"), ("gradient", "type")}
 _WORDING = {
     "missing": "is required",
