@@ -15,14 +15,14 @@ class Encoding(NamedTuple):
 
 # Large blocks, split only where there are edges, make empty sky cheap. Careful quantising wins back, in lit blocks
 # alone, what `ultrafast` loses.
-_SPARSE_LIGHT = "ctu=64:rskip=2:rskip-edge-threshold=1:rdoq-level=2:signhide=1"
+_SPARSE_LIGHT = "ctu=64:rskip=2:rskip-edge-threshold=1:rdoq-level=2:signhide=1:tu-inter-depth=2"
 
 # HEVC's qualities fix the quantiser, and `ipratio` brings key frames' to 12 or less, where a flat colour comes back
 # within one code. Under CRF, x265 picks theirs from the clip's length and motion, and colours drift by several.
 _ENCODINGS = {
     "hevc": {
         "draft": Encoding("ultrafast", "qp=30:ipratio=2:ctu=64"),
-        "standard": Encoding("ultrafast", f"qp=23:ipratio=3.6:{_SPARSE_LIGHT}"),
+        "standard": Encoding("ultrafast", f"qp=24:ipratio=4:pbratio=1.15:{_SPARSE_LIGHT}"),
         "high": Encoding("medium", "qp=18:ipratio=2.5"),
         "master": Encoding("slow", "qp=12:ipratio=2"),
     },

@@ -89,8 +89,9 @@ def configure(context: VideoCodecContext, stream: Stream, threads: int = 1) -> N
         # One frame thread gives other bytes than any larger number, and `info` would embed the CPU's features.
         frame_threads = 3 if threads >= 6 and math.prod(stream.size) > math.prod(FULL_HD) else 2
         fixed = f"open-gop=0:info=0:log-level=error:pools={threads}:frame-threads={frame_threads}"
-        if min(stream.size) < 64:  # A picture must hold one whole block.
-            parameters += f":ctu={32 if min(stream.size) >= 32 else 16}"
+        # A picture must hold a whole block, and x265's bytes vary from run to run if it is only one block wide.
+        if (room_px := min(stream.size.width // 2, stream.size.height)) < 64:
+            parameters += f":ctu={32 if room_px >= 32 else 16}"
         options["x265-params"] = f"{fixed}:{parameters}"
     else:
         context.thread_type, context.thread_count = "FRAME", _X264_THREADS

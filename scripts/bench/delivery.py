@@ -77,7 +77,7 @@ def plain_exrs(scene: Scene, bench: Bench, folder: Path) -> None:
 
 
 def lit_psnr_db(clip: Path, source_luma) -> float:
-    """Luma PSNR against what the encoder was given, over the pixels that are not black there."""
+    """Luma PSNR against the source, over the pixels that are not black there."""
     error, count = 0, 0
     with av.open(clip) as container:
         for frame, source in zip(container.decode(video=0), source_luma, strict=True):
@@ -113,12 +113,12 @@ class Trial:
     def baseline_fps(self, work: Callable[[], None]) -> float | None:
         return self.bench.frame_count / timed(work).wall_s if self.bench.baselines else None
 
-    def job(self, name: str):
-        return plan(SceneFootage(self.scene, Picture(self.bench.size)), self.clip, [name], Delivery())
+    def job(self, name: str, dither: bool = True):
+        return plan(SceneFootage(self.scene, Picture(self.bench.size)), self.clip, [name], Delivery(dither=dither))
 
-    def coded(self, name: str, frames: range):
+    def coded(self, name: str, frames: range, dither: bool = True):
         """What the encoder of the output `name` is given."""
-        (output,), size, device = self.job(name).outputs, self.bench.size, open_device(self.bench.adapter)
+        (output,), size, device = self.job(name, dither).outputs, self.bench.size, open_device(self.bench.adapter)
         camera = Camera(Stage(self.scene, size), Picture(size, output.range), device, depth=1)
         converter = Converter(device, size, output.signal.conversion())
         for number in frames:
@@ -174,7 +174,9 @@ def hdr10_and_exr(label: str, trial: Trial) -> None:
     encode_time = timed(lambda: encode(exrs, trial.folder() / "clip.mp4", adapter=bench.adapter))
     report(f"{label}: encode", count, encode_time, ffmpeg_fps)
     usual_db = lit_psnr_db(usual, zscale_luma(exrs / "%04d.exr", bench))
-    ours_db = lit_psnr_db(ours / "clip.mp4", (coded.planes[0] for coded in trial.coded("a.mp4", trial.clip.frames)))
+    # Dither would count more of the faintest pixels as lit, and flatter us.
+    undithered = trial.coded("a.mp4", trial.clip.frames, dither=False)
+    ours_db = lit_psnr_db(ours / "clip.mp4", (coded.planes[0] for coded in undithered))
     ours_bytes, usual_bytes = (ours / "clip.mp4").stat().st_size, usual.stat().st_size
     print(
         f"{label}: luma PSNR over lit pixels {ours_db:.2f} dB, the usual {usual_db:.2f}; "
