@@ -63,6 +63,7 @@ def sky(pace):
 CASES = [
     ("sparse-scene", "layers", saver(slab(0.028)), saver(slab(0.031))),
     ("sparse-scene", "layers", saver(slab(0.04, alpha=[0.5, 0.5])), saver(slab(0.01), density="sparse")),
+    ("sparse-scene", "segments[0].scene.layers", *(sequence(saver(slab(side))) for side in (0.028, 0.031))),
     ("sparse-scene", "layers", layer("fireworks", "ambient = false"), sky(1)),
     ("dense-scene", "layers", saver(dots(300, 0.004), dots(201, 0.004)), saver(dots(300, 0.004), dots(200, 0.004))),
     ("density-mismatch", "density", saver(slab(0.195), density="sparse"), saver(slab(0.182), density="sparse")),
@@ -167,6 +168,17 @@ def test_a_layer_that_never_shows_is_not_judged(tmp_path):
     keyed = {"keys": [{"t": 8000, "path": "layers.1.opacity", "value": 1}]}
     assert found(tmp_path, saver(dots(), lost)) == []
     assert found(tmp_path, saver(dots(), lost, timeline=keyed)) == [("trail-on-static", "layers[1].trail")]
+
+
+def test_a_bed_may_be_bare_and_is_what_its_segments_are_seen_against(tmp_path):
+    segment = {name: value for name, value in saver(dots()).items() if name != "background"}
+    scene = sequence(segment, bed=saver(slab(0.01, "#000000"), background=solid("#ffffff")))
+    assert found(tmp_path, scene) == [("low-contrast-layer", "segments[0].scene.layers[0]")]
+
+
+def test_a_day_of_sparks_is_judged_by_its_opening(tmp_path):
+    (item,) = advise(load(tmp_path, "duration = 86400\n" + fountain(50)))
+    assert item.code == "particles-refused" and "asks for 2,99" in item.message
 
 
 def test_the_suggested_gap_parts_the_cells(tmp_path):

@@ -49,9 +49,10 @@ def advise(
         if player.layer.kind == "saver":
             found += _saver_advice(player, players[:index], viewer)
     found += layered_advice(players, start_s, start_s + length_s, viewer)
-    found += whole_clip.light_advice(players, clip, peak_nits, viewer)
+    watched = whole_clip.watched_part(players, clip)
+    found += whole_clip.light_advice(players, watched, peak_nits, viewer)
     for player in players:  # After the frames, since a simulation goes forwards cheaply.
-        found += whole_clip.budget_advice(player, start_s + length_s)
+        found += whole_clip.budget_advice(player, watched.time_of(watched.frames.stop))
     if lap_s := loop_length_s(scene, clip) or (length_s if loops else None):
         found += whole_clip.seam_advice(players, start_s, lap_s, viewer)
 

@@ -1,6 +1,9 @@
 """Advice on a clip as a whole: its budgets, its highlights, whether it shows anything, and its seam."""
 
+import itertools
+import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -18,9 +21,17 @@ _SAMPLES = 8
 # Light that comes out within this share of the peak has no room left to get brighter.
 _CRUSHED_SHARE_OF_PEAK, _MOST_CRUSHED = 0.95, 0.005
 _MOST_SEAM = 0.002
+_MOST_REPLAYED_S = 30
 
 
-def sample_times_s(clip: Clip) -> list[Fraction]:
+def watched_part(players: Sequence[Player], clip: Clip) -> Clip:
+    """Sparks reach a time only through every tick before it, so a long clip of them is judged by its opening."""
+    if all(player.layer.kind != "sparks" for player in players):
+        return clip
+    return replace(clip, frames=clip.frames[: math.ceil(_MOST_REPLAYED_S * clip.fps)])
+
+
+def _sample_times_s(clip: Clip) -> list[Fraction]:
     """Spread by the golden ratio, so that they do not all fall between the beats of something regular."""
     numbers = {clip.frames[int((index + 0.5) * 0.618034 % 1 * len(clip.frames))] for index in range(_SAMPLES)}
     return [clip.time_of(number) for number in sorted(numbers)]
@@ -69,7 +80,7 @@ def light_advice(players: Sequence[Player], clip: Clip, peak_nits: float, viewer
     is_crushed = roll_off(drawn_nits, peak_nits, REFERENCE_WHITE_NITS) >= _CRUSHED_SHARE_OF_PEAK * peak_nits
     crushed_nits = drawn_nits[is_crushed.argmax()]
     shares, is_blank = {}, True
-    for time_s in sample_times_s(clip):
+    for time_s in _sample_times_s(clip):
         level = level_nits(viewer.light(drawing_of(players, time_s, "hdr")))
         shares[time_s] = float((level >= crushed_nits).mean())
         is_blank &= level.max() - level.min() < 1
@@ -87,10 +98,12 @@ def light_advice(players: Sequence[Player], clip: Clip, peak_nits: float, viewer
 
 
 def seam_advice(players: Sequence[Player], start_s: Fraction, length_s: Fraction, viewer: Viewer) -> Iterator[Advisory]:
-    """A loop has no seam if the frame that would follow its last is its first."""
-    for player in players:
-        first, following = (viewer.screen(drawing_of([player], time_s)) for time_s in (start_s, start_s + length_s))
-        jumps = box_means(np.abs(following - first).max(axis=-1), DEFAULT_GRID)
+    """A loop has no seam if the frame that would follow its last is its first. Each layer is moved on alone."""
+    drawings = [drawing_of([player], start_s) for player in players]
+    first = viewer.screen([*itertools.chain(*drawings)])
+    for index, player in enumerate(players):
+        lapped = itertools.chain(*drawings[:index], drawing_of([player], start_s + length_s), *drawings[index + 1 :])
+        jumps = box_means(np.abs(viewer.screen([*lapped]) - first).max(axis=-1), DEFAULT_GRID)
         if (share := (jumps > VISIBLE_LUMA).mean()) > _MOST_SEAM:
             message = f"{share:.1%} of the frame jumps when the clip starts again after {float(length_s):g} s"
             fix = "make its motions and keys repeat in that time, or fade it out before the end"

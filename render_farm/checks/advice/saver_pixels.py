@@ -19,7 +19,7 @@ from render_farm.scene.saver import motions
 from render_farm.scene.saver.sequence import Schedule
 from render_farm.scene.saver.spec import Fade
 
-LEAST_INK = 0.0005
+_LEAST_INK = 0.0005
 _MOST_SPARSE_INK = 0.02
 _MOST_ADDITIVE_INK = 1.0
 # Alpha stops at 1, so shapes are thinned by this much before they are added up.
@@ -60,10 +60,10 @@ def _ink(act: Act, viewer: Viewer, roles: Sequence[Role]) -> float:
 
 def _ink_advice(act: Act, viewer: Viewer) -> Iterator[Advisory]:
     ink, density, layers = _ink(act, viewer, act.roles), act.spec.density, (*act.path, "layers")
-    if ink < LEAST_INK and density != "sparse":
-        message = f"shapes cover {ink:.3%} of the frame, under {LEAST_INK:.2%}"
+    if ink < _LEAST_INK and density != "sparse" and act.path[-1:] != ("bed",):  # A bed may be all background.
+        message = f"shapes cover {ink:.3%} of the frame, under {_LEAST_INK:.2%}"
         yield advisory("sparse-scene", layers, message, 'raise counts, sizes or alphas, or set density to "sparse"')
-    if (density == "sparse" and ink > _MOST_SPARSE_INK) or (density == "dense" and ink < LEAST_INK):
+    if (density == "sparse" and ink > _MOST_SPARSE_INK) or (density == "dense" and ink < _LEAST_INK):
         message = f"it says {density}, but shapes cover {ink:.2%} of the frame"
         yield advisory("density-mismatch", (*act.path, "density"), message, "remove it, or change the layers to match")
     additive = [role for role in act.roles if role.is_additive]
