@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from render_farm.errors import InputError as InputError
     from render_farm.errors import MachineError as MachineError
     from render_farm.errors import RenderFarmError as RenderFarmError
+    from render_farm.farm.batch.job_file import load_batch as load_batch
+    from render_farm.farm.batch.options import BatchOptions as BatchOptions
+    from render_farm.farm.batch.run import run_batch as run_batch
     from render_farm.farm.encode import encode as encode
     from render_farm.farm.render import render as render
     from render_farm.picture import Picture as Picture
@@ -45,6 +48,9 @@ _EXPORTS = {
     "delivery.settings": ["Delivery", "Music"],
     "drawing.figures": ["heart_outline", "outline_burst", "polygon_outline", "star_outline"],
     "errors": ["InputError", "MachineError", "RenderFarmError"],
+    "farm.batch.job_file": ["load_batch"],
+    "farm.batch.options": ["BatchOptions"],
+    "farm.batch.run": ["run_batch"],
     "farm.encode": ["encode"],
     "farm.render": ["render"],
     "picture": ["Picture", "Size"],

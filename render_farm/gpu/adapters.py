@@ -8,6 +8,7 @@ from typing import Any
 import wgpu
 
 from render_farm.errors import MachineError
+from render_farm.gpu.binding import shorten_type_parsing
 
 INSTALL_HINT = "install a GPU driver, or Mesa's software one (Debian: sudo apt-get install mesa-vulkan-drivers)"
 
@@ -19,6 +20,7 @@ def list_adapters() -> tuple[Any, ...]:
     """Every adapter that wgpu sees: GPUs before software, and OpenGL last among equals."""
     # Mesa probes for a Wayland display and prints errors where this is unset, as it is on headless machines.
     os.environ.setdefault("XDG_RUNTIME_DIR", tempfile.gettempdir())
+    shorten_type_parsing()
     return tuple(sorted(wgpu.gpu.enumerate_adapters_sync(), key=_slowness))
 
 

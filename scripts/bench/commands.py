@@ -30,7 +30,8 @@ def run(bench: Bench) -> None:
             alone_s[name] = _seconds(bench, "golden", "check", lock, *adapter)
         slowest = max(alone_s, key=alone_s.get)
         print(
-            f"golden check of one preset: fireworks {alone_s['fireworks']:.2f} s; slowest, {slowest}, {alone_s[slowest]:.2f} s"
+            f"golden check of one preset: fireworks {alone_s['fireworks']:.2f} s; "
+            f"slowest, {slowest}, {alone_s[slowest]:.2f} s"
         )
 
         record(lock := Path(folder, "goldens.lock"), list(map(Subject, alone_s)), adapter=bench.adapter)

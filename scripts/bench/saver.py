@@ -11,9 +11,6 @@ from scripts.bench.timing import Bench, report
 
 CORE_CASES = Path(__file__).resolve().parents[3] / "shared" / "saver-cases" / "core"
 
-# By then trails have their full length.
-FIRST_FRAME = 4 * 60
-
 
 def run(bench: Bench) -> None:
     cases = [path for path in sorted(CORE_CASES.glob("*.json")) if not path.name.endswith(".entities.json")]
@@ -25,8 +22,8 @@ def run(bench: Bench) -> None:
         rates = []
         for path in paths:
             scene = load_scene(path)
-            time_hashes(scene, bench, range(FIRST_FRAME, FIRST_FRAME + 8), 1)  # Compiles the shaders.
-            timing = time_hashes(scene, bench, range(FIRST_FRAME, FIRST_FRAME + count))
+            time_hashes(scene, bench, range(8), 1)  # Compiles the shaders.
+            timing = time_hashes(scene, bench, range(count))
             report(f"saver {group} {path.stem}", count, timing, baseline_fps)
             rates.append(count / timing.wall_s)
         for name, pick in (("median", statistics.median), ("slowest", min)) if rates else ():
