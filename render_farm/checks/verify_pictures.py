@@ -87,7 +87,7 @@ def _read_png(path: Path, meter: LightMeter, report: Report) -> tuple[Facts, Fac
         if b"IEND" not in found:
             raise ValueError
         decoder: Any = av.CodecContext.create("png", "r")
-        (frame,) = [*decoder.decode(av.Packet(png)), *decoder.decode(None)]
+        (frame,) = decoder.decode(av.Packet(png)) + decoder.decode(None)
     except (av.FFmpegError, ValueError):
         raise InputError(f"{path} is truncated or damaged") from None
     facts = {"codec": "png", "size": f"{frame.width}x{frame.height}", "pixel_format": frame.format.name}

@@ -7,22 +7,28 @@ from render_farm.delivery.settings import Delivery
 
 
 class Encoding(NamedTuple):
-    """A preset of x264 or x265, and the parameters that go beyond it. ProRes has none."""
+    """A preset of x264 or x265, and the parameters that go beyond it. ProRes has none.
+
+    `when_filled` is added for a segment whose first frame is mostly lit. It must leave the stream's headers alone.
+    """
 
     preset: str
     parameters: str
+    when_filled: str = ""
 
 
 # Large blocks, split only where there are edges, make empty sky cheap. Careful quantising wins back, in lit blocks
 # alone, what `ultrafast` loses.
 _SPARSE_LIGHT = "ctu=64:rskip=2:rskip-edge-threshold=1:rdoq-level=2:signhide=1:tu-inter-depth=2"
+# Wide soft glows show blocks at a quantiser that sparks on black hide, and they cost few bits at a finer one.
+_SOFT_LIGHT = "qp=17:ipratio=2"
 
 # HEVC's qualities fix the quantiser, and `ipratio` brings key frames' to 12 or less, where a flat colour comes back
 # within one code. Under CRF, x265 picks theirs from the clip's length and motion, and colours drift by several.
 _ENCODINGS = {
     "hevc": {
         "draft": Encoding("ultrafast", "qp=30:ipratio=2:ctu=64"),
-        "standard": Encoding("ultrafast", f"qp=24:ipratio=4:pbratio=1.15:{_SPARSE_LIGHT}"),
+        "standard": Encoding("ultrafast", f"qp=24:ipratio=4:pbratio=1.15:{_SPARSE_LIGHT}", _SOFT_LIGHT),
         "high": Encoding("medium", "qp=18:ipratio=2.5"),
         "master": Encoding("slow", "qp=12:ipratio=2"),
     },
@@ -39,7 +45,7 @@ def choose_encoding(codec: Codec, delivery: Delivery) -> Encoding | None:
     """A CRF replaces all of a quality's parameters, so that it means what it does in any other tool."""
     if codec not in _ENCODINGS:
         return None
-    preset, parameters = _ENCODINGS[codec][delivery.quality or delivery.destination.quality]
+    chosen = _ENCODINGS[codec][delivery.quality or delivery.destination.quality]
     if delivery.crf is not None:
-        return Encoding(delivery.preset or (preset if delivery.quality else "medium"), f"crf={delivery.crf:g}")
-    return Encoding(delivery.preset or preset, parameters)
+        return Encoding(delivery.preset or (chosen.preset if delivery.quality else "medium"), f"crf={delivery.crf:g}")
+    return chosen._replace(preset=delivery.preset or chosen.preset)

@@ -34,6 +34,11 @@ class Stream(NamedTuple):
     fps: Fraction
     encoding: Encoding | None
 
+    @property
+    def pixel_format(self) -> str:
+        signal = self.signal
+        return f"yuv{'a' * signal.has_alpha}{signal.layout}p{'10le' if signal.bits == 10 else ''}"
+
 
 class Packet(NamedTuple):
     """`frame` counts from the start of the segment."""
@@ -70,11 +75,11 @@ class Segment(NamedTuple):
         return cls(bytes.fromhex(extradata), packets, Light(*map(Fraction, light)), cells)
 
 
-def configure(context: VideoCodecContext, stream: Stream, threads: int = 1) -> None:
+def configure(context: VideoCodecContext, stream: Stream, threads: int = 1, is_filled: bool = False) -> None:
     """Sets up an encoder. `threads` changes no byte."""
     signal = stream.signal
     context.width, context.height = stream.size
-    context.pix_fmt = f"yuv{'a' * signal.has_alpha}{signal.layout}p{'10le' if signal.bits == 10 else ''}"
+    context.pix_fmt = stream.pixel_format
     context.time_base, context.framerate = 1 / stream.fps, stream.fps
     context.flags |= Flags.global_header
     context.sample_aspect_ratio = Fraction(1)
@@ -83,7 +88,9 @@ def configure(context: VideoCodecContext, stream: Stream, threads: int = 1) -> N
         context.thread_type, context.thread_count = "SLICE", threads
         context.options = {"profile": "4444", "alpha_bits": "16" if signal.has_alpha else "0"}
         return
-    preset, parameters = stream.encoding
+    preset, parameters, when_filled = stream.encoding
+    if is_filled and when_filled:
+        parameters += f":{when_filled}"
     options = {"preset": preset, "chroma_sample_location": str(signal.chroma_siting)}
     if stream.codec == "hevc":
         # One frame thread gives other bytes than any larger number, and `info` would embed the CPU's features.
@@ -104,10 +111,9 @@ class SegmentEncoder:
 
     def __init__(self, stream: Stream, threads: int) -> None:
         self._context = cast(VideoCodecContext, av.CodecContext.create(ENCODERS[stream.codec], "w"))
-        configure(self._context, stream, threads)
-        self._context.open()
+        self._stream, self._threads = stream, threads
         # Each of these encoders has copied or finished a frame by the time that `encode` returns, so one is enough.
-        self._frame = av.VideoFrame(*stream.size, str(self._context.pix_fmt))
+        self._frame = av.VideoFrame(*stream.size, stream.pixel_format)
         tag(self._frame, stream.signal)
         dtype = "<u2" if stream.signal.bits > 8 else "u1"
         self._planes = [plane_rows(self._frame, index, dtype) for index in range(len(self._frame.planes))]
@@ -117,6 +123,9 @@ class SegmentEncoder:
         self._cells: list[F16] = []
 
     def add(self, coded: Coded) -> None:
+        if not self._count:  # The encoder opens with its first frame.
+            is_lit = coded.planes[0][::8, ::8] > 16 << (self._stream.signal.bits - 8)
+            configure(self._context, self._stream, self._threads, 2 * int(is_lit.sum()) > is_lit.size)
         for rows, plane in zip(self._planes, coded.planes, strict=True):
             rows[:] = plane
         self._light = self._light.merged(coded.light)

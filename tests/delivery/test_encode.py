@@ -7,6 +7,7 @@ import pytest
 
 from render_farm import Clip, InputError, Picture, Size, encode, load_scene, render
 from render_farm.cli.main import run
+from render_farm.delivery.curves import nits_to_pq
 from render_farm.delivery.exr_reader import read_pixels
 from render_farm.delivery.primaries import ACES_2065
 from tests.delivery.support import decoded, decoded_420, ffprobe, patches, write_exr
@@ -25,6 +26,17 @@ def test_our_frames_encode_to_the_clip_that_render_makes(tmp_path):
     assert run(["encode", str(tmp_path / "f/%04d.exr"), "-o", str(tmp_path / "b.mp4")]) == 0
     np.testing.assert_array_equal(*(decoded(tmp_path / name, "yuv420p10le") for name in ("a.mp4", "b.mp4")))
     assert ffprobe(tmp_path / "b.mp4")["streams"][0]["r_frame_rate"] == "25/1"
+
+
+def test_a_filled_chunk_is_finer_and_joins_a_sparse_one(tmp_path):
+    texture = np.random.default_rng(0).uniform(0.1, 0.9, (4, 128, 128, 1)).repeat(3, axis=3).astype(np.float16)
+    texture[:2, 32:] = 0
+    for number, pixels in enumerate(texture):
+        write_exr(tmp_path / f"f/{number}.exr", pixels)
+    encode(tmp_path / "f", tmp_path / "a.mp4", fps=1)
+    luma, _, _ = decoded_420(tmp_path / "a.mp4", "yuv420p10le", (128, 128))
+    error = np.abs(luma - (64 + 876 * nits_to_pq(203 * texture[..., 0].astype(float))))[:, :24].mean(axis=(1, 2))
+    assert error[3] < 0.8 * error[1]
 
 
 def test_float_aces_frames_from_1001_with_a_data_window(tmp_path):

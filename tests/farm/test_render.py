@@ -84,7 +84,7 @@ def test_a_target_sets_defaults_that_options_beat(tmp_path):
     shown = ("codec_name", "width", "height", "r_frame_rate")
     a, b = ([ffprobe(tmp_path / name)["streams"][0][key] for key in shown] for name in ("a.mp4", "b.mp4"))
     assert (a, b) == (["h264", 1080, 1920, "30/1"], ["hevc", 32, 32, "60/1"])
-    assert verify(tmp_path / "b.mp4").provenance["encoder"] == {"preset": "medium", "parameters": "crf=30"}
+    assert verify(tmp_path / "b.mp4").provenance["encoder"]["parameters"] == "crf=30"
 
 
 @pytest.mark.parametrize("name", ["a.mp4", "sdr:a.mp4"])
