@@ -76,6 +76,8 @@ def _full_size(bench: Bench, folder: Path, adapter: list[str]) -> None:
     busy_s = sum(worker["busy_s"] for worker in workers) / len(workers)
     what = f"{count} HDR10 clips of {_CLIP_S} s at {bench.size}"
     _say(what, f"{count * _CLIP_S * 60 / done.wall_s:.1f} fps, {done.wall_s:.1f} s, {len(workers)} workers")
+    megabytes = sum(path.stat().st_size for path in folder.glob("out/*.mp4")) / 1e6
+    _say("  video made", f"{megabytes / count / _CLIP_S:.2f} MB for each 60 frames")
     _say(f"  share of {cores} cores kept busy", f"{done.cpu_s / done.wall_s / cores:.0%} (wanted: 85% on a GPU host)")
     _say("  time beyond the workers' own rendering", f"{done.wall_s / busy_s - 1:.1%} (wanted: under 10%)")
     if bench.baselines:
@@ -91,8 +93,10 @@ def _full_size(bench: Bench, folder: Path, adapter: list[str]) -> None:
 
 
 def _small_clips(bench: Bench, folder: Path, adapter: list[str]) -> None:
-    done = _batch(_job(folder, 100, _SMALL, 1), *adapter)
+    used_s: list[float] = []
+    done = _batch(_job(folder, 100, _SMALL, 1), *adapter, at_variant=lambda pid: used_s.append(_own_cpu_s(pid)))
     _say(f"100 clips of 1 s at {_SMALL}", f"{done.wall_s:.1f} s")
+    _say("  the submitter's CPU time for each chunk", f"{1000 * (used_s[90] - used_s[10]) / 80:.0f} ms")
     if bench.baselines:
         command = [*_COMMAND, "render", "fireworks", "--size", _SMALL, "--duration", "1", *adapter]
         each_s = statistics.mean(
@@ -110,28 +114,34 @@ def _small_clips(bench: Bench, folder: Path, adapter: list[str]) -> None:
 
 
 def _many_variants(bench: Bench, folder: Path, adapter: list[str]) -> None:
-    job = _job(folder, 500, _SMALL, 1, "out/{seed}.mp4", "out/{seed}/####.exr", more="fps = 12")
+    job = _job(folder, 500, _SMALL, 1, "out/{seed}.mp4", "out/{seed}/####.exr", more="fps = 6")
     held: list[int] = []
     done = _batch(job, *adapter, at_variant=lambda pid: held.append(_resident_bytes(pid)))
     early, late = (statistics.median(held[end - 20 : end]) / 1e6 for end in (100, 480))
-    _say(f"500 variants at {_SMALL}, each a video and 12 EXRs", f"{done.wall_s:.1f} s")
+    _say(f"500 variants at {_SMALL}, each a video and 6 EXRs", f"{done.wall_s:.1f} s")
     _say("  memory of all processes at variants 100 and 480", f"{early:.0f} MB, {late:.0f} MB (wanted: level)")
     again = _batch(job, *adapter)
     assert again.report["counts"]["kept"] == 500
     _say("  the finished job again", f"{again.wall_s:.1f} s (wanted: under 5 s)")
 
 
+def _status(pid: int) -> list[int]:
+    """The fields of /proc/PID/stat from the parent's number on, or zeros if the process has ended."""
+    try:
+        return [int(field) for field in Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1:]]
+    except OSError:
+        return [0] * 21
+
+
+def _own_cpu_s(pid: int) -> float:
+    return sum(_status(pid)[10:12]) / os.sysconf("SC_CLK_TCK")
+
+
 def _resident_bytes(pid: int) -> int:
     """Of a process and its children."""
-    total = 0
-    for stat in Path("/proc").glob("[0-9]*/stat"):
-        try:
-            fields = stat.read_text().rpartition(")")[2].split()
-        except OSError:
-            continue
-        if pid in (int(stat.parent.name), int(fields[1])):
-            total += int(fields[21]) * os.sysconf("SC_PAGE_SIZE")
-    return total
+    statuses = {int(path.name): _status(int(path.name)) for path in Path("/proc").glob("[0-9]*")}
+    pages = sum(status[20] for number, status in statuses.items() if pid in (number, status[0]))
+    return pages * os.sysconf("SC_PAGE_SIZE")
 
 
 def _planning(bench: Bench, folder: Path, adapter: list[str]) -> None:

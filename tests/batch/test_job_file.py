@@ -84,6 +84,7 @@ def test_a_bad_job_names_its_fault(tmp_path, text, message):
         '\ufeffname,size\r\n"Müller, Zoë",0.2\r\n007,0.25',
         'name,size\r"Müller, Zoë",0.2\r007,0.25\r',
         "sep=;\nName;SIZE\nMüller, Zoë;0.2\n007;0.25\n",
+        'name,size,remarks\n"Müller, Zoë",0.2,late\n007,0.25,\n',
         "size\tname\n0.2\tMüller, Zoë\n0.25\t007\n",
         'Guests, 2027,,\n,,,\n, name , size,\n, "Mu\u0308ller, Zoe\u0308", 0.2,\n\n,007 ,0.25,\n,,,\n',
     ],
@@ -104,7 +105,9 @@ def test_csv_as_spreadsheets_save_it(tmp_path, rows):
         ("name,size\nAnn\n", "line 2: the row ends before its 'size'"),
         ('name\n"Ann\nBob\n', "line 2: check the quotation marks"),
         ("name\nAnn\nname\n", "line 3: the header is there again"),
-        ("name,sise\nAnn,1\n", r"did you mean 'size'.*ignore_columns = \[\"sise\"\]"),
+        ("name,sise\nAnn,1\n", r'rename it to size, or write ignore_columns = \["sise"\]'),
+        ("name,text size\nAnn,1\n", "rename it to size"),
+        ("name,size\nAnn,1\nTotal,\n", "line 3 seems to be a row of totals"),
     ],
 )
 def test_a_bad_csv_names_its_fault(tmp_path, rows, message):

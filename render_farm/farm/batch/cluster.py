@@ -8,6 +8,7 @@ import secrets
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import CancelledError
 from typing import Any
 
 from render_farm.errors import InputError, MachineError
@@ -84,6 +85,8 @@ class _Thread:
                 if time.monotonic() > due_s:
                     raise silence(self._cluster.timeout_s)
             raise WorkerLostError("it left the cluster")
+        except CancelledError:
+            raise WorkerLostError("the scheduler dropped its task") from None
         finally:
             future.release()
 

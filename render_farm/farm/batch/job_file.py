@@ -1,5 +1,6 @@
 """Reads a job file into its variants: every scene, with every row, with every combination of the matrix."""
 
+import difflib
 import itertools
 import json
 import logging
@@ -22,6 +23,8 @@ from render_farm.scene.assets import decode_text, read_file
 from render_farm.scene.fields import describe_faults, suggest
 from render_farm.scene.load import find_scene
 from render_farm.scene.presets import preset_paths
+
+logger = logging.getLogger(__name__)
 
 MAX_VARIANTS = 100_000
 
@@ -119,32 +122,41 @@ class _Expansion:
         return read_rows(path, known, MAX_VARIANTS)
 
     def _check_columns(self) -> list[str]:
-        """Gives the columns that are settings. A column that did nothing would leave every clip with a default."""
+        """Gives the columns that are settings."""
         ignored = set(map(column_key, self._job.ignore_columns))
         variables = {column_key(name): f"vars.{name}" for name in self._variables}
         named = {column_key(field.removeprefix("vars.")) for field in self._fields - {"scene", "row"}}
         self._rows = [row._replace(cells=_without(row.cells, ignored)) for row in self._rows]
         self._columns = [column for column in self._columns if column not in ignored]
-        for column in self._columns:
-            if variables.get(column, column) in self._matrix:
-                raise InputError(f"{column!r} is both a column of {self._job.rows} and in the matrix")
-            if column not in {*variables, *named, *_SETTINGS} and None not in self._declared:
-                advice = f"{suggest(column, variables)} Otherwise" if variables else "The scenes declare none. To go on"
-                raise InputError(
-                    f"{self._job.rows}: column {column!r} is no scene's variable, no setting and in no output's name: "
-                    f"{advice}, write ignore_columns = {json.dumps([*self._job.ignore_columns, column])}"
-                )
+        if twice := next((column for column in self._columns if variables.get(column, column) in self._matrix), None):
+            raise InputError(f"{twice!r} is both a column of {self._job.rows} and in the matrix")
         settings = [column for column in self._columns if column in _SETTINGS and column not in variables]
-        if self._rows and not settings and variables.keys().isdisjoint(self._columns):
-            logging.getLogger(__name__).warning("no column of %s fills a variable of the scenes", self._job.rows)
+        unfilled = [key for key in variables if key not in self._columns]
+        if None not in self._declared:
+            unused = [column for column in self._columns if column not in {*variables, *named, *settings}]
+            self._check_unused(unused, unfilled, is_any_used=bool(settings) or len(unfilled) < len(variables))
         return settings
+
+    def _check_unused(self, unused: list[str], unfilled: list[str], *, is_any_used: bool) -> None:
+        """Spreadsheets have columns to spare, but a misnamed one would leave every clip with the scene's default."""
+        rows, ignoring = self._job.rows, f"ignore_columns = {json.dumps([*self._job.ignore_columns, *unused])}"
+        for column in unused:
+            alike = [key for key in unfilled if key in column] or difflib.get_close_matches(column, unfilled, 1, 0.7)
+            if alike or not is_any_used:
+                advice = f"rename it to {' or '.join(alike or unfilled)}, or " if unfilled else ""
+                raise InputError(f"{rows}: column {column!r} is no variable of the scenes: {advice}write {ignoring}")
+        if unused:
+            logger.warning("%s has columns that nothing uses: if that is right, write %s", rows, ignoring)
+        elif self._rows and not is_any_used:
+            logger.warning("no column of %s fills a variable of the scenes", rows)
 
     def _check_fields(self) -> None:
         known = {"scene", *_SETTINGS, *self._fixed, *self._matrix, *self._columns, *["row"] * bool(self._rows)}
+        columns = f" (the rows have {', '.join(self._columns)})" if self._columns else ""
         for field in sorted(self._fields - known):
             if f"vars.{field}" not in known and column_key(field.removeprefix("vars.")) not in self._columns:
                 raise InputError(
-                    f"outputs: {{{field}}} is not the scene, a setting or a column: {suggest(field, known)}"
+                    f"outputs: {{{field}}} is not the scene, a setting or a column{columns}: {suggest(field, known)}"
                 )
 
 

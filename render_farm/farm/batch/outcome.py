@@ -116,6 +116,7 @@ class BatchReport:
         return {
             "version": REPORT_VERSION,
             "job": str(self.job),
+            "working_folder": str(Path.cwd()),
             "started": self.started.isoformat(timespec="seconds"),
             "seconds": round(self.seconds, 3),
             "preflight_s": round(self.preflight_s, 3),

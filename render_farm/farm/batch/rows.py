@@ -14,6 +14,7 @@ from render_farm.errors import InputError
 from render_farm.scene.assets import decode_text, read_file
 
 _DELIMITERS = ",;\t|"
+_TOTALS = ("total", "totals", "grand total", "sum")
 _MAX_ROWS_ABOVE_HEADER = 20
 
 
@@ -54,6 +55,9 @@ def read_rows(path: Path, known: Collection[str], limit: int) -> list[Row]:
         rows.append(Row(len(rows) + 1, line, _by_column(keys, cells, f"{path}, line {line}", delimiter)))
     if not rows:
         raise InputError(f"{path} has a header but no rows")
+    last = list(rows[-1].cells.values())
+    if last[0].casefold() in _TOTALS and not all(last):
+        raise InputError(f"{path}, line {rows[-1].line} seems to be a row of totals: delete it, or fill every cell")
     return rows
 
 

@@ -67,6 +67,8 @@ class _Run:
                 self._run(cleanup)
         except (RenderFarmError, KeyboardInterrupt) as error:
             report.stopped_by = error
+        except OSError as error:
+            report.stopped_by = MachineError(str(error))
         report.seconds = self._events.elapsed_s
         self._suggest_retries()
         if not options.dry_run:

@@ -53,7 +53,7 @@ class Variant:
         try:
             return Settings.model_validate({name: value for name, value in self.values.items() if "." not in name})
         except ValidationError as error:
-            raise InputError(describe_faults(error, ())) from None
+            raise InputError(f"{describe_faults(error, ())} (it is {error.errors()[0]['input']!r})") from None
 
     def scene(self, load: Loader) -> Scene:
         return load(self.source, self.settings.scene_options(self.overrides, self.folder))
