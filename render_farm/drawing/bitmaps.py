@@ -1,16 +1,23 @@
 """Raster pictures, decoded."""
 
 import io
+import itertools
+import struct
 import warnings
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from render_farm.errors import InputError
 
+if TYPE_CHECKING:
+    from PIL import Image
+
 MAX_IMAGE_PIXELS = 8192 * 8192
 
+_SRGB_VARIANTS_DIFFER_BY = 3  # In 8-bit steps: compact sRGB profiles round the curve and the primaries.
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
 
 
@@ -21,12 +28,17 @@ class Pixels:
 
 def decode_image(data: bytes, name: str) -> Pixels:
     """The picture, upright and in sRGB. Of an animation, the first frame."""
+    # Pillow warns of large pictures, which have a limit here, and of damaged tags that it goes on without.
+    with warnings.catch_warnings(action="ignore"):
+        return _decode(data, name)
+
+
+def _decode(data: bytes, name: str) -> Pixels:
     from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
     too_large = InputError(f"{name} is over the limit of {MAX_IMAGE_PIXELS:,} pixels")
     try:
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            image: Image.Image = Image.open(io.BytesIO(data), formats=_FORMATS)
+        image: Image.Image = Image.open(io.BytesIO(data), formats=_FORMATS)
         if image.width * image.height > MAX_IMAGE_PIXELS:
             raise too_large
         if image.mode in ("I", "F"):
@@ -35,18 +47,28 @@ def decode_image(data: bytes, name: str) -> Pixels:
         if image.mode.startswith("I;16"):  # Pillow would clip deep grey, where it scales deep colour.
             image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
         rgba = np.array(image.convert("RGBA"))
-        if embedded := image.info.get("icc_profile"):
-            profile = ImageCms.ImageCmsProfile(io.BytesIO(embedded))
-            mode = {"RGB ": "RGB", "CMYK": "CMYK", "GRAY": "L"}.get(profile.profile.xcolor_space)
-            if mode and "sRGB" not in (profile.profile.profile_description or ""):
-                srgb = ImageCms.profileToProfile(
-                    image.convert(mode), profile, ImageCms.createProfile("sRGB"), outputMode="RGB"
-                )
-                rgba[..., :3] = np.asarray(srgb)
+        if (profile := image.info.get("icc_profile")) and (srgb := _in_srgb(image, profile)):
+            rgba[..., :3] = np.asarray(srgb)
     except Image.DecompressionBombError:
         raise too_large from None
     except UnidentifiedImageError:
         raise InputError(f"{name} is not a picture in one of the formats {', '.join(_FORMATS)}") from None
-    except (OSError, ValueError, SyntaxError, ImageCms.PyCMSError) as error:
+    except (OSError, ValueError, SyntaxError, TypeError, struct.error, ImageCms.PyCMSError) as error:
         raise InputError(f"{name} is damaged: {error}") from None
     return Pixels(rgba)
+
+
+def _in_srgb(image: "Image.Image", icc_profile: bytes) -> "Image.Image | None":
+    """None if the picture is in sRGB already. A profile's name cannot tell: some Display P3 ones mention sRGB."""
+    from PIL import Image, ImageCms
+
+    profile = ImageCms.ImageCmsProfile(io.BytesIO(icc_profile))
+    mode = {"RGB ": "RGB", "CMYK": "CMYK", "GRAY": "L"}.get(profile.profile.xcolor_space)
+    if mode is None:
+        return None
+    to_srgb = ImageCms.buildTransform(profile, ImageCms.createProfile("sRGB"), mode, "RGB")
+    if mode == "RGB":
+        probe = np.array([list(itertools.product(range(15, 256, 40), repeat=3))], np.uint8)
+        if np.abs(np.asarray(to_srgb.apply(Image.fromarray(probe)), int) - probe).max() <= _SRGB_VARIANTS_DIFFER_BY:
+            return None
+    return to_srgb.apply(image.convert(mode))

@@ -12,11 +12,14 @@ from render_farm.arrays import F64
 from render_farm.drawing.affine import Affine
 from render_farm.drawing.paths import Arc, Path, Point, Subpath
 from render_farm.drawing.rings import Rings, lengths
+from render_farm.errors import InputError
 from render_farm.exact.maths import PI, TAU, acos, atan2, sin_cos
 
 SAVER_TOLERANCE = 0.0005
 # A tenth of a pixel for a unit box with a radius of 1000 pixels.
 FINE = 0.0001
+
+MAX_POINTS = 2_000_000
 
 _MAX_STEPS = 512
 
@@ -37,8 +40,10 @@ class Flattened(NamedTuple):
 def flatten(path: Path, tolerance: float | None = None) -> Flattened:
     """Rings to fill and lines to stroke. With no tolerance they are the saver format's points, which budgets count."""
     rings, lines = [], []
+    room = MAX_POINTS
     for subpath in path:
-        points = _sample(subpath, tolerance)
+        points = _sample(subpath, tolerance, room)
+        room -= len(points)
         ring = points[:-1] if len(points) > 1 and _length(points[0], points[-1]) < 1e-9 else points
         if tolerance is None:
             ring = _thin_ring(ring)
@@ -55,7 +60,7 @@ def arc_steps(sweep_radians: float, radius: float, tolerance: float) -> int:
     return min(_MAX_STEPS, math.ceil(abs(sweep_radians) * math.sqrt(radius / (8 * tolerance))))
 
 
-def _sample(subpath: Subpath, tolerance: float | None) -> F64:
+def _sample(subpath: Subpath, tolerance: float | None, most_points: int) -> F64:
     points: list[Sequence[float]] = [subpath.start] if subpath.has_move else []
     pen = subpath.start
     for segment in subpath.segments:
@@ -67,6 +72,8 @@ def _sample(subpath: Subpath, tolerance: float | None) -> F64:
                 points += _inside_bezier((pen, *segment), tolerance)
             pen = segment[-1]
         points.append(pen)
+        if len(points) > most_points:
+            raise InputError(f"a path flattens to more than {MAX_POINTS:,} points")
     return np.array(points, np.float64).reshape(-1, 2)
 
 

@@ -15,7 +15,8 @@ from render_farm.exact.maths import PI, atan2, sin_cos
 Join: TypeAlias = Literal["round", "bevel", "miter"]
 Cap: TypeAlias = Literal["round", "butt", "square"]
 
-MAX_DASHES = 20_000
+_MOST_LINES_AT_ONCE = 256
+_LINES_IN_GROUP = 8
 
 
 def stroke_rings(
@@ -30,7 +31,14 @@ def stroke_rings(
     if width <= 0:
         return ()
     pen = _Pen(width / 2, join, cap, miter_limit, min(tolerance or width / 400, width / 50))
-    return union([ring for line in lines for ring in pen.outlines(line)])
+    regions: list[Sequence[F64]] = [pen.outlines(line) for line in lines]
+    # Clipper's time grows with the edges that a level line meets, times their crossings. Neighbours in the list are
+    # mostly neighbours on the page, so joining a few at a time leaves few of either.
+    if len(regions) > _MOST_LINES_AT_ONCE:
+        while len(regions) > _LINES_IN_GROUP:
+            groups = (regions[first : first + _LINES_IN_GROUP] for first in range(0, len(regions), _LINES_IN_GROUP))
+            regions = [union([ring for region in group for ring in region]) for group in groups]
+    return union([ring for region in regions for ring in region])
 
 
 class _Pen:
@@ -111,8 +119,6 @@ def dashed(line: Line, pattern: Sequence[float], offset: float) -> Iterator[Line
     points = np.concatenate([line.points, line.points[:1]]) if line.closed else line.points
     travelled = np.concatenate([[0.0], np.cumsum(lengths(np.diff(points, axis=0)))])
     total, period = float(travelled[-1]), math.fsum(pattern)
-    if total / period * len(pattern) > 2 * MAX_DASHES:
-        raise ValueError(f"its stroke has more than {MAX_DASHES} dashes")
 
     def point_at(distance: float) -> F64:
         index = min(int(np.searchsorted(travelled, distance, "right")), len(points) - 1)

@@ -11,6 +11,7 @@ from render_farm.errors import InputError
 from render_farm.exact.hashes import digest
 
 MAX_FILE_BYTES = 256 << 20
+MAX_SCENE_BYTES = 16 << 20  # Parsed, a scene takes many times its size.
 
 
 @dataclass(frozen=True)
@@ -22,16 +23,16 @@ class Asset:
     data: bytes = field(repr=False, compare=False)
 
 
-def read_file(path: Path) -> bytes:
+def read_file(path: Path, most_bytes: int = MAX_FILE_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            data = file.read(most_bytes + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except ValueError as error:
         raise InputError(f"cannot read {str(path)!r}: {error}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES >> 20} MiB")
+    if len(data) > most_bytes:
+        raise InputError(f"{path} is over the limit of {most_bytes >> 20} MiB")
     return data
 
 

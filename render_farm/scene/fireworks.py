@@ -80,7 +80,7 @@ class FireworksLayer(Layer):
     """Restricts ambient shells to these kinds, picked evenly. `glyph` and `shape` need points, and are left out."""
     keep_clear: KeepClear = None
     """A rectangle to keep calm, in fractions of the frame, or `desktop` or `mobile`."""
-    tempo: Annotated[float, Field(gt=0, le=1000, strict=True)] | None = None
+    tempo: Annotated[float, Field(ge=1, le=1000, strict=True)] | None = None
     """Beats a minute, for cues that give a `beat`."""
     first_beat: Time = 0.0
     """The time of beat 0, in seconds."""

@@ -27,6 +27,7 @@ _TRACKING_EM = 0.04  # Sparks glow past their outlines, and would close the gaps
 _Number = Annotated[float, Field(strict=True)]
 _Time = Annotated[_Number, Field(ge=-60, le=MAX_TIME_S)]
 _Place = Annotated[_Number, Field(ge=-1, le=2)]
+_Extent = Annotated[_Number, Field(ge=0.001, le=2)]
 _Coordinate = Annotated[_Number, Field(ge=-1e9, le=1e9)]
 _Count = Annotated[int, Field(ge=1, le=200, strict=True)]
 
@@ -88,7 +89,7 @@ class Cue(Model):
     """A font of your own for `text`."""
     svg: SvgFile | None = None
     """A picture for a `glyph`, in its own colours unless `color` is given; or a `shape`'s outline."""
-    box: tuple[Annotated[_Number, Field(gt=0, le=2)], Annotated[_Number, Field(gt=0, le=2)]] | None = None
+    box: tuple[_Extent, _Extent] | None = None
     """The width and height that `text` or `svg` is fitted into, about the apex."""
     release: _Time | None = None
     """When a `glyph` lets go. By default, 1.5 s after it breaks."""

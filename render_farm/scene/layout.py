@@ -11,7 +11,8 @@ from render_farm.picture import Size
 from render_farm.scene.fields import Layer, Shift, Unit
 
 Anchor = Literal["top-left", "top", "top-right", "left", "center", "right", "bottom-left", "bottom", "bottom-right"]
-Share = Annotated[float, Field(gt=0, le=16, strict=True)]
+SMALLEST_SHARE = 1e-6  # Far under a pixel, and far above where a scale's reciprocal overflows.
+Share = Annotated[float, Field(ge=SMALLEST_SHARE, le=16, strict=True)]
 
 # Insets from the left, top, right and bottom. The two television ones are those of EBU R 95.
 SAFE_AREAS = {

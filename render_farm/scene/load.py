@@ -2,8 +2,8 @@
 
 import copy
 import functools
+import os
 import pkgutil
-import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
@@ -14,11 +14,12 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from render_farm.clip import MAX_TIME_S
 from render_farm.errors import InputError
-from render_farm.scene.assets import Assets, decode_text, read_file
+from render_farm.scene.assets import MAX_SCENE_BYTES, Assets, decode_text, read_file
 from render_farm.scene.fields import Layer, Model, Seed, describe_faults, suggest
 from render_farm.scene.model import Aspect, Scene, SceneOptions
 from render_farm.scene.overrides import Step, format_path, merged, parse_override, parse_value, set_value
 from render_farm.scene.presets import preset_paths
+from render_farm.scene.toml_text import parse_toml
 from render_farm.scene.variables import filled, strings_in, typed_value
 
 M = TypeVar("M", bound=Model)
@@ -42,7 +43,7 @@ _GOLDEN_RATIO_32 = 0x9E3779B9
 _SEED = TypeAdapter(Seed)
 
 # A batch loads one file thousands of times. The result is shared, and must not be changed.
-_parse_toml = functools.lru_cache(maxsize=16)(tomllib.loads)
+_parse_toml = functools.lru_cache(maxsize=16)(parse_toml)
 
 
 class SceneFile(Model):
@@ -72,7 +73,7 @@ def find_scene(source: str | Path) -> Path:
     if isinstance(source, str) and source in presets:
         return presets[source]
     path = Path(source)
-    if not path.suffix and not path.exists():
+    if not path.suffix and not os.path.exists(path):  # noqa: PTH110 (never raises)
         raise InputError(f"{str(source)!r} is neither a file nor a preset: {suggest(str(source), presets)}")
     return path
 
@@ -107,7 +108,7 @@ class SceneReader(Assets):
 
     def read(self, name: str | Path, variables: Mapping[str, Any] | None = None) -> Scene:
         """`name` is what errors call the file. `variables` replace its own."""
-        text = decode_text(read_file(self.path), self.path)
+        text = decode_text(read_file(self.path, MAX_SCENE_BYTES), self.path)
         try:
             if self.path.suffix.lower() != ".json":
                 return self._read_toml(text, variables or {})
@@ -139,10 +140,8 @@ class SceneReader(Assets):
     def _read_toml(self, text: str, variables: Mapping[str, Any]) -> Scene:
         try:
             document = self._edited(_parse_toml(text), variables)
-        except tomllib.TOMLDecodeError as error:
-            raise InputError(f"not valid TOML: {error}") from None
         except RecursionError:
-            raise InputError("not valid TOML: its values nest too deeply") from None
+            raise InputError("its values nest too deeply") from None
         file = validate(SceneFile, document, (), self)
         seed = file.seed if self.options.seed is None else self.options.seed
         variants: list[dict[Aspect | None, Layer]] = []

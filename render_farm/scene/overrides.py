@@ -1,10 +1,10 @@
 """`PATH=VALUE` edits to a scene's document, made before it is validated."""
 
 import re
-import tomllib
 from typing import Any
 
 from render_farm.errors import InputError
+from render_farm.scene.toml_text import parse_toml
 
 Step = str | int
 
@@ -14,14 +14,14 @@ def parse_override(override: str) -> tuple[list[Step], str]:
     path, equals, text = override.partition("=")
     if not equals or not re.fullmatch(r"[\w-]+(\.[\w-]+|\[\d+\])*", path.strip()):
         raise InputError(f"--set {override!r} is not PATH=VALUE, such as layers[0].exposure=3")
-    return [int(step) if step.isdecimal() else step for step in re.findall(r"[\w-]+", path)], text
+    return [int(step) if step.isdecimal() and len(step) < 10 else step for step in re.findall(r"[\w-]+", path)], text
 
 
 def parse_value(text: str) -> Any:
     """A TOML value, such as `3`, `true` or `["#f00"]`. Anything else is plain text."""
     try:
-        document = tomllib.loads(f"value = {text}")
-    except (tomllib.TOMLDecodeError, RecursionError):
+        document = parse_toml(f"value = {text}")
+    except InputError:
         return text
     return document["value"] if len(document) == 1 else text
 

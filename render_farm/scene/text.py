@@ -9,7 +9,7 @@ from render_farm.drawing.fonts import Fonts, FontStyle, parse_font
 from render_farm.errors import InputError
 from render_farm.scene.assets import AssetFile, Assets
 from render_farm.scene.fields import Colour
-from render_farm.scene.layout import LaidOutLayer
+from render_farm.scene.layout import SMALLEST_SHARE, LaidOutLayer
 from render_farm.scene.model import SceneOptions
 from render_farm.scene.text_fonts import load_fonts
 
@@ -38,7 +38,7 @@ class TextLayer(LaidOutLayer):
     """Style words and a family list, as in CSS: `italic 700 'Brand Sans', sans-serif`."""
     fonts: tuple[AssetFile, ...] = ()
     """Font files, which `font` may name and which fill in for missing characters."""
-    size: Annotated[float, Field(gt=0, le=4, strict=True)] = 0.1
+    size: Annotated[float, Field(ge=SMALLEST_SHARE, le=4, strict=True)] = 0.1
     """The em size, as a share of the frame's short side. Text that would not fit is smaller."""
     color: Colour = (1.0, 1.0, 1.0)
     """The colour of the letters."""

@@ -1,11 +1,16 @@
 """Finds, as a scene loads, every font that its text needs, so that a missing character stops no render halfway."""
 
+import functools
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from render_farm.drawing.fonts import FontFile, Fonts, FontStyle, generic_family
 from render_farm.scene.assets import Asset, Assets
+
+if TYPE_CHECKING:
+    from render_farm.drawing.fallback import FontChain
 
 logger = logging.getLogger(__name__)
 
@@ -20,8 +25,8 @@ def load_fonts(assets: Assets, texts: Iterable[tuple[str, FontStyle]], files: Se
         return Fonts()
 
     # A scene without text does not pay for loading HarfBuzz.
-    from render_farm.drawing.fallback import FontChain, clusters, is_emoji, one_line
-    from render_farm.drawing.pinned_fonts import EMOJI, read_pinned
+    from render_farm.drawing.fallback import clusters, is_emoji, one_line
+    from render_farm.drawing.pinned_fonts import EMOJI
     from render_farm.drawing.typeface import faces
 
     own_names = {name for file in own for face in faces(file) for name in face.names}
@@ -31,7 +36,7 @@ def load_fonts(assets: Assets, texts: Iterable[tuple[str, FontStyle]], files: Se
     used: set[FontFile] = set()
     has_plain_emoji = False
     for style, strings in by_style.items():
-        chain = FontChain(style, given, read_pinned)
+        chain = _chain_to_choose_from(style, given)
         if not any(generic_family(family) or family.casefold() in own_names for family in style.families):
             names, stand_in = ", ".join(style.families), chain.primary.face.family
             _warn_once(assets, f"no font file is given for {names}, so {stand_in} is used: name one with --font FILE")
@@ -47,6 +52,14 @@ def load_fonts(assets: Assets, texts: Iterable[tuple[str, FontStyle]], files: Se
     for file in pinned:
         assets.by_name[f"font:{file.name}"] = Asset(f"font:{file.name}", file.digest, file.data)
     return replace(given, pinned=pinned)
+
+
+@functools.lru_cache(maxsize=64)
+def _chain_to_choose_from(style: FontStyle, given: Fonts) -> "FontChain":
+    from render_farm.drawing.fallback import FontChain
+    from render_farm.drawing.pinned_fonts import read_pinned
+
+    return FontChain(style, given, read_pinned)
 
 
 def _warn_once(assets: Assets, message: str) -> None:

@@ -35,7 +35,7 @@ def filled(value: Any, variables: Mapping[str, Any], place: tuple[Step, ...]) ->
         return {key: filled(member, variables, (*place, key)) for key, member in value.items()}
     if isinstance(value, list):
         return [filled(member, variables, (*place, index)) for index, member in enumerate(value)]
-    if not isinstance(value, str):
+    if not isinstance(value, str) or "${" not in value:
         return value
 
     def look_up(reference: re.Match[str]) -> Any:

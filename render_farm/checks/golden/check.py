@@ -74,7 +74,8 @@ def _check_case(lock: Path, old: Case, device: Device | None) -> Outcome:
 
     # The lock's own frames, even if the scene's duration has changed since they were chosen.
     clock = Clip.select(1, fps=subject.fps, at=subject.at)
-    new = capture(subject, subject.load(lock.parent), {n: clock.time_of(n) for n in old.frames}, device, look)
+    times_s = {number: replace(clock, frames=range(number, number + 1)).time_of(number) for number in old.frames}
+    new = capture(subject, subject.load(lock.parent), times_s, device, look)
     difference = diagnose(old, new)
     if not difference or difference.frame is None:
         return Outcome(subject.name, 0, difference)

@@ -7,7 +7,9 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
+
+from pydantic import TypeAdapter
 
 from render_farm.checks.golden.case import Case, GoldenFrame, RangeHashes, Subject
 from render_farm.errors import InputError
@@ -20,6 +22,7 @@ LOCK_VERSION = 1
 
 _HEADING = "render-farm golden lock"
 _ENDING = "end of lock"
+_SUBJECT = TypeAdapter(Subject)
 _ALWAYS_STATED = ("scene", "size", "fps")
 
 
@@ -102,17 +105,23 @@ def read_lock(path: Path) -> list[Case]:
     cases: dict[Subject, Case] = {}
     while not lines.is_next(_ENDING):
         try:
-            stated = json.loads(lines.take("case "))
-            stated |= {key: tuple(value) for key, value in stated.items() if isinstance(value, list)}
-            subject = Subject(**stated)
-        except TypeError:
-            raise lines.fault("this case has a setting that this release does not know: upgrade render-farm") from None
-        if subject in cases:
-            raise lines.damage("this case is in the lock twice")
-        cases[subject] = _read_case(subject, lines)
+            subject = _read_subject(lines)
+            if subject in cases:
+                raise lines.damage("this case is in the lock twice")
+            cases[subject] = _read_case(subject, lines)
+        except (ValueError, RecursionError):
+            raise lines.damage("a value on this line is of the wrong kind") from None
     if lines.plain() != _ENDING or lines.plain() is not None:
         raise lines.damage(f"nothing should follow {_ENDING!r}")
     return list(cases.values())
+
+
+def _read_subject(lines: _Lines) -> Subject:
+    stated = lines.take("case ")
+    subject = _SUBJECT.validate_json(stated, strict=True)
+    if json.loads(stated).keys() - vars(subject).keys():
+        raise lines.fault("this case has a setting that this release does not know: upgrade render-farm")
+    return subject
 
 
 def _read_case(subject: Subject, lines: _Lines) -> Case:
@@ -129,10 +138,10 @@ def _read_case(subject: Subject, lines: _Lines) -> Case:
         number, kind, state = lines.take("frame ").split(" ", 2)
         if kind != "state" or int(number) in frames:
             raise lines.damage("a line is missing or out of place: a new frame's state should come here")
-        ranges: tuple[Range, ...] = ("hdr", "sdr")
-        hashes = {
-            range: RangeHashes(*lines.take(f"frame {number} {range} pixels ").split(" planes ")) for range in ranges
-        }
+        hashes: dict[Range, RangeHashes] = {}
+        for range in get_args(Range):
+            pixels, planes = lines.take(f"frame {number} {range} pixels ").split(" planes ")
+            hashes[range] = RangeHashes(pixels, planes)
         frames[int(number)] = GoldenFrame(state, hashes)
     lines.take(f"end {len(assets)} assets {len(frames)} frames")
     return Case(subject, picture_version, seed, scene_digest, assets, frames)

@@ -14,6 +14,7 @@ import tinycss2
 MAX_SVG_BYTES = 32 << 20
 MAX_ELEMENTS = 100_000
 MAX_DEPTH = 100
+MAX_DECLARATIONS = 2_000_000
 
 _SVG_NAMESPACE = "{http://www.w3.org/2000/svg}"
 _XLINK_HREF = "{http://www.w3.org/1999/xlink}href"
@@ -59,6 +60,7 @@ class Document:
         if tree.tag.removeprefix(_SVG_NAMESPACE) != "svg":
             raise SvgError(f"its outermost element is <{tree.tag[:60]}>, not <svg>")
         self._lines, self._sheet = lines, _style_sheet(tree)
+        self._declarations_applied = 0
         self._by_id: dict[str, Element] = {}
         self._sizes: dict[Element, int | None] = {}
         self.root = self._element(cssselect2.ElementWrapper.from_xml_root(tree), None)
@@ -75,6 +77,9 @@ class Document:
         declarations = [
             declaration for *_, pseudo, rule in self._sheet.match(wrapper) if not pseudo for declaration in rule
         ]
+        self._declarations_applied += len(declarations)
+        if self._declarations_applied > MAX_DECLARATIONS:
+            raise SvgError(f"<style> sets more than {MAX_DECLARATIONS:,} properties on its elements")
         declarations += _declarations(properties.pop("style", ""))
         properties |= {name: value for name, value, _ in sorted(declarations, key=lambda declaration: declaration[2])}
         element = Element(wrapper.local_name, self._lines[source], properties, parent)

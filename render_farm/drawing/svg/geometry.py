@@ -1,5 +1,6 @@
 """The path of each basic shape, and the region that its stroke covers."""
 
+import itertools
 import re
 
 from render_farm.drawing.flatten import Line
@@ -9,6 +10,8 @@ from render_farm.drawing.strokes import Cap, Join, dashed, stroke_rings
 from render_farm.drawing.svg.values import Style, length, numbers
 
 SHAPES = {"path", "rect", "circle", "ellipse", "line", "polyline", "polygon"}
+
+MAX_DASHES = 20_000
 
 _JOINS: tuple[Join, ...] = ("miter", "round", "bevel")
 _CAPS: tuple[Cap, ...] = ("butt", "round", "square")
@@ -51,15 +54,23 @@ def _rectangle(style: Style, rx: float, ry: float) -> Path:
     )
 
 
-def stroked(lines: tuple[Line, ...], style: Style, tolerance: float) -> Rings:
-    style.word("vector-effect", "none")
+def dashes(lines: tuple[Line, ...], style: Style) -> tuple[Line, ...]:
     written = style.get("stroke-dasharray")
     pattern = (
         [] if written == "none" else [length(part, style.whole("both")) for part in written.replace(",", " ").split()]
     )
-    if any(pattern) and min(pattern) >= 0:
-        style.word("pathLength", "none")
-        lines = tuple(dash for line in lines for dash in dashed(line, pattern, style.length("stroke-dashoffset")))
+    if not any(pattern) or min(pattern) < 0:
+        return lines
+    style.word("pathLength", "none")
+    offset = style.length("stroke-dashoffset")
+    found = tuple(itertools.islice((dash for line in lines for dash in dashed(line, pattern, offset)), MAX_DASHES + 1))
+    if len(found) > MAX_DASHES:
+        raise ValueError(f"its stroke has more than {MAX_DASHES:,} dashes")
+    return found
+
+
+def stroked(lines: tuple[Line, ...], style: Style, tolerance: float) -> Rings:
+    style.word("vector-effect", "none")
     join, cap = style.word("stroke-linejoin", *_JOINS), style.word("stroke-linecap", *_CAPS)
     width, miter_limit = style.length("stroke-width", default="1"), style.length("stroke-miterlimit", default="4")
     return stroke_rings(lines, width, join, cap, miter_limit, tolerance)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from render_farm.drawing.affine import IDENTITY, Affine
 from render_farm.drawing.artwork import Artwork, Shape, artwork_bounds, clipped, faded, picture, placed, shapes
 from render_farm.drawing.bitmaps import Pixels, decode_image
-from render_farm.drawing.flatten import flatten
+from render_farm.drawing.flatten import MAX_POINTS, flatten
 from render_farm.drawing.paths import MAX_COORDINATE
 from render_farm.drawing.rings import (
     Box,
@@ -22,17 +22,19 @@ from render_farm.drawing.rings import (
     union,
 )
 from render_farm.drawing.svg.document import DEFINITIONS, MAX_ELEMENTS, Document, Element, SvgError, split_url
-from render_farm.drawing.svg.geometry import SHAPES, shape_path, stroked
+from render_farm.drawing.svg.geometry import SHAPES, dashes, shape_path, stroked
 from render_farm.drawing.svg.gradients import gradient_fill
 from render_farm.drawing.svg.values import Style, parse_transform
 from render_farm.errors import InputError
 
-MAX_POINTS = 2_000_000
 MAX_CROSSINGS = 4_000_000
 MAX_PATTERN_TILES = 1024
 
 # Curves are true to this share of the picture's longer side: a third of a pixel across a 4K frame.
 _TOLERANCE = 1 / 12_000
+# What other work costs, counted as points.
+_POINTS_PER_STROKE = 16
+_CLIP_POINTS_PER_POINT = 16
 _UNSEEN = {*DEFINITIONS, "title", "desc", "metadata", "style", "script", "view", "font", "font-face", "color-profile"}
 _RULES: tuple[WindingRule, ...] = ("nonzero", "evenodd")
 _ADVICE = {
@@ -121,7 +123,14 @@ class _Reader:
     def _spend(self, *, visits: int = 0, points: int = 0) -> None:
         self._visits, self._points = self._visits + visits, self._points + points
         if self._visits > MAX_ELEMENTS or self._points > MAX_POINTS:
-            raise ValueError(f"the drawing has more than {MAX_ELEMENTS:,} elements or {MAX_POINTS:,} points")
+            raise ValueError(
+                f"the drawing has more than {MAX_ELEMENTS:,} elements or {MAX_POINTS:,} points to draw"
+            )
+
+    def _clipped(self, artwork: Artwork, region: Rings) -> Artwork:
+        """Each shape is cut by all of the region."""
+        self._spend(points=sum(1 for _ in shapes(artwork)) * sum(map(len, region)) // _CLIP_POINTS_PER_POINT)
+        return clipped(artwork, region)
 
     def _content(self, element: Element, context: _Context) -> Artwork:
         style = context.style
@@ -195,6 +204,8 @@ class _Reader:
         if style.get("fill", "black") != "none":
             fill = self._painted(union(rings, style.word("fill-rule", *_RULES)), "fill", box, context)
         if style.get("stroke") != "none":
+            lines = dashes(lines, style)
+            self._spend(points=_POINTS_PER_STROKE * len(lines))
             stroke = self._painted(stroked(lines, style, context.tolerance), "stroke", box, context)
         return (
             stroke + fill
@@ -213,7 +224,7 @@ class _Reader:
             with server.blamed():
                 inner = self._definition(server, context)
                 if server.tag == "pattern":
-                    return faded(clipped(self._tiles(server, inner, box, rings), rings), opacity)
+                    return faded(self._clipped(self._tiles(server, inner, box, rings), rings), opacity)
                 own, to_user = _units(inner.style, "gradientUnits", box, relative=True)
                 return faded(gradient_fill(rings, server, own, to_user), opacity) if to_user.determinant else ()
         srgb, alpha = style.colour("transparent" if colour == "none" else colour)
@@ -279,7 +290,7 @@ class _Reader:
             if style.get(name) != "none":
                 source = self._find(split_url(style.get(name))[0] or style.word(name, "none", "url(#id)"), tag)
                 with source.blamed():
-                    artwork = clipped(artwork, region_of(source, self._definition(source, context), box))
+                    artwork = self._clipped(artwork, region_of(source, self._definition(source, context), box))
         return artwork if context.is_clip else faded(artwork, style.fraction("opacity"))
 
     def _clip_region(self, clip: Element, context: _Context, box: Box) -> Rings:

@@ -1,5 +1,6 @@
 """Sets up a Space's instances on the device, lists them by tile and by shadow cell, and classifies the tiles."""
 
+import logging
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,7 @@ class Binner:
         self._totals = ReadableBuffer(device, 4 * layouts.TOTALS)
         self._set_up_bodies = kernels(device, "body", "instance", "set_up_bodies")
         self._set_up_sprites = kernels(device, "instance", "set_up_sprites")
+        self._has_warned = False
         self._bin = kernels(device, "bin")
         self._allot = kernels(device, "allot")
         self._classify = kernels(device, "body", "lists", "classify")
@@ -79,7 +81,18 @@ class Binner:
                     "draw fewer, or render larger"
                 )
             if (entries := totals[layouts.ENTRIES]) <= capacity:
+                if totals[layouts.IS_SAMPLED]:
+                    self._warn_of_sampling()
                 return totals
+
+    def _warn_of_sampling(self) -> None:
+        if not self._has_warned:
+            self._has_warned = True
+            logging.getLogger(__name__).warning(
+                f"over {layouts.MOST_IN_TILE:,} particles overlap one {TILE_PX}x{TILE_PX} tile, or "
+                f"{layouts.MOST_IN_SHADOW_CELL:,} shadows one spot, so an even sample stands for them there: "
+                "to draw every one, spread them out or render larger"
+            )
 
     def _submit(self, settings: Array, band_group: Any) -> list[int]:
         bodies, sprites = int(settings["body_count"]), int(settings["sprite_count"])

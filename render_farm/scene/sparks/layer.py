@@ -113,7 +113,18 @@ class SparksLayer(Layer):
     """3D particle effects on a lit stage."""
 
     blends: ClassVar = ("source-over", "lighter")
-    paint_keys: ClassVar = ("glare.strength", "glare.radius", "glare.threshold", "sun.color", "ambient", "burn")
+    paint_keys: ClassVar = (
+        "glare.strength",
+        "glare.radius",
+        "glare.threshold",
+        "sun.color",
+        "sun.softness",
+        "sun.towards",
+        "stage.background",
+        "stage.fog",
+        "ambient",
+        "burn",
+    )
 
     kind: Literal["sparks"]
     effects: Annotated[tuple[Effect, ...], Field(max_length=1024)] = ()

@@ -13,6 +13,7 @@ from render_farm.scene.fields import parse_colour
 
 TICKS_PER_S = 60
 MAX_STOPS = 1024
+SHORTEST_DIRECTION = 1e-9
 
 Signed = Annotated[float, Field(ge=-1e4, le=1e4, strict=True)]
 Amount = Annotated[float, Field(ge=0, le=1e4, strict=True)]
@@ -29,7 +30,7 @@ def to_ticks(seconds: float) -> int:
 
 
 def _not_zero(vector: Vector) -> Vector:
-    if max(map(abs, vector)) < 1e-9:
+    if max(map(abs, vector)) < SHORTEST_DIRECTION:
         raise ValueError("a direction cannot be zero")
     return vector
 

@@ -5,13 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from render_farm.arrays import F64
 from render_farm.clip import MAX_TIME_S
+from render_farm.errors import InputError
 from render_farm.scene.fireworks import FireworksLayer
 from render_farm.systems.fireworks.ambient import FIRST_LAUNCH_S, MIN_WAIT_S, Launch, Scheduler
 from render_farm.systems.fireworks.cues import cued_shells
 from render_farm.systems.fireworks.direction import Direction
 from render_farm.systems.fireworks.shells import AFTERGLOW_S, Shell
 from render_farm.systems.fireworks.world import World
+
+MAX_SHELLS_AT_ONCE = 500
 
 _LONGEST_AMBIENT_S = AFTERGLOW_S + 1.5  # From launch to the last particle.
 
@@ -33,6 +37,7 @@ class Show:
             self._rewind()
             self._forgotten_refusals = sum(launch.refused for launch in lap)
         self._spans_s = np.array([(shell.launch_s, shell.end_s) for shell in self.fixed]).reshape(-1, 2).T
+        _refuse_crowding(*self._spans_s)
 
     def _rewind(self) -> None:
         self._launches = self._scheduler.launches(self._ambient_until_s)
@@ -65,6 +70,17 @@ class Show:
         """The particles refused to shells launched so far; in a loop, over one lap."""
         launched = self._plan_until(time_s)
         return self._forgotten_refusals + sum(launch.refused for launch in self._recent[:launched])
+
+
+def _refuse_crowding(starts_s: F64, ends_s: F64) -> None:
+    """Ambient shells that are planned later need no check: their pace and the pool bound them."""
+    starts_s, ends_s = np.sort(starts_s, kind="stable"), np.sort(ends_s, kind="stable")
+    counts = np.searchsorted(starts_s, starts_s, "right") - np.searchsorted(ends_s, starts_s, "right")
+    if counts.max(initial=0) > MAX_SHELLS_AT_ONCE:
+        peak_s = max(starts_s[counts.argmax()], 0)
+        raise InputError(
+            f"{counts.max()} shells are in the sky at {peak_s:g} s, over the limit of {MAX_SHELLS_AT_ONCE}"
+        )
 
 
 def _repeated(shells: list[Shell], period_s: float) -> list[Shell]:

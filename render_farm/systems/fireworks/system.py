@@ -11,7 +11,6 @@ import numpy as np
 from render_farm.arrays import Array
 from render_farm.drawing.glow import Ceiling, Glow, Splats, joined
 from render_farm.drawing.layer import Drawing
-from render_farm.errors import InputError
 from render_farm.picture import Range, Size
 from render_farm.scene.fireworks import FireworksLayer, Rect
 from render_farm.systems.fireworks.burst import build_particles
@@ -33,7 +32,6 @@ from render_farm.systems.fireworks.world import World
 
 TICKS_PER_S = 60
 HAZE_CEILING = 0.18
-MAX_SHELLS_AT_ONCE = 500
 
 
 class _Sky(NamedTuple):
@@ -62,10 +60,6 @@ class FireworksSystem:
         if self._last and self._last.time_s == now_s:
             return self._last
         shells = self.show.shells_at(now_s)
-        if len(shells) > MAX_SHELLS_AT_ONCE:
-            raise InputError(
-                f"{len(shells)} shells are in the sky at {now_s:g} s, over the limit of {MAX_SHELLS_AT_ONCE}"
-            )
         if shells != list(self._built):
             kept = self._built
             self._built = {

@@ -1,6 +1,7 @@
 """The simulation of a whole layer: cues start its effects, which share one pool."""
 
 import copy
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,7 +13,7 @@ from render_farm.exact.hashes import digest
 from render_farm.scene.sparks import SparksLayer
 from render_farm.scene.sparks.effect import Effect, life_ticks
 from render_farm.scene.sparks.emitter import MAX_POOL
-from render_farm.scene.sparks.values import to_ticks
+from render_farm.scene.sparks.values import TICKS_PER_S, to_ticks
 from render_farm.systems.sparks.curves import Spline
 from render_farm.systems.sparks.pool import Pool, Span
 from render_farm.systems.sparks.source import Source
@@ -22,6 +23,7 @@ _RUN_STRIDE = 0x9E3779B9
 _EMITTER_STRIDE = 0x85EBCA6B
 
 _TICKS_PER_SNAPSHOT = 60
+_LONG_SEEK_TICKS = 3600 * TICKS_PER_S  # Takes seconds, so a wait in silence would look like a hang.
 
 
 @dataclass
@@ -159,5 +161,9 @@ class Replay:
         elif tick > self._show.tick >= (self._snapshots[-1].tick if self._snapshots else 0) + _TICKS_PER_SNAPSHOT:
             self._snapshots = self._snapshots[-1:]
             self._snapshots.append(copy.deepcopy(self._show))
+        if tick - self._show.tick >= _LONG_SEEK_TICKS:
+            logging.getLogger(__name__).info(
+                "replaying the particle counts of %d s", (tick - self._show.tick) // TICKS_PER_S
+            )
         self._show.run_to(tick)
         return self._show

@@ -16,7 +16,7 @@ from render_farm.exact.maths import TAU, sin_cos, smoothstep
 from render_farm.exact.vectors import unit
 from render_farm.picture import Range, Size
 from render_farm.scene.sparks import SparksLayer
-from render_farm.scene.sparks.values import TICKS_PER_S
+from render_farm.scene.sparks.values import SHORTEST_DIRECTION, TICKS_PER_S
 from render_farm.systems.sparks.births import FLICKER
 from render_farm.systems.sparks.curves import Spline, sample
 from render_farm.systems.sparks.looks import particle_instances, particle_style, prop_instance
@@ -49,12 +49,14 @@ class SparksSystem:
             if source.live
         ]
         sun, glare, lamps = layer.sun, layer.glare, list(_lamps(show, lead))
+        # A key that turns the sun right round passes through no direction at all.
+        towards = sun.towards if max(map(abs, sun.towards)) >= SHORTEST_DIRECTION else (0.0, 1.0, 0.0)
         space = Space(
             self.view(time_s),
-            Lighting(_vector(unit(sun.towards)), sun.color, layer.ambient, lamps, sun.softness),
+            Lighting(_vector(unit(towards)), sun.color, layer.ambient, lamps, sun.softness),
             [*self._props, *particles],
             layer.stage.background,
-            layer.stage.fog,
+            layer.stage.background and layer.stage.fog,
             layer.burn,
             has_knee=range == "sdr" and not glare,
         )

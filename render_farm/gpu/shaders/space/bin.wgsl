@@ -27,6 +27,7 @@ fn visit(footprint: Footprint, column: u32, row: u32) {
     let is_sprite = cell - settings.tile_count < settings.tile_count;
     let index = select(footprint.entry / 4u, footprint.entry & settings.sprite_mask, is_sprite);
     if index >= select(settings.first_thinned_body, settings.first_thinned_sprite, is_sprite) && index % stride != 0u {
+        if atomicLoad(&totals[IS_SAMPLED]) == 0u { atomicOr(&totals[IS_SAMPLED], 1u); }
         return;
     }
     let place = atomicAdd(&cells[3u * cell + 1u], 1u);

@@ -26,9 +26,6 @@ struct Cell { count: u32, end: u32, first: u32 }
 
 // A large burst from one point puts more particles in a cell than a shader may loop over. There, one in `stride` of
 // each large batch is kept, and its light or shadow counts that many times.
-const MOST_IN_TILE = 16384u;
-const MOST_IN_SHADOW_CELL = 1024u;
-
 fn stride_of(count: u32, most: u32) -> u32 { return (count + most - 1u) / most; }
 
 fn first_tile_of_band() -> u32 { return band.top_px / TILE_PX * band.tiles_across; }

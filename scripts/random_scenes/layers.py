@@ -1,0 +1,111 @@
+"""Random layers of a TOML scene. The files that they name are written beside it."""
+
+import json
+import pkgutil
+import random
+from collections.abc import Callable
+from typing import Any
+
+from render_farm.scene.fields import LayerKey, Transform
+from render_farm.scene.glare import GlareSettings
+from render_farm.scene.load import LAYER_MODELS, SceneReader
+from render_farm.scene.sparks.emitter import Emitter
+from render_farm.scene.sparks.layer import Stage, Sun
+from render_farm.scene.sparks.values import Amount, Key, Vector
+from scripts.random_scenes import artwork
+from scripts.random_scenes.saver import Savers
+from scripts.random_scenes.tables import Table, Tables
+
+_SPANS = {
+    **dict.fromkeys(("start", "delay", "first_beat"), (0, 0.5)),
+    **dict.fromkeys(("at", "burst", "over", "duration", "remove_after"), (0, 2.5)),
+    **dict.fromkeys(("Transform.x", "Transform.y", "offset"), (-0.3, 0.3)),
+    **dict.fromkeys(("salvo", "fan", "finale", "times"), (1, 6)),
+    **dict.fromkeys(("rate", "max_particles", "Emitter.burst"), (20, 600)),
+    **dict.fromkeys(("apex", "box", "Cue.points"), (0.1, 0.9)),
+    **{
+        "every": (0.3, 2),
+        "end": (2, 6),
+        "release": (2, 5),
+        "loop": (1, 6),
+        "tempo": (60, 200),
+        "beat": (0, 6),
+        "ambient_pace": (1, 6),
+    },
+    **{"gain": (-1, 2), "opacity": (0.3, 1), "rotate": (-180, 180), "area": (0, 0.3), "max_lines": (1, 4)},
+    **{"Emitter.size": (0.05, 1), "pool": (50, 5000), "fog": (3, 30), "viewport": (100, 2000), "segment": (0, 1)},
+}
+
+
+class Layers(Tables):
+    def __init__(self, rng: random.Random, wildness: float, reader: SceneReader) -> None:
+        super().__init__(rng, wildness, reader)
+        self._scene_path, self._file_count = reader.path, 0
+        self.savers = Savers(rng, wildness, reader)
+        self.spans = dict(_SPANS)
+        self.chances = {"fonts": 0, "font_file": 0, "vars": 0, "set": 0, "scene": 0, "SaverLayer.file": 1}
+        self.chances |= {"effects": 1, "cues": 0.9, "draw": 0.9, "shell": 0.6, "shape": 0.8, "panel": 0.1}
+        self.chances |= {"Cue.burst": 0.8, "rate": 0.6, "Emitter.burst": 0.6, "Emitter.size": 0.8, "ambient_pace": 0.7}
+        self.chances |= dict.fromkeys(("Cue.points", "Cue.text", "svg", "start", "end", "remove_after"), 0.15)
+        self.makers = {
+            **dict.fromkeys(("color", "outline_color", "SparksLayer.ambient", "Stage.background"), self._colour),
+            **dict.fromkeys(("size_curve", "Emitter.emission", "Emitter.opacity", "Light.intensity"), self._curve),
+            **dict.fromkeys(("origin", "target"), lambda: self._stops(lambda: self.value(Vector))),
+            **dict.fromkeys(("svg", "SvgLayer.file"), lambda: self.write(".svg", artwork.svg(rng).encode())),
+            "ImageLayer.file": lambda: self.write(".png", artwork.png(rng)),
+            "SaverLayer.file": lambda: self.write(".json", json.dumps(self.savers.document()).encode()),
+            "eye": lambda: self._stops(lambda: self.value(Vector, (-8, 8))),
+            "field": lambda: self._stops(lambda: rng.choice([0.01, 0.6, 0.8, 1.2, 2.8])),
+            "Emitter.color": lambda: self._stops(lambda: [*self._light(), rng.choice([0.0, 0.5, 1.0, 1.0])]),
+            "Sun.color": self._light,
+            "skip": lambda: rng.choice([0.5, 1.5, 20]) * rng.random(),  # A seek takes time in step with its length.
+            "palette": lambda: [self._colour() for _ in range(rng.choice([1, 3, 16]))],
+            "keep_clear": lambda: rng.choice(
+                ["desktop", "mobile", "none", [0.0, 0.0, 1.0, 1.0], [0.4, 0.1, 0.41, 0.6]]
+            ),
+            "text": lambda: artwork.words(rng),
+            "font": lambda: artwork.font(rng),
+        }
+
+    def table(self, model: Any, **given: Any) -> Table:
+        if model is Emitter:
+            source = self.rng.choice(["burst", "rate"])
+            given[source] = self.field(model, source)
+        elif "burst" in model.model_fields:
+            given["burst"] = self.field(model, "burst")
+        return super().table(model, **given)
+
+    def layer(self, kind: str, **given: Any) -> Table:
+        model = pkgutil.resolve_name(LAYER_MODELS[kind])
+        self.makers["keys"] = lambda: [self._key(model) for _ in range(self.rng.randint(1, 3))]
+        return self.table(model, **given)
+
+    def write(self, suffix: str, data: bytes) -> str:
+        self._file_count += 1
+        path = self._scene_path.with_name(f"{self._scene_path.stem}-{self._file_count}{suffix}")
+        path.write_bytes(data)
+        return path.name
+
+    def _key(self, model: Any) -> Table:
+        paths = ["opacity", "gain", *(f"transform.{name}" for name in Transform.model_fields), *model.paint_keys]
+        values = {}
+        for path in self.rng.sample(paths, 2):
+            holder, _, name = path.rpartition(".")
+            values[path] = self.field(
+                {"transform": Transform, "glare": GlareSettings, "sun": Sun, "stage": Stage}.get(holder, model), name
+            )
+        return self.table(LayerKey, set=values)
+
+    def _colour(self) -> str:
+        wide = f"color(display-p3 {' '.join(self.rng.choices(['0', '0.4', '1'], k=3))})"
+        return wide if self.rng.random() < 0.15 else artwork.colour(self.rng)
+
+    def _light(self) -> list[float]:
+        return [self.value(Amount, (0, 3)) for _ in range(3)]
+
+    def _curve(self) -> list[list[Any]]:
+        return self._stops(lambda: self.value(Amount))
+
+    def _stops(self, make: Callable[[], Any]) -> list[list[Any]]:
+        keys = sorted(self.value(Key, (0, 1.5)) for _ in range(self.rng.choice([1, 1, 2, 4])))
+        return [[key, make()] for key in keys]
