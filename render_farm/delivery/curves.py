@@ -3,7 +3,7 @@
 import numpy as np
 
 from render_farm.arrays import F64
-from render_farm.delivery.settings import PQ_PEAK_NITS
+from render_farm.delivery.settings import PQ_PEAK_NITS as PQ_PEAK_NITS
 from render_farm.exact.maths import Real, log, power, saturate
 
 # HLG is relative. It is made for the reference display of BT.2100, on which 203 nits is 75% of the signal.

@@ -2,10 +2,8 @@
 
 import struct
 import zlib
-from typing import cast
 
 import av
-from av.video.codeccontext import VideoCodecContext
 
 from render_farm.delivery.av_frames import plane_rows, tag
 from render_farm.delivery.mastering import Mastering
@@ -25,7 +23,7 @@ def encode_png(coded: Coded, signal: Signal, provenance: str, mastering: Masteri
     for channel, plane in enumerate(coded.planes):
         rows[:, channel::channels] = plane
     tag(frame, signal)
-    context = cast(VideoCodecContext, av.CodecContext.create("png", "w"))
+    context = av.CodecContext.create("png", "w")
     context.width, context.height, context.pix_fmt = width, height, frame.format.name
     context.thread_count = 1
     context.options = {"pred": "up", "compression_level": "3"}

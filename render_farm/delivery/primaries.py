@@ -40,7 +40,7 @@ def _inverse(matrix: F64) -> F64:
 
 def _white_xyz(primaries: Primaries) -> F64:
     x, y = primaries.white
-    return np.array([x, y, 1 - x - y]) / y
+    return np.array([x / y, 1, (1 - x - y) / y])
 
 
 def _to_xyz(primaries: Primaries) -> F64:
@@ -55,4 +55,5 @@ def rgb_to_rgb(source: Primaries, target: Primaries) -> F64:
         return np.eye(3)
     cone_gains = transform(_BRADFORD, _white_xyz(target)) / transform(_BRADFORD, _white_xyz(source))
     cones = cone_gains[:, None] * transform(_BRADFORD, _to_xyz(source))
-    return transform(_inverse(_to_xyz(target)), transform(_inverse(_BRADFORD), cones))
+    matrix: F64 = transform(_inverse(_to_xyz(target)), transform(_inverse(_BRADFORD), cones))
+    return matrix

@@ -19,11 +19,12 @@ from render_farm.picture import FULL_HD
 # Called with the frames done and the frames to do, from any thread.
 Progress = Callable[[int, int], None]
 
-# What all the workers may hold at 1080p and below. It grows with the frame, up to half of the machine's memory.
+# What all the workers may hold at 1080p and below. Larger frames are work for larger machines, so it grows with the
+# square of their area, up to half of the machine's memory.
 _BUDGET_BYTES = 1100 << 20
 _WORKER_BYTES = 8 << 20
-_BYTES_PER_PIXEL = {"hevc": 120, "h264": 90, "prores": 40, "png": 40, "exr": 40}
-_SLOW_PRESET_FACTOR = 2.5
+_BYTES_PER_PIXEL = {"hevc": 260, "h264": 150, "prores": 80, "png": 40, "exr": 30}
+_SLOW_PRESET_FACTOR = 1.7
 
 
 def core_count() -> int:
@@ -32,8 +33,8 @@ def core_count() -> int:
 
 def worker_count(job: Job, chunk_count: int, cores: int) -> int:
     """As many as cores and memory allow, less any that would not shorten the last round of chunks."""
-    pixels = math.prod(job.footage.size)
-    budget = _BUDGET_BYTES * max(1, pixels / math.prod(FULL_HD))
+    area = max(1, math.prod(job.footage.size) / math.prod(FULL_HD))
+    budget = _BUDGET_BYTES * area * area
     most = max(1, min(cores, int(min(budget, spare_memory_bytes()) / studio_bytes(job))))
     return math.ceil(chunk_count / math.ceil(chunk_count / most))
 
@@ -55,7 +56,7 @@ def encoder_thread_count(workers: int, cores: int) -> int:
 
 def _bytes_per_pixel(job: Job, output: Output) -> float:
     encoding = job.stream(output).encoding
-    looks_far_ahead = encoding and PRESETS.index(encoding.preset) > PRESETS.index("superfast")
+    looks_far_ahead = encoding and PRESETS.index(encoding.preset) > PRESETS.index("veryfast")
     return _BYTES_PER_PIXEL[output.format.codec] * (_SLOW_PRESET_FACTOR if looks_far_ahead else 1)
 
 
