@@ -66,13 +66,17 @@ Shift = Annotated[float, Field(ge=-16, le=16, strict=True)]
 
 MAX_KEYS = 10_000
 
+_MOST_FAULTS_SHOWN = 20
+
 
 def describe_faults(error: ValidationError, place: tuple[Step, ...]) -> str:
-    """One line that gives every fault with its path."""
+    """One line that gives each fault with its path, up to a readable number."""
     faults = [
         (format_path((*place, *fault["loc"])), fault["msg"].removeprefix("Value error, ").replace("Input s", "s"))
-        for fault in error.errors()
+        for fault in error.errors()[:_MOST_FAULTS_SHOWN]
     ]
+    if (rest := error.error_count() - _MOST_FAULTS_SHOWN) > 0:
+        faults.append(("", f"and {rest} more"))
     return "; ".join(f"{path}: {text}" if path else text for path, text in faults)
 
 

@@ -107,6 +107,8 @@ def test_under_ghosting_a_frame_alone_equals_that_of_a_run(keyed, device, docume
         ("scene.seed = 3", "no such value"),
         ("scene.dot.sprite.radius = [0.2, 0.3]", "not paint"),
         ("scene.dot.spin = 3", "not paint"),
+        ("scene.inks.region.x = [0, 0.5]", "not paint"),
+        ('scene.inks.sprite.colors = ["#fff"]', "as long as the scene's (4)"),
         ('scene.dot.key = "spot"', "not paint"),
         ("scene.dot.opacity = 2", "layers[0].opacity: must be less than or equal to 1"),
         ("scene.dot.opacity = 2027-01-01", "must be a number"),

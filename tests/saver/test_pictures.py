@@ -1,6 +1,7 @@
 """Pixels, against the format's own pictures and against a browser's canvas."""
 
 import base64
+import json
 import math
 from fractions import Fraction
 from pathlib import Path
@@ -12,6 +13,7 @@ import pytest
 from render_farm import Clip, Picture, Size, hashes, load_scene
 from render_farm.scene.presets import preset_paths
 from render_farm.systems.saver.links import link_edges
+from tests.paint.twin import lattice_hash
 from tests.saver import gallery
 from tests.saver.scenes import (
     CENTRE,
@@ -77,6 +79,53 @@ def test_large_shapes_match_a_browsers_canvas(browser_page):
         difference = srgb_bytes(document, 4, WINDOW, viewport=WINDOW) - theirs
         assert painted(theirs).mean() > 0.2, name
         assert psnr(difference[painted(theirs)]) > 40, name
+
+
+FIELD = {"type": "field", "scale": 2.5, "bands": ["#1b1a3a", "#0078bf", "#ffe800"], "octaves": 3, "warp": 0.4}
+FIELD |= {"drift": {"period": 20000, "amount": 0.3}}
+LOOKS = {
+    "ghosting": {"ghosting": 0.6},
+    "finish": {"finish": {"grain": 1, "dither": 1, "animate": True}},
+    "smooth field": {"background": FIELD | {"quantize": 0}},
+    "banded field": {"background": FIELD | {"quantize": 4}},
+}
+
+
+def test_ghosting_fields_and_the_finish_match_a_browsers_canvas(browser_page):
+    for name, look in LOOKS.items():
+        document = gallery.staged(gallery.SHAPES) | {"referenceViewport": 540} | look
+        ours = srgb_bytes(document, 4, WINDOW, viewport=WINDOW, field_blocks=True)
+        assert psnr(ours - in_browser(browser_page, document)) > 36, name
+
+
+def test_the_lattice_hash():
+    for i, j, seed, word in ((0, 0, 1, 2328593439), (1, 2, 3, 1631111411), (-1, -1, 71, 1944717469)):
+        assert lattice_hash(np.array([i]), np.array([j]), seed)[0] == word
+
+
+@pytest.mark.parametrize(
+    ("seed", "at", "u", "v", "colour"),
+    [
+        (1, 0, 0, 0, (255, 232, 0)),
+        (1, 1.234, 0.77, 0.21, (255, 232, 0)),
+        (4294967295, 39.999, 0.013, 0.5, (27, 26, 58)),
+    ],
+)
+def test_the_colours_of_the_thermal_field(saver_cases, seed, at, u, v, colour):
+    field = json.loads((saver_cases / "newer" / "thermal-field.json").read_text("utf-8"))["background"]
+    picture = srgb_bytes(scene(layer(opacity=0), background=field, seed=seed), at, (400, 400))
+    assert picture[int(400 * v), int(400 * u)] == pytest.approx(colour, abs=0.2)
+
+
+@pytest.mark.parametrize(("ghosting", "gain"), [(0.9, 10), (0.95, 20)])
+def test_what_ghosting_settles_at(ghosting, gain):
+    sky = {"type": "gradient", "stops": [{"at": at, "color": "#000"} for at in (0, 1)]}
+    sky["band"] = {"color": "#fff", "height": 0.1}
+    light = layer(position=CENTRE, opacity=0.04, blend="lighter")
+    veil = layer(position={"x": 0.2, "y": 0.5}, opacity=0.04)
+    picture = srgb_bytes(scene(light, veil, background=sky, ghosting=ghosting), 3)[..., 0] / 255
+    expected = 0.04 * gain, 0.04 / (1 - ghosting * 0.96), 1 / (1 + ghosting)
+    assert (picture[45, 80], picture[45, 32], picture[88, 80]) == pytest.approx(expected, abs=0.002)
 
 
 def test_every_case_and_preset_draws(saver_cases):
@@ -153,3 +202,11 @@ def test_over_a_bed_the_outgoing_scene_lies_on_top():
     picture = srgb_bytes(FADE | {"bed": scene(layer(opacity=0), background=solid("#0000ff"))}, 2.5)
     assert picture[45, 80] == pytest.approx([127.5, 63.75, 63.75], abs=0.2)
     assert picture[0, 0] == pytest.approx([0, 0, 255], abs=0.2)
+
+
+@pytest.mark.parametrize("blend", ["lighter", "screen", "multiply"])
+def test_during_a_fade_a_blend_does_not_reach_the_bed(blend):
+    dot = scene(layer(DOT | {"color": "#ff0000"}, position=CENTRE, blend=blend))
+    fade = sequence(segment("out", scene(layer(opacity=0)), {"type": "fade", "dur": 1000}), segment("in", dot))
+    picture = srgb_bytes(fade | {"bed": scene(layer(opacity=0), background=solid("#0000ff"))}, 2.5)
+    assert picture[45, 80] == pytest.approx([127.5, 0, 127.5], abs=0.2)

@@ -11,6 +11,7 @@ from render_farm import Clip, Picture, SceneOptions, Size, frames, load_scene
 from render_farm.errors import InputError
 from render_farm.scene.keyframes import Animation, Key
 from render_farm.scene.saver.mixing import mix_scenes, mix_values
+from render_farm.scene.saver.sequence import Schedule, transition_progress
 from render_farm.scene.saver.steering import resolve_path, signature
 from render_farm.scene.saver.timeline import animate
 from render_farm.systems.stage import Stage
@@ -169,6 +170,21 @@ def test_a_morph_restarts_the_clock_and_rounds_sides():
     before, after = (scene(layer(DOT | {"kind": "polygon", "sides": sides})) for sides in (3, 6))
     (part,) = system(sequence(segment("a", before, MORPH), segment("b", after))).playing(at(2500))
     assert (part.local_ms, part.moment.spec.layers[0].sprite.sides) == (500, 5)
+
+
+def test_links_that_a_morph_brings_cap_the_count_whatever_was_played_before():
+    before, after = (
+        scene(layer(count=150, **links), referenceViewport=540) for links in ({}, {"links": {"mode": "chain"}})
+    )
+    player = system(sequence(segment("a", before, MORPH), segment("b", after)))
+    assert [player.describe(at(t))["scenes"][0]["entities"] for t in (2000, 2500)] == [[300], [200]]
+
+
+@pytest.mark.parametrize(("time_ms", "progress"), [(4400, 0.15625), (13200, 0.84375)])
+def test_the_progress_of_wrap_idents_morphs(saver_cases, time_ms, progress):
+    schedule = Schedule(json.loads((saver_cases / "timed" / "wrap-ident.sequence.json").read_text("utf-8")))
+    index, local_s, _ = schedule.cue(at(time_ms))
+    assert transition_progress(schedule.entrance(index), local_s) == progress
 
 
 def test_member_order_that_breaks_a_morph_changes_the_digest():

@@ -8,6 +8,7 @@ from fractions import Fraction
 import pytest
 
 from render_farm.errors import InputError
+from render_farm.scene.assets import MAX_SCENE_BYTES
 from render_farm.scene.load import load_scene
 from render_farm.scene.saver.validate_sequence import check_document
 from tests.saver.gallery import EVERY_SPRITE
@@ -245,3 +246,22 @@ def test_a_damaged_document_is_refused_or_plays():
             continue
         played += len(player.draw(Fraction(9, 4), "hdr"))
     assert 20 < played < 200
+
+
+@pytest.mark.filterwarnings("error")
+def test_links_may_fade_out_over_the_least_distance():
+    links = {"mode": "chain", "falloff": True, "maxDist": 5e-324}
+    (painting,) = system(scene(layer(count=2, links=links))).draw(Fraction(0), "hdr")
+    assert painting.picture.batches[0].records["opacity"].tolist() == [0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("padding", "fields", "message"),
+    [(MAX_SCENE_BYTES, "", "larger than a scene's limit"), (0, f"keys = [{'1,' * 50}]", "; and 30 more$")],
+    ids=["size", "faults"],
+)
+def test_a_toml_layer_that_is_too_much_is_refused_briefly(tmp_path, padding, fields, message):
+    (tmp_path / "inner.json").write_text(json.dumps(scene()) + " " * padding)
+    (tmp_path / "scene.toml").write_text(f'version = 1\n[[layers]]\nkind = "saver"\nfile = "inner.json"\n{fields}')
+    with pytest.raises(InputError, match=message):
+        load_scene(tmp_path / "scene.toml")

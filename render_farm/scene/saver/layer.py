@@ -12,7 +12,7 @@ from pydantic import Field, PrivateAttr, StrictBool, ValidationInfo, field_seria
 
 from render_farm.drawing.fonts import Fonts, FontStyle, parse_font
 from render_farm.errors import InputError
-from render_farm.scene.assets import AssetFile, Assets, decode_text
+from render_farm.scene.assets import MAX_SCENE_BYTES, AssetFile, Assets, decode_text
 from render_farm.scene.fields import Layer, fault_at
 from render_farm.scene.keyframes import with_value
 from render_farm.scene.model import SceneOptions
@@ -108,7 +108,9 @@ class SaverLayer(Layer):
             if name is None:
                 document = _as_document(table["scene"])
             else:
-                document = parse_document(decode_text(assets.load(str(name)).data, name))
+                if len(data := assets.load(str(name)).data) > MAX_SCENE_BYTES:
+                    raise InputError(f"is larger than a scene's limit of {MAX_SCENE_BYTES >> 20} MiB")
+                document = parse_document(decode_text(data, name))
             for edit in edits:
                 document = _as_document(steered(document, *split_override(edit)))
             document = _checked(document, assets)

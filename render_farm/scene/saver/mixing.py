@@ -34,7 +34,12 @@ def mix_values(start: Any, end: Any, progress: float, name: str | int = "") -> A
     if name == "transform" and isinstance(start, dict) and isinstance(end, dict):
         unpaired = {member: value for member, value in _IDENTITY.items() if (member in start) != (member in end)}
         start, end = unpaired | start, unpaired | end
-    if name == "background" and isinstance(start, dict) and isinstance(end, dict) and start["type"] != end["type"]:
+    if (
+        name == "background"
+        and isinstance(start, dict)
+        and isinstance(end, dict)
+        and start.get("type") != end.get("type")
+    ):
         return end
     value = mix(start, end, progress, name, mix_values)
     if name in ("count", "octaves", "quantize") and is_number(value):

@@ -20,6 +20,7 @@ PREFIX = "scene."
 # What a table that is left out stands for.
 _IMPLIED: dict[str | int, Json] = {"transform": {}, "finish": {}, "background": DEFAULT_BACKGROUND}
 _NOT_PAINT = ("kind", "type", "key", "seed")
+_COUNTED = ("colors", "strings", "glyphs")
 
 
 class PaintKeys:
@@ -67,17 +68,18 @@ class PaintKeys:
             return f"holds {longer[0]}, which is keyed too: key one or the other"
         if path[2:] == ("sprite", "color") and "colors" in value_at(self.spelt_out, path[:3]):
             return "has no effect beside the sprite's colors: key those"
-        base = without_timeline(self.scene)
-        keyed = _written(base, path, value)
-        if path[-1] not in _NOT_PAINT:
-            if errors := errors_in(check_scene(keyed)):
-                return f"makes the scene invalid: {errors[0]}"
-            if signature(keyed) == signature(base):
-                return None
-        return "cannot be keyed, since it is not paint: entities are built from it"
+        if path[-1] in _COUNTED and not (isinstance(value, list) and len(value) == len(current)):
+            return f"must be a list as long as the scene's ({len(current)}), since entities pick from it"
+        if path[-1] not in _COUNTED and self._is_structure(path):
+            return "cannot be keyed, since it is not paint: entities are built from it"
+        errors = errors_in(check_scene(_written(without_timeline(self.scene), path, value)))
+        return f"makes the scene invalid: {errors[0]}" if errors else None
 
     def hint(self, name: str) -> str:
         return path_hint(self.spelt_out, dotted_form(name).removeprefix(self._prefix), self._prefix)
+
+    def _is_structure(self, path: ValuePath) -> bool:
+        return path[-1] in _NOT_PAINT or signature(with_value(self.spelt_out, path, None)) != signature(self.spelt_out)
 
     def _find(self, name: str | int) -> ValuePath | None:
         dotted = dotted_form(str(name))

@@ -139,7 +139,8 @@ class Artist:
         edges = link_edges(self.spec, links, heads.centre[:, 0], heads.centre[:, 1], viewport)
         alpha = heads.opacity[edges.first] if links.alpha is None else links.alpha * opacity
         if links.falloff and links.max_dist:
-            alpha = alpha * np.maximum(0, 1 - edges.length / (links.max_dist * viewport.unit))
+            reach = links.max_dist * viewport.unit
+            alpha = alpha * (1 - np.minimum(edges.length, reach) / reach)
         is_plain = links.color or not isinstance(self.spec.sprite, sprites.Shaped)
         colours = encoded(links.color or DEFAULT_INK) if is_plain else self._easel.colours[edges.first]
         starts, width = heads.centre[edges.first], viewport.length(links.width, default=1 / 1080, default_px=1)

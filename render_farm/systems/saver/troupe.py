@@ -64,7 +64,9 @@ class Troupe:
             fault = failure.errors()[0]
             raise InputError(f"keys bring {fault['loc'][-1]} to {fault['input']!r}: {fault['msg']}") from None
         viewport = Viewport(self._studio.width, self._studio.height, spec.units == "px", spec.reference_viewport)
-        structure = viewport, [(layer.get("key"), layer_structure(layer)) for layer in document["layers"]]
+        # Links are paint, but they cap a layer's scaled count.
+        built_from = [(layer.get("key"), "links" in layer, layer_structure(layer)) for layer in document["layers"]]
+        structure = viewport, built_from
         if structure != self._structure:
             self._structure, self._entities, kept = structure, _populate(spec, viewport, self.seed), {}
         artists = []
