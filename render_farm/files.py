@@ -18,7 +18,7 @@ def write_whole(path: Path, data: bytes) -> None:
     """Makes the folder, writes under a hidden name, and renames. On any failure the old file is untouched."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f".render-farm-{secrets.token_hex(6)}")
+        partial = path.parent / f".render-farm-{secrets.token_hex(6)}"
         try:
             partial.write_bytes(data)
             partial.replace(path)

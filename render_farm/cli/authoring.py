@@ -12,7 +12,6 @@ import click
 
 from render_farm.clip import Clip
 from render_farm.errors import InputError
-from render_farm.scene.load import find_scene, load_scene
 from render_farm.scene.model import Scene, SceneOptions
 
 if TYPE_CHECKING:
@@ -38,6 +37,7 @@ sheet_option = click.option(
 
 def sheet_cells(sheet: str, source: str, options: SceneOptions, scene: Scene, clip: Clip) -> list["Cell"]:
     from render_farm.farm.sheet import cells_over_seeds, cells_over_time
+    from render_farm.scene.load import load_scene
 
     match = re.fullmatch(r"(time|seeds)(?::([0-9]{1,9}))?", sheet)
     if not match or not 1 <= (count := int(match[2] or DEFAULT_CELLS)) <= MAX_CELLS:
@@ -50,6 +50,8 @@ def sheet_cells(sheet: str, source: str, options: SceneOptions, scene: Scene, cl
 
 def keep_rendering(source: str, options: SceneOptions, overwrite: bool, render: Callable[[Scene, bool], None]) -> None:
     """Calls `render(scene, overwrite)` now and after each save, until it is interrupted. A faulty save is reported."""
+    from render_farm.scene.load import find_scene, load_scene
+
     paths = {find_scene(source)}
     while True:
         # Taken first, so that a save during the work is noticed.

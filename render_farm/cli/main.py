@@ -1,5 +1,6 @@
 """The `render-farm` command: finds a subcommand, and turns errors into one line and an exit code."""
 
+import errno
 import logging
 import os
 import pkgutil
@@ -28,6 +29,7 @@ _COMMANDS = {
 }
 
 _INTERRUPTED = 130
+_LIST_BREAK = "\n  "  # Between the items of an error that lists several faults.
 
 
 class _LazyGroup(click.Group):
@@ -74,13 +76,15 @@ def run(arguments: list[str]) -> int:
     except MemoryError:
         return _fail("out of memory", MachineError.exit_code)
     except OSError as error:
-        return _fail(str(error), MachineError.exit_code)
+        return _fail(str(error), (InputError if error.errno == errno.ENAMETOOLONG else MachineError).exit_code)
     finally:
         log.removeHandler(handler)
 
 
 def _fail(message: str, exit_code: int) -> int:
-    click.echo(f"error: {message}", err=True)
+    # A name may hold a line feed or a terminal's control code.
+    lines = ("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line) for line in message.split(_LIST_BREAK))
+    click.echo("error: " + _LIST_BREAK.join(lines), err=True)
     return exit_code
 
 

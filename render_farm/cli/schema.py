@@ -3,7 +3,6 @@
 import click
 
 from render_farm.cli.options import print_json
-from render_farm.scene.schema import scene_schema
 
 
 @click.command("schema")
@@ -12,4 +11,6 @@ def command() -> None:
 
     Save it beside a scene, and start the scene with the line `#:schema scene.schema.json`.
     """
+    from render_farm.scene.schema import scene_schema
+
     print_json(scene_schema())

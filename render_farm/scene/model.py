@@ -1,17 +1,21 @@
 """A validated scene, and the options that change how one is loaded."""
 
+from __future__ import annotations
+
 import functools
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from render_farm.exact.hashes import digest
 from render_farm.picture import Size
-from render_farm.scene.assets import Asset
-from render_farm.scene.fields import Layer
+
+# The command line needs the options for `--help`, which must not wait for NumPy and pydantic.
+if TYPE_CHECKING:
+    from render_farm.scene.assets import Asset
+    from render_farm.scene.fields import Layer
 
 Aspect = Literal["landscape", "square", "portrait"]
 
@@ -54,6 +58,8 @@ class Scene:
     @functools.cached_property
     def digest(self) -> str:
         """Of what the layers say, seeds included and assets by name. Comments, layout and defaults do not count."""
+        from render_farm.exact.hashes import digest
+
         by_aspect = {aspect: _dumped(layers) for aspect, layers in self.layers_by_aspect.items()}
         return digest([json.dumps([_dumped(self.layers), by_aspect], sort_keys=True).encode()])
 

@@ -73,7 +73,8 @@ class FieldPainter:
         place = (
             origin,
             pitch,
-            cells / size_px,
+            # A hair less, since a browser gives a pixel centre on a border to the earlier cell.
+            cells / size_px * (1 - 1e-6 if field.cells else 1),
             (across, down),
             0 if field.cells else band.top_px // step_px,
             self._grid.across,

@@ -94,7 +94,7 @@ def particle_splats(moment: Moment, look: Look, shells: Sequence[Shell], time_s:
         lit = _burst_light(moment.position[:, smoke], shells, time_s, look.world)
         colours[:, smoke] = np.array(SMOKE_REC709)[:, None] + lit * live.trail_gain[smoke]
     level = moment.level * moment.flicker * _uncovered(live.birth_s + moment.age_s, live.crowded_s)
-    dim = look.dim(moment.position)
+    dim: Array = look.dim(moment.position)
     speed = np.sqrt(moment.velocity[0] * moment.velocity[0] + moment.velocity[1] * moment.velocity[1])
     stretch_s = np.minimum(np.float32(_STRETCH_S), _MAX_STRETCH * moment.size / (speed + np.float32(1e-9)))
     stretch_px = moment.velocity * (stretch_s * np.float32(_RADIUS_PER_SIZE * look.height_px))
