@@ -59,6 +59,7 @@ def test_names_take_defaults_variables_and_padding(tmp_path):
         (PLAIN.replace("1", "2"), "version: should be 1"),
         (PLAIN + "durration = 3", "did you mean 'duration'"),
         (PLAIN + "[matrix", "not valid TOML"),
+        pytest.param(PLAIN + "seed = " + "9" * 5000, "too many digits", id="long number"),
         (PLAIN + "seed = true", "seed: should be a number"),
         (PLAIN + "matrix.sead = [1]", "did you mean 'seed'"),
         (PLAIN + "matrix.seed = 1", "should be a list"),

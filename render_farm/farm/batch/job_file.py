@@ -6,7 +6,6 @@ import json
 import logging
 import math
 import os
-import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,10 +18,11 @@ from render_farm.farm.batch.names import NamePattern
 from render_farm.farm.batch.rows import Row, column_key, read_rows
 from render_farm.farm.batch.settings import Settings
 from render_farm.farm.batch.variant import Variant
-from render_farm.scene.assets import decode_text, read_file
+from render_farm.scene.assets import MAX_SCENE_BYTES, decode_text, read_file
 from render_farm.scene.fields import describe_faults, suggest
 from render_farm.scene.load import find_scene
 from render_farm.scene.presets import preset_paths
+from render_farm.scene.toml_text import parse_toml
 
 logger = logging.getLogger(__name__)
 
@@ -55,11 +55,9 @@ class Batch:
 def load_batch(path: str | os.PathLike[str]) -> Batch:
     """Refuses what is wrong with the job as a whole. What is wrong with one variant shows in the preflight."""
     path = Path(path)
-    text = decode_text(read_file(path), path)
+    text = decode_text(read_file(path, MAX_SCENE_BYTES), path)
     try:
-        return Batch(path, tuple(_Expansion(JobFile.model_validate(tomllib.loads(text)), path.parent).variants()))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: not valid TOML: {error}") from None
+        return Batch(path, tuple(_Expansion(JobFile.model_validate(parse_toml(text)), path.parent).variants()))
     except ValidationError as error:
         raise InputError(f"{path}: {describe_faults(error, ())}") from None
     except InputError as error:
@@ -177,9 +175,9 @@ def _declared_variables(source: str | Path) -> dict[str, Any] | None:
     """None for a scene that cannot be read, which its variants' preflight will explain."""
     try:
         path = find_scene(source)
-        text = decode_text(read_file(path), path)
-        declared = {} if path.suffix.lower() == ".json" else tomllib.loads(text).get("vars", {})
-    except (InputError, tomllib.TOMLDecodeError, RecursionError):
+        text = decode_text(read_file(path, MAX_SCENE_BYTES), path)
+        declared = {} if path.suffix.lower() == ".json" else parse_toml(text).get("vars", {})
+    except InputError:
         return None
     return declared if isinstance(declared, dict) else None
 
