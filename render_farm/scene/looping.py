@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from render_farm.clip import Clip
+from render_farm.scene.fields import as_written
 from render_farm.scene.model import Scene
 
 
@@ -30,6 +31,6 @@ def _laps_s(scene: Scene) -> Iterator[Fraction | None]:
         elif layer.kind == "saver":
             yield layer.duration_s if layer.scene.get("timeline", layer.scene).get("loop") is True else None
         elif layer.kind == "fireworks":
-            yield Fraction(str(layer.loop)) if layer.loop else None
+            yield as_written(layer.loop) if layer.loop else None
         elif layer.kind == "sparks":
             yield None

@@ -181,6 +181,12 @@ def test_a_day_of_sparks_is_judged_by_its_opening(tmp_path):
     assert item.code == "particles-refused" and "asks for 2,99" in item.message
 
 
+def test_a_layers_keys_reach_into_its_saver_scene(tmp_path):
+    load(tmp_path, saver(dots(key="stars")))
+    keyed = 'keys = [{ at = 1, set = { scene.stars.sprite.color = "#050505" } }]'
+    assert found(tmp_path, layer("saver", 'file = "scene.json"', keyed)) == [("low-contrast-layer", "layers[0]")]
+
+
 def test_the_suggested_gap_parts_the_cells(tmp_path):
     (item,) = advise(load(tmp_path, saver(dots(), menu(0.01))))
     assert len(item.boxes) == 2

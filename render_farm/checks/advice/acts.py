@@ -18,7 +18,7 @@ from render_farm.scene.saver.values import Json
 from render_farm.systems.saver.artist import Artist, Studio
 from render_farm.systems.saver.backgrounds import background_at
 from render_farm.systems.saver.entities import life_envelope
-from render_farm.systems.saver.performance import Performance
+from render_farm.systems.saver.performance import Direction, Performance
 
 JUDGED_S = Fraction(5)
 
@@ -39,7 +39,7 @@ class Role:
 
 
 class Act:
-    """A lone scene, a bed or a segment. It starts `start_s` into its player's own clock."""
+    """A lone scene, a bed or a segment. `direction` has its layer's keys, and its start on that layer's own clock."""
 
     def __init__(
         self,
@@ -48,16 +48,17 @@ class Act:
         path: ValuePath,
         scene: Json,
         seed: int,
+        direction: Direction,
         *,
-        start_s: Fraction = Fraction(0),
         duration_s: Fraction | None = None,
         bed: "Act | None" = None,
     ) -> None:
-        self.player, self.path, self.start_s, self.duration_s, self.bed = player, path, start_s, duration_s, bed
+        self.player, self.path, self.duration_s, self.bed = player, path, duration_s, bed
+        self.start_s, self._keys = direction.zero_s, [key for keys in direction.keys.keys.values() for key in keys]
         self._below, self._animation = below, animate(scene)
         layer, (width, height, *_) = player.layer, player.system.playing(Fraction(0))[0].moment.viewport
         self._studio = Studio(width, height, player.system.view.stretch, layer.loaded_fonts, layer.field_blocks)
-        self.performance = Performance(self._animation, seed, self._studio, has_background=False)
+        self.performance = Performance(self._animation, seed, self._studio, has_background=False, direction=direction)
         self.time_s = min(JUDGED_S, duration_s or JUDGED_S)
         self.time_ms = float(self.time_s * 1000)
         _, self.spec, self.viewport, self.artists = self.performance.moment(self.time_s)
@@ -66,8 +67,10 @@ class Act:
     def roles(self) -> list[Role]:
         lives = [layer.life for layer in self.spec.layers if layer.life]
         entered_s = [Fraction((life.enter or 0) + life.fade * (life.enter is not None)) / 1000 for life in lives]
-        times_s = list(dict.fromkeys([self.time_s, *sample_times(self._animation), *entered_s]))
-        documents = [self._animation.at(time_s) for time_s in times_s]
+        keyed_s = [max(Fraction(0), key.start_s + key.duration_s - self.start_s) for key in self._keys]
+        times_s = list(dict.fromkeys([self.time_s, *sample_times(self._animation), *entered_s, *keyed_s]))
+        # A moment is dearer than a document, but only it has the layer's keys in it.
+        documents = [self.performance.moment(t).document if keyed_s else self._animation.at(t) for t in times_s]
         roles = []
         for index, layer in enumerate(self.spec.layers):
             opacities = {time_s: _opacity(document, index) for time_s, document in zip(times_s, documents, strict=True)}
@@ -108,14 +111,15 @@ def _opacity(scene: Json, index: int) -> float:
 
 def acts_of(player: Player, below: Sequence[Player]) -> Iterator[Act]:
     seed = first_seed(player.layer.seed, 1)
-    document = reseeded(player.layer.scene, seed)
+    document, keys = reseeded(player.layer.scene, seed), player.layer.keys_by_scene()
     if not is_sequence(document):
-        yield Act(player, below, player.path, document, seed)
+        yield Act(player, below, player.path, document, seed, Direction(keys[-1]))
         return
     schedule, bed = Schedule(document), None
     if schedule.spec.bed:
-        yield (bed := Act(player, below, (*player.path, "bed"), schedule.spec.bed, schedule.bed_seed(seed)))
+        bed = Act(player, below, (*player.path, "bed"), schedule.spec.bed, schedule.bed_seed(seed), Direction(keys[-1]))
+        yield bed
     for index, segment in enumerate(schedule.spec.segments):
         path, own_seed = (*player.path, "segments", index, "scene"), schedule.segment_seed(index, seed)
-        start_s, duration_s = schedule.starts_s[index], schedule.durations_s[index]
-        yield Act(player, below, path, segment.scene, own_seed, start_s=start_s, duration_s=duration_s, bed=bed)
+        direction, duration_s = Direction(keys[index], schedule.starts_s[index]), schedule.durations_s[index]
+        yield Act(player, below, path, segment.scene, own_seed, direction, duration_s=duration_s, bed=bed)

@@ -16,6 +16,7 @@ from render_farm.clip import Clip
 from render_farm.delivery.curves import roll_off
 from render_farm.delivery.settings import PQ_PEAK_NITS
 from render_farm.picture import REFERENCE_WHITE_NITS
+from render_farm.scene.fields import as_written
 
 _SAMPLES = 8
 # Light that comes out within this share of the peak has no room left to get brighter.
@@ -50,7 +51,7 @@ def budget_advice(player: Player, end_s: Fraction) -> Iterator[Advisory]:
         return
     own_s = player.own_time_s(leaves_s)
     if lap_s := getattr(player.layer, "loop", None):
-        own_s = min(own_s, Fraction(str(lap_s)))
+        own_s = min(own_s, as_written(lap_s))
     facts = player.system.describe(max(Fraction(0), own_s - Fraction(1, 1000)))
     if facts.get("refused"):
         message = f"ambient shells lose {facts['refused']:,} particles to the budget of {facts['capacity']:,}"

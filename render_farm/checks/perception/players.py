@@ -8,7 +8,7 @@ from typing import Any
 from render_farm.drawing.layer import Drawing, DrawnLayer
 from render_farm.drawing.paint.painting import Painting
 from render_farm.picture import Range, Size
-from render_farm.scene.fields import Layer
+from render_farm.scene.fields import Layer, as_written
 from render_farm.scene.include import SceneLayer
 from render_farm.scene.keyframes import ValuePath
 from render_farm.scene.model import Scene
@@ -59,21 +59,17 @@ class Player:
 
     def span_s(self, duration_s: Fraction) -> tuple[Fraction, Fraction]:
         """When it is there, within a clip. The end is not after the start if it never is."""
-        starts = [zero_s + _exact(layer.start) for layer, zero_s in self._clocks()]
-        ends = [zero_s + _exact(layer.end) for layer, zero_s in self._clocks() if layer.end is not None]
+        starts = [zero_s + as_written(layer.start) for layer, zero_s in self._clocks()]
+        ends = [zero_s + as_written(layer.end) for layer, zero_s in self._clocks() if layer.end is not None]
         return max(Fraction(0), *starts), min([duration_s, *ends])
 
     def glides_s(self) -> list[tuple[Fraction, Fraction]]:
         """When its keys, and its holders', start and end."""
         return [
-            (zero_s + _exact(key.at), zero_s + _exact(key.at) + _exact(key.over))
+            (zero_s + as_written(key.at), zero_s + as_written(key.at) + as_written(key.over))
             for layer, zero_s in self._clocks()
             for key in layer.keys
         ]
-
-
-def _exact(seconds: float) -> Fraction:
-    return Fraction(str(seconds))
 
 
 def players_of(scene: Scene, size: Size) -> list[Player]:

@@ -71,15 +71,7 @@ def _without_saver_layer(player: Player, scene_path: ValuePath, index: int) -> l
 
 
 def _hidden(scene: dict[str, Any], indices: Iterable[int]) -> dict[str, Any]:
-    """Those layers stay, with no opacity, since the others draw their random numbers after them."""
-    from render_farm.scene.saver.steering import resolve_path
-
-    paths = [("layers", index, "opacity") for index in indices]
-    for path in paths:
-        scene = with_value(scene, path[:2], value_at(scene, path[:2]) | {"opacity": 0})
-    if "timeline" not in scene:
-        return scene
-    keys = [
-        key | {"value": 0} if resolve_path(scene, key["path"]) in paths else key for key in scene["timeline"]["keys"]
-    ]
-    return scene | {"timeline": scene["timeline"] | {"keys": keys}}
+    """Those layers stay, with their life over, since the others draw their random numbers after them."""
+    for index in indices:
+        scene = with_value(scene, ("layers", index), scene["layers"][index] | {"life": {"exit": 0, "fade": 0}})
+    return scene
