@@ -177,7 +177,7 @@ class SceneReader(Assets):
         declared |= given
         for steps, value in (edit for edit in edits if edit[0][0] == "vars"):
             set_value(document, steps, value)
-        document = {key: value if key == "vars" else filled(value, declared, (key,)) for key, value in document.items()}
+        document = filled(document, declared)
         is_alone = isinstance(layers := document.get("layers"), list) and len(layers) == 1
         for steps, value in (edit for edit in edits if edit[0][0] != "vars"):
             # In a scene of one layer, that layer's keys need no prefix.

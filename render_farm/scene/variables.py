@@ -29,16 +29,12 @@ def strings_in(value: Any) -> Iterator[str]:
             yield from strings_in(member)
 
 
-def filled(value: Any, variables: Mapping[str, Any], place: tuple[Step, ...]) -> Any:
-    """Replaces each `${name}` in the value's strings. A string that is one reference takes the variable's type."""
-    if isinstance(value, dict):
-        return {key: filled(member, variables, (*place, key)) for key, member in value.items()}
-    if isinstance(value, list):
-        return [filled(member, variables, (*place, index)) for index, member in enumerate(value)]
-    if not isinstance(value, str) or "${" not in value:
-        return value
+def filled(document: dict[str, Any], variables: Mapping[str, Any]) -> dict[str, Any]:
+    """Replaces each `${name}` outside `[vars]`. A string that is one reference takes the variable's type."""
+    length = 0
 
-    def look_up(reference: re.Match[str]) -> Any:
+    def look_up(reference: re.Match[str], place: tuple[Step, ...]) -> Any:
+        nonlocal length
         is_escaped, name = reference[1], reference[2].strip().removeprefix("vars.")
         if is_escaped:
             return reference[0][1:]
@@ -47,10 +43,19 @@ def filled(value: Any, variables: Mapping[str, Any], place: tuple[Step, ...]) ->
                 suggest(name, variables) if variables else "declare it under [vars], or write $${ for the characters"
             )
             raise InputError(f"{format_path(place)}: there is no variable {name!r}: {advice}")
+        if (length := length + len(str(variables[name]))) > MAX_FILLED_LENGTH:
+            raise InputError(f"{format_path(place)}: the variables come to more than {MAX_FILLED_LENGTH:,} characters")
         return variables[name]
 
-    if whole := _REFERENCE.fullmatch(value):
-        return copy.deepcopy(look_up(whole))
-    if sum(len(str(look_up(reference))) for reference in _REFERENCE.finditer(value)) > MAX_FILLED_LENGTH:
-        raise InputError(f"{format_path(place)}: its variables come to more than {MAX_FILLED_LENGTH:,} characters")
-    return _REFERENCE.sub(lambda reference: str(look_up(reference)), value)
+    def fill(value: Any, place: tuple[Step, ...]) -> Any:
+        if isinstance(value, dict):
+            return {key: fill(member, (*place, key)) for key, member in value.items()}
+        if isinstance(value, list):
+            return [fill(member, (*place, index)) for index, member in enumerate(value)]
+        if not isinstance(value, str) or "${" not in value:
+            return value
+        if whole := _REFERENCE.fullmatch(value):
+            return copy.deepcopy(look_up(whole, place))
+        return _REFERENCE.sub(lambda reference: str(look_up(reference, place)), value)
+
+    return {key: value if key == "vars" else fill(value, (key,)) for key, value in document.items()}

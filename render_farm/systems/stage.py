@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from render_farm.arrays import Array
 from render_farm.drawing.layer import Drawing
+from render_farm.errors import InputError
 from render_farm.exact.hashes import digest
 from render_farm.picture import Range, Size
 from render_farm.scene.model import Scene
@@ -14,6 +15,9 @@ from render_farm.systems.timed_layer import TimedLayer
 
 if TYPE_CHECKING:
     from render_farm.scene.include import SceneLayer
+
+# A layer may keep a whole frame on the device, at 8 bytes a pixel.
+MAX_LAYER_PIXELS = 1 << 30
 
 # By name, so that a render imports only the systems that it needs.
 _SYSTEMS = {
@@ -50,6 +54,8 @@ class Stage:
     def __init__(self, scene: Scene, size: Size) -> None:
         self.scene = scene
         self.layers = scene.layers_for(size)
+        if (count := _layer_count(scene, size)) > (most := MAX_LAYER_PIXELS // (size.width * size.height)):
+            raise InputError(f"the scene has {count} layers, and the limit at {size} is {most}")
         self.systems: list[System] = [pkgutil.resolve_name(_SYSTEMS[layer.kind])(layer, size) for layer in self.layers]
         self._timed = [TimedLayer(layer, system, size) for layer, system in zip(self.layers, self.systems, strict=True)]
 
@@ -65,6 +71,11 @@ class Stage:
 
     def describe(self, time_s: Fraction) -> list[dict[str, Any]]:
         return [timed.describe(time_s) for timed in self._timed]
+
+
+def _layer_count(scene: Scene, size: Size) -> int:
+    layers: tuple[Any, ...] = scene.layers_for(size)
+    return sum(_layer_count(layer.scene, size) if layer.kind == "scene" else 1 for layer in layers)
 
 
 class IncludedScene:

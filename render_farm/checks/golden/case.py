@@ -94,6 +94,8 @@ class Subject:
 
     def for_lock(self, written_in: Path, lock_folder: Path) -> Self:
         """This subject as a lock holds it. Its paths were `written_in` a folder."""
+        if any("\ud800" <= character <= "\udfff" for character in self.name):
+            raise InputError(f"a lock is UTF-8 text, which {self.name!a} is not: rename the file")
         if written_in == Path():
             find_scene(self.scene)  # Suggests the nearest preset for a misspelt one.
         names = self.load(written_in).assets if self.set else {}

@@ -33,7 +33,7 @@ MAX_PATTERN_TILES = 1024
 # Curves are true to this share of the picture's longer side: a third of a pixel across a 4K frame.
 _TOLERANCE = 1 / 12_000
 # What other work costs, counted as points.
-_POINTS_PER_STROKE = 16
+_POINTS_PER_DASH = 50
 _CLIP_POINTS_PER_POINT = 16
 _UNSEEN = {*DEFINITIONS, "title", "desc", "metadata", "style", "script", "view", "font", "font-face", "color-profile"}
 _RULES: tuple[WindingRule, ...] = ("nonzero", "evenodd")
@@ -204,9 +204,9 @@ class _Reader:
         if style.get("fill", "black") != "none":
             fill = self._painted(union(rings, style.word("fill-rule", *_RULES)), "fill", box, context)
         if style.get("stroke") != "none":
-            lines = dashes(lines, style)
-            self._spend(points=_POINTS_PER_STROKE * len(lines))
-            stroke = self._painted(stroked(lines, style, context.tolerance), "stroke", box, context)
+            drawn = dashes(lines, style)
+            self._spend(points=_POINTS_PER_DASH * max(len(drawn) - len(lines), 0))
+            stroke = self._painted(stroked(drawn, style, context.tolerance), "stroke", box, context)
         return (
             stroke + fill
             if style.get("paint-order").replace("markers", "").split()[:1] == ["stroke"]

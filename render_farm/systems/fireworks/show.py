@@ -1,11 +1,12 @@
 """Which shells are in the sky at a time."""
 
 import bisect
+import itertools
+import math
 from dataclasses import replace
 
 import numpy as np
 
-from render_farm.arrays import F64
 from render_farm.clip import MAX_TIME_S
 from render_farm.errors import InputError
 from render_farm.scene.fireworks import FireworksLayer
@@ -15,7 +16,9 @@ from render_farm.systems.fireworks.direction import Direction
 from render_farm.systems.fireworks.shells import AFTERGLOW_S, Shell
 from render_farm.systems.fireworks.world import World
 
-MAX_SHELLS_AT_ONCE = 500
+# So many of the largest shells still fit one buffer of splats.
+MAX_SHELLS_AT_ONCE, MAX_FILM_SHELLS_AT_ONCE = 500, 160
+_TARGETS_PER_SHELL = 750
 
 _LONGEST_AMBIENT_S = AFTERGLOW_S + 1.5  # From launch to the last particle.
 
@@ -37,7 +40,7 @@ class Show:
             self._rewind()
             self._forgotten_refusals = sum(launch.refused for launch in lap)
         self._spans_s = np.array([(shell.launch_s, shell.end_s) for shell in self.fixed]).reshape(-1, 2).T
-        _refuse_crowding(*self._spans_s)
+        _refuse_crowding(self.fixed, MAX_FILM_SHELLS_AT_ONCE if layer.quality == "film" else MAX_SHELLS_AT_ONCE)
 
     def _rewind(self) -> None:
         self._launches = self._scheduler.launches(self._ambient_until_s)
@@ -72,15 +75,20 @@ class Show:
         return self._forgotten_refusals + sum(launch.refused for launch in self._recent[:launched])
 
 
-def _refuse_crowding(starts_s: F64, ends_s: F64) -> None:
-    """Ambient shells that are planned later need no check: their pace and the pool bound them."""
-    starts_s, ends_s = np.sort(starts_s, kind="stable"), np.sort(ends_s, kind="stable")
-    counts = np.searchsorted(starts_s, starts_s, "right") - np.searchsorted(ends_s, starts_s, "right")
-    if counts.max(initial=0) > MAX_SHELLS_AT_ONCE:
-        peak_s = max(starts_s[counts.argmax()], 0)
-        raise InputError(
-            f"{counts.max()} shells are in the sky at {peak_s:g} s, over the limit of {MAX_SHELLS_AT_ONCE}"
-        )
+def _refuse_crowding(shells: list[Shell], most: int) -> None:
+    """Ambient shells do not count: their pool bounds them."""
+    changes = []
+    for shell in (shell for shell in shells if shell.order.cue is not None):
+        targets = shell.order.targets
+        weight = math.ceil(targets.places.shape[1] / _TARGETS_PER_SHELL) if targets else 1
+        changes += [(shell.launch_s, weight), (shell.end_s, -weight)]
+    changes.sort()
+    for (time_s, _), count in zip(changes, itertools.accumulate(change for _, change in changes), strict=True):
+        if count > most:
+            raise InputError(
+                f"over {most} cued shells are in the sky at {max(time_s, 0):g} s, "
+                f"where a glyph counts as one for each {_TARGETS_PER_SHELL} of its points"
+            )
 
 
 def _repeated(shells: list[Shell], period_s: float) -> list[Shell]:
