@@ -2,7 +2,7 @@
 
 import functools
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -26,7 +26,7 @@ def load_fonts(assets: Assets, texts: Iterable[tuple[str, FontStyle]], files: Se
 
     # A scene without text does not pay for loading HarfBuzz.
     from render_farm.drawing.fallback import clusters, is_emoji, one_line
-    from render_farm.drawing.pinned_fonts import EMOJI
+    from render_farm.drawing.pinned_fonts import EMOJI, read_pinned
     from render_farm.drawing.typeface import faces
 
     own_names = {name for file in own for face in faces(file) for name in face.names}
@@ -36,7 +36,7 @@ def load_fonts(assets: Assets, texts: Iterable[tuple[str, FontStyle]], files: Se
     used: set[FontFile] = set()
     has_plain_emoji = False
     for style, strings in by_style.items():
-        chain = _chain_to_choose_from(style, given)
+        chain = _shared_chain(style, given, read_pinned)
         if not any(generic_family(family) or family.casefold() in own_names for family in style.families):
             names, stand_in = ", ".join(style.families), chain.primary.face.family
             _warn_once(assets, f"no font file is given for {names}, so {stand_in} is used: name one with --font FILE")
@@ -55,11 +55,10 @@ def load_fonts(assets: Assets, texts: Iterable[tuple[str, FontStyle]], files: Se
 
 
 @functools.lru_cache(maxsize=64)
-def _chain_to_choose_from(style: FontStyle, given: Fonts) -> "FontChain":
+def _shared_chain(style: FontStyle, given: Fonts, find_pinned: Callable[[str], FontFile | None]) -> "FontChain":
     from render_farm.drawing.fallback import FontChain
-    from render_farm.drawing.pinned_fonts import read_pinned
 
-    return FontChain(style, given, read_pinned)
+    return FontChain(style, given, find_pinned)
 
 
 def _warn_once(assets: Assets, message: str) -> None:
