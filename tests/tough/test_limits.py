@@ -11,6 +11,7 @@ from render_farm.drawing.flatten import Line
 from render_farm.drawing.rings import area
 from render_farm.drawing.strokes import stroke_rings
 from render_farm.errors import InputError
+from render_farm.systems.fireworks import ambient
 from render_farm.systems.stage import Stage
 
 SIZE = Size(32, 18)
@@ -75,6 +76,13 @@ SMALL_SVGS_OF_MUCH_WORK = {
 def test_a_small_svg_cannot_ask_for_endless_work(load, cause):
     with pytest.raises(InputError, match=cause):
         load(SVG_LAYER, SMALL_SVGS_OF_MUCH_WORK[cause])
+
+
+def test_ambient_shells_that_end_for_good_are_planned_no_further(load, monkeypatch):
+    planned = []
+    monkeypatch.setattr(ambient, "wait_s", lambda unit: planned.append(unit) or 1.0)
+    Stage(load(FIREWORKS + "changes = [{ at = 5, ambient = false }]"), SIZE).state_hash(Fraction(9))
+    assert 1 < len(planned) <= 6
 
 
 def test_many_strokes_joined_in_groups_cover_what_they_should():

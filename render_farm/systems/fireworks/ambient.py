@@ -101,7 +101,7 @@ class Scheduler:
         for number in itertools.count():
             if len(landings_s) >= gate:
                 time_s = max(time_s, sorted(landings_s)[-gate])
-            if time_s >= until_s or not self._direction.has_ambient:
+            if time_s >= min(until_s, self._direction.ambient_end_s):
                 return
             landings_s = [landing_s for landing_s in landings_s if landing_s > time_s]
             seed = child_seed(self._layer.seed or 0, Stream.AMBIENT_SHELL, number)

@@ -1,6 +1,7 @@
 """The settings of a show that change over time."""
 
 import bisect
+import math
 from dataclasses import dataclass, replace
 
 from render_farm.exact.maths import smoothstep
@@ -22,7 +23,9 @@ class Direction:
         for change in self._changes:
             given = change.model_dump(exclude_defaults=True, exclude={"at", "over"})
             self._settings.append(replace(self._settings[-1], **given))
-        self.has_ambient = any(settings.ambient for settings in self._settings)
+        ends_s = zip(self._settings, [*self._times_s, math.inf], strict=True)
+        # No ambient shell launches from then on.
+        self.ambient_end_s = max((end_s for settings, end_s in ends_s if settings.ambient), default=-math.inf)
 
     def at(self, time_s: float) -> Settings:
         """The settings that a shell launched now is planned with."""
