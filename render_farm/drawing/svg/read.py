@@ -123,9 +123,7 @@ class _Reader:
     def _spend(self, *, visits: int = 0, points: int = 0) -> None:
         self._visits, self._points = self._visits + visits, self._points + points
         if self._visits > MAX_ELEMENTS or self._points > MAX_POINTS:
-            raise ValueError(
-                f"the drawing has more than {MAX_ELEMENTS:,} elements or {MAX_POINTS:,} points to draw"
-            )
+            raise ValueError(f"the drawing has more than {MAX_ELEMENTS:,} elements or {MAX_POINTS:,} points to draw")
 
     def _clipped(self, artwork: Artwork, region: Rings) -> Artwork:
         """Each shape is cut by all of the region."""
