@@ -18,13 +18,7 @@ fn pack_codes(sums: vec4i) -> vec2u {
     return rounded.xz | (rounded.yw << vec2u(16u));
 }
 
-@compute @workgroup_size(GROUP)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let tile = flat_group(group, groups) * GROUP + lane;
+fn run(tile: u32) {
     if tile >= tile_count() { return; }
     let own = band.top_px / TILE_PX * band.tiles_across + tile;
     let corner = tile_corner(tile);

@@ -4,12 +4,12 @@
 @group(1) @binding(0) var<uniform> settings: Settings;
 @group(1) @binding(1) var<storage, read> curves: array<f32>;
 @group(1) @binding(2) var<storage, read_write> codes: array<vec4u>;
-@group(1) @binding(3) var<storage, read_write> levels: array<atomic<u32>, 3>;  // Peak, then a 64-bit total.
+@group(1) @binding(3) var<storage, read_write> levels: array<atomic<u32>>;  // Peak, a 64-bit total, then cells.py's sums.
 @group(1) @binding(4) var<storage, read_write> history: array<u32>;
 @group(1) @binding(5) var<storage, read_write> chroma_sums: array<i32>;
 
 struct Quad { r: vec4f, g: vec4f, b: vec4f, a: vec4f }
-struct Coded { first: vec4i, second: vec4i, third: vec4i, alpha: vec4i, level: vec4u }
+struct Coded { first: vec4i, second: vec4i, third: vec4i, alpha: vec4i, level: vec4u, light: Quad }
 
 // Pixels beyond the frame repeat its edge.
 fn load_quad(x: vec4u, y: u32) -> Quad {
@@ -52,13 +52,14 @@ fn convert(x: vec4u, y: u32) -> Coded {
     var q = load_quad(x, y);
     q = Quad(weigh(q, TO_LIGHT[0]), weigh(q, TO_LIGHT[1]), weigh(q, TO_LIGHT[2]), q.a);
     if STAYS_LINEAR {
-        return Coded(vec4i(to_half4(q.r)), vec4i(to_half4(q.g)), vec4i(to_half4(q.b)), vec4i(to_half4(q.a)), vec4u());
+        return Coded(vec4i(to_half4(q.r)), vec4i(to_half4(q.g)), vec4i(to_half4(q.b)), vec4i(to_half4(q.a)), vec4u(), q);
     }
     if ROLLS_OFF {
         q = hold(q, LIGHT_LIMIT);
         q = amplify(q, look_up(1u, largest(q)));
     }
     q = hold(q, PEAK);
+    let light = q;
     let half = vec4f(0.5);
     let inside = (x < vec4u(band.width_px)) & vec4<bool>(y < band.height_px);
     let level = select(vec4u(), vec4u(whole(scale4(largest(q), LEVEL_SCALE), half)), inside);
@@ -84,6 +85,7 @@ fn convert(x: vec4u, y: u32) -> Coded {
         whole(weigh(q, TO_CODES[2]), chroma_rounding) + i32(ZERO_CODES.z),
         alpha,
         level,
+        light,
     );
 }
 
@@ -98,13 +100,19 @@ fn store_chroma_row(tile: u32, row: u32, sums: vec4i, spill: i32) {
     chroma_sums[at + 4u] = spill;
 }
 
-@compute @workgroup_size(GROUP)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let tile = flat_group(group, groups) * GROUP + lane;
+fn add_light(a: Quad, b: Quad) -> Quad { return Quad(add4(a.r, b.r), add4(a.g, b.g), add4(a.b, b.b), a.a); }
+fn tile_steps(sums: vec4f) -> u32 { return u32(add(mul(add(add(sums.x, sums.y), add(sums.z, sums.w)), CELL_SCALE), 0.5)); }
+
+fn add_to_cell(frame_tile: u32, light: Quad) {
+    let row = frame_tile / band.tiles_across * settings.cell_rows / ((band.frame_height_px + TILE_PX - 1u) / TILE_PX);
+    let at = 3u + row * settings.cell_columns + frame_tile % band.tiles_across * settings.cell_columns / band.tiles_across;
+    let cells = settings.cell_rows * settings.cell_columns;
+    atomicAdd(&levels[at], tile_steps(light.r));
+    atomicAdd(&levels[at + cells], tile_steps(light.g));
+    atomicAdd(&levels[at + 2u * cells], tile_steps(light.b));
+}
+
+fn run(tile: u32) {
     if tile >= tile_count() { return; }
     // Bit 0: lit now. Bit 1: lit last time, so its codes are stale.
     let frame_tile = band.top_px / TILE_PX * band.tiles_across + tile;
@@ -116,6 +124,7 @@ fn main(
     let x = corner.x + vec4u(0u, 2u, 4u, 6u);
     var peak = vec4u();
     var total = vec4u();
+    var light = Quad();
     var sums = vec4i();
     var spill = 0;
     for (var row = 0u; row < TILE_PX; row++) {
@@ -124,6 +133,7 @@ fn main(
         let odd = convert(x + 1u, y);
         peak = max(peak, max(even.level, odd.level));
         total += even.level + odd.level;
+        light = add_light(light, add_light(even.light, odd.light));
         let at = (y * settings.row_codes + corner.x) / 8u;
         codes[at] = vec4u(pair(even.first, odd.first));
         if SUBSAMPLES {
@@ -152,6 +162,7 @@ fn main(
 
     let sum = total.x + total.y + total.z + total.w;
     if sum != 0u {
+        add_to_cell(frame_tile, light);
         atomicMax(&levels[0], max(max(peak.x, peak.y), max(peak.z, peak.w)));
         if atomicAdd(&levels[1], sum) > ~sum { atomicAdd(&levels[2], 1u); }
     }
