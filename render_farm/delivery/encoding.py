@@ -17,9 +17,9 @@ class Encoding(NamedTuple):
     when_filled: str = ""
 
 
-# Large blocks, split only where there are edges, make empty sky cheap. Careful quantising wins back, in lit blocks
-# alone, what `ultrafast` loses.
-_SPARSE_LIGHT = "ctu=64:rskip=2:rskip-edge-threshold=1:rdoq-level=2:signhide=1:tu-inter-depth=2"
+# Large blocks make empty sky cheap. Small transforms and careful quantising win back, in lit blocks alone, what
+# `ultrafast` loses; there is no texture for its psychovisual search to keep.
+_SPARSE_LIGHT = "ctu=64:max-tu-size=16:tu-inter-depth=2:rdoq-level=2:signhide=1:psy-rd=0:lookahead-slices=0"
 # Wide soft glows show blocks at a quantiser that sparks on black hide, and they cost few bits at a finer one.
 _SOFT_LIGHT = "qp=17:ipratio=2"
 

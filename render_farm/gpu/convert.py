@@ -14,7 +14,8 @@ from render_farm.gpu.buffers import Buffer, ReadableBuffer
 from render_farm.gpu.canvas import Band, Canvas
 from render_farm.gpu.cells import CELL_STEPS, CELLS_ON_LONG_SIDE, CellGrid
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import TILE_PX, Kernel
+from render_farm.gpu.kernel import TILE_PX
+from render_farm.gpu.sparse import SparseKernel
 from render_farm.picture import Size
 
 Matrix = tuple[Rgb, Rgb, Rgb]
@@ -31,7 +32,6 @@ _CURVE_FIRST, _CURVE_LAST = (127 - 38) << 10, (127 + 18) << 10
 _SETTINGS = np.dtype(
     [(name, "u4") for name in ("plane_codes", "row_codes", "dither_phase", "cell_columns", "cell_rows")]
 )
-_GROUP = 32
 _SUMS_ACROSS = TILE_PX // 2 + 1
 _LEVELS_BYTES = 256 + 3 * CELLS_ON_LONG_SIDE * CELLS_ON_LONG_SIDE * 4
 _PLANE_STEP_PX = 64  # Keeps every band's offset a multiple of 256 bytes.
@@ -127,7 +127,7 @@ class Converter:
             compute = encoder.begin_compute_pass()
             for kernel in self._kernels:
                 for band in canvas.bands:
-                    kernel.dispatch(compute, band.group, -(-band.tile_count // _GROUP), **self._buffers(band))
+                    kernel.dispatch(compute, band, **self._buffers(band))
             compute.end()
             self._output.fetch(encoder)
             self._device.wgpu.queue.submit([encoder.finish()])
@@ -162,8 +162,8 @@ def _no_curves() -> Array:
     return np.zeros(1, np.float32)
 
 
-def _kernels(device: Device, conversion: Conversion) -> list[Kernel]:
-    shared: dict[str, Any] = {"Settings": _SETTINGS, "GROUP": _GROUP, "SUMS_ACROSS": _SUMS_ACROSS}
+def _kernels(device: Device, conversion: Conversion) -> list[SparseKernel]:
+    shared: dict[str, Any] = {"Settings": _SETTINGS, "SUMS_ACROSS": _SUMS_ACROSS}
     to_codes: tuple[tuple[float, ...], ...] = conversion.to_codes
     zero_codes = conversion.zero_codes
     finishing = []
@@ -171,12 +171,11 @@ def _kernels(device: Device, conversion: Conversion) -> list[Kernel]:
         extra_bits = CHROMA_BITS - conversion.bits
         to_codes = (to_codes[0], *(tuple(weight * (1 << extra_bits) for weight in row) for row in to_codes[1:]))
         finishing.append(
-            Kernel(device, "entry", "chroma", **shared, SUM_SHIFT=extra_bits + 4, NEUTRAL_CODE=zero_codes[1])
+            SparseKernel(device, "chroma", **shared, SUM_SHIFT=extra_bits + 4, NEUTRAL_CODE=zero_codes[1])
         )
         zero_codes = (zero_codes[0], 0, 0)
-    convert = Kernel(
+    convert = SparseKernel(
         device,
-        "entry",
         "convert",
         **shared,
         CURVE_FIRST=_CURVE_FIRST,

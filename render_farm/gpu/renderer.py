@@ -6,7 +6,7 @@ from typing import Any, Protocol
 from render_farm.drawing.layer import Drawing
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import Kernel
+from render_farm.gpu.sparse import SparseKernel
 
 # By name, so that a render imports and compiles only the passes that it needs.
 _PASSES = {
@@ -16,7 +16,6 @@ _PASSES = {
     "Space": "render_farm.gpu.space.space_pass:SpacePass",
 }
 
-_SWEEP_GROUP, _SWEEP_TILES_EACH = 32, 16
 
 
 class LayerPass(Protocol):
@@ -32,7 +31,7 @@ class Renderer:
     def __init__(self, device: Device) -> None:
         self._device = device
         self._passes: dict[tuple[str, int], LayerPass] = {}
-        self._sweep = Kernel(device, "sweep", GROUP=_SWEEP_GROUP, TILES_EACH=_SWEEP_TILES_EACH)
+        self._sweep = SparseKernel(device, "sweep")
 
     def draw(self, drawing: Drawing, canvas: Canvas, *, fetch: bool = False) -> None:
         """Queues the frame and returns at once. `fetch` says that the host will read it."""
@@ -46,7 +45,7 @@ class Renderer:
                 seen.append(kind)
             compute = encoder.begin_compute_pass()
             for band in canvas.bands:
-                self._sweep.dispatch(compute, band.group, -(-band.tile_count // (_SWEEP_GROUP * _SWEEP_TILES_EACH)))
+                self._sweep.dispatch(compute, band)
             compute.end()
             if fetch:
                 canvas.pixels.fetch(encoder)

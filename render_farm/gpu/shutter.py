@@ -5,10 +5,9 @@ import numpy as np
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import Kernel
+from render_farm.gpu.sparse import SparseKernel
 
 _SETTINGS = np.dtype([("exposure", "u4"), ("sample", "u4"), ("sample_count", "u4"), ("share", "f4")])
-_GROUP = 64
 
 
 class Shutter:
@@ -16,7 +15,7 @@ class Shutter:
 
     def __init__(self, device: Device) -> None:
         self._device = device
-        self._kernel = Kernel(device, "entry", "shutter", Settings=_SETTINGS, GROUP=_GROUP)
+        self._kernel = SparseKernel(device, "shutter", Settings=_SETTINGS)
         self._settings = Buffer(device, "shutter settings", uniform=True)
         self._band_buffers: list[tuple[Buffer, Buffer]] = []
         self._exposure = 0
@@ -35,6 +34,6 @@ class Shutter:
                 sums.reserve(16 * canvas.size.width * band.height_px)
                 exposures.reserve(4 * band.tile_count)
                 buffers = {"settings": self._settings.wgpu, "sums": sums.wgpu, "exposures": exposures.wgpu}
-                self._kernel.dispatch(compute, band.group, -(-band.tile_count // _GROUP), **buffers)
+                self._kernel.dispatch(compute, band, **buffers)
             compute.end()
             self._device.wgpu.queue.submit([encoder.finish()])

@@ -18,18 +18,24 @@ fn pack_codes(sums: vec4i) -> vec2u {
     return rounded.xz | (rounded.yw << vec2u(16u));
 }
 
-fn run(tile: u32) {
-    if tile >= tile_count() { return; }
-    let own = band.top_px / TILE_PX * band.tiles_across + tile;
-    let corner = tile_corner(tile);
-    let left = u32(corner.x != 0u);
-    let above = select(own - band.tiles_across, own, own < band.tiles_across);
-    if (history[own] | history[own - left] | history[above] | history[above - left]) == 0u { return; }
+fn in_frame(tile: u32) -> u32 { return band.top_px / TILE_PX * band.tiles_across + tile; }
+fn tile_above(own: u32) -> u32 { return select(own - band.tiles_across, own, own < band.tiles_across); }
 
+fn wants(tile: u32) -> bool {
+    let own = in_frame(tile);
+    let above = tile_above(own);
+    let left = u32(tile % band.tiles_across != 0u);
+    return (history[own] | history[own - left] | history[above] | history[above - left]) != 0u;
+}
+
+fn run(tile: u32) {
+    let own = in_frame(tile);
+    let above = tile_above(own);
+    let corner = tile_corner(tile);
     var spilt = vec4i();
-    if above != own { spilt = row_sums(above, 4u, left == 1u); }
+    if above != own { spilt = row_sums(above, 4u, corner.x != 0u); }
     for (var row = 0u; row < 4u; row++) {
-        let sums = row_sums(own, row, left == 1u) + spilt;
+        let sums = row_sums(own, row, corner.x != 0u) + spilt;
         spilt = vec4i();
         let cb = (sums << vec4u(16u)) >> vec4u(16u);
         let at = ((corner.y + 2u * row) * settings.row_codes + settings.plane_codes + corner.x / 2u) / 4u;

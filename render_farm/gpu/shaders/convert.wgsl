@@ -1,4 +1,4 @@
-// Turns a band's light into codes, one tile an invocation and four pixels at a time. Twin: tests/delivery/twin.py.
+// Turns a band's light into codes, a tile and four pixels at a time. Twin: tests/delivery/twin.py.
 // Reads the band and `curves`. Writes `codes`, `levels`, `history`, and `chroma_sums` for chroma.wgsl to finish.
 
 @group(1) @binding(0) var<uniform> settings: Settings;
@@ -112,14 +112,16 @@ fn add_to_cell(frame_tile: u32, light: Quad) {
     atomicAdd(&levels[at + 2u * cells], tile_steps(light.b));
 }
 
-fn run(tile: u32) {
-    if tile >= tile_count() { return; }
+fn wants(tile: u32) -> bool {
     // Bit 0: lit now. Bit 1: lit last time, so its codes are stale.
     let frame_tile = band.top_px / TILE_PX * band.tiles_across + tile;
     let seen = ((history[frame_tile] << 1u) | u32(is_lit(tile))) & 3u;
     history[frame_tile] = seen;
-    if seen == 0u { return; }
+    return seen != 0u;
+}
 
+fn run(tile: u32) {
+    let frame_tile = band.top_px / TILE_PX * band.tiles_across + tile;
     let corner = tile_corner(tile);
     let x = corner.x + vec4u(0u, 2u, 4u, 6u);
     var peak = vec4u();

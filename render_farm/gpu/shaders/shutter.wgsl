@@ -1,14 +1,14 @@
-// One invocation a tile: adds it to a float32 sum or, for the last sample, replaces it with the mean.
+// Adds each lit tile to a float32 sum or, for the last sample, replaces it with the mean.
 
 @group(1) @binding(0) var<uniform> settings: Settings;
 @group(1) @binding(1) var<storage, read_write> sums: array<vec4f>;
 // For each tile, the last exposure in which any sample lit it. A tile's sums mean nothing in any other.
 @group(1) @binding(2) var<storage, read_write> exposures: array<u32>;
 
+fn wants(tile: u32) -> bool { return exposures[tile] == settings.exposure || is_lit(tile); }
+
 fn run(tile: u32) {
-    if tile >= tile_count() { return; }
     let has_sums = exposures[tile] == settings.exposure;
-    if !has_sums && !is_lit(tile) { return; }
     exposures[tile] = settings.exposure;
     let is_last = settings.sample + 1u == settings.sample_count;
     if is_last { stamps[tile] = band.stamp; }
