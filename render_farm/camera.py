@@ -6,7 +6,7 @@ from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.device import Device
 from render_farm.gpu.renderer import Renderer
 from render_farm.gpu.shutter import Shutter
-from render_farm.picture import Picture
+from render_farm.picture import Picture, Range
 from render_farm.systems.stage import Stage
 
 
@@ -23,14 +23,17 @@ class Camera:
             self._shutter = Shutter(device) if picture.shutter_s else None
         self._canvases: list[Canvas] = []
 
-    def shoot(self, time_s: Fraction, *, fetch: bool = False) -> Canvas:
-        """Queues a frame. Its canvas is drawn over `depth` shots later. `fetch` says that the host will read it."""
+    def shoot(self, time_s: Fraction, range: Range | None = None, *, fetch: bool = False) -> Canvas:
+        """Queues a frame, by default for the picture's range. Its canvas is drawn over `depth` shots later.
+
+        `fetch` says that the host will read it.
+        """
         canvas = self._canvases.pop(0) if len(self._canvases) == self._depth else self._new_canvas()
         self._canvases.append(canvas)
         moments_s = self._picture.sample_times(time_s)
         for sample, moment_s in enumerate(moments_s):
             self._renderer.draw(
-                self._stage.draw(moment_s, self._picture.range), canvas, fetch=fetch and not self._shutter
+                self._stage.draw(moment_s, range or self._picture.range), canvas, fetch=fetch and not self._shutter
             )
             if self._shutter:
                 self._shutter.gather(canvas, sample, len(moments_s))

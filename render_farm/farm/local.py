@@ -50,8 +50,8 @@ def studio_bytes(job: Job) -> float:
 
 
 def encoder_thread_count(workers: int, cores: int) -> int:
-    """An encoder's threads often wait on one another, so it takes twice its share to keep the cores busy."""
-    return min(cores, math.ceil(2 * cores / workers))
+    """An encoder's threads often wait on one another, and chunks end unevenly, so it takes well over its share."""
+    return min(cores, math.ceil(4 * cores / workers))
 
 
 def _bytes_per_pixel(job: Job, output: Output) -> float:

@@ -28,19 +28,19 @@ def capture(
     """With no device, only the states. Planes are those of an HDR10 and an SDR video with default settings."""
     size = Size.parse(subject.size)
     stage = Stage(scene, size)
-    rigs = {
-        range: (
-            Camera(stage, subject.picture(range), device, depth=1),
-            Converter(device, size, replace(signal, dither_seed=scene.seed).conversion()),
-        )
+    # One camera for both ranges, so that they share what is the same in each, such as a history of ghosting.
+    camera = device and Camera(stage, subject.picture("hdr"), device, depth=1)
+    converters = {
+        range: Converter(device, size, replace(signal, dither_seed=scene.seed).conversion())
         for range, signal in _SIGNALS.items()
         if device
     }
     frames = {}
     for number, time_s in times_s.items():
         ranges = {}
-        for range, (camera, converter) in rigs.items():
-            canvas = camera.shoot(time_s, fetch=True)
+        for range, converter in converters.items():
+            assert camera
+            canvas = camera.shoot(time_s, range, fetch=True)
             pixel_hash = digest([pixels := canvas.read()])
             onlooker(number, range, pixel_hash, pixels)
             ranges[range] = RangeHashes(pixel_hash, digest(converter.convert(canvas).planes))
