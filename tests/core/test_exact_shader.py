@@ -65,3 +65,9 @@ def test_the_knee_is_the_identity_then_rises_towards_white(each_device, monkeypa
     assert (np.diff(kneed[::10]) > 0).all()
     assert kneed[180] < 1
     assert 0.999 < kneed[-1] < 1
+
+
+def test_a_multiplication_by_one_does_not_undo_the_fence(each_device, monkeypatch):
+    values = np.random.default_rng(4).random(1 << 12, np.float32)
+    got = evaluate(each_device, "sub(mul(add(x, 0.3), 1.0), 0.5)", values, monkeypatch)
+    assert got.tobytes() == (values + np.float32(0.3) - np.float32(0.5)).tobytes()

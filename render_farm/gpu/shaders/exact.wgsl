@@ -5,8 +5,9 @@
 // may rest on a subnormal or on the sign of a zero.
 
 // Hides a value from the shader compiler, which then cannot fuse or reorder the operations around it.
-fn fence(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) ^ band.opaque_zero); }
-fn fence4(x: vec4f) -> vec4f { return bitcast<vec4f>(bitcast<vec4u>(x) ^ vec4u(band.opaque_zero)); }
+// It must be OR. Where the compiler drops a `* 1.0` between two fences, two XORs would cancel and leave none.
+fn fence(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) | band.opaque_zero); }
+fn fence4(x: vec4f) -> vec4f { return bitcast<vec4f>(bitcast<vec4u>(x) | vec4u(band.opaque_zero)); }
 
 fn add(a: f32, b: f32) -> f32 { return fence(a + b); }
 fn sub(a: f32, b: f32) -> f32 { return fence(a - b); }
