@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from render_farm.errors import MachineError
 from render_farm.gpu.adapters import list_adapters
 from render_farm.gpu.device import open_device
 
@@ -15,8 +16,12 @@ def device():
 
 @pytest.fixture(scope="session", params=[adapter.summary for adapter in list_adapters()] or ["any"])
 def each_device(request):
-    """Every adapter of this machine in turn. Having none fails."""
-    return open_device(request.param)
+    """Every adapter of this machine in turn. Having none that opens fails."""
+    try:
+        return open_device(request.param)
+    except MachineError as error:
+        open_device()
+        pytest.skip(str(error))
 
 
 @pytest.fixture(scope="session")

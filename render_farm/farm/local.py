@@ -19,8 +19,8 @@ from render_farm.picture import FULL_HD
 # Called with the frames done and the frames to do, from any thread.
 Progress = Callable[[int, int], None]
 
-# What all the workers may hold at 1080p and below. Larger frames are work for larger machines, so it grows with the
-# square of their area, up to half of the machine's memory.
+# What all the workers may hold for each video, at 1080p and below. Larger frames are work for larger machines, so it
+# grows with the square of their area, up to half of the machine's memory.
 _BUDGET_BYTES = 1100 << 20
 _WORKER_BYTES = 8 << 20
 _BYTES_PER_PIXEL = {"hevc": 260, "h264": 150, "prores": 80, "png": 40, "exr": 30}
@@ -34,7 +34,7 @@ def core_count() -> int:
 def worker_count(job: Job, chunk_count: int, cores: int) -> int:
     """As many as cores and memory allow, less any that would not shorten the last round of chunks."""
     area = max(1, math.prod(job.footage.size) / math.prod(FULL_HD))
-    budget = _BUDGET_BYTES * area * area
+    budget = _BUDGET_BYTES * area * area * max(1, sum(output.format.is_video for output in job.outputs))
     most = max(1, min(cores, int(min(budget, spare_memory_bytes()) / studio_bytes(job))))
     return math.ceil(chunk_count / math.ceil(chunk_count / most))
 

@@ -73,6 +73,7 @@ class Canvas:
             self.faults = ReadableBuffer(device, 4)
             self.bands = [Band(self, top, min(band_px, size.height - top)) for top in range(0, size.height, band_px)]
         self._stamp = 1
+        self.is_blank = True  # While no layer has been drawn in this frame.
         # A pass sets this if a tile might hold more than MAX_LOOP_TURNS of work; `check` then asks the device.
         self.may_be_crowded = False
 
@@ -80,6 +81,7 @@ class Canvas:
         """Makes every tile read as blank. Arrays from `read` must not be used again."""
         self.pixels.release()
         self.may_be_crowded = False
+        self.is_blank = True
         self._stamp += 1
         for band in self.bands:
             band.begin_frame(self._stamp)

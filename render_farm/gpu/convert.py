@@ -170,9 +170,7 @@ def _kernels(device: Device, conversion: Conversion) -> list[SparseKernel]:
     if conversion.chroma_420:
         extra_bits = CHROMA_BITS - conversion.bits
         to_codes = (to_codes[0], *(tuple(weight * (1 << extra_bits) for weight in row) for row in to_codes[1:]))
-        finishing.append(
-            SparseKernel(device, "chroma", **shared, SUM_SHIFT=extra_bits + 4, NEUTRAL_CODE=zero_codes[1])
-        )
+        finishing.append(SparseKernel(device, "chroma", **shared, SUM_SHIFT=extra_bits + 4, NEUTRAL_CODE=zero_codes[1]))
         zero_codes = (zero_codes[0], 0, 0)
     convert = SparseKernel(
         device,

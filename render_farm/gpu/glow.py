@@ -116,7 +116,9 @@ class GlowPass:
             "lit_tiles": self._lit_tiles.wgpu,
             "shade_groups": self._shade_groups.wgpu,
         }
-        shade = self._shade(HAS_KNEE=layer.has_knee, HAS_CEILING=layer.ceiling is not None)
+        shade = self._shade(
+            HAS_KNEE=layer.has_knee, HAS_CEILING=layer.ceiling is not None, HAS_BENEATH=not canvas.is_blank
+        )
         for band, link_count in zip(canvas.bands, link_counts, strict=True):
             if link_count:
                 encoder.clear_buffer(self._heads.wgpu)

@@ -17,7 +17,6 @@ _PASSES = {
 }
 
 
-
 class LayerPass(Protocol):
     """Draws one kind of layer. Made with the device, once for each layer of that kind, so it may keep buffers."""
 
@@ -43,6 +42,7 @@ class Renderer:
                 kind = type(layer).__name__
                 self._pass(kind, seen.count(kind)).encode(encoder, layer, canvas)
                 seen.append(kind)
+                canvas.is_blank = False
             compute = encoder.begin_compute_pass()
             for band in canvas.bands:
                 self._sweep.dispatch(compute, band)

@@ -6,6 +6,7 @@ import math
 import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -20,7 +21,7 @@ from render_farm.clip import Clip
 from render_farm.delivery.av_frames import plane_rows
 from render_farm.delivery.png import encode_png
 from render_farm.delivery.segment import SegmentEncoder
-from render_farm.delivery.settings import Delivery, Music
+from render_farm.delivery.settings import Delivery
 from render_farm.farm.chunk import cuts
 from render_farm.farm.encode import encode
 from render_farm.farm.footage import SceneFootage
@@ -196,12 +197,18 @@ def other_formats(trial: Trial) -> None:
 def several_at_once(trial: Trial) -> None:
     music = trial.folder() / "music.flac"
     music.write_bytes(_noise_flac(trial.bench.seconds + 1))
-    scored = Delivery(music=Music(music))
-    apart_s = sum(trial.render(name, delivery=scored)[0].wall_s for name in ("hdr.mp4", "sdr:sdr.mp4"))
-    apart_s += trial.render("poster.png")[0].wall_s
-    together, _ = trial.render("hdr.mp4", "sdr:sdr.mp4", "poster.png", delivery=scored)
+    bench, command = trial.bench, [sys.executable, "-m", "render_farm", "render", "fireworks"]
+    command += ["--size", str(bench.size), "--duration", str(bench.seconds)]
+    command += ["--adapter", bench.adapter] if bench.adapter else []
+
+    def whole_command(*options: str | Path) -> Timing:
+        return timed(lambda: subprocess.run([*command, *options], cwd=trial.folder(), check=True, capture_output=True))
+
+    hdr, sdr, poster, audio = ("-o", "hdr.mp4"), ("-o", "sdr:sdr.mp4"), ("-o", "poster.png"), ("--audio", music)
+    apart_s = sum(whole_command(*options).wall_s for options in (hdr + audio, sdr + audio, poster))
+    together = whole_command(*hdr, *sdr, *poster, *audio)
     count = trial.bench.frame_count
-    report("HDR10, SDR, music and poster, against apart", count, together, count / apart_s)
+    report("HDR10, SDR, music and poster, against 3 commands", count, together, count / apart_s)
 
 
 def _noise_flac(seconds: float) -> bytes:

@@ -40,7 +40,7 @@ fn run(index: u32) {
         at = select(vec2u(at.x + 1u, at.y), vec2u(first.x, at.y + 1u), at.x + 1u == end.x);
     }
     if slots_used > 0u {
-        atomicMax(&shade_groups[0], (slots_used * 4u + GROUP - 1u) / GROUP);
+        atomicMax(&shade_groups[0], (slots_used * 2u + GROUP - 1u) / GROUP);
         atomicMax(&shade_groups[1], 1u);
         atomicMax(&shade_groups[2], 1u);
     }

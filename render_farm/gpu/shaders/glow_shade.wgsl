@@ -1,4 +1,4 @@
-// One invocation a 4x4 block of a lit tile: sums the tile's splats and adds their light to the band.
+// One invocation half a lit tile, as two 4x4 blocks: sums the tile's splats and adds their light to the band.
 // Twin: tests/oracle.py.
 
 @group(1) @binding(2) var<storage, read_write> heads: array<u32>;
@@ -10,6 +10,7 @@ const MAX_STEPS = vec4i(0x1fffffff);
 
 // Four pixels side by side, in integer steps of Rec.2020 light.
 struct Row { red: vec4i, green: vec4i, blue: vec4i }
+struct Block { row0: Row, row1: Row, row2: Row, row3: Row }
 
 fn add_splat(row: Row, splat: Splat, along: vec4f, across: vec4f) -> Row {
     // A hot core in a soft halo, reaching exactly zero at the edge so that no box shows.
@@ -53,54 +54,57 @@ fn store_pixel(pixel: vec2u, steps: vec3f, was_lit: bool) {
         light = scale4(light, min(mul(ceiling_at(pixel), reciprocal(peak)), 1.0));
     }
     var beneath = band.blank;
-    if was_lit { beneath = pixels[pixel_index(pixel)]; }
+    if HAS_BENEATH && was_lit { beneath = pixels[pixel_index(pixel)]; }
     pixels[pixel_index(pixel)] = pack_pixel(add4(unpack_pixel(beneath), light));
 }
 
-fn run(block: u32) {
-    if block / 4u >= heads[1] { return; }
-    let entry = lit_tiles[block / 4u];
+fn add_to_block(block: Block, splat: Splat, first_px: vec2f) -> Block {
+    let axis = splat.axis_per_px;
+    let local = to_splat_frame(splat.centre_px, axis, first_px);
+    let along0 = add4(vec4f(local.x), scale4(COLUMNS, axis.x));
+    let across0 = sub4(vec4f(local.y), scale4(COLUMNS, axis.y));
+    let along1 = add4(along0, axis.yyyy);
+    let across1 = add4(across0, axis.xxxx);
+    let along2 = add4(along1, axis.yyyy);
+    let across2 = add4(across1, axis.xxxx);
+    return Block(
+        add_splat(block.row0, splat, along0, across0),
+        add_splat(block.row1, splat, along1, across1),
+        add_splat(block.row2, splat, along2, across2),
+        add_splat(block.row3, splat, add4(along2, axis.yyyy), add4(across2, axis.xxxx)),
+    );
+}
+
+fn run(half: u32) {
+    if half / 2u >= heads[1] { return; }
+    let entry = lit_tiles[half / 2u];
     let tile = entry & 0x7fffffffu;
-    let corner = tile_corner(tile) + vec2u(block & 1u, (block >> 1u) & 1u) * 4u;
+    let corner = tile_corner(tile) + vec2u(0u, (half & 1u) * 4u);
     let first_px = vec2f(add(f32(i32(corner.x)), 0.5), add(f32(i32(corner.y + band.top_px)), 0.5));
 
-    var row0 = Row();
-    var row1 = Row();
-    var row2 = Row();
-    var row3 = Row();
+    var left = Block();
+    var right = Block();
     var link = heads[HEADER_WORDS + tile];
     for (var turn = 0u; link != 0u && turn < MAX_LOOP_TURNS; turn++) {
         let linked = links[link];
         link = linked.y;
         let splat = splats[linked.x];
-        let axis = splat.axis_per_px;
-        let local = to_splat_frame(splat.centre_px, axis, first_px);
-        var along = add4(vec4f(local.x), scale4(COLUMNS, axis.x));
-        var across = sub4(vec4f(local.y), scale4(COLUMNS, axis.y));
-        row0 = add_splat(row0, splat, along, across);
-        along = add4(along, axis.yyyy);
-        across = add4(across, axis.xxxx);
-        row1 = add_splat(row1, splat, along, across);
-        along = add4(along, axis.yyyy);
-        across = add4(across, axis.xxxx);
-        row2 = add_splat(row2, splat, along, across);
-        along = add4(along, axis.yyyy);
-        across = add4(across, axis.xxxx);
-        row3 = add_splat(row3, splat, along, across);
+        left = add_to_block(left, splat, first_px);
+        right = add_to_block(right, splat, vec2f(add(first_px.x, 4.0), first_px.y));
     }
     if link != 0u { report_crowded_tile(); }
 
-    // A loop that rotates the rows keeps the code a quarter the size, and needs no array.
-    for (var y = 0u; y < 4u; y++) {
-        let red = vec4f(row0.red);
-        let green = vec4f(row0.green);
-        let blue = vec4f(row0.blue);
-        store_pixel(corner + vec2u(0u, y), vec3f(red.x, green.x, blue.x), entry != tile);
-        store_pixel(corner + vec2u(1u, y), vec3f(red.y, green.y, blue.y), entry != tile);
-        store_pixel(corner + vec2u(2u, y), vec3f(red.z, green.z, blue.z), entry != tile);
-        store_pixel(corner + vec2u(3u, y), vec3f(red.w, green.w, blue.w), entry != tile);
-        row0 = row1;
-        row1 = row2;
-        row2 = row3;
+    // A loop that rotates the rows keeps the code an eighth the size, and needs no array.
+    for (var step = 0u; step < 8u; step++) {
+        let start = corner + vec2u(step & 4u, step & 3u);
+        let red = vec4f(left.row0.red);
+        let green = vec4f(left.row0.green);
+        let blue = vec4f(left.row0.blue);
+        store_pixel(start, vec3f(red.x, green.x, blue.x), entry != tile);
+        store_pixel(start + vec2u(1u, 0u), vec3f(red.y, green.y, blue.y), entry != tile);
+        store_pixel(start + vec2u(2u, 0u), vec3f(red.z, green.z, blue.z), entry != tile);
+        store_pixel(start + vec2u(3u, 0u), vec3f(red.w, green.w, blue.w), entry != tile);
+        left = Block(left.row1, left.row2, left.row3, right.row0);
+        right = Block(right.row1, right.row2, right.row3, right.row3);
     }
 }
