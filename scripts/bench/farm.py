@@ -70,7 +70,7 @@ def _batch(job: Path, *options: str, at_variant: Callable[[int], None] = lambda 
 
 def _full_size(bench: Bench, folder: Path, adapter: list[str]) -> None:
     cores = core_count()
-    count = cores * (4 if cores > 4 else 2)
+    count = cores * 6
     done = _batch(_job(folder, count, bench.size, _CLIP_S), *adapter)
     workers = done.report["workers"]
     busy_s = sum(worker["busy_s"] for worker in workers) / len(workers)
