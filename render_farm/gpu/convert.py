@@ -174,6 +174,7 @@ def _kernels(device: Device, conversion: Conversion) -> list[SparseKernel]:
         zero_codes = (zero_codes[0], 0, 0)
     convert = SparseKernel(
         device,
+        "quad",
         "convert",
         **shared,
         CURVE_FIRST=_CURVE_FIRST,

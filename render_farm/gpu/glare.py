@@ -11,7 +11,7 @@ from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.device import Device
 from render_farm.gpu.glow import MAX_LEVEL, STEPS_PER_WHITE
-from render_farm.gpu.kernel import TILE_PX, Kernel
+from render_farm.gpu.kernel import GROUP, TILE_PX, Kernel, groups_for
 from render_farm.gpu.renderer import Renderer
 from render_farm.gpu.variants import Variants
 from render_farm.picture import Size
@@ -25,7 +25,6 @@ _LEVEL = np.dtype(
 )
 _LEVEL_STRIDE_BYTES = 256
 
-_GROUP = 64
 _NODE_BYTES = 16
 TRACE = 1e-4
 
@@ -56,7 +55,7 @@ def level_weights(radius: float, size: Size) -> F64:
 class GlarePass:
     def __init__(self, device: Device) -> None:
         self._device = device
-        shared = {"Settings": _SETTINGS, "GROUP": _GROUP}
+        shared = {"Settings": _SETTINGS, "GROUP": GROUP}
         self._gather = Variants(
             device,
             "entry",
@@ -91,7 +90,7 @@ class GlarePass:
             lay.dispatch(
                 compute,
                 band.group,
-                -(-band.tile_count // _GROUP),
+                groups_for(band.tile_count),
                 settings=self._settings.wgpu,
                 glow=self._glow.wgpu,
                 # With no source these are never read, but a buffer that is being written cannot stand in.
@@ -128,7 +127,7 @@ class GlarePass:
         compute = encoder.begin_compute_pass()
         cell = cell_px(lit.size)
         for band in lit.bands:
-            groups = -(-(nodes[0] - 1) * -(-band.height_px // cell) // _GROUP)
+            groups = groups_for((nodes[0] - 1) * -(-band.height_px // cell))
             self._gather(CELL_PX=cell).dispatch(
                 compute, band.group, groups, settings=self._settings.wgpu, sums=self._sums.wgpu
             )
@@ -136,7 +135,7 @@ class GlarePass:
             self._step(level, shrinks).dispatch(
                 compute,
                 lit.bands[0].group,
-                -(-int(sizes[level].prod()) // _GROUP),
+                groups_for(int(sizes[level].prod())),
                 level={"buffer": self._levels.wgpu, "offset": place * _LEVEL_STRIDE_BYTES, "size": _LEVEL_STRIDE_BYTES},
                 sums=self._sums.wgpu,
                 glow=self._glow.wgpu,
@@ -151,7 +150,7 @@ class GlarePass:
                 "entry",
                 "glare/pyramid",
                 Level=_LEVEL,
-                GROUP=_GROUP,
+                GROUP=GROUP,
                 TRACE=TRACE,
                 SHRINKS=shrinks,
                 IS_FINEST=level == 0,

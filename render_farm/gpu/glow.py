@@ -10,7 +10,7 @@ from render_farm.exact.colour import REC2020_TO_REC709
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import MAX_LOOP_TURNS, Canvas
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import TILE_PX, Kernel
+from render_farm.gpu.kernel import GROUP, TILE_PX, Kernel, groups_for
 from render_farm.gpu.variants import Variants
 from render_farm.picture import Size
 
@@ -34,7 +34,6 @@ _SETTINGS = np.dtype(
 STEPS_PER_WHITE = float(1 << 17)
 MAX_LEVEL = 4096.0
 
-_GROUP = 64
 _LIST_HEADER_WORDS = 2
 _MAX_TILES_PER_RECORD = 1024
 _DOT_HALF_LENGTH = 1e6  # So long that `along` is 1 all over.
@@ -82,7 +81,7 @@ def _split_large(splats: Array, boxes: Array) -> tuple[Array, Array]:
 
 class GlowPass:
     def __init__(self, device: Device) -> None:
-        declare = {"Splat": SPLAT, "Settings": _SETTINGS, "GROUP": _GROUP, "HEADER_WORDS": _LIST_HEADER_WORDS}
+        declare = {"Splat": SPLAT, "Settings": _SETTINGS, "GROUP": GROUP, "HEADER_WORDS": _LIST_HEADER_WORDS}
         self._bin = Kernel(device, "entry", "glow_splat", "glow_bin", **declare)
         to_rec709 = tuple(tuple(weight / STEPS_PER_WHITE for weight in row) for row in REC2020_TO_REC709)
         declare |= {"MAX_LOOP_TURNS": MAX_LOOP_TURNS, "STEPS_TO_REC709": to_rec709}
@@ -124,7 +123,7 @@ class GlowPass:
                 encoder.clear_buffer(self._heads.wgpu)
                 encoder.clear_buffer(self._shade_groups.wgpu)
                 compute = encoder.begin_compute_pass()
-                self._bin.dispatch(compute, band.group, -(-len(records) // _GROUP), **buffers)
+                self._bin.dispatch(compute, band.group, groups_for(len(records)), **buffers)
                 shade.dispatch_counted(compute, band.group, self._shade_groups.wgpu, **buffers)
                 compute.end()
 

@@ -15,6 +15,8 @@ import wgpu
 from render_farm.gpu.device import Device
 
 TILE_PX = 8
+# Invocations in a workgroup of `entry.wgsl`.
+GROUP = 64
 
 BAND = np.dtype(
     [
@@ -33,6 +35,10 @@ BAND = np.dtype(
 _MAX_GROUPS_ACROSS = 65535
 _BINDING = re.compile(r"@group\((\d)\) @binding\((\d+)\) var<([a-z_, ]+)> (\w+)")
 _BINDING_TYPES = {"uniform": "uniform", "storage, read": "read-only-storage", "storage, read_write": "storage"}
+
+
+def groups_for(invocations: int) -> int:
+    return -(-invocations // GROUP)
 
 
 def wgsl_struct(name: str, layout: np.dtype[Any]) -> str:

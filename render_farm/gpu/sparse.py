@@ -8,10 +8,11 @@ from render_farm.gpu.kernel import Kernel
 
 
 class SparseKernel:
-    def __init__(self, device: Device, shader: str, **declare: Any) -> None:
+    def __init__(self, device: Device, *shaders: str, **declare: Any) -> None:
         # A GPU skips code that is not taken, and needs many invocations to fill it.
         self._group, self._tiles_each = (8, 30) if device.is_software else (32, 1)
-        self._kernel = Kernel(device, "sparse_entry", shader, GROUP=self._group, TILES_EACH=self._tiles_each, **declare)
+        sizes = {"GROUP": self._group, "TILES_EACH": self._tiles_each}
+        self._kernel = Kernel(device, "sparse_entry", *shaders, **sizes, **declare)
 
     def dispatch(self, compute_pass: Any, band: Band, **buffers: Any) -> None:
         groups = -(-band.tile_count // (self._group * self._tiles_each))

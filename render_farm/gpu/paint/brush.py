@@ -1,7 +1,7 @@
 """The one operation that painting is made of: ground, then shapes, onto a plate, the finished sheet, or both."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,6 +29,7 @@ from render_farm.gpu.paint.tiles import (
     pack_places,
     tile_rows,
 )
+from render_farm.gpu.variants import Variants
 
 BLEND_CODES = {mode.upper(): code for code, mode in enumerate(BLENDS) if code}
 
@@ -50,7 +51,8 @@ _JOB = np.dtype(
 
 _SHADERS = (
     "knee",
-    *(f"paint/{name}" for name in ("quad", "blend", "ramp", "plate", "paints", "image", "lattice", "finish", "shade")),
+    "quad",
+    *(f"paint/{name}" for name in ("blend", "ramp", "plate", "paints", "image", "lattice", "finish", "shade")),
 )
 _CONSTANTS = {
     "Job": _JOB,
@@ -124,7 +126,8 @@ class Brush:
         self._no_input, self._no_output = Buffer(device, "nothing"), Buffer(device, "nothing")
         # Needs only grow, so that a scene settles on a few kernels.
         self._needs = [0] * (_RICH + 1)
-        self._kernels: dict[tuple[Any, ...], Kernel] = {}
+        writer = "paint/write_pixels" if grid.width_px % 2 else "paint/write_pairs"
+        self._shade = Variants(device, writer, *_SHADERS, **_CONSTANTS)
 
     def paint(self, stroke: Stroke) -> Array:
         """Gives a flag for each tile that has a shape."""
@@ -258,9 +261,4 @@ class Brush:
             "HAS_GRAIN": finishes and look.finish is not None,
             "HAS_KNEE": finishes and look.has_knee,
         }
-        key = (needs, *variant.values())
-        if key not in self._kernels:
-            writer = "paint/write_pixels" if self.grid.width_px % 2 else "paint/write_pairs"
-            code = {f"HAS_{need.name}": bool(needs & need) for need in Needs}
-            self._kernels[key] = Kernel(self.device, writer, *_SHADERS, **_CONSTANTS, **variant, **code)
-        return self._kernels[key]
+        return self._shade(**variant, **{f"HAS_{need.name}": bool(needs & need) for need in Needs})

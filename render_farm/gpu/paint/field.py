@@ -10,10 +10,11 @@ from render_farm.drawing.paint.sources import Ramp
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import Band
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import Kernel
+from render_farm.gpu.kernel import GROUP, Kernel, groups_for
 from render_farm.gpu.paint.ground import PLATE_STEPS, Plate
 from render_farm.gpu.paint.styles import stretches_of
 from render_farm.gpu.paint.tiles import LANES, SIDE_PX, Grid, tile_rows
+from render_farm.gpu.variants import Variants
 
 _FIELD = np.dtype(
     [
@@ -32,9 +33,8 @@ _FIELD = np.dtype(
 
 # Summing octaves narrows the range of values, and these widen it again.
 _CONTRASTS = (1.45, 1.8, 1.95, 2.0)
-_GROUP = 64
 _VALUE_SHADERS = ("paint/lattice", "paint/field_value")
-_COLOUR_SHADERS = ("paint/quad", "paint/ramp", "paint/plate", "paint/field_colour")
+_COLOUR_SHADERS = ("quad", "paint/ramp", "paint/plate", "paint/field_colour")
 
 _SAMPLES_PER_CELL = 8
 # About how much narrower a unit of warp can make the noise's features.
@@ -51,7 +51,8 @@ class FieldPainter:
         self._settings = Buffer(device, "field settings", uniform=True)
         self._values, self._palette = Buffer(device, "field values"), Buffer(device, "field colours")
         self._painted: tuple[Field, float] | None = None
-        self._kernels: dict[tuple[float, ...], tuple[Kernel, Kernel]] = {}
+        self._value = Variants(device, *_VALUE_SHADERS, Field=_FIELD, GROUP=GROUP)
+        self._colour = Variants(device, *_COLOUR_SHADERS, Field=_FIELD, SIDE_PX=SIDE_PX, LANES=LANES)
 
     def plate_of(self, field: Field, ceiling: float, bands: Sequence[Band]) -> Plate:
         if (field, ceiling) != self._painted:
@@ -86,7 +87,7 @@ class FieldPainter:
         shared = {"field": self._settings.wgpu, "values": self._values.wgpu}
         encoder = self._device.wgpu.create_command_encoder()
         compute = encoder.begin_compute_pass()
-        value.dispatch(compute, band.group, -(-across // _GROUP) * down, **shared)
+        value.dispatch(compute, band.group, groups_for(across) * down, **shared)
         rows = tile_rows(band)
         tiles = (rows.stop - rows.start) * self._grid.across
         colour.dispatch(compute, band.group, tiles, stretches=self._palette.wgpu, plate=plate.wgpu, **shared)
@@ -101,13 +102,7 @@ class FieldPainter:
             "HAS_WARP": field.warp > 0,
         }
         look = {"HAS_LEVELS": field.levels >= 2, "HAS_CELLS": field.cells is not None, "STEP_PX": step_px}
-        key = (*noise.values(), *look.values())
-        if key not in self._kernels:
-            self._kernels[key] = (
-                Kernel(self._device, *_VALUE_SHADERS, Field=_FIELD, GROUP=_GROUP, **noise),
-                Kernel(self._device, *_COLOUR_SHADERS, Field=_FIELD, SIDE_PX=SIDE_PX, LANES=LANES, **look),
-            )
-        return self._kernels[key]
+        return self._value(**noise), self._colour(**look)
 
 
 def sample_step_px(field: Field, short_side_px: int) -> int:

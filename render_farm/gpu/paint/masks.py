@@ -10,10 +10,11 @@ import numpy as np
 from render_farm.arrays import U32, Array
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import Kernel
+from render_farm.gpu.kernel import GROUP, groups_for
 from render_farm.gpu.paint.edges import edges_of
 from render_farm.gpu.paint.placed import Placed
 from render_farm.gpu.paint.tiles import FULL_COVERAGE, LANES, SIDE_PX, TooMuchError, counted, run_starts, runs
+from render_farm.gpu.variants import Variants
 
 SUBPIXELS = 1024
 MAX_MASKS = 60_000
@@ -21,7 +22,6 @@ MAX_MASKS = 60_000
 _SIDE = SIDE_PX * SUBPIXELS
 _SIDE_BITS = _SIDE.bit_length() - 1
 _MASK_CELLS = SIDE_PX * (SIDE_PX + 1)
-_GROUP = 64
 
 
 class Cut(NamedTuple):
@@ -110,19 +110,14 @@ class MaskMaker:
     """Keeps the buffers that masks are made in."""
 
     def __init__(self, device: Device) -> None:
-        self._device = device
         self._pieces, self._strips = Buffer(device, "pieces of edges"), Buffer(device, "strips of masks")
         self._cells, self.masks = Buffer(device, "coverage sums"), Buffer(device, "coverage masks")
-        self._kernels: list[Kernel] = []
+        sizes = {"SIDE_PX": SIDE_PX, "SUBPIXELS": SUBPIXELS, "MASK_CELLS": _MASK_CELLS, "GROUP": GROUP}
+        self._scatter = Variants(device, "entry", "paint/scatter", **sizes)
+        self._resolve = Variants(device, "entry", "paint/resolve", LANES=LANES, FULL_COVERAGE=FULL_COVERAGE, **sizes)
 
     def encode(self, encoder: Any, band_group: Any, edges: Cut) -> None:
-        if not self._kernels:
-            sizes = {"SIDE_PX": SIDE_PX, "SUBPIXELS": SUBPIXELS, "MASK_CELLS": _MASK_CELLS, "GROUP": _GROUP}
-            self._kernels = [
-                Kernel(self._device, "paint/scatter", **sizes),
-                Kernel(self._device, "paint/resolve", LANES=LANES, FULL_COVERAGE=FULL_COVERAGE, **sizes),
-            ]
-        scatter, resolve = self._kernels
+        scatter, resolve = self._scatter(), self._resolve()
         cell_bytes = len(edges.tiles) * _MASK_CELLS * 4
         self._cells.reserve(cell_bytes)
         self.masks.reserve(len(edges.tiles) * SIDE_PX * SIDE_PX * 2)
@@ -131,7 +126,7 @@ class MaskMaker:
         cells = self._cells.wgpu
         encoder.clear_buffer(cells, 0, cell_bytes)
         compute = encoder.begin_compute_pass()
-        scatter.dispatch(compute, band_group, -(-len(edges.pieces) // _GROUP), pieces=self._pieces.wgpu, cells=cells)
-        groups = -(-len(edges.strips) * SIDE_PX // _GROUP)
+        scatter.dispatch(compute, band_group, groups_for(len(edges.pieces)), pieces=self._pieces.wgpu, cells=cells)
+        groups = groups_for(len(edges.strips) * SIDE_PX)
         resolve.dispatch(compute, band_group, groups, strips=self._strips.wgpu, cells=cells, masks=self.masks.wgpu)
         compute.end()

@@ -12,15 +12,16 @@ from render_farm.drawing.paint.shapes import BLENDS
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import Band, Canvas
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import TILE_PX, Kernel
+from render_farm.gpu.kernel import GROUP, TILE_PX, Kernel, groups_for
 from render_farm.gpu.paint.brush import BLEND_CODES
 from render_farm.gpu.paint.sheet import Sheet
 from render_farm.gpu.paint.tiles import SIDE_PX, Grid, counted, tile_rows
+from render_farm.gpu.variants import Variants
 
 _LAYING = np.dtype(
     [("linear", "f4", 4), ("offset", "f4", 2), ("footprint", "f4"), ("gain", "f4"), ("opacity", "f4"), ("mode", "u4")]
 )
-_GROUP = 64
+_LAY_SHADERS = ("entry", "quad", "paint/blend", "paint/image", "paint/lay")
 _SHOWS, _LETS_THROUGH = 1, 2
 # A sheet that has been still this long will probably stay so, which repays a look at its tiles.
 _FRAMES_BEFORE_SURVEY = 3
@@ -42,7 +43,7 @@ class _TileList:
     @property
     def groups(self) -> int:
         """With an invocation for each row of pixels."""
-        return -(-self.count * TILE_PX // _GROUP)
+        return groups_for(self.count * TILE_PX)
 
 
 class _Plan:
@@ -73,8 +74,8 @@ class Overlay:
         self._still_frames = 0
         self._laying, self._laid = Buffer(device, "layer settings", uniform=True), b""
         self._whole, self._findings = Buffer(device, "moved pictures"), Buffer(device, "tile findings")
-        self._stamp = Kernel(device, "paint/stamp", GROUP=_GROUP)
-        self._kernels: dict[tuple[bool, ...], Kernel] = {}
+        self._stamp = Kernel(device, "entry", "paint/stamp", GROUP=GROUP)
+        self._lay = Variants(device, *_LAY_SHADERS, Laying=_LAYING, GROUP=GROUP, **BLEND_CODES)
 
     def encode(self, encoder: Any, sheet: Sheet, painting: Painting, canvas: Canvas) -> None:
         is_moved, has_products = painting.placement != IDENTITY, painting.blend in ("screen", "multiply")
@@ -95,9 +96,9 @@ class Overlay:
             shared = {"laying": self._laying.wgpu, "texels": (self._whole if is_moved else part).wgpu}
             for tiles, is_copy in ((plan.copied, True), (plan.blended, False)):
                 if tiles.count:
-                    lay = self._kernel(is_copy, is_moved, has_products)
+                    lay = self._lay(IS_COPY=is_copy, IS_MOVED=is_moved, HAS_PRODUCTS=has_products)
                     lay.dispatch(compute, band.group, tiles.groups, tiles=tiles.buffer.wgpu, **shared)
-            self._stamp.dispatch(compute, band.group, -(-plan.drawn.count // _GROUP), tiles=plan.drawn.buffer.wgpu)
+            self._stamp.dispatch(compute, band.group, groups_for(plan.drawn.count), tiles=plan.drawn.buffer.wgpu)
         compute.end()
 
     def _plan(self, sheet: Sheet, painting: Painting, canvas: Canvas) -> None:
@@ -120,7 +121,7 @@ class Overlay:
     def _survey(self, band: Band, sheet: Buffer, tiles: _TileList) -> Array:
         """Waits for the device to say what each tile holds."""
         self._findings.write(np.zeros(band.tile_count, np.uint32))
-        survey = Kernel(self._device, "paint/survey", GROUP=_GROUP, SHOWS=_SHOWS, LETS_THROUGH=_LETS_THROUGH)
+        survey = Kernel(self._device, "entry", "paint/survey", GROUP=GROUP, SHOWS=_SHOWS, LETS_THROUGH=_LETS_THROUGH)
         encoder = self._device.wgpu.create_command_encoder()
         compute = encoder.begin_compute_pass()
         buffers = {"tiles": tiles.buffer.wgpu, "sheet": sheet.wgpu, "findings": self._findings.wgpu}
@@ -139,15 +140,6 @@ class Overlay:
         tiles = grid.filled(False)
         tiles[top:bottom, left:right] = True
         return tiles
-
-    def _kernel(self, *variant: bool) -> Kernel:
-        if variant not in self._kernels:
-            declared = dict(zip(("IS_COPY", "IS_MOVED", "HAS_PRODUCTS"), variant, strict=True))
-            shaders = ("paint/quad", "paint/blend", "paint/image", "paint/lay")
-            self._kernels[variant] = Kernel(
-                self._device, *shaders, Laying=_LAYING, GROUP=_GROUP, **declared, **BLEND_CODES
-            )
-        return self._kernels[variant]
 
 
 def _laying(painting: Painting) -> Array:

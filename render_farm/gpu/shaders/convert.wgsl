@@ -8,25 +8,16 @@
 @group(1) @binding(4) var<storage, read_write> history: array<u32>;
 @group(1) @binding(5) var<storage, read_write> chroma_sums: array<i32>;
 
-struct Quad { r: vec4f, g: vec4f, b: vec4f, a: vec4f }
 struct Coded { first: vec4i, second: vec4i, third: vec4i, alpha: vec4i, level: vec4u, light: Quad }
 
 // Pixels beyond the frame repeat its edge.
 fn load_quad(x: vec4u, y: u32) -> Quad {
     let at = min(x, vec4u(band.width_px - 1u)) + min(y, band.height_px - 1u) * band.width_px;
-    let p0 = pixels[at.x];
-    let p1 = pixels[at.y];
-    let p2 = pixels[at.z];
-    let p3 = pixels[at.w];
-    let rg = vec4u(p0.x, p1.x, p2.x, p3.x);
-    let ba = vec4u(p0.y, p1.y, p2.y, p3.y);
-    return Quad(from_half4(rg), from_half4(rg >> vec4u(16u)), from_half4(ba), from_half4(ba >> vec4u(16u)));
+    return unpack_quad(pixels[at.x], pixels[at.y], pixels[at.z], pixels[at.w]);
 }
 
 fn weigh(q: Quad, w: vec3f) -> vec4f { return add4(add4(scale4(q.r, w.x), scale4(q.g, w.y)), scale4(q.b, w.z)); }
-fn amplify(q: Quad, gain: vec4f) -> Quad { return Quad(mul4(q.r, gain), mul4(q.g, gain), mul4(q.b, gain), q.a); }
 fn largest(q: Quad) -> vec4f { return max(max(q.r, q.g), q.b); }
-fn reciprocal4(x: vec4f) -> vec4f { return vec4f(reciprocal(x.x), reciprocal(x.y), reciprocal(x.z), reciprocal(x.w)); }
 fn whole(x: vec4f, offset: vec4f) -> vec4i { return vec4i(floor(add4(x, offset))); }
 
 fn hold(q: Quad, top: f32) -> Quad {
@@ -56,7 +47,7 @@ fn convert(x: vec4u, y: u32) -> Coded {
     }
     if ROLLS_OFF {
         q = hold(q, LIGHT_LIMIT);
-        q = amplify(q, look_up(1u, largest(q)));
+        q = tinted(q, look_up(1u, largest(q)));
     }
     q = hold(q, PEAK);
     let light = q;
@@ -64,9 +55,9 @@ fn convert(x: vec4u, y: u32) -> Coded {
     let inside = (x < vec4u(band.width_px)) & vec4<bool>(y < band.height_px);
     let level = select(vec4u(), vec4u(whole(scale4(largest(q), LEVEL_SCALE), half)), inside);
     if HAS_LUMINANCE_GAIN {
-        q = amplify(q, look_up(2u, weigh(q, LUMINANCE)));
+        q = tinted(q, look_up(2u, weigh(q, LUMINANCE)));
         // Bright saturated colours leave the signal's range here. Dimming them keeps the hue that a clip would shift.
-        q = amplify(q, reciprocal4(max(largest(q), vec4f(1.0))));
+        q = tinted(q, reciprocal4(max(largest(q), vec4f(1.0))));
     }
     q = Quad(look_up(0u, q.r), look_up(0u, q.g), look_up(0u, q.b), q.a);
     var alpha = vec4i();
@@ -74,7 +65,7 @@ fn convert(x: vec4u, y: u32) -> Coded {
         // Straight colour cannot pass 1, so light with no coverage needs alpha raised to carry it.
         let carrying = -whole(scale4(largest(q), -ALPHA_CODE), vec4f(0x1p-6f));
         alpha = max(whole(scale4(unit_clamp4(q.a), ALPHA_CODE), half), carrying);
-        q = hold(amplify(q, scale4(reciprocal4(vec4f(max(alpha, vec4i(1)))), ALPHA_CODE)), 1.0);
+        q = hold(tinted(q, scale4(reciprocal4(vec4f(max(alpha, vec4i(1)))), ALPHA_CODE)), 1.0);
     }
     let rounding = select(half, dither(x, y), DITHERS);
     // Chroma that chroma.wgsl will round is only cut off here, so that a flat patch is not rounded twice.

@@ -31,6 +31,8 @@ fn reciprocal(x: f32) -> f32 {
     return add(y, mul(y, sub(1.0, mul(x, y))));
 }
 
+fn reciprocal4(x: vec4f) -> vec4f { return vec4f(reciprocal(x.x), reciprocal(x.y), reciprocal(x.z), reciprocal(x.w)); }
+
 // 1 / sqrt(x) for 1e-37 < x < 1e37, likewise.
 fn inverse_root(x: f32) -> f32 {
     let half_x = mul(x, 0.5);

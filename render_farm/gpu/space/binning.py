@@ -10,10 +10,10 @@ from render_farm.errors import InputError
 from render_farm.gpu.buffers import Buffer, ReadableBuffer
 from render_farm.gpu.canvas import MAX_LOOP_TURNS
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import TILE_PX
+from render_farm.gpu.kernel import TILE_PX, groups_for
 from render_farm.gpu.space import layouts
 from render_farm.gpu.space.instances import InstanceList
-from render_farm.gpu.space.layouts import groups_for, kernels
+from render_farm.gpu.space.layouts import kernels
 from render_farm.gpu.variants import Variants
 
 _SHARING_GROUPS = 512

@@ -9,9 +9,9 @@ from render_farm.exact.colour import REC709_TO_REC2020, REC2020_TO_REC709
 from render_farm.gpu.canvas import MAX_LOOP_TURNS
 from render_farm.gpu.device import Device
 from render_farm.gpu.glow import MAX_LEVEL, STEPS_PER_WHITE
+from render_farm.gpu.kernel import GROUP
 from render_farm.gpu.variants import Variants
 
-GROUP = 64
 NOISE_SIDE = 256
 FORMS: tuple[str, ...] = get_args(get_type_hints(Style)["form"])
 
@@ -134,7 +134,3 @@ _DECLARED: dict[str, Any] = {
 def kernels(device: Device, *shaders: str) -> Variants:
     own = (f"space/{shader}" for shader in ("vectors", "common", *shaders))
     return Variants(device, "entry", "knee", *own, **_DECLARED)
-
-
-def groups_for(invocations: int) -> int:
-    return -(-invocations // GROUP)

@@ -10,11 +10,11 @@ from render_farm.drawing.space import Instances, Space
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import MAX_LOOP_TURNS, PIXEL_BYTES, Canvas
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import Kernel
+from render_farm.gpu.kernel import Kernel, groups_for
 from render_farm.gpu.space import layouts
 from render_farm.gpu.space.binning import Binner
 from render_farm.gpu.space.framing import set_camera, set_shadow_grid
-from render_farm.gpu.space.layouts import groups_for, kernels
+from render_farm.gpu.space.layouts import kernels
 from render_farm.gpu.space.noise import noise_table
 
 _QUADS_PER_TILE = 16

@@ -40,16 +40,11 @@ fn lay_quad(start: vec2u, is_drawn: bool) {
     if last >= 3u { pixels[at.w] = laid[3]; }
 }
 
-@compute @workgroup_size(GROUP)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let index = (flat_group(group, groups) * GROUP + lane) / TILE_PX;
+fn run(invocation: u32) {
+    let index = invocation / TILE_PX;
     if index >= tiles.count { return; }
     let tile = tiles.items[index];
-    let corner = tile_corner(tile) + vec2u(0u, lane % TILE_PX);
+    let corner = tile_corner(tile) + vec2u(0u, invocation % TILE_PX);
     let is_drawn = is_lit(tile);
     if in_band(corner) { lay_quad(corner, is_drawn); }
     if in_band(corner + vec2u(4u, 0u)) { lay_quad(corner + vec2u(4u, 0u), is_drawn); }

@@ -21,17 +21,12 @@ fn coverage(area: vec4i, is_evenodd: bool) -> vec4u {
     return (covered + step / 2u) / step;
 }
 
-@compute @workgroup_size(GROUP)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let index = (flat_group(group, groups) * GROUP + lane) / SIDE_PX;
+fn run(invocation: u32) {
+    let index = invocation / SIDE_PX;
     if index >= strips.count { return; }
     let strip = strips.items[index];
     let is_evenodd = strip.is_evenodd != 0u;
-    let row = lane % SIDE_PX;
+    let row = invocation % SIDE_PX;
     var area = 0;
     for (var mask = strip.first; mask < strip.end; mask++) {
         let first = mask * (MASK_CELLS / 4u);

@@ -19,13 +19,7 @@ fn cell(mask: u32, column: i32, row: i32) -> u32 {
 
 fn along(distance: i32, slope: f32) -> i32 { return i32(floor(add(mul(f32(distance), slope), 0.5))); }
 
-@compute @workgroup_size(GROUP)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let index = flat_group(group, groups) * GROUP + lane;
+fn run(index: u32) {
     if index >= pieces.count { return; }
     let piece = pieces.items[index];
     let rises = point(piece.end).y < point(piece.start).y;

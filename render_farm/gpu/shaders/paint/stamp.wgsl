@@ -4,12 +4,6 @@ struct Tiles { count: u32, items: array<u32> }
 
 @group(1) @binding(0) var<storage, read> tiles: Tiles;
 
-@compute @workgroup_size(GROUP)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let index = flat_group(group, groups) * GROUP + lane;
+fn run(index: u32) {
     if index < tiles.count { stamps[tiles.items[index]] = band.stamp; }
 }

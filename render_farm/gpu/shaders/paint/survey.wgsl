@@ -9,16 +9,11 @@ struct Tiles { count: u32, items: array<u32> }
 
 const HALF_ONE = 0x3c00u;
 
-@compute @workgroup_size(GROUP)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let index = (flat_group(group, groups) * GROUP + lane) / TILE_PX;
+fn run(invocation: u32) {
+    let index = invocation / TILE_PX;
     if index >= tiles.count { return; }
     let tile = tiles.items[index];
-    let start = tile_corner(tile) + vec2u(0u, lane % TILE_PX);
+    let start = tile_corner(tile) + vec2u(0u, invocation % TILE_PX);
     var found = 0u;
     for (var pixel = start; pixel.x < start.x + TILE_PX && in_band(pixel); pixel.x++) {
         let words = sheet[pixel_index(pixel)];

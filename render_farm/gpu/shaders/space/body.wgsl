@@ -5,7 +5,6 @@
 
 struct Solid { x: vec4f, y: vec4f, z: vec4f, half: vec3f }
 
-fn solid_of(body: Body) -> Solid { return Solid(body.x, body.y, body.z, body.half); }
 fn eye_in(solid: Solid) -> vec3f { return vec3f(solid.x.w, solid.y.w, solid.z.w); }
 
 fn along_axes(solid: Solid, a: vec3f) -> vec3f {

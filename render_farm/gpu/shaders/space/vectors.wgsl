@@ -22,10 +22,6 @@ fn line4(x: vec4f, slope: f32, offset: f32) -> vec4f { return plus4(scale4(x, sl
 fn blend4(a: vec4f, b: vec4f, t: vec4f) -> vec4f { return add4(a, mul4(sub4(b, a), t)); }
 fn ease4(t: vec4f) -> vec4f { return mul4(mul4(t, t), line4(t, -2.0, 3.0)); }
 
-fn reciprocal4(a: vec4f) -> vec4f {
-    return vec4f(reciprocal(a.x), reciprocal(a.y), reciprocal(a.z), reciprocal(a.w));
-}
-
 fn inverse_root4(a: vec4f) -> vec4f {
     let held = at_least4(a, 1e-30);
     return vec4f(inverse_root(held.x), inverse_root(held.y), inverse_root(held.z), inverse_root(held.w));

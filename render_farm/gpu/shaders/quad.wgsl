@@ -1,4 +1,4 @@
-// Four pixels of a row at once, and the arithmetic that painting does on them.
+// Four pixels of a row at once, and the arithmetic that painting and conversion do on them.
 
 // Premultiplied, one vector to a channel.
 struct Quad { r: vec4f, g: vec4f, b: vec4f, a: vec4f }
@@ -13,7 +13,6 @@ fn weighted(q: Quad, by: vec4f) -> Quad { return Quad(mul4(q.r, by), mul4(q.g, b
 fn tinted(q: Quad, by: vec4f) -> Quad { return Quad(mul4(q.r, by), mul4(q.g, by), mul4(q.b, by), q.a); }
 fn summed(p: Quad, q: Quad) -> Quad { return Quad(add4(p.r, q.r), add4(p.g, q.g), add4(p.b, q.b), add4(p.a, q.a)); }
 
-fn reciprocal4(x: vec4f) -> vec4f { return vec4f(reciprocal(x.x), reciprocal(x.y), reciprocal(x.z), reciprocal(x.w)); }
 fn root4(x: vec4f) -> vec4f { return vec4f(root(x.x), root(x.y), root(x.z), root(x.w)); }
 
 fn unpack_quad(p: vec2u, q: vec2u, r: vec2u, s: vec2u) -> Quad {
