@@ -2,12 +2,15 @@
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
 from render_farm.errors import InputError
 
 Number = Fraction | int | float | str
+# Called with the frames done and the frames to do, from any thread.
+Progress = Callable[[int, int], None]
 
 DEFAULT_FPS = Fraction(60)
 MAX_FPS = 1000
@@ -17,6 +20,11 @@ _NTSC_RATES = {
     Fraction(written): Fraction(whole * 1000, 1001)
     for written, whole in [("23.976", 24), ("23.98", 24), ("29.97", 30), ("47.952", 48), ("59.94", 60), ("119.88", 120)]
 }
+
+
+def as_written(value: float) -> Fraction:
+    """A checked number's decimal value, so that what starts at 0.1 s is there in the frame at a tenth of a second."""
+    return Fraction(str(value))
 
 
 def parse_fraction(value: Number, what: str) -> Fraction:

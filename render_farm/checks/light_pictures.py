@@ -5,9 +5,9 @@ from fractions import Fraction
 import numpy as np
 
 from render_farm.camera import Camera
-from render_farm.checks.metering import Progress, coded_frames, video_signal
+from render_farm.checks.metering import coded_frames, video_signal
 from render_farm.checks.perception.charts import false_colour_png, light_plot_png
-from render_farm.clip import Clip
+from render_farm.clip import Clip, Progress
 from render_farm.delivery.settings import PQ_PEAK_NITS
 from render_farm.gpu.device import open_device
 from render_farm.picture import Picture

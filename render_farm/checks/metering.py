@@ -1,10 +1,10 @@
 """Runs a clip through the conversion that a render uses, for its light and its flashes, and encodes nothing."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from render_farm.camera import Camera
-from render_farm.clip import Clip
+from render_farm.clip import Clip, Progress
 from render_farm.delivery.flash_report import FlashReport
 from render_farm.delivery.flashes import Screening
 from render_farm.delivery.settings import DEFAULT_PEAK_NITS, Delivery
@@ -15,9 +15,6 @@ from render_farm.picture import Picture
 from render_farm.scene.looping import is_loop
 from render_farm.scene.model import Scene
 from render_farm.systems.stage import Stage
-
-# Called with the frames done and the frames to do.
-Progress = Callable[[int, int], None]
 
 
 def video_signal(picture: Picture, peak_nits: float) -> Signal:

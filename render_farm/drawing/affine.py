@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from render_farm.arrays import F64
-from render_farm.exact.maths import sin_cos
+from render_farm.exact.maths import PI, sin_cos
 
 
 class Affine(NamedTuple):
@@ -31,6 +31,11 @@ class Affine(NamedTuple):
     def rotation(cls, radians: float) -> "Affine":
         sine, cosine = map(float, sin_cos(float(radians))) if radians else (0.0, 1.0)
         return cls(cosine, sine, -sine, cosine)
+
+    @classmethod
+    def rotation_degrees(cls, degrees: float) -> "Affine":
+        """Whole turns are dropped first, which is exact in degrees and not in radians."""
+        return cls.rotation(degrees % 360 * PI / 180)
 
     @classmethod
     def onto(cls, box: tuple[float, float, float, float]) -> "Affine":

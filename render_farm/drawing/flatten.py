@@ -13,7 +13,7 @@ from render_farm.drawing.affine import Affine
 from render_farm.drawing.paths import Arc, Path, Point, Subpath
 from render_farm.drawing.rings import Rings, lengths
 from render_farm.errors import InputError
-from render_farm.exact.maths import PI, TAU, acos, atan2, sin_cos
+from render_farm.exact.maths import TAU, acos, atan2, sin_cos
 
 SAVER_TOLERANCE = 0.0005
 # A tenth of a pixel for a unit box with a radius of 1000 pixels.
@@ -112,7 +112,7 @@ def _inside_arc(start: Point, arc: Arc, tolerance: float | None) -> list[Sequenc
     if min(arc.radius_x, arc.radius_y, _length(start, arc.end)) < 1e-12:
         return []
     # Where the ellipse is the unit circle, the chord runs from (x, y) to (-x, -y).
-    from_circle = Affine.scaling(arc.radius_x, arc.radius_y).then(Affine.rotation(arc.tilt_degrees % 360 * PI / 180))
+    from_circle = Affine.scaling(arc.radius_x, arc.radius_y).then(Affine.rotation_degrees(arc.tilt_degrees))
     x, y = from_circle.inverse().apply(np.subtract(start, arc.end) / 2).tolist()
     half_chord = _length((0, 0), (x, y))
     enlargement = max(1.0, half_chord)

@@ -7,7 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from render_farm.clip import Clip, Number, parse_fps, parse_frames
+from render_farm.clip import Clip, Number, Progress, parse_fps, parse_frames
 from render_farm.delivery.exr_reader import ExrHeader, read_header, read_pixels
 from render_farm.delivery.primaries import NAMED, Primaries
 from render_farm.delivery.provenance import parse_provenance
@@ -16,9 +16,8 @@ from render_farm.delivery.settings import Delivery
 from render_farm.errors import InputError
 from render_farm.exact.hashes import digest
 from render_farm.farm.footage import Shoot
-from render_farm.farm.job import plan
-from render_farm.farm.local import Progress
 from render_farm.farm.manifest import checksum_of
+from render_farm.farm.plan import plan
 from render_farm.farm.render import Outputs, as_list, run
 from render_farm.farm.store import Result
 from render_farm.gpu.canvas import Canvas

@@ -2,16 +2,14 @@
 
 import functools
 import json
-import os
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from render_farm.clip import Clip, Number, parse_fraction
+from render_farm.clip import Clip
 from render_farm.delivery.encoding import choose_encoding
-from render_farm.delivery.formats import Format, parse_output
+from render_farm.delivery.formats import Format
 from render_farm.delivery.mastering import Mastering
 from render_farm.delivery.music import Soundtrack
 from render_farm.delivery.primaries import NAMED
@@ -19,19 +17,12 @@ from render_farm.delivery.segment import Stream
 from render_farm.delivery.sequence import Sequence
 from render_farm.delivery.settings import Delivery
 from render_farm.delivery.signal import Signal
-from render_farm.errors import InputError
 from render_farm.exact.hashes import digest
 from render_farm.farm.footage import Footage, SceneFootage
-from render_farm.farm.manifest import checksum_of
 from render_farm.gpu.convert import Light
 from render_farm.picture import Range
 from render_farm.scene.looping import is_loop
 from render_farm.version import PICTURE_VERSION, VERSION
-
-OutputName = str | os.PathLike[str]
-
-_MIN_VIDEO_SIDE_PX = 16
-_MAX_FPS_TERM = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -51,7 +42,7 @@ class Output:
 
 @dataclass(frozen=True)
 class Job:
-    """Made by `plan`. It can be pickled, and says where files go without touching them."""
+    """Made by `plan.plan`. It can be pickled, and says where files go without touching them."""
 
     footage: Footage
     clip: Clip
@@ -140,102 +131,3 @@ def code_digest() -> str:
     package = Path(__file__).parents[1]
     sources = sorted(path for pattern in ("*.py", "*.wgsl") for path in package.rglob(pattern))
     return digest([*(path.read_bytes() for path in sources), *(version(name).encode() for name in ("av", "OpenEXR"))])
-
-
-def check_soundtrack(soundtrack: Soundtrack) -> str:
-    """Gives the digest of its music."""
-    soundtrack.check()
-    return checksum_of(soundtrack.music.path)
-
-
-def plan(
-    footage: Footage,
-    clip: Clip,
-    names: Iterable[OutputName],
-    delivery: Delivery,
-    *,
-    range: Range | None = None,
-    poster_at: Number | None = None,
-    check_music: Callable[[Soundtrack], str] = check_soundtrack,
-) -> Job:
-    """Checks all that can be checked without the outputs' folders or a device.
-
-    Each output is drawn for its own range unless `range` is given. A still with no frame number in its name shows
-    the frame nearest to `poster_at`, by default the middle one.
-    """
-    if max(clip.fps.as_integer_ratio()) > _MAX_FPS_TERM:
-        raise InputError(f"frame rate {clip.fps} is too fine for a file to state: round it, or give a ratio")
-    poster = frame_nearest(clip, poster_at, "poster time")
-    outputs = tuple(_settle(name, footage, clip, delivery, range, poster) for name in names)
-    if not outputs:
-        raise InputError("give at least one output")
-    _check_distinct(outputs)
-    videos = [output for output in outputs if output.format.is_video]
-    for video in videos:
-        _check_video(video, footage, clip, delivery)
-    if poster_at is not None and all(output.format.is_video or output.sequence for output in outputs):
-        raise InputError("a poster's time was given, but no output is a single still")
-    if not (music := delivery.music):
-        return Job(footage, clip, delivery, outputs)
-    if not videos:
-        raise InputError("music was given, but no output is a video")
-    if any(Path(music.path).resolve() == output.path.resolve() for output in outputs):
-        raise InputError(f"{music.path} is both the music and an output")
-    soundtrack = Soundtrack(music, clip.time_of(clip.frames.start), len(clip.frames) / clip.fps)
-    return Job(footage, clip, delivery, outputs, soundtrack, check_music(soundtrack))
-
-
-def frame_nearest(clip: Clip, time_s: Number | None, what: str) -> int:
-    """The middle frame if no time is given."""
-    if time_s is None:
-        return clip.frames[len(clip.frames) // 2]
-    number = round((parse_fraction(time_s, what) - clip.offset_s) * clip.fps)
-    if number not in clip.frames:
-        first_s, last_s = (float(clip.time_of(clip.frames[end])) for end in (0, -1))
-        raise InputError(f"{what} {time_s} is outside the clip, which runs from {first_s:g} to {last_s:g} s")
-    return number
-
-
-def _settle(
-    name: OutputName, footage: Footage, clip: Clip, delivery: Delivery, drawn_for: Range | None, poster: int
-) -> Output:
-    format, path = parse_output(name, delivery.destination.mp4_format)
-    sequence = Sequence.parse(path)
-    if sequence and format.is_video:
-        raise InputError(f"{path} is one video, so its name cannot hold a frame number")
-    drawn_for = drawn_for or format.range
-    signal = replace(
-        format.signal,
-        has_alpha=format.signal.has_alpha and (footage.transparent or format.codec == "exr"),
-        peak_nits=float(delivery.peak_nits),
-        white_nits=delivery.reference_white_nits,
-        tone_maps=(drawn_for, format.range) == ("hdr", "sdr"),
-        dither_seed=footage.seed if format.is_video and delivery.dither else None,
-    )
-    frames = clip.frames if sequence or format.is_video else range(poster, poster + 1)
-    return Output(path, format, signal, frames, drawn_for, sequence)
-
-
-def _check_distinct(outputs: tuple[Output, ...]) -> None:
-    for index, output in enumerate(outputs):
-        names = {output.path_of(output.frames[end]).name for end in (0, -1)}
-        for other in outputs[:index] + outputs[index + 1 :]:
-            if other.sequence:
-                clashes = any(other.sequence.number_of(name) is not None for name in names)
-            else:
-                clashes = other.path.name in names
-            if clashes and os.path.realpath(other.path.parent) == os.path.realpath(output.path.parent):
-                raise InputError(f"outputs {output.path} and {other.path} would write the same file")
-
-
-def _check_video(output: Output, footage: Footage, clip: Clip, delivery: Delivery) -> None:
-    size, fps, target = footage.size, clip.fps, delivery.destination
-    if output.signal.layout == "420" and (size.width % 2 or size.height % 2):
-        raise InputError(f"{output.path}: {output.format.name} video needs an even width and height, not {size}")
-    if min(size) < _MIN_VIDEO_SIDE_PX:
-        raise InputError(f"{output.path}: video needs at least {_MIN_VIDEO_SIDE_PX} pixels a side, not {size}")
-    if target.max_width_px and size.width > target.max_width_px:
-        raise InputError(f"target {delivery.target} takes video up to {target.max_width_px} pixels wide, not {size}")
-    if target.fps_limits and not target.fps_limits[0] <= fps <= target.fps_limits[1]:
-        slowest, fastest = target.fps_limits
-        raise InputError(f"target {delivery.target} takes {slowest} to {fastest} fps, not {float(fps):g}")

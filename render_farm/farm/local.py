@@ -10,14 +10,12 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
 
+from render_farm.clip import Progress
 from render_farm.delivery.settings import PRESETS
 from render_farm.farm.chunk import Chunk, Piece, Studio
 from render_farm.farm.job import Job, Output
 from render_farm.gpu.device import Device
 from render_farm.picture import FULL_HD
-
-# Called with the frames done and the frames to do, from any thread.
-Progress = Callable[[int, int], None]
 
 # What all the workers may hold for each video, at 1080p and below. Larger frames are work for larger machines, so it
 # grows with the square of their area, up to half of the machine's memory.

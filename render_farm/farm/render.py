@@ -3,13 +3,14 @@
 import os
 from collections.abc import Iterable
 
-from render_farm.clip import Clip, Number
+from render_farm.clip import Clip, Number, Progress
 from render_farm.delivery.settings import Delivery
 from render_farm.errors import InputError
 from render_farm.farm.claim import claim
 from render_farm.farm.footage import SceneFootage
-from render_farm.farm.job import Job, OutputName, plan
-from render_farm.farm.local import Progress, run_chunks
+from render_farm.farm.job import Job
+from render_farm.farm.local import run_chunks
+from render_farm.farm.plan import OutputName, plan
 from render_farm.farm.store import Result, Store
 from render_farm.gpu.device import open_device
 from render_farm.gpu.recovery import attempts

@@ -20,7 +20,7 @@ from render_farm.drawing.text import shape_line
 from render_farm.errors import InputError
 from render_farm.exact.hashes import digest
 from render_farm.farm.footage import SceneFootage, Shoot
-from render_farm.farm.job import plan
+from render_farm.farm.plan import plan
 from render_farm.farm.render import Outputs, as_list, run
 from render_farm.farm.store import Result
 from render_farm.gpu.canvas import Canvas

@@ -2,30 +2,23 @@
 
 import difflib
 import functools
-import re
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, get_args
 
-import numpy as np
 from pydantic import (
     BaseModel,
-    BeforeValidator,
     ConfigDict,
     Field,
     TypeAdapter,
     ValidationError,
     ValidationInfo,
     ValidatorFunctionWrapHandler,
-    WithJsonSchema,
     field_validator,
     model_validator,
 )
 
-from render_farm.clip import MAX_TIME_S
+from render_farm.clip import MAX_TIME_S, as_written
 from render_farm.drawing.treatment import LayerBlend
-from render_farm.exact.colour import DISPLAY_P3_TO_REC709, Rgb, srgb_to_linear
-from render_farm.exact.maths import transform
 from render_farm.picture import Size
 from render_farm.scene.keyframes import Key
 from render_farm.scene.overrides import Step, format_path
@@ -59,6 +52,7 @@ class Model(BaseModel):
         return table
 
 
+Flag = Annotated[bool, Field(strict=True)]
 Seed = Annotated[int, Field(ge=0, le=0xFFFFFFFF, strict=True)]
 Unit = Annotated[float, Field(ge=0, le=1, strict=True)]
 Time = Annotated[float, Field(ge=0, le=MAX_TIME_S, strict=True)]
@@ -84,11 +78,6 @@ def fault_at(place: tuple[Step, ...], cause: object) -> ValidationError:
     """For a validator to raise about a value inside the one that it checks."""
     fault: Any = {"type": "value_error", "loc": place, "ctx": {"error": cause}}
     return ValidationError.from_exception_data("scene", [fault])
-
-
-def as_written(seconds: float) -> Fraction:
-    """So that a layer from 0.1 s is there in the frame at a tenth of a second."""
-    return Fraction(str(seconds))
 
 
 class Transform(Model):
@@ -214,32 +203,3 @@ def _field_reader(model: Any, path: str) -> TypeAdapter[Any]:
     if rest:
         return _field_reader(next(iter(get_args(field.annotation)), field.annotation), rest)
     return TypeAdapter(field.rebuild_annotation(), config=ConfigDict(allow_inf_nan=False))
-
-
-_HEX = re.compile(r"#([0-9a-f]{3}|[0-9a-f]{6})")
-_DISPLAY_P3 = re.compile(r"color\(\s*display-p3" + r"\s+(\d*\.?\d+)(%?)" * 3 + r"\s*\)")
-
-
-def parse_colour(text: Any) -> Rgb:
-    """Reads `#rgb`, `#rrggbb` or `color(display-p3 R G B)` as linear Rec.709."""
-    if colour := isinstance(text, str) and _read_colour(text.strip().lower()):
-        return colour
-    raise ValueError(f'{text!r} is not a colour: write "#rrggbb", "#rgb" or "color(display-p3 R G B)" with 0 to 1')
-
-
-@functools.lru_cache(maxsize=1024)
-def _read_colour(written: str) -> Rgb | None:
-    if match := _HEX.fullmatch(written):
-        digits = match[1] if len(match[1]) == 6 else "".join(2 * digit for digit in match[1])
-        red, green, blue = srgb_to_linear(np.array(list(bytes.fromhex(digits))) / 255).tolist()
-        return red, green, blue
-    if match := _DISPLAY_P3.fullmatch(written):
-        encoded = np.array([float(match[i]) / (100 if match[i + 1] else 1) for i in (1, 3, 5)])
-        if encoded.max() <= 1:
-            red, green, blue = transform(DISPLAY_P3_TO_REC709, srgb_to_linear(encoded)).tolist()
-            return red, green, blue
-    return None
-
-
-# Written as text, held as linear Rec.709.
-Colour = Annotated[Rgb, BeforeValidator(parse_colour), WithJsonSchema({"type": "string", "format": "colour"})]

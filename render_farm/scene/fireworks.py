@@ -6,7 +6,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from render_farm.drawing.treatment import LayerBlend
 from render_farm.scene.assets import Assets
-from render_farm.scene.fields import Colour, Layer, Model, Time, Unit, parse_colour, suggest
+from render_farm.scene.colours import Colour, parse_colour
+from render_farm.scene.fields import Flag, Layer, Model, Time, Unit, suggest
 from render_farm.scene.fireworks_cues import Cue, ShellKind
 from render_farm.scene.glare import GlareSettings
 from render_farm.scene.model import SceneOptions
@@ -40,7 +41,6 @@ KeepClear = Annotated[
     AfterValidator(_ordered),
 ]
 Exposure = Annotated[float, Field(ge=1, le=4, strict=True)]
-Flag = Annotated[bool, Field(strict=True)]
 
 
 class Change(Model):

@@ -9,7 +9,8 @@ from render_farm.clip import MAX_TIME_S
 from render_farm.drawing.fonts import FontFile, Fonts, FontStyle, parse_font
 from render_farm.errors import InputError
 from render_farm.scene.assets import AssetFile, Assets
-from render_farm.scene.fields import Colour, Model, Seed, Unit
+from render_farm.scene.colours import Colour
+from render_farm.scene.fields import Model, Seed, Unit
 from render_farm.scene.svg import SvgFile
 from render_farm.scene.text_fonts import load_fonts
 

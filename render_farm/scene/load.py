@@ -6,13 +6,12 @@ import os
 import pkgutil
 from collections.abc import Mapping
 from dataclasses import replace
-from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from render_farm.clip import MAX_TIME_S
+from render_farm.clip import MAX_TIME_S, as_written
 from render_farm.errors import InputError
 from render_farm.scene.assets import MAX_SCENE_BYTES, Assets, decode_text, read_file
 from render_farm.scene.fields import Layer, Model, Seed, describe_faults, suggest
@@ -155,7 +154,7 @@ class SceneReader(Assets):
             if any(aspect in layer for layer in variants)
         }
         layers = tuple(layer[None] for layer in variants)
-        duration_s = Fraction(str(file.duration))
+        duration_s = as_written(file.duration)
         return Scene(self.path.stem, duration_s, seed, layers, self.by_name, by_aspect, file.expect, file.loop)
 
     def _edited(self, document: dict[str, Any], variables: Mapping[str, Any]) -> dict[str, Any]:

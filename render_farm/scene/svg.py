@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 
 from render_farm.errors import InputError
 from render_farm.scene.assets import Asset, AssetFile
-from render_farm.scene.fields import Colour
+from render_farm.scene.colours import Colour
 from render_farm.scene.layout import FittedLayer
 from render_farm.scene.readable import readable_by
 

@@ -8,7 +8,7 @@ from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
 from render_farm.drawing.fonts import Fonts, FontStyle, parse_font
 from render_farm.errors import InputError
 from render_farm.scene.assets import AssetFile, Assets
-from render_farm.scene.fields import Colour
+from render_farm.scene.colours import Colour
 from render_farm.scene.layout import SMALLEST_SHARE, LaidOutLayer
 from render_farm.scene.model import SceneOptions
 from render_farm.scene.text_fonts import load_fonts

@@ -5,12 +5,13 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
+from render_farm.clip import as_written
 from render_farm.drawing.affine import IDENTITY, Affine
 from render_farm.drawing.layer import Drawing
 from render_farm.drawing.treatment import UNTREATED, Treatment
-from render_farm.exact.maths import PI, exp2
+from render_farm.exact.maths import exp2
 from render_farm.picture import Range, Size
-from render_farm.scene.fields import Layer, Transform, as_written
+from render_farm.scene.fields import Layer, Transform
 from render_farm.scene.keyframes import Animation
 
 M = TypeVar("M", bound=BaseModel)
@@ -63,7 +64,7 @@ def _treatment(layer: Layer, size: Size) -> Treatment:
     move, affine = layer.transform, IDENTITY
     if move != Transform():
         x, y = layer.pivot_px(size)
-        turn = Affine.scaling(move.scale).then(Affine.rotation(move.rotate % 360 * PI / 180))
+        turn = Affine.scaling(move.scale).then(Affine.rotation_degrees(move.rotate))
         affine = (
             Affine.translation(-x, -y)
             .then(turn)

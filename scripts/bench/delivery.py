@@ -25,8 +25,8 @@ from render_farm.delivery.settings import Delivery
 from render_farm.farm.chunk import cuts
 from render_farm.farm.encode import encode
 from render_farm.farm.footage import SceneFootage
-from render_farm.farm.job import plan
 from render_farm.farm.local import core_count
+from render_farm.farm.plan import plan
 from render_farm.farm.render import render
 from render_farm.gpu.convert import Coded, Converter
 from render_farm.gpu.device import open_device

@@ -15,7 +15,7 @@ from render_farm.cli.main import run
 from render_farm.farm import local
 from render_farm.farm.chunk import Studio
 from render_farm.farm.footage import SceneFootage
-from render_farm.farm.job import plan
+from render_farm.farm.plan import plan
 from render_farm.farm.store import Store
 from render_farm.systems.stage import Stage
 from tests.delivery.support import decoded, ffprobe

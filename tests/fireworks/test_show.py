@@ -7,13 +7,11 @@ import pytest
 
 from render_farm import InputError
 from render_farm.exact.hashes import digest
-from render_farm.scene.fields import parse_colour
+from render_farm.scene.colours import parse_colour
 from render_farm.systems.fireworks import ambient
 from render_farm.systems.fireworks.budget import Budget
 from render_farm.systems.fireworks.burst import build_particles
 from render_farm.systems.fireworks.palette import sorted_hues, sweep_index, to_oklab
-
-DESKTOP = (0.28, 0.30, 0.72, 0.82)
 
 
 def ambient_shells(system, until_s):

@@ -5,10 +5,11 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from render_farm.clip import as_written
 from render_farm.drawing.layer import Drawing, DrawnLayer
 from render_farm.drawing.paint.painting import Painting
 from render_farm.picture import Range, Size
-from render_farm.scene.fields import Layer, as_written
+from render_farm.scene.fields import Layer
 from render_farm.scene.include import SceneLayer
 from render_farm.scene.keyframes import ValuePath
 from render_farm.scene.model import Scene

@@ -152,7 +152,7 @@ def _step(name: str, values: list[float]) -> Affine:
         case "scale", [_] | [_, _]:
             return Affine.scaling(*values)
         case "rotate", [degrees]:
-            return Affine.rotation(degrees % 360 * PI / 180)
+            return Affine.rotation_degrees(degrees)
         case "rotate", [degrees, x, y]:
             return Affine.translation(-x, -y).then(_step(name, [degrees])).then(Affine.translation(x, y))
         case "skewX" | "skewY", [degrees] if degrees % 180 != 90:

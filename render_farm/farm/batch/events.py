@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from render_farm.clip import Progress
 from render_farm.farm.batch.outcome import Outcome
-from render_farm.farm.local import Progress
 
 # Called with a dictionary of JSON values, from any thread but never from two at once.
 Listener = Callable[[dict[str, Any]], None]

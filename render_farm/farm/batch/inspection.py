@@ -16,9 +16,10 @@ from render_farm.farm.batch.gathered_warnings import gathered_warnings
 from render_farm.farm.batch.variant import Variant
 from render_farm.farm.batch.workers import describe_error
 from render_farm.farm.footage import SceneFootage
-from render_farm.farm.job import Job, check_soundtrack, frame_nearest, plan
+from render_farm.farm.job import Job
 from render_farm.farm.local import studio_bytes
 from render_farm.farm.manifest import Manifests
+from render_farm.farm.plan import check_soundtrack, frame_nearest, plan
 from render_farm.farm.render import check_nothing_is_lost
 from render_farm.farm.store import Result, Store
 from render_farm.scene.load import load_scene

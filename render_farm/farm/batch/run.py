@@ -6,6 +6,7 @@ import os
 from dataclasses import replace
 from datetime import datetime
 
+from render_farm.clip import Progress
 from render_farm.errors import InputError, MachineError, RenderFarmError
 from render_farm.farm.batch.cluster import Cluster
 from render_farm.farm.batch.dispatch import Dispatcher
@@ -21,7 +22,7 @@ from render_farm.farm.batch.preflight import preflight
 from render_farm.farm.batch.processes import Processes
 from render_farm.farm.batch.report import ReportFolder
 from render_farm.farm.batch.workers import Pool
-from render_farm.farm.local import Progress, core_count, encoder_thread_count, spare_memory_bytes
+from render_farm.farm.local import core_count, encoder_thread_count, spare_memory_bytes
 from render_farm.farm.manifest import Manifests
 
 # What a worker process holds before it has a job: Python, the libraries and a driver.

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from render_farm.clip import as_written
 from render_farm.scene.keyframes import Animation, Key
 from render_farm.scene.saver.mixing import mix_values
 from render_farm.scene.saver.spec import TimelineSpec
@@ -11,7 +12,7 @@ from render_farm.scene.saver.values import Json
 
 def seconds(time_ms: float) -> Fraction:
     """A time as it was written, so that frames land exactly on it."""
-    return Fraction(str(time_ms)) / 1000
+    return as_written(time_ms) / 1000
 
 
 def without_timeline(scene: Json) -> Json:

@@ -5,16 +5,14 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from render_farm.scene.fields import Model, Seed, Unit
+from render_farm.scene.fields import Flag, Model, Seed, Time, Unit
 from render_farm.scene.sparks.emitter import Emitter
 from render_farm.scene.sparks.values import (
     TICKS_PER_S,
     Curve,
-    Flag,
     LinearColour,
     Path,
     Period,
-    Seconds,
     Vector,
     to_ticks,
 )
@@ -49,7 +47,7 @@ class Effect(Model):
     """The effect's seed is the layer's XOR this. By default it is a hash of the name."""
     light: Light | None = None
 
-    start: Seconds = 0.0
+    start: Time = 0.0
     """When it first starts."""
     duration: Period | None = None
     """Seconds from each start until it stops emitting. Its particles live on."""

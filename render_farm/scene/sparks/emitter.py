@@ -5,17 +5,15 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from render_farm.scene.fields import Model, Unit
+from render_farm.scene.fields import Flag, Model, Time, Unit
 from render_farm.scene.sparks.values import (
     Amount,
     Curve,
     Direction,
-    Flag,
     Gradient,
     Length,
     Lifetimes,
     Period,
-    Seconds,
     Signed,
     Sizes,
     Span,
@@ -99,7 +97,7 @@ class Emitter(Model):
     """Particles asked for each second, until stopped."""
     max_particles: Annotated[int, Field(ge=1, le=MAX_POOL, strict=True)]
     """The share: how many slots of the pool it holds. What does not fit is refused and counted."""
-    delay: Seconds = 0.0
+    delay: Time = 0.0
     """Seconds from the effect's start to its own."""
     duration: Period | None = None
     """Seconds for which a rate runs, if it is to stop before the effect does."""

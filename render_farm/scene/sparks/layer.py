@@ -8,7 +8,7 @@ from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
 
 from render_farm.drawing.fonts import Fonts, FontStyle
 from render_farm.scene.assets import Assets
-from render_farm.scene.fields import Layer, Model, Unit
+from render_farm.scene.fields import Flag, Layer, Model, Unit
 from render_farm.scene.glare import GlareSettings
 from render_farm.scene.sparks.effect import Effect
 from render_farm.scene.sparks.emitter import MAX_POOL
@@ -16,7 +16,6 @@ from render_farm.scene.sparks.values import (
     Amount,
     Curve,
     Direction,
-    Flag,
     Key,
     Length,
     LinearColour,

@@ -7,7 +7,7 @@ import numpy as np
 from render_farm.arrays import F64, Array
 from render_farm.exact.colour import Rgb, linear_to_oklab
 from render_farm.exact.maths import PI, TAU, atan2, sin_cos
-from render_farm.scene.fields import parse_colour
+from render_farm.scene.colours import parse_colour
 
 Oklab = tuple[float, float, float]
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from render_farm.arrays import Array
+from render_farm.clip import as_written
 from render_farm.drawing.glow import Ceiling, Glow, Splats, joined
 from render_farm.drawing.layer import Drawing
 from render_farm.picture import Range, Size
@@ -53,7 +54,7 @@ class FireworksSystem:
         self._last: _Sky | None = None
 
     def _show_time_s(self, time_s: Fraction) -> float:
-        return float(time_s % Fraction(str(self._layer.loop)) if self._layer.loop else time_s)
+        return float(time_s % as_written(self._layer.loop) if self._layer.loop else time_s)
 
     def sky_at(self, time_s: Fraction) -> _Sky:
         now_s = self._show_time_s(time_s)
