@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from render_farm.cli.messages import print_error
 from render_farm.clip import Clip
 from render_farm.errors import InputError
 from render_farm.scene.model import Scene, SceneOptions
@@ -30,7 +31,7 @@ sheet_option = click.option(
     "--sheet",
     is_flag=False,
     flag_value="time",
-    metavar="[time|seeds[:N]]",
+    metavar="[time[:N]|seeds[:N]]",
     help=f"Make a contact sheet of N thumbnails, by default {DEFAULT_CELLS} over time.",
 )
 
@@ -64,7 +65,7 @@ def keep_rendering(source: str, options: SceneOptions, overwrite: bool, render: 
             render(scene, overwrite)
             overwrite = True  # The outputs are now known to be ours.
         except InputError as error:
-            click.echo(f"error: {error}", err=True)
+            print_error(str(error))
         logger.info("watching %s; Ctrl-C stops", source)
         while (now := _stamps(paths)) == stamps:
             time.sleep(_POLL_S)

@@ -10,6 +10,7 @@ import click
 
 from render_farm.cli import options as shared
 from render_farm.cli import outputs as writing
+from render_farm.cli.messages import print_error
 from render_farm.cli.progress import show_progress
 from render_farm.errors import RenderFarmError
 from render_farm.farm.batch.options import DEFAULT_TIMEOUT_S, BatchOptions, Shard
@@ -35,8 +36,14 @@ def _batch_options(shard: str | None, **others: Any) -> BatchOptions:
     only=click.option("--only", type=int, multiple=True, metavar="N", help="Only this variant. Repeatable."),
     shard=click.option("--shard", metavar="I/N", help="Only part I of N, counted from 1."),
     scheduler=click.option("--scheduler", metavar="ADDRESS", help="Render on this Dask cluster."),
-    workers=click.option("--workers", type=int, metavar="N", help="Processes here. By default, one for each core."),
-    adapter=shared.adapter_option,
+    workers=click.option(
+        "--workers", type=int, metavar="N", help="Local worker processes. By default, one for each core."
+    ),
+    adapter=click.option(
+        "--adapter",
+        metavar="TEXT",
+        help="Only adapters with this in their name. By default, workers take the GPUs in turn.",
+    ),
     timeout_s=click.option(
         "--timeout",
         "timeout_s",
@@ -46,7 +53,11 @@ def _batch_options(shard: str | None, **others: Any) -> BatchOptions:
         help="How long a worker may take over one frame, and how long to wait for a worker.",
     ),
     report_folder=click.option(
-        "--report", "report_folder", type=Path, metavar="FOLDER", help="By default, JOB.report beside the job file."
+        "--report",
+        "report_folder",
+        type=Path,
+        metavar="FOLDER",
+        help="Where the report goes. By default, JOB.report beside the job file.",
     ),
 )
 @shared.json_option
@@ -92,6 +103,6 @@ def _print_summary(report: "BatchReport") -> None:
 def _print_failures(report: "BatchReport") -> None:
     failures = report.failures
     for outcome in failures[:_MAX_FAILURES_SHOWN]:
-        click.echo(f"error: variant {outcome.number} ({outcome.label}): {outcome.cause}", err=True)
+        print_error(f"variant {outcome.number} ({outcome.label}): {outcome.cause}")
     if len(failures) > _MAX_FAILURES_SHOWN:
-        click.echo(f"error: {len(failures) - _MAX_FAILURES_SHOWN:,} more variants failed: --json lists all", err=True)
+        print_error(f"{len(failures) - _MAX_FAILURES_SHOWN:,} more variants failed: --json lists all")

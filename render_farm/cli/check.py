@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from render_farm.cli import options as shared
+from render_farm.cli.messages import print_error
 from render_farm.cli.progress import show_progress
 from render_farm.delivery.flash_report import CAVEAT
 from render_farm.delivery.settings import Delivery
@@ -30,7 +31,7 @@ peak_option = click.option(
 @click.argument("sources", metavar="SCENE...", nargs=-1, required=True)
 @click.option("--strict", is_flag=True, help="Fail on any advice that the scene does not list as expected.")
 @click.option("--expect", multiple=True, metavar="CODE", help="Advice to expect, besides the scene's. Repeatable.")
-@click.option("--flash", is_flag=True, help="Draw every frame and screen for flashes. Fails if either verdict does.")
+@click.option("--flash", is_flag=True, help="Draw every frame, and fail if the clip flashes harmfully.")
 @click.option("--loop", "loops", is_flag=True, help="The clip will be played as a loop: check its seam too.")
 @peak_option
 @shared.shot_options()
@@ -86,7 +87,7 @@ def command(
         try:
             results.append({"scene": source, **check(source)})
         except InputError as error:
-            click.echo(f"error: {error}", err=True)
+            print_error(str(error))
             results.append({"scene": source, "valid": False, "passes": False, "error": str(error), "advisories": []})
     passes = all(result["passes"] for result in results)
     if as_json:

@@ -24,14 +24,19 @@ _USUAL_S = Fraction(5)
 @click.option("--at", metavar="SECONDS", help="The moment. By default 5, or the middle of a shorter scene.")
 @click.option("--against", metavar="OTHER", help="Give what changes from SCENE to this scene.")
 @click.option(
-    "--map", "map_name", type=click.Choice(["braille", "density", "none"]), default="braille", show_default=True
+    "--map",
+    "map_name",
+    type=click.Choice(["braille", "density", "none"]),
+    default="braille",
+    show_default=True,
+    help="How to print the frame as text.",
 )
 @click.option("--grid", default="80x48", show_default=True, metavar="WxH", help="Cells of the luma grid.")
 @click.option("--false-color", type=Path, metavar="PNG", help="Write the moment's nits in false colour.")
 @click.option("--plot", type=Path, metavar="PNG", help="Write a plot of peak and mean light over the clip.")
 @click.option("-y", "--overwrite", is_flag=True, help="Replace those pictures if they exist.")
-@click.option("--fps", default="60", show_default=True, metavar="RATE", help="Of the plot's clip.")
-@click.option("--duration", metavar="SECONDS", help="Of the plot's clip. By default, the scene's own.")
+@click.option("--fps", default="60", show_default=True, metavar="RATE", help="The plot's frame rate.")
+@click.option("--duration", metavar="SECONDS", help="The plot's length. By default, the scene's own.")
 @peak_option
 @shared.size_option()
 @shared.range_option()

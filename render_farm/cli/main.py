@@ -9,6 +9,7 @@ import sys
 
 import click
 
+from render_farm.cli.messages import print_error
 from render_farm.errors import InputError, MachineError, RenderFarmError
 from render_farm.version import VERSION
 
@@ -29,7 +30,6 @@ _COMMANDS = {
 }
 
 _INTERRUPTED = 130
-_LIST_BREAK = "\n  "  # Between the items of an error that lists several faults.
 
 
 class _LazyGroup(click.Group):
@@ -37,7 +37,14 @@ class _LazyGroup(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return pkgutil.resolve_name(f"render_farm.cli.{cmd_name}:command") if cmd_name in _COMMANDS else None
+        if cmd_name in _COMMANDS:
+            command: click.Command = pkgutil.resolve_name(f"render_farm.cli.{cmd_name}:command")
+            return command
+        if ctx.resilient_parsing:  # A shell is completing a word.
+            return None
+        from render_farm.scene.fields import suggest
+
+        ctx.fail(f"there is no command {cmd_name!r}: {suggest(cmd_name, _COMMANDS)}")
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
@@ -82,9 +89,7 @@ def run(arguments: list[str]) -> int:
 
 
 def _fail(message: str, exit_code: int) -> int:
-    # A name may hold a line feed or a terminal's control code.
-    lines = ("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line) for line in message.split(_LIST_BREAK))
-    click.echo("error: " + _LIST_BREAK.join(lines), err=True)
+    print_error(message)
     return exit_code
 
 

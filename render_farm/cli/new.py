@@ -22,7 +22,10 @@ _COMMENT_WIDTH = 118
 @click.option("-o", "--output", type=Path, metavar="PATH", help="The new scene. By default, named after the preset.")
 @click.option("-y", "--overwrite", is_flag=True, help="Replace files that are in the way.")
 def command(preset: str, output: Path | None, overwrite: bool) -> None:
-    """Start a scene from PRESET, with the files that it uses and a comment on every key."""
+    """Copy PRESET, by default fireworks, and the files that it uses, as a scene to edit.
+
+    A TOML scene ends with comments on the keys of its layers.
+    """
     if preset not in (sources := preset_paths()):
         raise InputError(
             f"there is no preset {preset!r} (the new file's name goes after -o): {suggest(preset, sources)}"

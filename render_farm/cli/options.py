@@ -44,7 +44,11 @@ scene_options = option_group(
     _scene_options,
     seed=click.option("--seed", type=int, metavar="N", help="Replaces the scene's own seed."),
     overrides=click.option(
-        "--set", "overrides", multiple=True, metavar="PATH=VALUE", help="Changes a value of the scene. Repeatable."
+        "--set",
+        "overrides",
+        multiple=True,
+        metavar="PATH=VALUE",
+        help="Changes a value of the scene, as in vars.name=Acme or layers.0.exposure=3. Repeatable.",
     ),
     viewport=click.option("--viewport", metavar="WxH", help="Saver scenes: lay out as in a browser window this size."),
     headroom_stops=click.option(
@@ -110,9 +114,8 @@ def shot_options(default_size: Size = FULL_HD) -> Decorator:
 
 
 def range_option(default: Range | None = "hdr") -> Decorator:
-    return click.option(
-        "--range", type=click.Choice(["hdr", "sdr"]), default=default, show_default=True, help="The range to draw for."
-    )
+    meaning = "The range to draw for." + ("" if default else " By default, each output's own.")
+    return click.option("--range", type=click.Choice(["hdr", "sdr"]), default=default, show_default=True, help=meaning)
 
 
 adapter_option = click.option(

@@ -22,7 +22,13 @@ Formats, by extension; the first is the default:
 #### or %04d in a name is the frame number."""
 
 output_option = click.option(
-    "-o", "--output", "outputs", multiple=True, required=True, metavar="[FORMAT:]PATH", help="Repeatable."
+    "-o",
+    "--output",
+    "outputs",
+    multiple=True,
+    required=True,
+    metavar="[FORMAT:]PATH",
+    help="A file to write, such as clip.mp4, sdr:clip.mp4 or frames/####.exr. Repeatable.",
 )
 overwrite_option = click.option(
     "-y", "--overwrite", is_flag=True, help="Replace files from other renders, and clear a sequence's stale frames."
@@ -48,7 +54,9 @@ def delivery_options(**more: Decorator) -> Decorator:
         "delivery",
         _delivery,
         target=click.option("--target", type=click.Choice(list(TARGETS)), help="Defaults and limits for a platform."),
-        quality=click.option("--quality", type=click.Choice(QUALITIES), help="Of MP4 video. By default, standard."),
+        quality=click.option(
+            "--quality", type=click.Choice(QUALITIES), help="The quality of MP4 video. By default, standard."
+        ),
         crf=click.option("--crf", type=float, metavar="N", help="A constant rate factor, in place of a quality."),
         preset=click.option(
             "--preset", type=click.Choice(PRESETS), metavar="NAME", help="Replaces the quality's x264 or x265 preset."
@@ -66,7 +74,7 @@ def delivery_options(**more: Decorator) -> Decorator:
         white_nits=click.option(
             "--white", "white_nits", type=float, metavar="NITS", help="Reference white. By default, 203."
         ),
-        dither=click.option("--dither/--no-dither", default=True, help="Dither video, as it is by default."),
+        dither=click.option("--dither/--no-dither", default=True, help="Dither video. On by default."),
         audio=click.option("--audio", type=Path, metavar="FILE", help="Music for every video."),
         offset=click.option(
             "--audio-offset", "offset", metavar="SECONDS", help="Start this far into the music; if negative, this late."
@@ -78,7 +86,11 @@ def delivery_options(**more: Decorator) -> Decorator:
 
 
 exr_compression_option = click.option(
-    "--exr-compression", type=click.Choice(EXR_COMPRESSIONS), default=Delivery.exr_compression, show_default=True
+    "--exr-compression",
+    type=click.Choice(EXR_COMPRESSIONS),
+    default=Delivery.exr_compression,
+    show_default=True,
+    help="b44, b44a, dwaa and dwab lose detail.",
 )
 
 
