@@ -134,10 +134,16 @@ def saturate(x: Real) -> Real:
     return result
 
 
+def ease(t: Real) -> Real:
+    """Takes 0..1 onto itself, flat at both ends. It keeps the precision of `t`."""
+    result: Real = t * t * (3 - 2 * t)
+    return result
+
+
 def smoothstep(start: float | F64, end: float | F64, x: Real) -> Real:
     """0 at `start`, 1 at `end` and flat at both. `end` may be the smaller."""
     t: Any = saturate(_wide((x - start) / (end - start)))
-    result: Real = t * t * (3 - 2 * t)
+    result: Real = ease(t)
     return result
 
 

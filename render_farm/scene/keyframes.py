@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias, TypeGuard
 
+from render_farm.exact.maths import ease
+
 ValuePath: TypeAlias = tuple[str | int, ...]
 Ease = Literal["smooth", "linear", "step"]
 
@@ -13,7 +15,7 @@ Ease = Literal["smooth", "linear", "step"]
 Mixer: TypeAlias = Callable[[Any, Any, float, str | int], Any]
 
 EASES: Mapping[Ease, Callable[[float], float]] = {
-    "smooth": lambda x: x * x * (3 - 2 * x),
+    "smooth": ease,
     "linear": lambda x: x,
     "step": lambda _: 0.0,  # Switches at the end of the glide.
 }

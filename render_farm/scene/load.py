@@ -13,6 +13,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from render_farm.clip import MAX_TIME_S, as_written
 from render_farm.errors import InputError
+from render_farm.exact.hashes import GOLDEN_RATIO_32
 from render_farm.scene.assets import MAX_SCENE_BYTES, Assets, decode_text, read_file
 from render_farm.scene.fields import Layer, Model, Seed, describe_faults, suggest
 from render_farm.scene.model import Aspect, Scene, SceneOptions
@@ -38,7 +39,6 @@ LAYER_MODELS = {
     "sparks": "render_farm.scene.sparks:SparksLayer",
 }
 
-_GOLDEN_RATIO_32 = 0x9E3779B9
 _SEED = TypeAdapter(Seed)
 
 # A batch loads one file thousands of times. The result is shared, and must not be changed.
@@ -147,7 +147,7 @@ class SceneReader(Assets):
         for index, table in enumerate(file.layers):
             # Counted within a kind, so that adding a backdrop leaves the fireworks as they were.
             ordinal = sum(other.get("kind") == table.get("kind") for other in file.layers[:index])
-            variants.append(self._variants(table, ("layers", index), (seed + ordinal * _GOLDEN_RATIO_32) & 0xFFFFFFFF))
+            variants.append(self._variants(table, ("layers", index), (seed + ordinal * GOLDEN_RATIO_32) & 0xFFFFFFFF))
         by_aspect = {
             aspect: tuple(layer.get(aspect, layer[None]) for layer in variants)
             for aspect in ASPECTS

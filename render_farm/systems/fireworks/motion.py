@@ -6,7 +6,7 @@ import numpy as np
 
 from render_farm.arrays import F32, F64, Array
 from render_farm.exact.hashes import uniform3
-from render_farm.exact.maths import exp, sin_cos
+from render_farm.exact.maths import ease, exp, sin_cos
 from render_farm.systems.fireworks.kinds import PHYSICS, Kind, curves_at
 from render_farm.systems.fireworks.particles import Particles
 from render_farm.systems.fireworks.world import Stream
@@ -77,7 +77,7 @@ def flicker_noise(seed: Array, cycles: Array) -> F32:
     corners = whole.astype(np.uint32) + np.array([[0], [1]], np.uint32)
     before, after = uniform3(seed.astype(np.uint32), corners, Stream.FLICKER.value)[0].astype(np.float32)
     part = cycles - whole
-    noise: F32 = before + (after - before) * (part * part * (3 - 2 * part))
+    noise: F32 = before + (after - before) * ease(part)
     return noise
 
 

@@ -3,17 +3,17 @@
 import numpy as np
 
 from render_farm.arrays import F64
+from render_farm.exact.hashes import GOLDEN_RATIO_32
 from render_farm.scene.saver import motions, sprites
 from render_farm.scene.saver.spec import LayerSpec
 
 WAVE_SET_DRAWS = 18  # Two axes of three octaves, each an amplitude, a period and a phase.
 
-_STEP = 0x9E3779B9
-
 
 def splitmix32(seed: int, first: int, count: int) -> F64:
     """Draws `first` onward of the stream, in [0, 1). Its state only counts, so any stretch can be made at once."""
-    words = (np.arange(first + 1, first + count + 1, dtype=np.uint64) * np.uint64(_STEP) + seed).astype(np.uint32)
+    draws = np.arange(first + 1, first + count + 1, dtype=np.uint64)
+    words = (draws * np.uint64(GOLDEN_RATIO_32) + seed).astype(np.uint32)
     words = (words ^ (words >> 16)) * np.uint32(0x21F0AAAD)
     words = (words ^ (words >> 15)) * np.uint32(0x735A2D97)
     return np.asarray((words ^ (words >> 15)) / (1 << 32), np.float64)

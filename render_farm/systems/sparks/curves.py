@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from render_farm.arrays import F64, Array
+from render_farm.exact.maths import ease
 
 Stops = Sequence[tuple[float, Any]]
 
@@ -56,5 +57,5 @@ class Spline:
         before, after, t = _locate(self._keys, time_s)
         start, span = self._points[:, before], self._keys[after] - self._keys[before]
         bend = (self._tangents[:, before] * (1 - t) - self._tangents[:, after] * t) * (span * t * (1 - t))
-        result: F64 = start + (self._points[:, after] - start) * (t * t * (3 - 2 * t)) + bend
+        result: F64 = start + (self._points[:, after] - start) * ease(t) + bend
         return result

@@ -6,6 +6,7 @@ import numpy as np
 
 from render_farm.arrays import F32, F64
 from render_farm.drawing.space import RAMP_STEPS, Instances, Style
+from render_farm.exact.hashes import GOLDEN_RATIO_32
 from render_farm.scene.sparks.emitter import Emitter
 from render_farm.scene.sparks.layer import Prop
 from render_farm.scene.sparks.values import TICKS_PER_S
@@ -82,7 +83,7 @@ def particle_instances(source: Source, style: Style, lead: float) -> Instances:
             velocity = velocity + source.path_velocity(time_s).astype(np.float32)[:, None]
         instances = replace(instances, reach=velocity * (emitter.stretch / 2))
     if emitter.noise:
-        scrambled = (particles[INDEX].view(np.uint32) ^ np.uint32(source.seed)) * np.uint32(0x9E3779B9)
+        scrambled = (particles[INDEX].view(np.uint32) ^ np.uint32(source.seed)) * np.uint32(GOLDEN_RATIO_32)
         instances = replace(instances, variant=(scrambled >> 16).astype(np.float32) / 65536)
     return instances
 

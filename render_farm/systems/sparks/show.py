@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from render_farm.arrays import Array
-from render_farm.exact.hashes import digest
+from render_farm.exact.hashes import GOLDEN_RATIO_32, digest
 from render_farm.scene.sparks import SparksLayer
 from render_farm.scene.sparks.effect import Effect, life_ticks
 from render_farm.scene.sparks.emitter import MAX_POOL
@@ -19,7 +19,7 @@ from render_farm.systems.sparks.pool import Pool, Span
 from render_farm.systems.sparks.source import Source
 
 # Odd constants that set apart the seeds of an effect's runs, and of a run's emitters.
-_RUN_STRIDE = 0x9E3779B9
+_RUN_STRIDE = GOLDEN_RATIO_32
 _EMITTER_STRIDE = 0x85EBCA6B
 
 _TICKS_PER_SNAPSHOT = 60
