@@ -13,12 +13,12 @@ from render_farm.farm.manifest import Manifest
 _PICTURE_EXTENSIONS = (".exr", ".png")
 
 
-def verify(named: str | os.PathLike[str], *, loops: bool = False) -> Report:
-    """`named` is a file, a pattern such as `frames/####.exr`, or a folder that holds one sequence.
+def verify(path: str | os.PathLike[str], *, loops: bool = False) -> Report:
+    """`path` is a file, a pattern such as `frames/####.exr`, or a folder that holds one sequence.
 
     A video is screened for flashes, across its seam too if it `loops` or was rendered as a loop.
     """
-    path = Path(named)
+    path = Path(path)
     report = Report(str(path))
     try:
         files = [path]
