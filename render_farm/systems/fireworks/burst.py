@@ -11,7 +11,7 @@ from render_farm.systems.fireworks.particles import Particles, born
 from render_farm.systems.fireworks.seekers import seekers
 from render_farm.systems.fireworks.shells import Shell
 from render_farm.systems.fireworks.stars import burst_stars, directions_of, shell_hues
-from render_farm.systems.fireworks.world import Stream, World, draws, spread
+from render_farm.systems.fireworks.world import Stream, World, between, draws
 
 # At film quality the stars give up part of their light to the dust that they shed. The sum stays the same.
 _FILM_STAR_SIZE, _FILM_DUST_GAIN = 0.8, 0.62
@@ -70,7 +70,7 @@ def _ash(shell: Shell, world: World) -> Particles:
     ash = born(Kind.ASH, count, world, seed, Stream.ASH)
     ash.birth_s = age_s - shell.flight.break_s
     ash.origin = rocket_positions(np.array(shell.flight), age_s)
-    ash.velocity = np.stack([spread((-0.035, 0.035), across), spread((-0.02, 0.02), down)]) * world.unit
+    ash.velocity = np.stack([between((-0.035, 0.035), across), between((-0.02, 0.02), down)]) * world.unit
     ash.hue = ascent_hue(shell)
     if world.tier.dust_per_star:
         ash.size *= 0.5
@@ -88,10 +88,10 @@ def _smoke(shell: Shell, world: World) -> Particles:
     seed = shell.order.seed
     offset_x, offset_y, drift, tint = draws(seed, Stream.SMOKE, 4, shell.puff_count)
     smoke = born(Kind.SMOKE, shell.puff_count, world, seed, Stream.SMOKE)
-    smoke.origin = spread((-0.01, 0.01), np.stack([offset_x, offset_y])) * world.unit
+    smoke.origin = between((-0.01, 0.01), np.stack([offset_x, offset_y])) * world.unit
     # Its buoyancy fades as it cools, which a first push and drag stand in for.
     smoke.velocity[1] = -0.02 * world.unit + smoke.terminal_velocity[1]
-    smoke.velocity[0] = spread((-0.02, 0.02), drift) * world.unit
+    smoke.velocity[0] = between((-0.02, 0.02), drift) * world.unit
     smoke.terminal_velocity[1] *= 0.3
-    smoke.trail_gain = spread((0.08, 0.12), tint)  # Smoke has no trail; this is how much light of a burst it takes up.
+    smoke.lit_share = between((0.08, 0.12), tint)
     return smoke

@@ -10,7 +10,7 @@ from render_farm.systems.fireworks.palette import GOLD, MAGNESIUM
 from render_farm.systems.fireworks.particles import Particles, born
 from render_farm.systems.fireworks.shells import Shell
 from render_farm.systems.fireworks.stars import burst_stars, directions_of, ring_directions
-from render_farm.systems.fireworks.world import Stream, World, draws, scalar_draws, spread
+from render_farm.systems.fireworks.world import Stream, World, between, draws, scalar_draws
 
 _PALM_FRONDS = 11
 _GLINTS_PER_STAR = 7
@@ -95,7 +95,7 @@ def glitter(shell: Shell, world: World) -> list[Particles]:
     stars.life_s += 0.2
     stars.trail_gain *= 0.6
     glints = shed(Kind.GLINT, stars, shell.star_count - len(stars), 0.04, world, seed, Stream.GLITTER)
-    paleness = spread((0.2, 0.9), draws(seed, Stream.GLITTER, 4, len(glints))[3])
+    paleness = between((0.2, 0.9), draws(seed, Stream.GLITTER, 4, len(glints))[3])
     glints.hue = np.array(GOLD)[:, None] * (1 - paleness) + np.array(MAGNESIUM)[:, None] * paleness
     return [stars, glints]
 

@@ -8,7 +8,7 @@ import numpy as np
 from render_farm.arrays import F32, Array
 from render_farm.drawing.glow import Splats, dots, trails
 from render_farm.exact.colour import REC709_LUMA, REC709_TO_REC2020, oklab_to_linear
-from render_farm.exact.maths import exp, saturate, smoothstep, transform
+from render_farm.exact.maths import exp, hypot, saturate, smoothstep, transform
 from render_farm.scene.fireworks import Rect
 from render_farm.systems.fireworks.burst import ascent_hue
 from render_farm.systems.fireworks.flight import rocket_positions
@@ -92,10 +92,10 @@ def particle_splats(moment: Moment, look: Look, shells: Sequence[Shell], time_s:
     colours = life_colours(moment, look.is_sdr)
     if (smoke := np.flatnonzero(live.kind == Kind.SMOKE)).size:
         lit = _burst_light(moment.position[:, smoke], shells, time_s, look.world)
-        colours[:, smoke] = np.array(SMOKE_REC709)[:, None] + lit * live.trail_gain[smoke]
+        colours[:, smoke] = np.array(SMOKE_REC709)[:, None] + lit * live.lit_share[smoke]
     level = moment.level * moment.flicker * _uncovered(live.birth_s + moment.age_s, live.crowded_s)
     dim: Array = look.dim(moment.position)
-    speed = np.sqrt(moment.velocity[0] * moment.velocity[0] + moment.velocity[1] * moment.velocity[1])
+    speed = hypot(moment.velocity[0], moment.velocity[1])
     stretch_s = np.minimum(np.float32(_STRETCH_S), _MAX_STRETCH * moment.size / (speed + np.float32(1e-9)))
     stretch_px = moment.velocity * (stretch_s * np.float32(_RADIUS_PER_SIZE * look.height_px))
     radius_px = look.radius_px(moment.size)

@@ -7,7 +7,7 @@ import numpy as np
 
 from render_farm.arrays import F32, Array
 from render_farm.systems.fireworks.kinds import PHYSICS, Kind
-from render_farm.systems.fireworks.world import GRAVITY, Stream, World, draws, spread
+from render_farm.systems.fireworks.world import GRAVITY, Stream, World, between, draws
 
 
 class _Rows:
@@ -50,6 +50,7 @@ class Particles:
     trail_s = _Rows()
     trail_gain = _Rows()
     trail_hue = _Rows(3)
+    lit_share = _Rows()  # Of nearby bursts' light, that smoke takes up.
     crowded_s = _Rows()  # For about this long its siblings cover it.
 
     def __init__(self, table: F32) -> None:
@@ -72,8 +73,8 @@ def born(kind: Kind, count: int, world: World, seed: int, stream: Stream, drag_s
     life, size, noise = draws(seed ^ (kind + 1) << 24, stream, 3, count)
     particles = Particles(np.zeros((_Rows.taken, count), np.float32))
     particles.kind = kind
-    particles.life_s = spread(physics.life_s, life)
-    particles.size = spread(physics.size, size) * world.unit
+    particles.life_s = between(physics.life_s, life)
+    particles.size = between(physics.size, size) * world.unit
     particles.drag = physics.drag * drag_scale
     acceleration = np.array(world.wind) * physics.wind_scale + (0, GRAVITY * physics.gravity_scale)
     particles.terminal_velocity = acceleration[:, None] * world.unit / particles.drag

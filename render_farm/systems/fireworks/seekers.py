@@ -8,7 +8,7 @@ from render_farm.systems.fireworks.motion import positions, speed_left
 from render_farm.systems.fireworks.particles import Particles, born
 from render_farm.systems.fireworks.shells import Shell, Targets
 from render_farm.systems.fireworks.stars import shell_hues
-from render_farm.systems.fireworks.world import Stream, World, draws, spread
+from render_farm.systems.fireworks.world import Stream, World, between, draws
 
 RELEASE_CASCADE_S = 0.25
 _STAGGER_S = 0.14  # Seekers stream out of the break. All at once, they would look like a picture being enlarged.
@@ -37,10 +37,10 @@ def seekers(shell: Shell, targets: Targets, origin: F64, world: World) -> list[P
     if targets.seeker_size:
         held.size *= min(1.25, targets.seeker_size / (0.004 * world.unit))
 
-    falling = born(Kind.RELEASED, count, world, seed, Stream.SEEKERS, spread((1, 6), lightness))
+    falling = born(Kind.RELEASED, count, world, seed, Stream.SEEKERS, between((1, 6), lightness))
     falling.birth_s, falling.size = held.birth_s + held.life_s, held.size
     falling.origin = positions(held, held.life_s[None], speed_left(held, held.life_s)[None])[:, 0]
-    falling.velocity = np.stack([spread((-0.16, 0.16), scatter_x), spread((-0.3, 0.05), scatter_y)]) * world.unit
+    falling.velocity = np.stack([between((-0.16, 0.16), scatter_x), between((-0.3, 0.05), scatter_y)]) * world.unit
     falling.hue = falling.trail_hue = held.hue
     falling.flicker_hz, falling.flicker_range = 12, [[0.5], [1.5]]
     falling.core = held.core

@@ -11,7 +11,7 @@ from render_farm.systems.fireworks.kinds import STEADY_SPARK, STREAK, Kind
 from render_farm.systems.fireworks.palette import SHELL_JITTER_RAD, SPARK_JITTER_RAD, turned
 from render_farm.systems.fireworks.particles import Particles, born
 from render_farm.systems.fireworks.shells import RECIPES, Shell
-from render_farm.systems.fireworks.world import Stream, World, draws, scalar_draws, spread
+from render_farm.systems.fireworks.world import Stream, World, between, draws, scalar_draws
 
 SPEED_PER_RADIUS = 3.0
 _GOLDEN_ANGLE_RAD = PI * (3 - math.sqrt(5))
@@ -43,7 +43,7 @@ def directions_of(shell: Shell, count: int) -> F64:
     )
     if outlines:
         # A perfect outline looks printed.
-        jitter = spread((0.94, 1.06), draws(order.seed, Stream.OUTLINE, 2, count).sum(axis=0) / 2)
+        jitter = between((0.94, 1.06), draws(order.seed, Stream.OUTLINE, 2, count).sum(axis=0) / 2)
         figure: F64 = walk_outlines(outlines, count, phase / 2) * jitter * [[1], [-1]]
         return figure
     if order.kind == "ring":
@@ -69,7 +69,7 @@ def burst_stars(shell: Shell, world: World, directions: F64, spark_kind: Kind = 
     is_crisp = recipe.is_crisp and (order.kind != "shape" or bool(order.outlines))
     rank, asymmetry, straggle, drag, crackle, white, jitter, duo, rate = draws(order.seed, Stream.STARS, 9, count)
     is_straggler = (straggle < _STRAGGLER_SHARE) & (not is_crisp)
-    drag_scale = np.ones(count) if is_crisp else np.where(is_straggler, 0.7, spread((0.85, 1.3), drag))
+    drag_scale = np.ones(count) if is_crisp else np.where(is_straggler, 0.7, between((0.85, 1.3), drag))
     # An exact share, so that the budget knows how many will linger.
     embers = np.argsort(rank, kind="stable")[: round(count * recipe.ember_share)]
 
@@ -77,7 +77,7 @@ def burst_stars(shell: Shell, world: World, directions: F64, spark_kind: Kind = 
     hue = turned(hues[:, (duo * hues.shape[1]).astype(np.intp)], (2 * jitter - 1) * SPARK_JITTER_RAD)
     stars = born(spark_kind, count, world, order.seed, Stream.STARS, drag_scale)
     stars.hue = hue
-    stars.white_until, stars.hue_from = spread((0.04, 0.11), white), 0.34
+    stars.white_until, stars.hue_from = between((0.04, 0.11), white), 0.34
     stars.trail_s = _FIGURE_TRAIL_S if is_crisp or order.kind == "ring" else _SPARK_TRAIL_S
     stars.is_strobe = is_strobe = crackle < (1 if order.is_silver else _CRACKLE_SHARE)
     stars.flicker_hz = _CRACKLE_HZ
@@ -87,7 +87,7 @@ def burst_stars(shell: Shell, world: World, directions: F64, spark_kind: Kind = 
     stars.table[:, embers] = _embers(shell, world, hue[:, embers], drag_scale[embers], rate[embers]).table
 
     unevenness = 0.03 if is_crisp else 0.12
-    speed = SPEED_PER_RADIUS * shell.radius * spread((1 - unevenness, 1 + unevenness), asymmetry)
+    speed = SPEED_PER_RADIUS * shell.radius * between((1 - unevenness, 1 + unevenness), asymmetry)
     stars.velocity = directions * speed * np.where(is_straggler, 1.4, 1)
     stars.trail_hue, stars.trail_gain = stars.hue, STREAK / STEADY_SPARK
     # At full gravity a small burst would fall further than it opens, and never look round.
@@ -100,7 +100,7 @@ def burst_stars(shell: Shell, world: World, directions: F64, spark_kind: Kind = 
 def _embers(shell: Shell, world: World, hue: F64, drag_scale: Array, rate: Array) -> Particles:
     embers = born(Kind.EMBER, len(rate), world, shell.order.seed, Stream.STARS, drag_scale)
     embers.hue = hue * [[1], [0.9], [0.9]]
-    embers.flicker_hz = spread((8, 14), rate)
+    embers.flicker_hz = between((8, 14), rate)
     embers.flicker_range = np.array(_EMBER_RANGE)[:, None]
     embers.trail_s = _EMBER_TRAIL_S
     return embers

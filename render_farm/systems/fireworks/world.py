@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from render_farm.arrays import F64, Array
+from render_farm.arrays import F64
 from render_farm.exact.hashes import pcg3d, uniform3
+from render_farm.exact.maths import Real
 from render_farm.picture import Size
 
 GRAVITY = 3.6
@@ -52,13 +53,8 @@ def child_seed(seed: int, stream: Stream, index: int) -> int:
     return int(pcg3d(seed, index, stream.value)[0])
 
 
-def between(span: tuple[float, float], unit: float) -> float:
+def between(span: tuple[float, float], unit: Real) -> Real:
     return span[0] + (span[1] - span[0]) * unit
-
-
-def spread(span: tuple[float, float], unit: Array) -> F64:
-    values: F64 = span[0] + (span[1] - span[0]) * unit
-    return values
 
 
 class Tier(NamedTuple):
