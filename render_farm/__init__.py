@@ -11,14 +11,14 @@ if TYPE_CHECKING:
     from render_farm.checks.advice.advise import advise as advise
     from render_farm.checks.metering import screen_flashes as screen_flashes
     from render_farm.checks.perception.moment import perceive as perceive
-    from render_farm.checks.verify import verify as verify
+    from render_farm.checks.verify.file import verify as verify
     from render_farm.clip import Clip as Clip
     from render_farm.delivery.settings import Delivery as Delivery
     from render_farm.delivery.settings import Music as Music
-    from render_farm.drawing.figures import heart_outline as heart_outline
-    from render_farm.drawing.figures import outline_burst as outline_burst
-    from render_farm.drawing.figures import polygon_outline as polygon_outline
-    from render_farm.drawing.figures import star_outline as star_outline
+    from render_farm.drawing.outlines.figures import heart_outline as heart_outline
+    from render_farm.drawing.outlines.figures import outline_burst as outline_burst
+    from render_farm.drawing.outlines.figures import polygon_outline as polygon_outline
+    from render_farm.drawing.outlines.figures import star_outline as star_outline
     from render_farm.errors import InputError as InputError
     from render_farm.errors import MachineError as MachineError
     from render_farm.errors import RenderFarmError as RenderFarmError
@@ -45,10 +45,10 @@ _EXPORTS = {
     "checks.advice.advise": ["advise"],
     "checks.metering": ["screen_flashes"],
     "checks.perception.moment": ["perceive"],
-    "checks.verify": ["verify"],
+    "checks.verify.file": ["verify"],
     "clip": ["Clip"],
     "delivery.settings": ["Delivery", "Music"],
-    "drawing.figures": ["heart_outline", "outline_burst", "polygon_outline", "star_outline"],
+    "drawing.outlines.figures": ["heart_outline", "outline_burst", "polygon_outline", "star_outline"],
     "errors": ["InputError", "MachineError", "RenderFarmError"],
     "farm.batch.job_file": ["load_batch"],
     "farm.batch.options": ["BatchOptions", "Shard"],

@@ -3,7 +3,7 @@
 import numpy as np
 
 from render_farm.arrays import F64, Array
-from render_farm.delivery.curves import PQ_PEAK_NITS, nits_to_pq
+from render_farm.delivery.colour.curves import PQ_PEAK_NITS, nits_to_pq
 from render_farm.exact.colour import REC709_TO_REC2020
 from render_farm.picture import REFERENCE_WHITE_NITS
 

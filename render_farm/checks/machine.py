@@ -9,7 +9,7 @@ from typing import Any
 import av
 
 from render_farm.canary import CANARY_HASH, canary_hash
-from render_farm.delivery.segment import ENCODERS
+from render_farm.delivery.video.segment import ENCODERS
 from render_farm.errors import MachineError
 from render_farm.gpu.adapters import list_adapters
 from render_farm.gpu.device import open_device

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from render_farm.camera import Camera
 from render_farm.clip import Clip, Progress
-from render_farm.delivery.flash_report import FlashReport
-from render_farm.delivery.flashes import Screening
+from render_farm.delivery.colour.signal import HDR10, SDR_VIDEO, Signal
+from render_farm.delivery.flashes.report import FlashReport
+from render_farm.delivery.flashes.screening import Screening
 from render_farm.delivery.settings import DEFAULT_PEAK_NITS, Delivery
-from render_farm.delivery.signal import HDR10, SDR_VIDEO, Signal
 from render_farm.gpu.convert import Coded, Converter
 from render_farm.gpu.device import open_device
 from render_farm.picture import Picture

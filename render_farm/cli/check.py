@@ -10,7 +10,7 @@ import click
 from render_farm.cli import options as shared
 from render_farm.cli.messages import print_error
 from render_farm.cli.progress import show_progress
-from render_farm.delivery.flash_report import CAVEAT
+from render_farm.delivery.flashes.report import CAVEAT
 from render_farm.delivery.settings import Delivery
 from render_farm.errors import InputError, RenderFarmError
 from render_farm.picture import Range

@@ -19,7 +19,7 @@ def command(file: str, loops: bool, as_json: bool) -> int:
 
     FILE is a video, a still, a pattern such as frames/####.exr, or a folder that holds one sequence.
     """
-    from render_farm.checks.verify import verify
+    from render_farm.checks.verify.file import verify
 
     report = verify(file, loops=loops)
     if as_json:

@@ -5,9 +5,9 @@ import zlib
 
 import av
 
-from render_farm.delivery.av_frames import plane_rows, tag
-from render_farm.delivery.mastering import Mastering
-from render_farm.delivery.signal import Signal
+from render_farm.delivery.colour.mastering import Mastering
+from render_farm.delivery.colour.signal import Signal
+from render_farm.delivery.video.av_frames import plane_rows, tag
 from render_farm.gpu.convert import Coded
 
 PROVENANCE_KEYWORD = b"render-farm"

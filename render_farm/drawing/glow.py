@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from render_farm.arrays import F32, Array
-from render_farm.drawing.affine import IDENTITY
 from render_farm.drawing.layer import DrawnLayer
+from render_farm.drawing.outlines.affine import IDENTITY
 from render_farm.drawing.treatment import Treatment
 from render_farm.exact.maths import hypot, transform
 

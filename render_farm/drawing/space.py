@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from render_farm.arrays import F32, Array
-from render_farm.drawing.affine import IDENTITY, Affine
 from render_farm.drawing.glare import Glare
 from render_farm.drawing.layer import DrawnLayer
+from render_farm.drawing.outlines.affine import IDENTITY, Affine
 from render_farm.drawing.treatment import UNTREATED, Treatment
 from render_farm.exact.colour import Rgb
 

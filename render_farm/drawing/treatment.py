@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from render_farm.drawing.affine import IDENTITY, Affine
+from render_farm.drawing.outlines.affine import IDENTITY, Affine
 
 LayerBlend = Literal["source-over", "lighter", "screen", "multiply"]
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from render_farm.delivery.exr import encode_exr
+from render_farm.delivery.colour.signal import Signal
+from render_farm.delivery.exr.writer import encode_exr
 from render_farm.delivery.png import encode_png
-from render_farm.delivery.segment import SegmentEncoder
-from render_farm.delivery.signal import Signal
+from render_farm.delivery.video.segment import SegmentEncoder
 from render_farm.farm.job import Job, Output
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.convert import Coded, Converter

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from render_farm.clip import Clip, Number, Progress, parse_fps, parse_frames
-from render_farm.delivery.exr_reader import ExrHeader, read_header, read_pixels
-from render_farm.delivery.primaries import NAMED, Primaries
+from render_farm.delivery.colour.primaries import NAMED, Primaries
+from render_farm.delivery.exr.reader import ExrHeader, read_header, read_pixels
 from render_farm.delivery.provenance import parse_provenance
 from render_farm.delivery.sequence import Sequence, find_sequence
 from render_farm.delivery.settings import Delivery

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any, Protocol
 
 from render_farm.camera import Camera
-from render_farm.delivery.primaries import REC709, Primaries
+from render_farm.delivery.colour.primaries import REC709, Primaries
 from render_farm.exact.hashes import digest
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.device import Device

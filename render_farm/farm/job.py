@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from render_farm.clip import Clip
-from render_farm.delivery.encoding import choose_encoding
+from render_farm.delivery.colour.mastering import Mastering
+from render_farm.delivery.colour.primaries import NAMED
+from render_farm.delivery.colour.signal import Signal
 from render_farm.delivery.formats import Format
-from render_farm.delivery.mastering import Mastering
-from render_farm.delivery.music import Soundtrack
-from render_farm.delivery.primaries import NAMED
-from render_farm.delivery.segment import Stream
 from render_farm.delivery.sequence import Sequence
 from render_farm.delivery.settings import Delivery
-from render_farm.delivery.signal import Signal
+from render_farm.delivery.video.encoding import choose_encoding
+from render_farm.delivery.video.music import Soundtrack
+from render_farm.delivery.video.segment import Stream
 from render_farm.exact.hashes import digest
 from render_farm.farm.footage import Footage, SceneFootage
 from render_farm.gpu.convert import Light

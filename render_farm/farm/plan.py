@@ -7,9 +7,9 @@ from pathlib import Path
 
 from render_farm.clip import Clip, Number, parse_fraction
 from render_farm.delivery.formats import parse_output
-from render_farm.delivery.music import Soundtrack
 from render_farm.delivery.sequence import Sequence
 from render_farm.delivery.settings import Delivery
+from render_farm.delivery.video.music import Soundtrack
 from render_farm.errors import InputError
 from render_farm.farm.footage import Footage
 from render_farm.farm.job import Job, Output

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 from render_farm.camera import Camera
 from render_farm.clip import Clip
-from render_farm.delivery.primaries import REC709
+from render_farm.delivery.colour.primaries import REC709
 from render_farm.delivery.settings import Delivery
-from render_farm.drawing.fonts import Fonts, FontStyle
 from render_farm.drawing.paint import builders
 from render_farm.drawing.paint.painting import Backdrop, Coat, Painting
 from render_farm.drawing.paint.sources import Outline
-from render_farm.drawing.pinned_fonts import pinned_name, read_pinned
-from render_farm.drawing.text import shape_line
+from render_farm.drawing.text.fonts import Fonts, FontStyle
+from render_farm.drawing.text.line import shape_line
+from render_farm.drawing.text.pinned_fonts import pinned_name, read_pinned
 from render_farm.errors import InputError
 from render_farm.exact.hashes import digest
 from render_farm.farm.footage import SceneFootage, Shoot

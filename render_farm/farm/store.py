@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 import av
 
-from render_farm.delivery.flash_report import FlashReport
-from render_farm.delivery.flashes import Screening
-from render_farm.delivery.local_media import open_local
-from render_farm.delivery.movie import Movie, write_movie
-from render_farm.delivery.segment import Segment
+from render_farm.delivery.flashes.report import FlashReport
+from render_farm.delivery.flashes.screening import Screening
+from render_farm.delivery.video.local_media import open_local
+from render_farm.delivery.video.movie import Movie, write_movie
+from render_farm.delivery.video.segment import Segment
 from render_farm.errors import InputError, MachineError, RenderFarmError
 from render_farm.farm.chunk import Chunk, Piece, cuts
 from render_farm.farm.job import Job, Output

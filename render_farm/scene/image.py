@@ -3,7 +3,7 @@
 import functools
 from typing import Annotated, Literal
 
-from render_farm.drawing.bitmaps import Pixels, decode_image
+from render_farm.drawing.artwork.bitmaps import Pixels, decode_image
 from render_farm.scene.assets import Asset, AssetFile
 from render_farm.scene.layout import FittedLayer
 from render_farm.scene.readable import readable_by

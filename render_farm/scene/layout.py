@@ -5,8 +5,8 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, field_validator
 
-from render_farm.drawing.affine import Affine
-from render_farm.drawing.rings import Box
+from render_farm.drawing.outlines.affine import Affine
+from render_farm.drawing.outlines.rings import Box
 from render_farm.picture import Size
 from render_farm.scene.fields import Layer, Shift, Unit
 

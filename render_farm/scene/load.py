@@ -30,7 +30,7 @@ ASPECTS: tuple[Aspect, ...] = get_args(Aspect)
 
 # By name, so that a scene imports only the models that it needs.
 LAYER_MODELS = {
-    "fireworks": "render_farm.scene.fireworks:FireworksLayer",
+    "fireworks": "render_farm.scene.fireworks.layer:FireworksLayer",
     "saver": "render_farm.scene.saver.layer:SaverLayer",
     "text": "render_farm.scene.text:TextLayer",
     "svg": "render_farm.scene.svg:SvgLayer",

@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
 
-from render_farm.drawing.fonts import Fonts, FontStyle, parse_font
+from render_farm.drawing.text.fonts import Fonts, FontStyle, parse_font
 from render_farm.errors import InputError
 from render_farm.scene.assets import AssetFile, Assets
 from render_farm.scene.colours import Colour

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from render_farm.drawing.fonts import FontFile, Fonts, FontStyle, generic_family
+from render_farm.drawing.text.fonts import FontFile, Fonts, FontStyle, generic_family
 from render_farm.scene.assets import Asset, Assets
 
 if TYPE_CHECKING:
-    from render_farm.drawing.fallback import FontChain
+    from render_farm.drawing.text.fallback import FontChain
 
 logger = logging.getLogger(__name__)
 
@@ -25,9 +25,9 @@ def load_fonts(assets: Assets, texts: Iterable[tuple[str, FontStyle]], files: Se
         return Fonts()
 
     # A scene without text does not pay for loading HarfBuzz.
-    from render_farm.drawing.fallback import clusters, is_emoji, one_line
-    from render_farm.drawing.pinned_fonts import EMOJI, read_pinned
-    from render_farm.drawing.typeface import faces
+    from render_farm.drawing.text.fallback import clusters, is_emoji, one_line
+    from render_farm.drawing.text.pinned_fonts import EMOJI, read_pinned
+    from render_farm.drawing.text.typeface import faces
 
     own_names = {name for file in own for face in faces(file) for name in face.names}
     wanted = {family.casefold() for style in by_style for family in style.families}
@@ -56,7 +56,7 @@ def load_fonts(assets: Assets, texts: Iterable[tuple[str, FontStyle]], files: Se
 
 @functools.lru_cache(maxsize=64)
 def _shared_chain(style: FontStyle, given: Fonts, find_pinned: Callable[[str], FontFile | None]) -> "FontChain":
-    from render_farm.drawing.fallback import FontChain
+    from render_farm.drawing.text.fallback import FontChain
 
     return FontChain(style, given, find_pinned)
 
@@ -71,8 +71,8 @@ def warn_of_unused(fonts: Fonts, texts: Iterable[tuple[str, FontStyle]]) -> None
     """A font goes unused where the texts name other fonts, or where it lacks their characters."""
     if not fonts.own:
         return
-    from render_farm.drawing.fallback import clusters, font_chain, one_line
-    from render_farm.drawing.typeface import faces
+    from render_farm.drawing.text.fallback import clusters, font_chain, one_line
+    from render_farm.drawing.text.typeface import faces
 
     used = {
         font_chain(style, fonts).choose(part).face.family for text, style in texts for part in clusters(one_line(text))

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from render_farm.clip import as_written
-from render_farm.drawing.affine import IDENTITY, Affine
 from render_farm.drawing.layer import Drawing
+from render_farm.drawing.outlines.affine import IDENTITY, Affine
 from render_farm.drawing.treatment import UNTREATED, Treatment
 from render_farm.exact.maths import exp2
 from render_farm.picture import Range, Size

@@ -10,8 +10,8 @@ import numpy as np
 
 from render_farm.camera import Camera
 from render_farm.clip import Clip
-from render_farm.delivery.flashes import Screening
-from render_farm.delivery.signal import HDR10
+from render_farm.delivery.colour.signal import HDR10
+from render_farm.delivery.flashes.screening import Screening
 from render_farm.farm.render import render
 from render_farm.gpu import kernel
 from render_farm.gpu.convert import Converter

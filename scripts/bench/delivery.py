@@ -18,10 +18,10 @@ import OpenEXR
 
 from render_farm.camera import Camera
 from render_farm.clip import Clip
-from render_farm.delivery.av_frames import plane_rows
 from render_farm.delivery.png import encode_png
-from render_farm.delivery.segment import SegmentEncoder
 from render_farm.delivery.settings import Delivery
+from render_farm.delivery.video.av_frames import plane_rows
+from render_farm.delivery.video.segment import SegmentEncoder
 from render_farm.farm.chunk import cuts
 from render_farm.farm.encode import encode
 from render_farm.farm.footage import SceneFootage

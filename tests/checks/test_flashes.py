@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 
 from render_farm.checks.metering import screen_flashes
-from render_farm.checks.verify import verify
+from render_farm.checks.verify.file import verify
 from render_farm.cli.main import run
 from render_farm.clip import Clip
-from render_farm.delivery.flashes import Screening
-from render_farm.delivery.primaries import REC709
-from render_farm.delivery.signal import HDR10, SDR_VIDEO
+from render_farm.delivery.colour.primaries import REC709
+from render_farm.delivery.colour.signal import HDR10, SDR_VIDEO
+from render_farm.delivery.flashes.screening import Screening
 from render_farm.farm.render import render
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.cells import CellGrid

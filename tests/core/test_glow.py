@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from render_farm.delivery.signal import HDR10
-from render_farm.drawing.affine import Affine
+from render_farm.delivery.colour.signal import HDR10
 from render_farm.drawing.glow import Ceiling, Glow, dots, joined, trails
+from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.treatment import Treatment
 from render_farm.errors import InputError
 from render_farm.gpu.canvas import MAX_LOOP_TURNS, Canvas

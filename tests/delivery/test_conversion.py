@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from render_farm.camera import Camera
-from render_farm.delivery import curves, primaries
+from render_farm.delivery.colour import curves, primaries
+from render_farm.delivery.colour.signal import HDR10, HLG, SDR_VIDEO
 from render_farm.delivery.formats import FORMATS
-from render_farm.delivery.signal import HDR10, HLG, SDR_VIDEO
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.convert import LEVEL_STEPS_PER_NIT, Converter
 from render_farm.picture import Picture, Size

@@ -8,8 +8,8 @@ import OpenEXR
 import pytest
 
 from render_farm import Clip, Delivery, Picture, Size, encode, frames, load_scene, render
-from render_farm.checks.verify import verify
-from render_farm.delivery.exr import encode_exr
+from render_farm.checks.verify.file import verify
+from render_farm.delivery.exr.writer import encode_exr
 from render_farm.delivery.formats import parse_output
 from render_farm.delivery.png import png_chunks
 from render_farm.exact.colour import REC709_TO_REC2020, srgb_to_linear

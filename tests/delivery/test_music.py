@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from render_farm import Clip, Delivery, InputError, Picture, Size, load_scene, render
-from render_farm.checks.verify import verify
+from render_farm.checks.verify.file import verify
 from render_farm.clip import parse_fps
-from render_farm.delivery.music import Soundtrack
 from render_farm.delivery.settings import Music
+from render_farm.delivery.video.music import Soundtrack
 from tests.delivery.support import ffmpeg, ffprobe
 
 TINY = Picture(Size(32, 32))

@@ -8,7 +8,7 @@ from fractions import Fraction
 import pytest
 
 from render_farm import Clip, Picture, SceneOptions, Size, load_scene, render
-from render_farm.checks.verify import verify
+from render_farm.checks.verify.file import verify
 from render_farm.cli.main import run
 from tests.delivery.support import ffmpeg
 

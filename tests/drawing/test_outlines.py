@@ -3,12 +3,12 @@ import math
 import numpy as np
 import pytest
 
-from render_farm.drawing.affine import Affine
-from render_farm.drawing.fills import fill_point_count, fill_rings, line_point_count
-from render_farm.drawing.flatten import Line, flatten
-from render_farm.drawing.paths import parse_path
-from render_farm.drawing.rings import area, is_inside
-from render_farm.drawing.strokes import dashed, stroke_rings
+from render_farm.drawing.outlines.affine import Affine
+from render_farm.drawing.outlines.fills import fill_point_count, fill_rings, line_point_count
+from render_farm.drawing.outlines.flatten import Line, flatten
+from render_farm.drawing.outlines.paths import parse_path
+from render_farm.drawing.outlines.rings import area, is_inside
+from render_farm.drawing.outlines.strokes import dashed, stroke_rings
 
 
 def total_area(rings):

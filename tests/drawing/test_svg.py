@@ -1,7 +1,7 @@
 import pytest
 
-from render_farm.drawing.artwork import artwork_bounds, shapes
-from render_farm.drawing.rings import area
+from render_farm.drawing.artwork.model import artwork_bounds, shapes
+from render_farm.drawing.outlines.rings import area
 from render_farm.drawing.svg.read import read_svg
 from render_farm.errors import InputError
 

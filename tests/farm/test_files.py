@@ -11,7 +11,7 @@ from fractions import Fraction
 import pytest
 
 from render_farm import Clip, InputError, Picture, SceneOptions, Size, load_scene, render
-from render_farm.checks.verify import verify
+from render_farm.checks.verify.file import verify
 
 TINY = Picture(Size(32, 32))
 COMMAND = [sys.executable, "-c", "from render_farm.cli.main import main; main()", "render", "fireworks"]

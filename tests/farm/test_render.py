@@ -10,7 +10,7 @@ import pytest
 import wgpu
 
 from render_farm import Clip, Delivery, Picture, Size, load_scene, render
-from render_farm.checks.verify import verify
+from render_farm.checks.verify.file import verify
 from render_farm.cli.main import run
 from render_farm.farm import local
 from render_farm.farm.chunk import Studio

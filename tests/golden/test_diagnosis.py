@@ -12,7 +12,7 @@ from render_farm import version
 from render_farm.checks.golden import capture
 from render_farm.checks.golden.lock import read_lock
 from render_farm.cli.main import run
-from render_farm.delivery.exr_reader import read_pixels
+from render_farm.delivery.exr.reader import read_pixels
 from render_farm.exact.hashes import digest
 from render_farm.gpu import kernel
 from render_farm.systems.fireworks import particles, system

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from render_farm.drawing.affine import Affine
+from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.paint import builders as make
 from render_farm.drawing.paint.painting import Backdrop, Coat, Painting
 from render_farm.drawing.paint.shapes import BLENDS, joined

@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from render_farm.drawing.affine import IDENTITY, Affine
+from render_farm.drawing.outlines.affine import IDENTITY, Affine
 from render_farm.drawing.paint import builders as make
 from render_farm.drawing.paint.painting import Coat, Field, Finish, Ghosted, Painting
 from render_farm.drawing.paint.shapes import BLENDS

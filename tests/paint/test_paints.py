@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image as Pillow
 
-from render_farm.drawing.affine import Affine
+from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.paint import builders as make
 from render_farm.drawing.paint.painting import Backdrop, Coat, Field, Finish, Painting
 from render_farm.drawing.paint.shapes import joined

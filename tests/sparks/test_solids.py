@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from render_farm.drawing.affine import Affine
+from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.treatment import Treatment
 from render_farm.errors import InputError
 from render_farm.gpu.space import layouts, space_pass

@@ -14,7 +14,7 @@ from PIL import Image
 
 from render_farm.checks.golden.case import Subject
 from render_farm.checks.golden.record import record
-from render_farm.drawing.pinned_fonts import pinned_name, read_pinned
+from render_farm.drawing.text.pinned_fonts import pinned_name, read_pinned
 from render_farm.exact.hashes import digest
 from scripts.random_scenes import artwork
 from scripts.random_scenes.scenes import write_scene

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from render_farm import Clip, Picture, Size, hashes, load_scene
-from render_farm.drawing.flatten import Line
-from render_farm.drawing.rings import area
-from render_farm.drawing.strokes import stroke_rings
+from render_farm.drawing.outlines.flatten import Line
+from render_farm.drawing.outlines.rings import area
+from render_farm.drawing.outlines.strokes import stroke_rings
 from render_farm.errors import InputError
 from render_farm.systems.fireworks import ambient
 from render_farm.systems.stage import Stage

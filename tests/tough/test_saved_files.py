@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 
 from render_farm import load_scene
-from render_farm.drawing.bitmaps import decode_image
+from render_farm.drawing.artwork.bitmaps import decode_image
 from render_farm.exact.hashes import digest
 from render_farm.scene.presets import preset_paths
 
@@ -30,7 +30,7 @@ PLAIN_CPU = {
 }
 PRINT_DIGESTS = """
 import pathlib, sys
-from render_farm.drawing.bitmaps import decode_image
+from render_farm.drawing.artwork.bitmaps import decode_image
 from render_farm.exact.hashes import digest
 print(*(digest([decode_image(pathlib.Path(name).read_bytes(), name).rgba]) for name in sys.argv[1:]))
 """

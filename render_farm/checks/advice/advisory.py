@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple, get_args
 
-from render_farm.drawing.rings import Box
+from render_farm.drawing.outlines.rings import Box
 from render_farm.scene.keyframes import ValuePath
 from render_farm.scene.overrides import format_path
 

@@ -12,7 +12,7 @@ from render_farm.arrays import F32, F64, Array
 from render_farm.checks.advice.advisory import Advisory, advisory
 from render_farm.checks.perception.grid import box_means
 from render_farm.checks.perception.viewer import luma
-from render_farm.drawing.rings import Box
+from render_farm.drawing.outlines.rings import Box
 from render_farm.exact.colour import srgb_to_linear
 from render_farm.picture import Size
 from render_farm.scene.keyframes import ValuePath

@@ -13,7 +13,7 @@ from render_farm.checks.perception.grid import DEFAULT_GRID, VISIBLE_LUMA, box_m
 from render_farm.checks.perception.players import Player, drawing_of
 from render_farm.checks.perception.viewer import Viewer, level_nits
 from render_farm.clip import Clip, as_written
-from render_farm.delivery.curves import roll_off
+from render_farm.delivery.colour.curves import roll_off
 from render_farm.delivery.settings import PQ_PEAK_NITS
 from render_farm.picture import REFERENCE_WHITE_NITS
 

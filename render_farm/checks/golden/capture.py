@@ -8,7 +8,7 @@ from render_farm import version
 from render_farm.arrays import F16
 from render_farm.camera import Camera
 from render_farm.checks.golden.case import Case, GoldenFrame, RangeHashes, Subject
-from render_farm.delivery.signal import HDR10, SDR_VIDEO, Signal
+from render_farm.delivery.colour.signal import HDR10, SDR_VIDEO, Signal
 from render_farm.exact.hashes import digest
 from render_farm.gpu.convert import Converter
 from render_farm.gpu.device import Device

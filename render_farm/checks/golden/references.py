@@ -19,7 +19,7 @@ class References:
 
     def load(self, pixel_hash: str) -> F16 | None:
         """None if the frame is missing or damaged."""
-        from render_farm.delivery.exr_reader import read_pixels
+        from render_farm.delivery.exr.reader import read_pixels
 
         if (path := self.folder / f"{pixel_hash}.exr").is_file():
             with contextlib.suppress(InputError):
@@ -28,9 +28,9 @@ class References:
         return None
 
     def save(self, pixel_hash: str, pixels: F16) -> None:
-        from render_farm.delivery.exr import encode_exr
-        from render_farm.delivery.primaries import REC709
-        from render_farm.delivery.signal import Signal
+        from render_farm.delivery.colour.primaries import REC709
+        from render_farm.delivery.colour.signal import Signal
+        from render_farm.delivery.exr.writer import encode_exr
 
         if self.load(pixel_hash) is None:
             signal = Signal("linear", REC709, "rgb", 16, has_alpha=True)

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from render_farm.arrays import F16
 from render_farm.checks.perception.viewer import level_nits
-from render_farm.drawing.pinned_fonts import read_pinned
+from render_farm.drawing.text.pinned_fonts import read_pinned
 from render_farm.gpu.convert import Light
 from render_farm.picture import REFERENCE_WHITE_NITS
 

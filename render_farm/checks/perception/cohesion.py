@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from render_farm.arrays import F64
-from render_farm.drawing.rings import area, box_ring, edges, is_inside, lengths
+from render_farm.drawing.outlines.rings import area, box_ring, edges, is_inside, lengths
 from render_farm.scene.saver import sprites
 from render_farm.systems.saver.artist import Artist
 
@@ -56,8 +56,8 @@ def _unit_outline(sprite: sprites.Sprite) -> F64 | None:
         case sprites.Polygon() if not sprite.drawing_parts():
             return np.array(sprite.points, np.float64) if sprite.points else _regular(sprite.sides)
         case sprites.Polygon(span="box"):
-            from render_farm.drawing.flatten import flatten
-            from render_farm.drawing.paths import parse_path
+            from render_farm.drawing.outlines.flatten import flatten
+            from render_farm.drawing.outlines.paths import parse_path
 
             rings = [
                 ring for part in sprite.drawing_parts() if part.fill for ring in flatten(parse_path(part.path)).rings

@@ -16,7 +16,7 @@ from render_farm.checks.perception.stills import ink_box
 from render_farm.checks.perception.subjects import backgrounds_of, subjects_of
 from render_farm.checks.perception.viewer import Viewer, level_nits, luminance_nits
 from render_farm.clip import Clip, Number
-from render_farm.drawing.rings import box_ring
+from render_farm.drawing.outlines.rings import box_ring
 from render_farm.gpu.device import Device, open_device
 from render_farm.picture import FULL_HD, REFERENCE_WHITE_NITS, Picture, Range, Size
 from render_farm.scene.model import Scene

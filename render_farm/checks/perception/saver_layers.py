@@ -9,7 +9,7 @@ import numpy as np
 from render_farm.arrays import F64
 from render_farm.checks.perception.cohesion import cohesion
 from render_farm.checks.perception.motion import SPAN_S, steps_motion
-from render_farm.drawing.fonts import parse_font
+from render_farm.drawing.text.fonts import parse_font
 from render_farm.scene.saver import sprites
 from render_farm.scene.saver.spec import Links
 from render_farm.systems.saver.artist import Artist

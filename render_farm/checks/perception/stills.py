@@ -7,10 +7,10 @@ import numpy as np
 
 from render_farm.arrays import F64
 from render_farm.checks.perception.players import Player
-from render_farm.drawing.affine import Affine
+from render_farm.drawing.outlines.affine import Affine
+from render_farm.drawing.outlines.rings import Box, bounds, box_ring
 from render_farm.drawing.paint.painting import Coat, Painting
 from render_farm.drawing.paint.shapes import Shading
-from render_farm.drawing.rings import Box, bounds, box_ring
 
 STILL_KINDS = ("text", "svg", "image")
 

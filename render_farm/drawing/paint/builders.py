@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from render_farm.arrays import F64, Array
-from render_farm.drawing.affine import IDENTITY
+from render_farm.drawing.outlines.affine import IDENTITY
 from render_farm.drawing.paint.shapes import SHAPE, Geometry, Shading, Shapes, joined
 from render_farm.drawing.paint.sources import (
     Image,

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Self, TypeAlias
 
-from render_farm.drawing.affine import IDENTITY, Affine
 from render_farm.drawing.layer import DrawnLayer
+from render_farm.drawing.outlines.affine import IDENTITY, Affine
 from render_farm.drawing.paint.shapes import Blend, Shapes
 from render_farm.drawing.treatment import Treatment
 from render_farm.exact.colour import Rgb

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from render_farm.arrays import F64, Array
-from render_farm.drawing.affine import Affine
+from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.paint.sources import Source
 
 Blend = Literal["source-over", "lighter", "screen", "multiply"]

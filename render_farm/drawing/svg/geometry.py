@@ -3,10 +3,10 @@
 import itertools
 import re
 
-from render_farm.drawing.flatten import Line
-from render_farm.drawing.paths import Path, Subpath, parse_path
-from render_farm.drawing.rings import Rings
-from render_farm.drawing.strokes import Cap, Join, dashed, stroke_rings
+from render_farm.drawing.outlines.flatten import Line
+from render_farm.drawing.outlines.paths import Path, Subpath, parse_path
+from render_farm.drawing.outlines.rings import Rings
+from render_farm.drawing.outlines.strokes import Cap, Join, dashed, stroke_rings
 from render_farm.drawing.svg.values import Style, length, numbers
 
 SHAPES = {"path", "rect", "circle", "ellipse", "line", "polyline", "polygon"}

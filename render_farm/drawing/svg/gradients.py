@@ -2,10 +2,10 @@
 
 import math
 
-from render_farm.drawing.affine import Affine
-from render_farm.drawing.artwork import Artwork, Gradient, Shape, Stop
+from render_farm.drawing.artwork.model import Artwork, Gradient, Shape, Stop
+from render_farm.drawing.outlines.affine import Affine
+from render_farm.drawing.outlines.rings import Rings
 from render_farm.drawing.paint.sources import Spread
-from render_farm.drawing.rings import Rings
 from render_farm.drawing.svg.document import Element
 from render_farm.drawing.svg.values import Style, parse_transform
 

@@ -5,12 +5,12 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
-from render_farm.drawing.affine import IDENTITY, Affine
-from render_farm.drawing.artwork import Artwork, Shape, artwork_bounds, clipped, faded, picture, placed, shapes
-from render_farm.drawing.bitmaps import Pixels, decode_image
-from render_farm.drawing.flatten import MAX_POINTS, flatten
-from render_farm.drawing.paths import MAX_COORDINATE
-from render_farm.drawing.rings import (
+from render_farm.drawing.artwork.bitmaps import Pixels, decode_image
+from render_farm.drawing.artwork.model import Artwork, Shape, artwork_bounds, clipped, faded, picture, placed, shapes
+from render_farm.drawing.outlines.affine import IDENTITY, Affine
+from render_farm.drawing.outlines.flatten import MAX_POINTS, flatten
+from render_farm.drawing.outlines.paths import MAX_COORDINATE
+from render_farm.drawing.outlines.rings import (
     Box,
     Rings,
     WindingRule,

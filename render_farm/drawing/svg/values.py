@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple, TypeVar
 import numpy as np
 from tinycss2 import color4
 
-from render_farm.drawing.affine import IDENTITY, Affine
-from render_farm.drawing.paths import MAX_COORDINATE, NUMBER
-from render_farm.drawing.rings import Box
+from render_farm.drawing.outlines.affine import IDENTITY, Affine
+from render_farm.drawing.outlines.paths import MAX_COORDINATE, NUMBER
+from render_farm.drawing.outlines.rings import Box
 from render_farm.drawing.svg.document import Element
 from render_farm.exact.colour import DISPLAY_P3_TO_REC709, Rgb, linear_to_srgb, srgb_to_linear
 from render_farm.exact.maths import PI, tan, transform

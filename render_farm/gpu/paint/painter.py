@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from render_farm.drawing.affine import IDENTITY, Affine
+from render_farm.drawing.outlines.affine import IDENTITY, Affine
 from render_farm.drawing.paint.painting import Coat, Fade, Ghosted, Painting
 from render_farm.drawing.paint.shapes import Shapes
 from render_farm.exact.colour import linear_to_srgb

@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, PrivateAttr, StrictBool, ValidationInfo, field_serializer, model_validator
 
-from render_farm.drawing.fonts import Fonts, FontStyle, parse_font
+from render_farm.drawing.text.fonts import Fonts, FontStyle, parse_font
 from render_farm.errors import InputError
 from render_farm.scene.assets import MAX_SCENE_BYTES, AssetFile, Assets, decode_text
 from render_farm.scene.fields import Layer, fault_at

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
 
-from render_farm.drawing.fonts import Fonts, FontStyle
+from render_farm.drawing.text.fonts import Fonts, FontStyle
 from render_farm.scene.assets import Assets
 from render_farm.scene.fields import Flag, Layer, Model, Unit
 from render_farm.scene.glare import GlareSettings

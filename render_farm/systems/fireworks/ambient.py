@@ -8,8 +8,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from render_farm.exact.maths import log
-from render_farm.scene.fireworks import FireworksLayer, Rect
-from render_farm.scene.fireworks_cues import ShellKind
+from render_farm.scene.fireworks.cues import ShellKind
+from render_farm.scene.fireworks.layer import FireworksLayer, Rect
 from render_farm.systems.fireworks.budget import Budget
 from render_farm.systems.fireworks.direction import Direction, Settings
 from render_farm.systems.fireworks.flight import Point

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from render_farm.exact.hashes import digest
-from render_farm.scene.fireworks import FireworksLayer
-from render_farm.scene.fireworks_cues import Cue, ShellKind
+from render_farm.scene.fireworks.cues import Cue, ShellKind
+from render_farm.scene.fireworks.layer import FireworksLayer
 from render_farm.systems.fireworks import glyphs
 from render_farm.systems.fireworks.ambient import weighted_index
 from render_farm.systems.fireworks.flight import Point

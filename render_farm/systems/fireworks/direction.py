@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass, replace
 
 from render_farm.exact.maths import smoothstep
-from render_farm.scene.fireworks import FireworksLayer, Rect
+from render_farm.scene.fireworks.layer import FireworksLayer, Rect
 
 
 @dataclass(frozen=True)

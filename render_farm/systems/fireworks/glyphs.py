@@ -5,13 +5,13 @@ import functools
 import numpy as np
 
 from render_farm.arrays import F64
-from render_farm.drawing.artwork import Artwork, Shape, shapes
-from render_farm.drawing.figures import polygon_outline
-from render_farm.drawing.on_dark import for_dark_ground
-from render_farm.drawing.rings import union
-from render_farm.drawing.stipple import stippled
+from render_farm.drawing.artwork.model import Artwork, Shape, shapes
+from render_farm.drawing.artwork.on_dark import for_dark_ground
+from render_farm.drawing.artwork.stipple import stippled
+from render_farm.drawing.outlines.figures import polygon_outline
+from render_farm.drawing.outlines.rings import union
 from render_farm.exact.colour import linear_to_oklab
-from render_farm.scene.fireworks_cues import Cue
+from render_farm.scene.fireworks.cues import Cue
 from render_farm.scene.svg import svg_of
 from render_farm.systems.fireworks.flight import Point
 from render_farm.systems.fireworks.shells import GLYPH_RADIUS, Targets
@@ -25,7 +25,7 @@ _FINE_SIZE = 0.0028
 def _artwork(cue: Cue, box_aspect: float) -> Artwork:
     if cue.svg:
         return for_dark_ground(svg_of(cue.svg).artwork)
-    from render_farm.drawing.paragraph import set_paragraph
+    from render_farm.drawing.text.paragraph import set_paragraph
 
     # In a room under one em, text always has to shrink, so it is broken in whichever way leaves it largest.
     room = (0.1 * box_aspect, 0.1)

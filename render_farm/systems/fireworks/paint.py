@@ -9,7 +9,7 @@ from render_farm.arrays import F32, Array
 from render_farm.drawing.glow import Splats, dots, trails
 from render_farm.exact.colour import REC709_LUMA, REC709_TO_REC2020, oklab_to_linear
 from render_farm.exact.maths import exp, hypot, saturate, smoothstep, transform
-from render_farm.scene.fireworks import Rect
+from render_farm.scene.fireworks.layer import Rect
 from render_farm.systems.fireworks.burst import ascent_hue
 from render_farm.systems.fireworks.flight import rocket_positions
 from render_farm.systems.fireworks.kinds import ASCENT_HEAD, ASCENT_TAIL, STREAK, Kind

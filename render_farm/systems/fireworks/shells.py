@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from render_farm.arrays import F64
 from render_farm.exact.maths import TAU
-from render_farm.scene.fireworks_cues import MAX_HANG_S, ShellKind
+from render_farm.scene.fireworks.cues import MAX_HANG_S, ShellKind
 from render_farm.systems.fireworks.flight import Flight, Point, solve_flight
 from render_farm.systems.fireworks.kinds import PHYSICS, Kind
 from render_farm.systems.fireworks.palette import Oklab

@@ -9,7 +9,7 @@ import numpy as np
 
 from render_farm.clip import MAX_TIME_S
 from render_farm.errors import InputError
-from render_farm.scene.fireworks import FireworksLayer
+from render_farm.scene.fireworks.layer import FireworksLayer
 from render_farm.systems.fireworks.ambient import FIRST_LAUNCH_S, MIN_WAIT_S, Launch, Scheduler
 from render_farm.systems.fireworks.cues import cued_shells
 from render_farm.systems.fireworks.direction import Direction

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from render_farm.arrays import F64, Array
-from render_farm.drawing.figures import heart_outline, star_outline, walk_outlines
+from render_farm.drawing.outlines.figures import heart_outline, star_outline, walk_outlines
 from render_farm.exact.maths import PI, TAU, sin_cos
 from render_farm.systems.fireworks.kinds import STEADY_SPARK, STREAK, Kind
 from render_farm.systems.fireworks.palette import SHELL_JITTER_RAD, SPARK_JITTER_RAD, turned

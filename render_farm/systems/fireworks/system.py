@@ -13,7 +13,7 @@ from render_farm.clip import as_written
 from render_farm.drawing.glow import Ceiling, Glow, Splats, joined
 from render_farm.drawing.layer import Drawing
 from render_farm.picture import Range, Size
-from render_farm.scene.fireworks import FireworksLayer, Rect
+from render_farm.scene.fireworks.layer import FireworksLayer, Rect
 from render_farm.systems.fireworks.burst import build_particles
 from render_farm.systems.fireworks.direction import Direction
 from render_farm.systems.fireworks.kinds import Kind

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from render_farm.arrays import F64
-from render_farm.drawing.affine import IDENTITY, Affine
-from render_farm.drawing.fonts import Fonts
+from render_farm.drawing.outlines.affine import IDENTITY, Affine
 from render_farm.drawing.paint.builders import discs, lines
 from render_farm.drawing.paint.shapes import NO_SHAPES, Shading, Shapes, joined
+from render_farm.drawing.text.fonts import Fonts
 from render_farm.scene.saver import motions, sprites
 from render_farm.scene.saver.spec import Group, LayerSpec, Links, Trail, Transform
 from render_farm.scene.saver.values import DEFAULT_INK

@@ -5,15 +5,15 @@ import functools
 import numpy as np
 
 from render_farm.arrays import F64, Array
-from render_farm.drawing.affine import IDENTITY, Affine
-from render_farm.drawing.fills import FillRule, fill_point_count, fill_rings, line_point_count
-from render_farm.drawing.flatten import FINE, Line, flatten
+from render_farm.drawing.outlines.affine import IDENTITY, Affine
+from render_farm.drawing.outlines.fills import FillRule, fill_point_count, fill_rings, line_point_count
+from render_farm.drawing.outlines.flatten import FINE, Line, flatten
+from render_farm.drawing.outlines.paths import parse_path
+from render_farm.drawing.outlines.rings import bounds, mapped, union
+from render_farm.drawing.outlines.strokes import Cap, Join, stroke_rings
 from render_farm.drawing.paint.builders import fills, grouped, place
 from render_farm.drawing.paint.shapes import Shapes, compose, joined
 from render_farm.drawing.paint.sources import LinearGradient, Outline, Paint, RadialGradient, Ramp, Soft
-from render_farm.drawing.paths import parse_path
-from render_farm.drawing.rings import bounds, mapped, union
-from render_farm.drawing.strokes import Cap, Join, stroke_rings
 from render_farm.exact.colour import Rgb
 from render_farm.exact.maths import PI, TAU, sin_cos
 from render_farm.scene.saver import sprites

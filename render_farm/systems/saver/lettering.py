@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from render_farm.arrays import F64
-from render_farm.drawing.affine import IDENTITY, Affine
-from render_farm.drawing.artwork import Artwork, Shape
-from render_farm.drawing.artwork_shapes import artwork_shapes
-from render_farm.drawing.fonts import Fonts, FontStyle, parse_font
+from render_farm.drawing.artwork.model import Artwork, Shape
+from render_farm.drawing.artwork.shapes import artwork_shapes
+from render_farm.drawing.outlines.affine import IDENTITY, Affine
+from render_farm.drawing.outlines.rings import union
 from render_farm.drawing.paint.builders import boxes, grouped, place
 from render_farm.drawing.paint.shapes import Shapes, compose, joined
-from render_farm.drawing.rings import union
-from render_farm.drawing.text import TextLine, shape_line
+from render_farm.drawing.text.fonts import Fonts, FontStyle, parse_font
+from render_farm.drawing.text.line import TextLine, shape_line
 from render_farm.exact.maths import saturate
 from render_farm.scene.saver.sprites import EMOJI_FONT, Caret, Emoji, Reveal, Text, TextBlock
 from render_farm.scene.saver.values import DEFAULT_INK, MAX_MAGNITUDE, round_half_up

@@ -6,11 +6,11 @@ import math
 import numpy as np
 
 from render_farm.arrays import F64
-from render_farm.drawing.flatten import Line
+from render_farm.drawing.outlines.flatten import Line
+from render_farm.drawing.outlines.strokes import stroke_rings
 from render_farm.drawing.paint.builders import fills, place, polygons
 from render_farm.drawing.paint.shapes import Shapes
 from render_farm.drawing.paint.sources import Outline
-from render_farm.drawing.strokes import stroke_rings
 from render_farm.exact.maths import PI, sin, sin_cos
 from render_farm.scene.saver.sprites import Stroke
 from render_farm.systems.saver.curves import along

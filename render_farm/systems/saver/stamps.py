@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from render_farm.arrays import F64, Array
-from render_farm.drawing.fonts import Fonts
 from render_farm.drawing.paint.shapes import NO_SHAPES, Shapes, joined
+from render_farm.drawing.text.fonts import Fonts
 from render_farm.scene.saver.values import colour_channels
 from render_farm.systems.saver.entities import Entities
 from render_farm.systems.saver.viewport import Viewport

@@ -7,8 +7,8 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from render_farm.arrays import Array
-from render_farm.drawing.affine import Affine
 from render_farm.drawing.layer import Drawing
+from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.paint.builders import grouped
 from render_farm.drawing.paint.painting import GHOST_TICK_HZ, Coat, Fade, Finish, Ghosted, Painting
 from render_farm.drawing.paint.shapes import Shapes, joined

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from render_farm.drawing.affine import Affine
-from render_farm.drawing.fonts import Fonts
+from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.paint import builders
 from render_farm.drawing.paint.painting import Coat, Painting
 from render_farm.drawing.paint.shapes import Shapes
 from render_farm.drawing.paint.sources import Outline
-from render_farm.drawing.text import measure, shape_line
+from render_farm.drawing.text.fonts import Fonts
+from render_farm.drawing.text.line import measure, shape_line
 from render_farm.exact.colour import Rgb, srgb_to_linear
 from render_farm.picture import Size
 from render_farm.scene.sparks.layer import PANEL_FONT, SparksLayer

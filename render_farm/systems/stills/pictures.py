@@ -4,15 +4,15 @@ import functools
 from abc import abstractmethod
 from typing import TypeVar
 
-from render_farm.drawing.affine import Affine
-from render_farm.drawing.artwork import Artwork, artwork_bounds, clipped, picture, shapes
-from render_farm.drawing.artwork_shapes import artwork_shapes
+from render_farm.drawing.artwork.model import Artwork, artwork_bounds, clipped, picture, shapes
+from render_farm.drawing.artwork.on_dark import for_dark_ground
+from render_farm.drawing.artwork.shapes import artwork_shapes
 from render_farm.drawing.layer import Drawing
-from render_farm.drawing.on_dark import for_dark_ground
+from render_farm.drawing.outlines.affine import Affine
+from render_farm.drawing.outlines.rings import Box, box_ring, union
 from render_farm.drawing.paint import builders
 from render_farm.drawing.paint.painting import Coat, Painting
 from render_farm.drawing.paint.sources import Outline
-from render_farm.drawing.rings import Box, box_ring, union
 from render_farm.scene.assets import Asset
 from render_farm.scene.image import ImageLayer, pixels_of
 from render_farm.scene.layout import FittedLayer

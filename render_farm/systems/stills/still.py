@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any, Generic, TypeVar
 
-from render_farm.drawing.affine import Affine
 from render_farm.drawing.layer import Drawing
-from render_farm.drawing.rings import Box
+from render_farm.drawing.outlines.affine import Affine
+from render_farm.drawing.outlines.rings import Box
 from render_farm.picture import Range, Size
 from render_farm.scene.layout import LaidOutLayer
 

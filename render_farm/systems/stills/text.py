@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from render_farm.drawing.affine import Affine
-from render_farm.drawing.artwork_shapes import artwork_shapes
-from render_farm.drawing.flatten import Line
+from render_farm.drawing.artwork.shapes import artwork_shapes
 from render_farm.drawing.layer import Drawing
+from render_farm.drawing.outlines.affine import Affine
+from render_farm.drawing.outlines.flatten import Line
+from render_farm.drawing.outlines.rings import Box, union
+from render_farm.drawing.outlines.strokes import stroke_rings
 from render_farm.drawing.paint import builders
 from render_farm.drawing.paint.painting import Coat, Painting
 from render_farm.drawing.paint.sources import Outline
-from render_farm.drawing.paragraph import Align, Paragraph, set_paragraph
-from render_farm.drawing.rings import Box, union
-from render_farm.drawing.strokes import stroke_rings
+from render_farm.drawing.text.paragraph import Align, Paragraph, set_paragraph
 from render_farm.exact.colour import linear_to_srgb
 from render_farm.scene.text import TextLayer
 from render_farm.systems.stills.still import StillSystem

@@ -1,0 +1,1 @@
+"""OpenEXR frames, out and in."""

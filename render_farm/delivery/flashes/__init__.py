@@ -1,0 +1,1 @@
+"""Screening for flashes that can cause seizures."""

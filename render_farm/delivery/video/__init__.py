@@ -1,0 +1,1 @@
+"""Encoders, containers and music, through PyAV."""

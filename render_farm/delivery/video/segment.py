@@ -1,0 +1,143 @@
+"""Encodes a run of frames as a closed piece of video, which joins to others without a second encode."""
+
+import itertools
+import json
+import math
+from fractions import Fraction
+from typing import NamedTuple, cast
+
+import av
+import numpy as np
+from av.codec.context import Flags
+from av.video.codeccontext import VideoCodecContext
+
+from render_farm.arrays import F16
+from render_farm.delivery.colour.signal import Signal
+from render_farm.delivery.formats import Codec
+from render_farm.delivery.video.av_frames import plane_rows, tag
+from render_farm.delivery.video.encoding import Encoding
+from render_farm.gpu.convert import Coded, Light
+from render_farm.picture import FULL_HD, Size
+
+ENCODERS = {"hevc": "libx265", "h264": "libx264", "prores": "prores_ks"}
+
+# x264's pixels change with its thread count.
+_X264_THREADS = 4
+
+
+class Stream(NamedTuple):
+    """What a video track is."""
+
+    codec: Codec
+    signal: Signal
+    size: Size
+    fps: Fraction
+    encoding: Encoding | None
+
+    @property
+    def pixel_format(self) -> str:
+        signal = self.signal
+        return f"yuv{'a' * signal.has_alpha}{signal.layout}p{'10le' if signal.bits == 10 else ''}"
+
+
+class Packet(NamedTuple):
+    """`frame` counts from the start of the segment."""
+
+    frame: int
+    is_key: bool
+    data: bytes
+
+
+class Segment(NamedTuple):
+    """Packets in decoding order, one for each frame, and the light that was measured in them."""
+
+    extradata: bytes
+    packets: list[Packet]
+    light: Light
+    cells: F16  # Each frame's, so that flashes which straddle segments are found when they are joined.
+
+    def pack(self) -> bytes:
+        """A line of JSON, the cells, then the packets."""
+        index = [(packet.frame, packet.is_key, len(packet.data)) for packet in self.packets]
+        head = json.dumps([self.extradata.hex(), index, [str(nits) for nits in self.light], self.cells.shape])
+        return b"".join(
+            [head.encode(), b"\n", self.cells.astype("<f2").tobytes(), *(packet.data for packet in self.packets)]
+        )
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> "Segment":
+        head_end = packed.index(b"\n")
+        extradata, index, light, shape = json.loads(packed[:head_end])
+        cells = np.frombuffer(packed, "<f2", math.prod(shape), head_end + 1).reshape(shape)
+        starts = itertools.accumulate((size for *_, size in index), initial=head_end + 1 + cells.nbytes)
+        spans = zip(index, itertools.pairwise(starts), strict=True)
+        packets = [Packet(frame, is_key, packed[start:end]) for (frame, is_key, _), (start, end) in spans]
+        return cls(bytes.fromhex(extradata), packets, Light(*map(Fraction, light)), cells)
+
+
+def configure(context: VideoCodecContext, stream: Stream, threads: int = 1, is_filled: bool = False) -> None:
+    """Sets up an encoder. `threads` changes no byte."""
+    signal = stream.signal
+    context.width, context.height = stream.size
+    context.pix_fmt = stream.pixel_format
+    context.time_base, context.framerate = 1 / stream.fps, stream.fps
+    context.flags |= Flags.global_header
+    context.sample_aspect_ratio = Fraction(1)
+    tag(context, signal)
+    if stream.encoding is None:
+        context.thread_type, context.thread_count = "SLICE", threads
+        context.options = {"profile": "4444", "alpha_bits": "16" if signal.has_alpha else "0"}
+        return
+    preset, parameters, when_filled = stream.encoding
+    if is_filled and when_filled:
+        parameters += f":{when_filled}"
+    options = {"preset": preset, "chroma_sample_location": str(signal.chroma_siting)}
+    if stream.codec == "hevc":
+        # One frame thread gives other bytes than any larger number, and `info` would embed the CPU's features.
+        frame_threads = 3 if threads >= 6 and math.prod(stream.size) > math.prod(FULL_HD) else 2
+        fixed = f"open-gop=0:info=0:log-level=error:pools={threads}:frame-threads={frame_threads}"
+        # A picture must hold a whole block, and x265's bytes vary from run to run if it is only one block wide.
+        if (room_px := min(stream.size.width // 2, stream.size.height)) < 64:
+            parameters += f":ctu={32 if room_px >= 32 else 16}"
+        options["x265-params"] = f"{fixed}:{parameters}"
+    else:
+        context.thread_type, context.thread_count = "FRAME", _X264_THREADS
+        options["x264-params"] = f"stitchable=1:cpu-independent=1:{parameters}"
+    context.options = options
+
+
+class SegmentEncoder:
+    """Takes frames in order. The encoder works on its own threads, and holds `add` back only when it is full."""
+
+    def __init__(self, stream: Stream, threads: int) -> None:
+        self._context = cast(VideoCodecContext, av.CodecContext.create(ENCODERS[stream.codec], "w"))
+        self._stream, self._threads = stream, threads
+        # Each of these encoders has copied or finished a frame by the time that `encode` returns, so one is enough.
+        self._frame = av.VideoFrame(*stream.size, stream.pixel_format)
+        tag(self._frame, stream.signal)
+        dtype = "<u2" if stream.signal.bits > 8 else "u1"
+        self._planes = [plane_rows(self._frame, index, dtype) for index in range(len(self._frame.planes))]
+        self._count = 0
+        self._packets: list[Packet] = []
+        self._light = Light()
+        self._cells: list[F16] = []
+
+    def add(self, coded: Coded) -> None:
+        if not self._count:  # The encoder opens with its first frame.
+            is_lit = coded.planes[0][::8, ::8] > 16 << (self._stream.signal.bits - 8)
+            configure(self._context, self._stream, self._threads, 2 * int(is_lit.sum()) > is_lit.size)
+        for rows, plane in zip(self._planes, coded.planes, strict=True):
+            rows[:] = plane
+        self._light = self._light.merged(coded.light)
+        self._cells.append(coded.cells)
+        self._frame.pts = self._count
+        self._count += 1
+        self._encode(self._frame)
+
+    def finish(self) -> Segment:
+        self._encode(None)
+        return Segment(self._context.extradata or b"", self._packets, self._light, np.stack(self._cells))
+
+    def _encode(self, frame: av.VideoFrame | None) -> None:
+        for packet in self._context.encode(frame):
+            self._packets.append(Packet(cast(int, packet.pts), packet.is_keyframe, bytes(packet)))

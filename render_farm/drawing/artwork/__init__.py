@@ -1,0 +1,1 @@
+"""Pictures that users bring, and what is made of them."""

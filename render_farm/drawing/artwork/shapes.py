@@ -1,0 +1,51 @@
+"""Artwork as a batch of a painting's shapes."""
+
+import functools
+
+import numpy as np
+
+from render_farm.drawing.artwork.bitmaps import Pixels
+from render_farm.drawing.artwork.model import Artwork, Bitmap, Gradient, Group, Shape
+from render_farm.drawing.outlines.affine import IDENTITY
+from render_farm.drawing.paint import builders
+from render_farm.drawing.paint.shapes import Shapes, joined
+from render_farm.drawing.paint.sources import Image, LinearGradient, Outline, Paint, Pattern, RadialGradient, Ramp
+from render_farm.exact.colour import Rgb
+
+
+@functools.lru_cache(maxsize=512)
+def artwork_shapes(artwork: Artwork, ink: Rgb = (1.0, 1.0, 1.0)) -> Shapes:
+    """In the artwork's units, for a painting that blends encoded values. Move or fade the result with `styled`."""
+    return _batch(artwork, ink)
+
+
+def _batch(artwork: Artwork, ink: Rgb) -> Shapes:
+    return joined(
+        [
+            builders.grouped(_batch(item.items, ink), item.opacity) if isinstance(item, Group) else _fill(item, ink)
+            for item in artwork
+        ]
+    )
+
+
+def _fill(shape: Shape, ink: Rgb) -> Shapes:
+    outline = Outline.of(shape.rings)
+    if isinstance(shape.paint, Gradient | Bitmap):
+        return builders.fills(IDENTITY, outline, opacities=shape.opacity, paint=_paint(shape.paint))
+    return builders.fills(IDENTITY, outline, shape.paint or ink, shape.opacity)
+
+
+def _paint(paint: Gradient | Bitmap) -> Paint:
+    if isinstance(paint, Bitmap):
+        return Pattern(_image(paint.pixels), paint.placement)
+    ramp = Ramp([stop.at for stop in paint.stops], [(*stop.srgb, stop.alpha) for stop in paint.stops])
+    if paint.focus is None:
+        return LinearGradient(ramp, (0.0, 0.0), (1.0, 0.0), paint.spread, paint.placement)
+    return RadialGradient(ramp, (0.0, 0.0), 1.0, paint.focus, paint.spread, paint.placement)
+
+
+@functools.lru_cache(maxsize=256)
+def _image(pixels: Pixels) -> Image:
+    rgba = pixels.rgba / np.float32(255)
+    rgba[..., :3] *= rgba[..., 3:]
+    return Image(rgba)

@@ -1,0 +1,1 @@
+"""Plane geometry: paths, and the regions that they fill or stroke."""

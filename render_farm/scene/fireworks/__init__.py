@@ -1,0 +1,1 @@
+"""The `fireworks` layer of a TOML scene."""
