@@ -1,5 +1,6 @@
 """Turns a canvas into planes of integer codes on the device, and measures its light on the way."""
 
+import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -113,7 +114,7 @@ class Converter:
             self._chroma_sums = Buffer(device, "chroma sums")
             if conversion.chroma_420:
                 self._chroma_sums.reserve(tiles_across * tiles_down * _SUMS_ACROSS * _SUMS_ACROSS * 4)
-            self._curves = device.table(conversion.curves or _no_curves)
+            self._curves = device.look_up_table(_by_exponent(conversion.curves))
             self._kernels = _kernels(device, conversion)
 
     def convert(self, canvas: Canvas) -> Coded:
@@ -158,8 +159,12 @@ class Converter:
         return tuple(rows[:height, start : start + width] for start in range(0, self._row_codes, step))
 
 
-def _no_curves() -> Array:
-    return np.zeros(1, np.float32)
+@functools.cache
+def _by_exponent(curves: Callable[[], Array] | None) -> Callable[[], Array]:
+    """Makes the curves one below another, with a row for each exponent."""
+    if curves is None:
+        return lambda: np.zeros((1, 1), np.float32)
+    return lambda: np.pad(curves(), ((0, 0), (0, 1023))).reshape(-1, 1024)
 
 
 def _kernels(device: Device, conversion: Conversion) -> list[SparseKernel]:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import wgpu
 
-from render_farm.arrays import Array
+from render_farm.arrays import F32, Array
 from render_farm.errors import MachineError
 from render_farm.gpu.adapters import matching_adapters
 
@@ -64,6 +64,18 @@ class Device:
         """A read-only storage buffer that holds `make()`, uploaded once."""
         usage = wgpu.BufferUsage.STORAGE
         return self.shared(make, lambda: self.wgpu.create_buffer_with_data(data=make(), usage=usage))
+
+    def look_up_table(self, make: Callable[[], F32]) -> Any:
+        """The same for rows of floats, as a `texture_storage_2d<r32float, read>`, which llvmpipe reads thrice as fast."""
+
+        def upload() -> Any:
+            rows = make()
+            size = (rows.shape[1], rows.shape[0], 1)
+            texture = self.wgpu.create_texture(size=size, format="r32float", usage="STORAGE_BINDING | COPY_DST")
+            self.wgpu.queue.write_texture({"texture": texture}, rows, {"bytes_per_row": rows.strides[0]}, size)
+            return texture.create_view()
+
+        return self.shared((make, "texture"), upload)
 
 
 def open_device(wanted: str | None = None) -> Device:

@@ -34,7 +34,6 @@ _SETTINGS = np.dtype(
 STEPS_PER_WHITE = float(1 << 17)
 MAX_LEVEL = 4096.0
 
-_LIST_HEADER_WORDS = 2
 _MAX_TILES_PER_RECORD = 1024
 _DOT_HALF_LENGTH = 1e6  # So long that `along` is 1 all over.
 
@@ -81,11 +80,11 @@ def _split_large(splats: Array, boxes: Array) -> tuple[Array, Array]:
 
 class GlowPass:
     def __init__(self, device: Device) -> None:
-        declare = {"Splat": SPLAT, "Settings": _SETTINGS, "GROUP": GROUP, "HEADER_WORDS": _LIST_HEADER_WORDS}
-        self._bin = Kernel(device, "entry", "glow_splat", "glow_bin", **declare)
+        declare = {"Splat": SPLAT, "Settings": _SETTINGS}
+        self._bin = Kernel(device, "entry", "glow_splat", "glow_bin", GROUP=GROUP, **declare)
         to_rec709 = tuple(tuple(weight / STEPS_PER_WHITE for weight in row) for row in REC2020_TO_REC709)
         declare |= {"MAX_LOOP_TURNS": MAX_LOOP_TURNS, "STEPS_TO_REC709": to_rec709}
-        self._shade = Variants(device, "entry", "knee", "glow_splat", "glow_shade", **declare)
+        self._shade = Variants(device, "knee", "glow_splat", "glow_shade", **declare)
         self._settings = Buffer(device, "glow settings", uniform=True)
         self._splats = Buffer(device, "splats")
         self._heads = Buffer(device, "tile lists")
@@ -105,7 +104,7 @@ class GlowPass:
         # The boxes bound the lists, so they cannot overflow.
         link_counts = [_tiles_in_rows(boxes, band.top_px // TILE_PX, band.tiles_down) for band in canvas.bands]
         self._links.reserve(8 * (max(link_counts) + 1))
-        self._heads.reserve(4 * (_LIST_HEADER_WORDS + canvas.bands[0].tile_count))
+        self._heads.reserve(8 * (1 + canvas.bands[0].tile_count))
         self._lit_tiles.reserve(4 * canvas.bands[0].tile_count)
         buffers = {
             "settings": self._settings.wgpu,

@@ -33,8 +33,14 @@ BAND = np.dtype(
 )
 
 _MAX_GROUPS_ACROSS = 65535
-_BINDING = re.compile(r"@group\((\d)\) @binding\((\d+)\) var<([a-z_, ]+)> (\w+)")
-_BINDING_TYPES = {"uniform": "uniform", "storage, read": "read-only-storage", "storage, read_write": "storage"}
+_BINDING = re.compile(r"@group\((\d)\) @binding\((\d+)\) var(?:<([a-z_, ]+)>)? (\w+)")
+# By address space. What has none is a texture of `Device.look_up_table`.
+_BINDING_LAYOUTS = {
+    "uniform": {"buffer": {"type": "uniform"}},
+    "storage, read": {"buffer": {"type": "read-only-storage"}},
+    "storage, read_write": {"buffer": {"type": "storage"}},
+    "": {"storage_texture": {"access": "read-only", "format": "r32float"}},
+}
 
 
 def groups_for(invocations: int) -> int:
@@ -70,7 +76,7 @@ def _read_shader(name: str) -> str:
 
 def _bindings(source: str, group: int) -> dict[str, tuple[int, str]]:
     found = _BINDING.findall(source)
-    return {name: (int(slot), _BINDING_TYPES[space]) for in_group, slot, space, name in found if int(in_group) == group}
+    return {name: (int(slot), space) for in_group, slot, space, name in found if int(in_group) == group}
 
 
 class BindGroup:
@@ -80,8 +86,8 @@ class BindGroup:
         self._device = device
         self._slots = _bindings(source, group)
         entries = [
-            {"binding": slot, "visibility": wgpu.ShaderStage.COMPUTE, "buffer": {"type": kind}}
-            for slot, kind in self._slots.values()
+            {"binding": slot, "visibility": wgpu.ShaderStage.COMPUTE, **_BINDING_LAYOUTS[space]}
+            for slot, space in self._slots.values()
         ]
         create = device.wgpu.create_bind_group_layout
         self.layout = device.shared(tuple(self._slots.values()), lambda: create(entries=entries))
@@ -89,12 +95,9 @@ class BindGroup:
         self._group: Any = None
 
     def of(self, buffers: Mapping[str, Any]) -> Any:
-        """Each value is a wgpu buffer, or a dict of `buffer`, `offset` and `size`."""
+        """Each value is a wgpu buffer or texture view, or a dict of `buffer`, `offset` and `size`."""
         if buffers != self._bound:
-            entries = [
-                {"binding": slot, "resource": bound if isinstance(bound := buffers[name], dict) else {"buffer": bound}}
-                for name, (slot, _) in self._slots.items()
-            ]
+            entries = [{"binding": slot, "resource": buffers[name]} for name, (slot, _) in self._slots.items()]
             self._group = self._device.wgpu.create_bind_group(layout=self.layout, entries=entries)
             self._bound = buffers
         return self._group

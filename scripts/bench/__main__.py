@@ -5,23 +5,38 @@ import importlib
 import click
 
 from render_farm.gpu.device import open_device
-from render_farm.picture import Size
+from render_farm.picture import FULL_HD, Size
 from scripts.bench.timing import Bench
 
-SECTIONS = ("fireworks", "delivery", "launch", "saver", "layers", "sparks", "checks", "farm", "commands")
+SECTIONS = (
+    "fireworks",
+    "delivery",
+    "launch",
+    "saver",
+    "layers",
+    "sparks",
+    "checks",
+    "farm",
+    "commands",
+    "outputs",
+    "interfaces",
+    "growth",
+)
+_SIZES = ("640x360", "1920x1080", "3840x2160")
 
 
 @click.command()
 @click.argument("sections", nargs=-1, type=click.Choice(SECTIONS))
-@click.option("--size", default="1920x1080", show_default=True)
+@click.option("--size", help="By default 1920x1080, and for `outputs` and `interfaces` also 640x360 and 3840x2160.")
 @click.option("--adapter")
 @click.option("--seconds", default=10.0, show_default=True, help="The length of each clip.")
 @click.option("--repeats", default=3, show_default=True, help="Runs of each short job; the median is reported.")
 @click.option("--baselines/--no-baselines", default=True)
 def main(
-    sections: tuple[str, ...], size: str, adapter: str | None, seconds: float, repeats: int, baselines: bool
+    sections: tuple[str, ...], size: str | None, adapter: str | None, seconds: float, repeats: int, baselines: bool
 ) -> None:
-    bench = Bench(Size.parse(size), adapter, seconds, repeats, baselines)
+    sizes = tuple(map(Size.parse, [size] if size else _SIZES))
+    bench = Bench(sizes[0] if size else FULL_HD, sizes, adapter, seconds, repeats, baselines)
     print(f"{bench.size} on {open_device(adapter).name}")
     for section in sections or SECTIONS:
         print(f"\n{section}", flush=True)

@@ -1,7 +1,5 @@
 """`check` as a whole process for each preset, and the share of a render that the flash screening takes."""
 
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from unittest import mock
@@ -20,7 +18,7 @@ from render_farm.picture import Picture
 from render_farm.scene.load import load_scene
 from render_farm.scene.presets import preset_paths
 from render_farm.systems.stage import Stage
-from scripts.bench.timing import Bench, report, timed
+from scripts.bench.timing import Bench, process_s, report, timed
 
 # One that lights few tiles, and one that lights them all.
 _SCREENED = ("fireworks", "balloons")
@@ -29,12 +27,10 @@ _CELL_SUM = "add_to_cell(frame_tile, light);"
 
 def run(bench: Bench) -> None:
     for name in _SCREENED:
-        _time_screening(name, bench)
-    command = [str(Path(sys.executable).with_name("render-farm")), "check", "--strict", "--size", str(bench.size)]
-    command += ["--adapter", bench.adapter] if bench.adapter else []
+        _time_screening(name, bench.shortened(0.4))
     for name in preset_paths():
-        took = timed(lambda name=name: subprocess.run([*command, name], check=True, capture_output=True), bench.repeats)
-        print(f"{f'check {name}':44} {took.wall_s:8.2f} s as a whole process", flush=True)
+        took_s = process_s(bench.command("check", name, "--strict", "--size", bench.size), bench.repeats)
+        print(f"{f'check {name}':44} {took_s:8.2f} s as a whole process", flush=True)
 
 
 def _time_screening(name: str, bench: Bench) -> None:

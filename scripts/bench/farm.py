@@ -7,7 +7,6 @@ import json
 import os
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -16,9 +15,8 @@ from typing import Any, NamedTuple
 
 from render_farm import Clip, Picture, SceneOptions, load_scene, render
 from render_farm.farm.local import core_count
-from scripts.bench.timing import Bench, timed
+from scripts.bench.timing import Bench, process_s, timed
 
-_COMMAND = [sys.executable, "-c", "from render_farm.cli.main import main; main()"]
 _CLIP_S = 4
 _SMALL = "320x180"
 _COMMANDS_TIMED = 12
@@ -32,10 +30,9 @@ class Run(NamedTuple):
 
 
 def run(bench: Bench) -> None:
-    adapter = ["--adapter", bench.adapter] if bench.adapter else []
     for section in (_full_size, _small_clips, _many_variants, _planning):
         with tempfile.TemporaryDirectory() as folder:
-            section(bench, Path(folder), adapter)
+            section(bench, Path(folder))
 
 
 def _say(what: str, figure: str) -> None:
@@ -51,9 +48,9 @@ def _job(folder: Path, seeds: int, size: object, duration_s: float, *outputs: st
     return path
 
 
-def _batch(job: Path, *options: str, at_variant: Callable[[int], None] = lambda pid: None) -> Run:
+def _batch(bench: Bench, job: Path, *options: str, at_variant: Callable[[int], None] = lambda pid: None) -> Run:
     start_s, before, planned_s = time.perf_counter(), os.times(), 0.0
-    command = [*_COMMAND, "batch", str(job), "--json", "--json-progress", *options]
+    command = bench.command("batch", job, "--json", "--json-progress", *options)
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         assert process.stdout
         for event in map(json.loads, process.stdout):
@@ -68,10 +65,10 @@ def _batch(job: Path, *options: str, at_variant: Callable[[int], None] = lambda 
     return Run(time.perf_counter() - start_s, cpu_s, planned_s, event)
 
 
-def _full_size(bench: Bench, folder: Path, adapter: list[str]) -> None:
+def _full_size(bench: Bench, folder: Path) -> None:
     cores = core_count()
     count = cores * 6
-    done = _batch(_job(folder, count, bench.size, _CLIP_S), *adapter)
+    done = _batch(bench, _job(folder, count, bench.size, _CLIP_S))
     workers = done.report["workers"]
     busy_s = sum(worker["busy_s"] for worker in workers) / len(workers)
     what = f"{count} HDR10 clips of {_CLIP_S} s at {bench.size}"
@@ -92,19 +89,15 @@ def _full_size(bench: Bench, folder: Path, adapter: list[str]) -> None:
         )
 
 
-def _small_clips(bench: Bench, folder: Path, adapter: list[str]) -> None:
+def _small_clips(bench: Bench, folder: Path) -> None:
     used_s: list[float] = []
-    done = _batch(_job(folder, 100, _SMALL, 1), *adapter, at_variant=lambda pid: used_s.append(_own_cpu_s(pid)))
+    done = _batch(bench, _job(folder, 100, _SMALL, 1), at_variant=lambda pid: used_s.append(_own_cpu_s(pid)))
     _say(f"100 clips of 1 s at {_SMALL}", f"{done.wall_s:.1f} s")
     _say("  the submitter's CPU time for each chunk", f"{1000 * (used_s[90] - used_s[10]) / 80:.0f} ms")
     if bench.baselines:
-        command = [*_COMMAND, "render", "fireworks", "--size", _SMALL, "--duration", "1", *adapter]
+        command = bench.command("render", "fireworks", "--size", _SMALL, "--duration", 1)
         each_s = statistics.mean(
-            timed(
-                lambda seed=seed: subprocess.run(
-                    [*command, "--seed", str(seed), "-o", folder / f"{seed}.mp4"], check=True, capture_output=True
-                )
-            ).wall_s
+            process_s([*command, "--seed", str(seed), "-o", f"{seed}.mp4"], cwd=folder)
             for seed in range(_COMMANDS_TIMED)
         )
         share = done.wall_s / (100 * each_s)
@@ -113,14 +106,14 @@ def _small_clips(bench: Bench, folder: Path, adapter: list[str]) -> None:
         )
 
 
-def _many_variants(bench: Bench, folder: Path, adapter: list[str]) -> None:
+def _many_variants(bench: Bench, folder: Path) -> None:
     job = _job(folder, 500, _SMALL, 1, "out/{seed}.mp4", "out/{seed}/####.exr", more="fps = 6")
     held: list[int] = []
-    done = _batch(job, *adapter, at_variant=lambda pid: held.append(_resident_bytes(pid)))
+    done = _batch(bench, job, at_variant=lambda pid: held.append(_resident_bytes(pid)))
     early, late = (statistics.median(held[end - 20 : end]) / 1e6 for end in (100, 480))
     _say(f"500 variants at {_SMALL}, each a video and 6 EXRs", f"{done.wall_s:.1f} s")
     _say("  memory of all processes at variants 100 and 480", f"{early:.0f} MB, {late:.0f} MB (wanted: level)")
-    again = _batch(job, *adapter)
+    again = _batch(bench, job)
     assert again.report["counts"]["kept"] == 500
     _say("  the finished job again", f"{again.wall_s:.1f} s (wanted: under 5 s)")
 
@@ -144,7 +137,7 @@ def _resident_bytes(pid: int) -> int:
     return pages * os.sysconf("SC_PAGE_SIZE")
 
 
-def _planning(bench: Bench, folder: Path, adapter: list[str]) -> None:
+def _planning(bench: Bench, folder: Path) -> None:
     seeds = _job(folder, 10_000, _SMALL, 1, "out/{seed}.mp4", "out/{seed}/####.exr")
     (folder / "people.csv").write_text("name\n" + "".join(f"Person {number}\n" for number in range(10_000)))
     (rows := folder / "rows.toml").write_text(
@@ -152,5 +145,5 @@ def _planning(bench: Bench, folder: Path, adapter: list[str]) -> None:
         "duration = 1\n"
     )
     for what, job in (("seeds of fireworks", seeds), ("rows of launch", rows)):
-        done = _batch(job, "--dry-run", "--keep-going", *adapter)
+        done = _batch(bench, job, "--dry-run", "--keep-going")
         _say(f"planning 10,000 {what}", f"{done.planned_s:.1f} s (wanted: under 10 s); --dry-run {done.wall_s:.1f} s")

@@ -1,14 +1,12 @@
 """The launch preset: frames at both qualities, and HDR10 against its encoder alone."""
 
-import tempfile
 from dataclasses import replace
-from pathlib import Path
 
 from render_farm.scene.load import load_scene
 from render_farm.scene.model import SceneOptions
-from scripts.bench.delivery import Trial
 from scripts.bench.fireworks import time_hashes
 from scripts.bench.timing import Bench, report
+from scripts.bench.trial import Trial
 
 _FINALE = range(7 * 60, 9 * 60)
 
@@ -21,8 +19,5 @@ def run(bench: Bench) -> None:
     report("launch", len(frames), time_hashes(high, bench, frames, 1))
     report("launch, film", len(frames), time_hashes(film, bench, frames, 1))
     report("launch, film, the finale alone", len(_FINALE), time_hashes(film, bench, _FINALE, 1))
-    with tempfile.TemporaryDirectory() as scratch:
-        trial = Trial(high, bench, Path(scratch))
-        report(
-            "launch: HDR10, encoders alone", len(frames), trial.render("a.mp4")[0], trial.encoders_alone_fps("a.mp4")
-        )
+    trial = Trial(high, bench)
+    report("launch: HDR10, encoders alone", len(frames), trial.render("a.mp4")[0], trial.encoders_alone_fps("a.mp4"))

@@ -1,14 +1,12 @@
 """What layers that do not change add to the fireworks' frame time, and a still as a whole process."""
 
 import dataclasses
-import subprocess
-import sys
+import statistics
 import tempfile
-from pathlib import Path
 
 from render_farm.scene.load import load_scene
 from scripts.bench.fireworks import time_hashes
-from scripts.bench.timing import Bench, report, timed
+from scripts.bench.timing import Bench, process_s, report
 
 # The title of the preset has settled by then.
 _FIRST_FRAME = 180
@@ -25,10 +23,6 @@ def run(bench: Bench) -> None:
     report("with five still layers", len(frames), layered, note=f"{layered.wall_s / alone.wall_s - 1:+.0%} frame time")
 
     with tempfile.TemporaryDirectory() as folder:
-        command = [str(Path(sys.executable).with_name("render-farm")), "render", "skyline", "--at", "5"]
-        command += ["--size", str(bench.size), *(["--adapter", bench.adapter] if bench.adapter else [])]
-        names = (f"{folder}/{number}.png" for number in range(bench.repeats))
-        still = timed(
-            lambda: subprocess.run([*command, "-o", next(names)], check=True, capture_output=True), bench.repeats
-        )
-    print(f"a still of the skyline takes {still.wall_s:.2f} s as a whole process")
+        command = bench.command("render", "skyline", "--at", 5, "--size", bench.size, "-o")
+        still_s = statistics.median(process_s([*command, f"{n}.png"], cwd=folder) for n in range(bench.repeats))
+    print(f"a still of the skyline takes {still_s:.2f} s as a whole process")

@@ -17,13 +17,13 @@ def run(bench: Bench) -> None:
     if not cases:
         print("the format's reference scenes are not in ../shared/saver-cases, so only presets are timed")
     presets = [path for path in preset_paths().values() if path.suffix == ".json"]
-    count, baseline_fps = bench.frame_count, plain_fps(bench)
+    count, baseline_fps = bench.shortened(0.5).frame_count, plain_fps(bench)
     for group, paths in (("core", cases), ("preset", presets)):
         rates = []
         for path in paths:
             scene = load_scene(path)
             time_hashes(scene, bench, range(8), 1)  # Compiles the shaders.
-            timing = time_hashes(scene, bench, range(count))
+            timing = time_hashes(scene, bench, range(count), 1)
             report(f"saver {group} {path.stem}", count, timing, baseline_fps)
             rates.append(count / timing.wall_s)
         for name, pick in (("median", statistics.median), ("slowest", min)) if rates else ():

@@ -3,7 +3,6 @@
 import tracemalloc
 from fractions import Fraction
 from itertools import islice
-from pathlib import Path
 
 from render_farm.clip import Clip
 from render_farm.gpu.device import open_device
@@ -13,9 +12,9 @@ from render_farm.scene.load import load_scene
 from render_farm.scene.model import Scene, SceneOptions
 from render_farm.systems.stage import Stage
 from scripts.bench.plain_baseline import plain_fps
-from scripts.bench.timing import Bench, Timing, report, timed
+from scripts.bench.timing import SCENES, Bench, Timing, report, timed
 
-FOUNTAIN = Path(__file__).with_name("fountain.toml")
+FOUNTAIN = SCENES / "fountain.toml"
 _LOOKS = {
     "cubes": (),
     "additive sprites": ('draw="stretched"', "emission=0.2"),

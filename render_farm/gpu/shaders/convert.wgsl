@@ -2,7 +2,7 @@
 // Reads the band and `curves`. Writes `codes`, `levels`, `history`, and `chroma_sums` for chroma.wgsl to finish.
 
 @group(1) @binding(0) var<uniform> settings: Settings;
-@group(1) @binding(1) var<storage, read> curves: array<f32>;
+@group(1) @binding(1) var curves: texture_storage_2d<r32float, read>;
 @group(1) @binding(2) var<storage, read_write> codes: array<vec4u>;
 @group(1) @binding(3) var<storage, read_write> levels: array<atomic<u32>>;  // Peak, a 64-bit total, then cells.py's sums.
 @group(1) @binding(4) var<storage, read_write> history: array<u32>;
@@ -26,11 +26,13 @@ fn hold(q: Quad, top: f32) -> Quad {
     return Quad(min(max(q.r, low), high), min(max(q.g, low), high), min(max(q.b, low), high), q.a);
 }
 
+fn curve_entry(at: u32) -> f32 { return textureLoad(curves, vec2u(at & 1023u, at >> 10u)).x; }
+
 // A curve has an entry for each float with ten bits of mantissa, as fine as the canvas itself.
 fn look_up(curve: u32, x: vec4f) -> vec4f {
     let nearest = ((bitcast<vec4u>(x) & vec4u(0x7fffffffu)) + 0x1000u) >> vec4u(13u);
-    let at = clamp(nearest, vec4u(CURVE_FIRST), vec4u(CURVE_LAST)) - CURVE_FIRST + curve * (CURVE_LAST - CURVE_FIRST + 1u);
-    return vec4f(curves[at.x], curves[at.y], curves[at.z], curves[at.w]);
+    let at = clamp(nearest, vec4u(CURVE_FIRST), vec4u(CURVE_LAST)) - CURVE_FIRST + curve * (CURVE_LAST - CURVE_FIRST + 1024u);
+    return vec4f(curve_entry(at.x), curve_entry(at.y), curve_entry(at.z), curve_entry(at.w));
 }
 
 // The R2 sequence (Roberts, 2018) over the frame: even, and free of low frequencies. Always inside (0, 1).
@@ -120,7 +122,8 @@ fn run(tile: u32) {
     var light = Quad();
     var sums = vec4i();
     var spill = 0;
-    for (var row = 0u; row < TILE_PX; row++) {
+    var row = 0u;
+    loop {
         let y = corner.y + row;
         let even = convert(x, y);
         let odd = convert(x + 1u, y);
@@ -150,6 +153,8 @@ fn run(tile: u32) {
             codes[at + 2u * plane] = vec4u(pair(even.third, odd.third));
             if HAS_ALPHA { codes[at + 3u * plane] = vec4u(pair(even.alpha, odd.alpha)); }
         }
+        row++;
+        if row == TILE_PX { break; }
     }
     if SUBSAMPLES { store_chroma_row(frame_tile, 4u, sums, spill); }
 

@@ -19,14 +19,15 @@ fn run(index: u32) {
     let margin = mul(add(abs(splat.axis_per_px.x), abs(splat.axis_per_px.y)), 3.75);
     var at = first;
     var slots_used = 0u;
-    for (var visited = 0u; visited < count; visited++) {
+    loop {
         let local = to_splat_frame(splat.centre_px, splat.axis_per_px, vec2f(vec2i(at * TILE_PX + TILE_PX / 2u)));
         let along = max(sub(abs(local.x), margin), 0.0);
         let across = max(sub(abs(local.y), margin), 0.0);
         let squashed = mul(along, splat.squash);
         if add(mul(across, across), mul(squashed, squashed)) < 1.0 && along < add(splat.half_length, 0.5) {
             let tile = (at.y - top_row) * band.tiles_across + at.x;
-            let next = atomicExchange(&heads[HEADER_WORDS + tile], link);
+            let next = atomicExchange(&heads[head_of(tile)], link);
+            atomicAdd(&heads[head_of(tile) + 1u], 1u);
             links[link] = vec2u(index, next);
             link++;
             if next == 0u {
@@ -38,10 +39,11 @@ fn run(index: u32) {
             }
         }
         at = select(vec2u(at.x + 1u, at.y), vec2u(first.x, at.y + 1u), at.x + 1u == end.x);
+        if at.y == end.y { break; }
     }
     if slots_used > 0u {
-        atomicMax(&shade_groups[0], (slots_used * 2u + GROUP - 1u) / GROUP);
-        atomicMax(&shade_groups[1], 1u);
+        atomicMax(&shade_groups[0], (slots_used - 1u) / (BATCH_TILES * BATCH_ROWS) + 1u);
+        atomicMax(&shade_groups[1], BATCH_ROWS);
         atomicMax(&shade_groups[2], 1u);
     }
 }

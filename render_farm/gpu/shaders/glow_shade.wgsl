@@ -5,6 +5,7 @@
 @group(1) @binding(3) var<storage, read_write> links: array<vec2u>;
 @group(1) @binding(4) var<storage, read_write> lit_tiles: array<u32>;
 
+const NO_TILE = 0xffffffffu;
 const COLUMNS = vec4f(0.0, 1.0, 2.0, 3.0);
 const MAX_STEPS = vec4i(0x1fffffff);
 
@@ -75,27 +76,26 @@ fn add_to_block(block: Block, splat: Splat, first_px: vec2f) -> Block {
     );
 }
 
-fn run(half: u32) {
-    if half / 2u >= heads[1] { return; }
-    let entry = lit_tiles[half / 2u];
+fn shade(entry: u32, half: u32) {
     let tile = entry & 0x7fffffffu;
-    let corner = tile_corner(tile) + vec2u(0u, (half & 1u) * 4u);
+    let corner = tile_corner(tile) + vec2u(0u, half * 4u);
     let first_px = vec2f(add(f32(i32(corner.x)), 0.5), add(f32(i32(corner.y + band.top_px)), 0.5));
 
     var left = Block();
     var right = Block();
-    var link = heads[HEADER_WORDS + tile];
-    for (var turn = 0u; link != 0u && turn < MAX_LOOP_TURNS; turn++) {
+    var link = heads[head_of(tile)];
+    for (var turn = 1u; ; turn++) {
         let linked = links[link];
         link = linked.y;
         let splat = splats[linked.x];
         left = add_to_block(left, splat, first_px);
         right = add_to_block(right, splat, vec2f(add(first_px.x, 4.0), first_px.y));
+        if link == 0u || turn == MAX_LOOP_TURNS { break; }
     }
     if link != 0u { report_crowded_tile(); }
 
     // A loop that rotates the rows keeps the code an eighth the size, and needs no array.
-    for (var step = 0u; step < 8u; step++) {
+    for (var step = 0u; ; step++) {
         let start = corner + vec2u(step & 4u, step & 3u);
         let red = vec4f(left.row0.red);
         let green = vec4f(left.row0.green);
@@ -106,5 +106,35 @@ fn run(half: u32) {
         store_pixel(start + vec2u(3u, 0u), vec3f(red.w, green.w, blue.w), entry != tile);
         left = Block(left.row1, left.row2, left.row3, right.row0);
         right = Block(right.row1, right.row2, right.row3, right.row3);
+        if step == 7u { break; }
     }
+}
+
+var<workgroup> keys: array<u32, BATCH_TILES>;
+var<workgroup> by_length: array<u32, BATCH_TILES>;
+
+// Lanes that run in step all wait for the longest list, so a batch is sorted by length first.
+@compute @workgroup_size(2u * BATCH_TILES)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let own = lane % BATCH_TILES;
+    let slot = (group.x * BATCH_ROWS + group.y) * BATCH_TILES + own;
+    var entry = NO_TILE;
+    if lane < BATCH_TILES {
+        var length = 0u;
+        if slot < heads[1] {
+            entry = lit_tiles[slot];
+            length = heads[head_of(entry & 0x7fffffffu) + 1u];
+        }
+        keys[own] = length * BATCH_TILES + own;
+    }
+    workgroupBarrier();
+    if lane < BATCH_TILES {
+        let key = keys[own];
+        var rank = 0u;
+        for (var other = 0u; other < BATCH_TILES; other++) { rank += u32(keys[other] > key); }
+        by_length[rank] = entry;
+    }
+    workgroupBarrier();
+    entry = by_length[lane / 2u];
+    if entry != NO_TILE { shade(entry, lane % 2u); }
 }

@@ -1,5 +1,10 @@
-// The entry point of a kernel that defines `fn wants(tile: u32) -> bool` and `fn run(tile: u32)`. An invocation looks at
-// TILES_EACH tiles first, since a software adapter runs much of `run` even where it is not taken.
+// The entry point of a kernel that defines `fn wants(tile: u32) -> bool` and `fn run(tile: u32)`.
+//
+// A workgroup looks at RUNS runs of RUN_TILES tiles, and then shares out the wanted ones, since a software adapter pays
+// for idle lanes. Its runs are spread over the band, so that all workgroups have about as much to do.
+
+var<workgroup> wanted_count: atomic<u32>;
+var<workgroup> wanted: array<u32, RUNS * RUN_TILES>;
 
 @compute @workgroup_size(GROUP)
 fn main(
@@ -7,12 +12,19 @@ fn main(
     @builtin(num_workgroups) groups: vec3u,
     @builtin(local_invocation_index) lane: u32,
 ) {
-    let first = flat_group(group, groups) * GROUP * TILES_EACH + lane;
-    var wanted = 0u;
-    for (var step = 0u; step < TILES_EACH && first + step * GROUP < tile_count(); step++) {
-        wanted |= u32(wants(first + step * GROUP)) << step;
+    atomicStore(&wanted_count, 0u);  // lavapipe 22.3 does not clear it.
+    workgroupBarrier();
+    for (var step = lane; step < RUNS * RUN_TILES; step += GROUP) {
+        let tile = (step / RUN_TILES * groups.x + group.x) * RUN_TILES + step % RUN_TILES;
+        if tile < tile_count() && wants(tile) { wanted[atomicAdd(&wanted_count, 1u)] = tile; }
     }
-    for (; wanted != 0u; wanted &= wanted - 1u) {
-        run(first + firstTrailingBit(wanted) * GROUP);
+    workgroupBarrier();
+    let count = atomicLoad(&wanted_count);
+    var index = lane;
+    if index >= count { return; }
+    loop {
+        run(wanted[index]);
+        index += GROUP;
+        if index >= count { break; }
     }
 }
