@@ -72,11 +72,12 @@ class ReadableBuffer:
     def read(self) -> Array:
         """Waits for the device and gives the bytes, which stay valid until `release`."""
         with self._device.lock:
-            if not self._is_fetched and self._mappable is not self.wgpu:
+            if not self._is_fetched:
                 encoder = self._device.wgpu.create_command_encoder()
                 self.fetch(encoder)
                 self._device.wgpu.queue.submit([encoder.finish()])
-            mapping = self._mappable.map_async("READ") if self._mappable.map_state == "unmapped" else None
+            # A plain READ would submit once more, and so wait for whatever has been queued since.
+            mapping = self._mappable.map_async("READ_NOSYNC") if self._mappable.map_state == "unmapped" else None
         if mapping:
             self._device.wait(mapping)
         mapped = np.frombuffer(self._mappable.read_mapped(copy=False), np.uint8)

@@ -1,6 +1,7 @@
 """The float16 target: a whole frame on the device, bound one band of rows at a time."""
 
-from typing import Any
+from collections.abc import Hashable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,13 @@ MAX_LOOP_TURNS = 60_000
 
 # Any width times this many rows is a multiple of the 256 bytes that a binding's offset must be.
 _BAND_STEP_PX = 32
+
+
+class Laid(NamedTuple):
+    """A sheet of pixels that went onto a canvas. Equal keys and versions mean that it did the same to a tile."""
+
+    key: Hashable
+    tile_versions: Array  # (tiles down, tiles across), over the whole frame. Never changed once it is here.
 
 
 class Band:
@@ -61,6 +69,7 @@ class Canvas:
 
     Each tile carries the stamp of the frame that last drew in it, or 0 if it is blank. So a frame touches only the
     tiles that it lights and those that the one before left lit, and later passes can skip the blank ones.
+    `laid` lists the frame's sheets in order, so that they can also skip tiles which are as they were.
     """
 
     def __init__(self, device: Device, size: Size, *, transparent: bool = False, band_px: int | None = None) -> None:
@@ -72,7 +81,8 @@ class Canvas:
             self.pixels = ReadableBuffer(device, size.width * size.height * PIXEL_BYTES)
             self.faults = ReadableBuffer(device, 4)
             self.bands = [Band(self, top, min(band_px, size.height - top)) for top in range(0, size.height, band_px)]
-        self._stamp = 1
+        self._stamp = 0
+        self.laid: list[Laid] = []
         self.is_blank = True  # While no layer has been drawn in this frame.
         # A pass sets this if a tile might hold more than MAX_LOOP_TURNS of work; `check` then asks the device.
         self.may_be_crowded = False
@@ -82,7 +92,8 @@ class Canvas:
         self.pixels.release()
         self.may_be_crowded = False
         self.is_blank = True
-        self._stamp += 1
+        self._stamp += 2
+        self.laid = []
         for band in self.bands:
             band.begin_frame(self._stamp)
 

@@ -12,7 +12,7 @@ import numpy as np
 from render_farm.arrays import F16, F64, Array
 from render_farm.exact.colour import Rgb
 from render_farm.gpu.buffers import Buffer, ReadableBuffer
-from render_farm.gpu.canvas import Band, Canvas
+from render_farm.gpu.canvas import Band, Canvas, Laid
 from render_farm.gpu.cells import CELL_STEPS, CELLS_ON_LONG_SIDE, CellGrid
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import TILE_PX
@@ -34,6 +34,7 @@ _SETTINGS = np.dtype(
     [(name, "u4") for name in ("plane_codes", "row_codes", "dither_phase", "cell_columns", "cell_rows")]
 )
 _SUMS_ACROSS = TILE_PX // 2 + 1
+_TILE_LEVELS_BYTES = 20
 _LEVELS_BYTES = 256 + 3 * CELLS_ON_LONG_SIDE * CELLS_ON_LONG_SIDE * 4
 _PLANE_STEP_PX = 64  # Keeps every band's offset a multiple of 256 bytes.
 
@@ -89,7 +90,7 @@ class Coded(NamedTuple):
 
 
 class Converter:
-    """Converts canvases of one size. It visits only tiles that are lit now, or were in the frame it last converted.
+    """Converts canvases of one size. It visits only tiles that may differ from the frame that it last converted.
 
     Each row of its buffer holds that row of every plane; in 4:2:0, even rows end with Cb and odd rows with Cr.
     """
@@ -111,11 +112,16 @@ class Converter:
             )
             self._history = Buffer(device, "converted tiles")
             self._history.write(np.ones(tiles_across * tiles_down, np.uint32))  # Stale, so every tile is written once.
+            self._tile_levels = Buffer(device, "levels of tiles")
+            self._tile_levels.reserve(tiles_across * tiles_down * _TILE_LEVELS_BYTES)
+            self._repainted = Buffer(device, "repainted tiles")
             self._chroma_sums = Buffer(device, "chroma sums")
             if conversion.chroma_420:
                 self._chroma_sums.reserve(tiles_across * tiles_down * _SUMS_ACROSS * _SUMS_ACROSS * 4)
             self._curves = device.look_up_table(_by_exponent(conversion.curves))
             self._kernels = _kernels(device, conversion)
+            self._count_kept = SparseKernel(device, "convert_tiles", "convert_kept", Settings=_SETTINGS)
+        self._laid: list[Laid] = []
 
     def convert(self, canvas: Canvas) -> Coded:
         """Waits for the device. The planes are valid while this converter lives, until its next call."""
@@ -123,16 +129,19 @@ class Converter:
         with self._device.lock:
             canvas.pixels.release()
             self._output.release()
+            if canvas.laid:
+                self._repainted.write(_repainted_bits(self._laid, canvas.laid))
+            self._laid = canvas.laid
             encoder = self._device.wgpu.create_command_encoder()
             encoder.clear_buffer(self._output.wgpu, 0, _LEVELS_BYTES)
             compute = encoder.begin_compute_pass()
-            for kernel in self._kernels:
+            for kernel in [*self._kernels, self._count_kept] if canvas.laid else self._kernels:
                 for band in canvas.bands:
                     kernel.dispatch(compute, band, **self._buffers(band))
             compute.end()
             self._output.fetch(encoder)
             self._device.wgpu.queue.submit([encoder.finish()])
-            output = self._output.read()
+        output = self._output.read()
         peak, total_low, total_high = output[:12].view(np.uint32).tolist()
         mean = Fraction(total_high << 32 | total_low, self._size.width * self._size.height)
         light = Light(Fraction(peak, LEVEL_STEPS_PER_NIT), mean / LEVEL_STEPS_PER_NIT)
@@ -148,6 +157,8 @@ class Converter:
             "codes": {"buffer": output, "offset": offset, "size": size},
             "levels": {"buffer": output, "offset": 0, "size": _LEVELS_BYTES},
             "history": self._history.wgpu,
+            "tile_levels": self._tile_levels.wgpu,
+            "repainted": self._repainted.wgpu,
             "chroma_sums": self._chroma_sums.wgpu,
         }
 
@@ -157,6 +168,15 @@ class Converter:
             chroma = rows[: height + height % 2, step : step + (width + 1) // 2]
             return rows[:height, :width], chroma[0::2], chroma[1::2]
         return tuple(rows[:height, start : start + width] for start in range(0, self._row_codes, step))
+
+
+def _repainted_bits(before: list[Laid], now: list[Laid]) -> Array:
+    is_repainted = np.full(now[0].tile_versions.shape, [laid.key for laid in before] != [laid.key for laid in now])
+    for old, new in zip(before, now, strict=False):
+        if old.tile_versions is not new.tile_versions:
+            is_repainted |= old.tile_versions != new.tile_versions
+    bits = np.packbits(is_repainted, bitorder="little")
+    return np.append(bits, np.zeros(-len(bits) % 4, np.uint8))
 
 
 @functools.cache
@@ -175,11 +195,16 @@ def _kernels(device: Device, conversion: Conversion) -> list[SparseKernel]:
     if conversion.chroma_420:
         extra_bits = CHROMA_BITS - conversion.bits
         to_codes = (to_codes[0], *(tuple(weight * (1 << extra_bits) for weight in row) for row in to_codes[1:]))
-        finishing.append(SparseKernel(device, "chroma", **shared, SUM_SHIFT=extra_bits + 4, NEUTRAL_CODE=zero_codes[1]))
+        finishing.append(
+            SparseKernel(
+                device, "convert_tiles", "chroma", **shared, SUM_SHIFT=extra_bits + 4, NEUTRAL_CODE=zero_codes[1]
+            )
+        )
         zero_codes = (zero_codes[0], 0, 0)
     convert = SparseKernel(
         device,
         "quad",
+        "convert_tiles",
         "convert",
         **shared,
         CURVE_FIRST=_CURVE_FIRST,

@@ -66,7 +66,7 @@ class Device:
         return self.shared(make, lambda: self.wgpu.create_buffer_with_data(data=make(), usage=usage))
 
     def look_up_table(self, make: Callable[[], F32]) -> Any:
-        """The same for rows of floats, as a `texture_storage_2d<r32float, read>`, which llvmpipe reads thrice as fast."""
+        """The same for rows of floats, as a `texture_storage_2d<r32float, read>`, which llvmpipe reads faster."""
 
         def upload() -> Any:
             rows = make()

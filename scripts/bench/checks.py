@@ -22,7 +22,7 @@ from scripts.bench.timing import Bench, process_s, report, timed
 
 # One that lights few tiles, and one that lights them all.
 _SCREENED = ("fireworks", "balloons")
-_CELL_SUM = "add_to_cell(frame_tile, light);"
+_CELL_SUM = "add_to_cell(frame_tile, own);"
 
 
 def run(bench: Bench) -> None:
@@ -39,7 +39,7 @@ def _time_screening(name: str, bench: Bench) -> None:
     device = open_device(bench.adapter)
     summing = Converter(device, bench.size, HDR10.conversion())
     read = kernel._read_shader
-    assert _CELL_SUM in read("convert")
+    assert _CELL_SUM in read("convert_tiles")
     with mock.patch.object(kernel, "_read_shader", lambda shader: read(shader).replace(_CELL_SUM, "")):
         plain = Converter(device, bench.size, HDR10.conversion())
 

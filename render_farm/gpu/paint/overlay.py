@@ -10,12 +10,12 @@ from render_farm.drawing.outlines.affine import IDENTITY, Affine
 from render_farm.drawing.paint.painting import Painting
 from render_farm.drawing.paint.shapes import BLENDS
 from render_farm.gpu.buffers import Buffer
-from render_farm.gpu.canvas import Band, Canvas
+from render_farm.gpu.canvas import Band, Canvas, Laid
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import GROUP, TILE_PX, Kernel, groups_for
 from render_farm.gpu.paint.brush import BLEND_CODES
 from render_farm.gpu.paint.sheet import Sheet
-from render_farm.gpu.paint.tiles import SIDE_PX, Grid, counted, tile_rows
+from render_farm.gpu.paint.tiles import SIDE_PX, Grid, counted
 from render_farm.gpu.variants import Variants
 
 _LAYING = np.dtype(
@@ -72,6 +72,7 @@ class Overlay:
         self._plans = [_Plan(device) for _ in grid.band_tops_px]
         self._planned: Hashable = None
         self._still_frames = 0
+        self._version, self._tile_versions = 0, _on_canvas(grid.filled(False), grid)
         self._laying, self._laid = Buffer(device, "layer settings", uniform=True), b""
         self._whole, self._findings = Buffer(device, "moved pictures"), Buffer(device, "tile findings")
         self._stamp = Kernel(device, "entry", "paint/stamp", GROUP=GROUP)
@@ -83,6 +84,10 @@ class Overlay:
         if (laying := _laying(painting)).tobytes() != self._laid:
             self._laying.write(laying)
             self._laid = laying.tobytes()
+        if self._version != sheet.version:
+            self._version, self._tile_versions = sheet.version, _on_canvas(sheet.tile_versions, self._grid)
+        # Any part of a moved sheet may land in any tile.
+        canvas.laid.append(Laid((self, self._laid, is_moved and sheet.version), self._tile_versions))
         if is_moved:
             self._whole.reserve(canvas.pixels.wgpu.size)
         for band, part, plan in zip(canvas.bands, sheet.buffers, self._plans, strict=True):
@@ -108,10 +113,9 @@ class Overlay:
         self._still_frames = self._still_frames + 1 if planned == self._planned else 0
         self._planned = planned
         if self._still_frames == 0:
-            tiles = self._reached_by(painting.placement) if is_moved else sheet.lit
+            tiles = _on_canvas(self._reached_by(painting.placement) if is_moved else sheet.lit, self._grid)
             for band, plan in zip(canvas.bands, self._plans, strict=True):
-                shows = tiles[tile_rows(band)].repeat(SIDE_PX // TILE_PX, axis=0).repeat(SIDE_PX // TILE_PX, axis=1)
-                shows = shows[: band.tiles_down, : band.tiles_across]
+                shows = tiles[band.top_px // TILE_PX :][: band.tiles_down]
                 plan.set(shows, shows & (is_plain and sheet.is_opaque), band)
         elif self._still_frames == _FRAMES_BEFORE_SURVEY and not (is_moved or sheet.is_opaque):
             for band, part, plan in zip(canvas.bands, sheet.buffers, self._plans, strict=True):
@@ -140,6 +144,12 @@ class Overlay:
         tiles = grid.filled(False)
         tiles[top:bottom, left:right] = True
         return tiles
+
+
+def _on_canvas(tiles: Array, grid: Grid) -> Array:
+    """A value for each of the painter's tiles, as one for each of the canvas's."""
+    split = tiles.repeat(SIDE_PX // TILE_PX, axis=1).repeat(SIDE_PX // TILE_PX, axis=0)
+    return split[: -(-grid.height_px // TILE_PX), : -(-grid.width_px // TILE_PX)]
 
 
 def _laying(painting: Painting) -> Array:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from render_farm.arrays import Array
 from render_farm.drawing.outlines.affine import IDENTITY
 from render_farm.gpu.buffers import Buffer
@@ -25,6 +27,7 @@ class Sheet:
         self.lit = grid.filled(False)
         self.is_opaque = False
         self.version = 0  # Rises whenever it is painted.
+        self.tile_versions = np.zeros_like(self.lit, np.uint32)
 
     def paint(self, ground: Ground, placed: Placed) -> None:
         stale = self._ledger.enter(ground, placed, self._brush.look)
@@ -33,6 +36,7 @@ class Sheet:
         self.lit[stale] = (shows | touched)[stale]
         self.is_opaque = ground.is_opaque
         self.version += bool(stale.any())
+        self.tile_versions[stale] = self.version
 
     def paint_with(self, plate: Plate, ground: Ground, placed: Placed, kept: Array) -> Array:
         """Paints all of `plate` and finishes it in the same step. Gives a flag for each tile that has a shape."""
@@ -44,6 +48,7 @@ class Sheet:
         self._ledger.enter(Ground.mix((plate, 1.0)), nothing, brush.look)
         self.lit, self.is_opaque = shows | plate.live, ground.is_opaque
         self.version += 1
+        self.tile_versions[:] = self.version
         return touched
 
     def _shown_by(self, ground: Ground) -> Array:

@@ -1,7 +1,9 @@
 // Bind group 0 of every kernel: one band of the canvas. Rows and tiles count from the band's top.
 //
 // A tile holds this frame's pixels only if its stamp is `band.stamp`; any other tile stands for `band.blank`, whatever
-// its pixels are. A pass that draws in such a tile writes all of its pixels, and stamps it.
+// its pixels are. A pass that draws in such a tile writes all of its pixels. A pass stamps every tile that it draws in.
+//
+// Stamps are even. While a tile holds nothing but sheets (see `Canvas.laid`), its stamp is one higher.
 
 @group(0) @binding(0) var<uniform> band: Band;
 @group(0) @binding(1) var<storage, read_write> pixels: array<vec2u>;
@@ -12,7 +14,8 @@ fn flat_group(group: vec3u, groups: vec3u) -> u32 { return group.y * groups.x + 
 
 fn tile_count() -> u32 { return band.tiles_across * band.tiles_down; }
 fn tile_corner(tile: u32) -> vec2u { return vec2u(tile % band.tiles_across, tile / band.tiles_across) * TILE_PX; }
-fn is_lit(tile: u32) -> bool { return stamps[tile] == band.stamp; }
+fn in_frame(tile: u32) -> u32 { return band.top_px / TILE_PX * band.tiles_across + tile; }
+fn is_lit(tile: u32) -> bool { return stamps[tile] / 2u == band.stamp / 2u; }
 fn in_band(pixel: vec2u) -> bool { return pixel.x < band.width_px && pixel.y < band.height_px; }
 fn pixel_index(pixel: vec2u) -> u32 { return pixel.y * band.width_px + pixel.x; }
 

@@ -1,10 +1,8 @@
 // Finishes 4:2:0 chroma. A tile's filter reaches one pixel left and up, so convert.wgsl left each tile 5x5 sums: its
 // own 4x4, and what it spills right and down. Reads `history` and `chroma_sums`; writes `codes`.
 
-@group(1) @binding(0) var<uniform> settings: Settings;
-@group(1) @binding(1) var<storage, read_write> codes: array<vec2u>;
-@group(1) @binding(2) var<storage, read> history: array<u32>;
-@group(1) @binding(3) var<storage, read> chroma_sums: array<i32>;
+@group(1) @binding(4) var<storage, read_write> codes: array<vec2u>;
+@group(1) @binding(5) var<storage, read> chroma_sums: array<i32>;
 
 fn row_sums(tile: u32, row: u32, has_left: bool) -> vec4i {
     let at = (tile * SUMS_ACROSS + row) * SUMS_ACROSS;
@@ -18,14 +16,13 @@ fn pack_codes(sums: vec4i) -> vec2u {
     return rounded.xz | (rounded.yw << vec2u(16u));
 }
 
-fn in_frame(tile: u32) -> u32 { return band.top_px / TILE_PX * band.tiles_across + tile; }
 fn tile_above(own: u32) -> u32 { return select(own - band.tiles_across, own, own < band.tiles_across); }
 
 fn wants(tile: u32) -> bool {
     let own = in_frame(tile);
     let above = tile_above(own);
     let left = u32(tile % band.tiles_across != 0u);
-    return (history[own] | history[own - left] | history[above] | history[above - left]) != 0u;
+    return ((history[own] | history[own - left] | history[above] | history[above - left]) & CONVERTED) != 0u;
 }
 
 fn run(tile: u32) {
@@ -34,12 +31,13 @@ fn run(tile: u32) {
     let corner = tile_corner(tile);
     var spilt = vec4i();
     if above != own { spilt = row_sums(above, 4u, corner.x != 0u); }
-    for (var row = 0u; row < 4u; row++) {
+    for (var row = 0u; ; row++) {
         let sums = row_sums(own, row, corner.x != 0u) + spilt;
         spilt = vec4i();
         let cb = (sums << vec4u(16u)) >> vec4u(16u);
         let at = ((corner.y + 2u * row) * settings.row_codes + settings.plane_codes + corner.x / 2u) / 4u;
         codes[at] = pack_codes(cb);
         codes[at + settings.row_codes / 4u] = pack_codes((sums - cb) >> vec4u(16u));
+        if row == 3u { break; }
     }
 }

@@ -1,12 +1,11 @@
 // Turns a band's light into codes, a tile and four pixels at a time. Twin: tests/delivery/twin.py.
-// Reads the band and `curves`. Writes `codes`, `levels`, `history`, and `chroma_sums` for chroma.wgsl to finish.
+// Reads the band, `curves` and `repainted`. Writes `codes`, what convert_tiles.wgsl binds, and `chroma_sums`.
 
-@group(1) @binding(0) var<uniform> settings: Settings;
-@group(1) @binding(1) var curves: texture_storage_2d<r32float, read>;
-@group(1) @binding(2) var<storage, read_write> codes: array<vec4u>;
-@group(1) @binding(3) var<storage, read_write> levels: array<atomic<u32>>;  // Peak, a 64-bit total, then cells.py's sums.
-@group(1) @binding(4) var<storage, read_write> history: array<u32>;
-@group(1) @binding(5) var<storage, read_write> chroma_sums: array<i32>;
+@group(1) @binding(4) var curves: texture_storage_2d<r32float, read>;
+@group(1) @binding(5) var<storage, read_write> codes: array<vec4u>;
+@group(1) @binding(6) var<storage, read_write> chroma_sums: array<i32>;
+// A bit for each tile of the frame, set if a sheet may have changed there since the last conversion.
+@group(1) @binding(7) var<storage, read> repainted: array<u32>;
 
 struct Coded { first: vec4i, second: vec4i, third: vec4i, alpha: vec4i, level: vec4u, light: Quad }
 
@@ -96,25 +95,19 @@ fn store_chroma_row(tile: u32, row: u32, sums: vec4i, spill: i32) {
 fn add_light(a: Quad, b: Quad) -> Quad { return Quad(add4(a.r, b.r), add4(a.g, b.g), add4(a.b, b.b), a.a); }
 fn tile_steps(sums: vec4f) -> u32 { return u32(add(mul(add(add(sums.x, sums.y), add(sums.z, sums.w)), CELL_SCALE), 0.5)); }
 
-fn add_to_cell(frame_tile: u32, light: Quad) {
-    let row = frame_tile / band.tiles_across * settings.cell_rows / ((band.frame_height_px + TILE_PX - 1u) / TILE_PX);
-    let at = 3u + row * settings.cell_columns + frame_tile % band.tiles_across * settings.cell_columns / band.tiles_across;
-    let cells = settings.cell_rows * settings.cell_columns;
-    atomicAdd(&levels[at], tile_steps(light.r));
-    atomicAdd(&levels[at + cells], tile_steps(light.g));
-    atomicAdd(&levels[at + 2u * cells], tile_steps(light.b));
-}
-
 fn wants(tile: u32) -> bool {
-    // Bit 0: lit now. Bit 1: lit last time, so its codes are stale.
-    let frame_tile = band.top_px / TILE_PX * band.tiles_across + tile;
-    let seen = ((history[frame_tile] << 1u) | u32(is_lit(tile))) & 3u;
-    history[frame_tile] = seen;
-    return seen != 0u;
+    let own = in_frame(tile);
+    let before = history[own];
+    let now = select(0u, LIT | (stamps[tile] & 1u) * ONLY_SHEETS, is_lit(tile));
+    let is_kept = (before & now & ONLY_SHEETS) != 0u && (repainted[own / 32u] >> (own % 32u) & 1u) == 0u;
+    // A tile that has gone blank has stale codes.
+    let is_wanted = ((before | now) & LIT) != 0u && !is_kept;
+    history[own] = now | select(0u, CONVERTED, is_wanted);
+    return is_wanted;
 }
 
 fn run(tile: u32) {
-    let frame_tile = band.top_px / TILE_PX * band.tiles_across + tile;
+    let frame_tile = in_frame(tile);
     let corner = tile_corner(tile);
     let x = corner.x + vec4u(0u, 2u, 4u, 6u);
     var peak = vec4u();
@@ -122,8 +115,7 @@ fn run(tile: u32) {
     var light = Quad();
     var sums = vec4i();
     var spill = 0;
-    var row = 0u;
-    loop {
+    for (var row = 0u; ; row++) {
         let y = corner.y + row;
         let even = convert(x, y);
         let odd = convert(x + 1u, y);
@@ -153,15 +145,14 @@ fn run(tile: u32) {
             codes[at + 2u * plane] = vec4u(pair(even.third, odd.third));
             if HAS_ALPHA { codes[at + 3u * plane] = vec4u(pair(even.alpha, odd.alpha)); }
         }
-        row++;
-        if row == TILE_PX { break; }
+        if row == TILE_PX - 1u { break; }
     }
     if SUBSAMPLES { store_chroma_row(frame_tile, 4u, sums, spill); }
 
-    let sum = total.x + total.y + total.z + total.w;
-    if sum != 0u {
-        add_to_cell(frame_tile, light);
-        atomicMax(&levels[0], max(max(peak.x, peak.y), max(peak.z, peak.w)));
-        if atomicAdd(&levels[1], sum) > ~sum { atomicAdd(&levels[2], 1u); }
-    }
+    let own = TileLevels(
+        max(max(peak.x, peak.y), max(peak.z, peak.w)), total.x + total.y + total.z + total.w,
+        tile_steps(light.r), tile_steps(light.g), tile_steps(light.b),
+    );
+    tile_levels[frame_tile] = own;
+    add_to_levels(frame_tile, own);
 }

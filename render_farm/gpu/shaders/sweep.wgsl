@@ -1,9 +1,6 @@
 // Ends a frame: blanks the tiles that an earlier frame lit and this one did not. Reads and writes the band.
 
-fn wants(tile: u32) -> bool {
-    let stamp = stamps[tile];
-    return stamp != 0u && stamp != band.stamp;
-}
+fn wants(tile: u32) -> bool { return stamps[tile] != 0u && !is_lit(tile); }
 
 fn run(tile: u32) {
     stamps[tile] = 0u;

@@ -7,9 +7,10 @@ fn run(tile: u32) {
     if tile >= tile_count() { return; }
     let frame_tile = tile + first_tile_of_band();
     let is_empty = verdicts[frame_tile] == EMPTY;
-    if !IS_OPAQUE && (is_lit(tile) || (is_empty && cells[settings.tile_count + frame_tile].count == 0u)) { return; }
+    if !IS_OPAQUE && is_empty && cells[settings.tile_count + frame_tile].count == 0u { return; }
+    let is_filled = select(is_lit(tile), !is_empty, IS_OPAQUE);
     stamps[tile] = band.stamp;
-    if IS_OPAQUE && !is_empty { return; }
+    if is_filled { return; }
     let fill = select(band.blank, pack_pixel(settings.background), IS_OPAQUE);
     let corner = tile_corner(tile);
     let end = min(corner + TILE_PX, vec2u(band.width_px, band.height_px));

@@ -1,0 +1,66 @@
+"""A converter skips tiles that are as they were. Its codes and levels must still be those of a fresh one."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from render_farm import Picture, Size, load_scene
+from render_farm.camera import Camera
+from render_farm.delivery.colour.signal import HDR10
+from render_farm.gpu.convert import Converter
+from render_farm.systems.stage import Stage
+from scripts.random_scenes.scenes import write_scene
+
+BACKDROP = '[[layers]]\nkind = "svg"\nfile = "back.svg"\narea = "frame"\nfit = "stretch"\nheight = 1\n'
+TEXT = 'kind = "text"\ntext = "Hi"\nsize = 0.4\n'
+SPARKS = """kind = "sparks"
+start = 0.6
+[[layers.effects]]
+name = "a"
+[[layers.effects.emitters]]
+rate = 90
+max_particles = 99
+size = 0.3
+"""
+OVER_IT = {
+    "comes and goes": f"{TEXT}start = 0.5\nend = 1.1",
+    "fades": f"{TEXT}keys = [{{ at = 0.6, over = 0.3, set = {{ opacity = 0.3 }} }}]",
+    "moves": f"{TEXT}keys = [{{ at = 0.6, over = 0.3, set = {{ transform.x = 0.3 }} }}]",
+    "is repainted": f"{TEXT}keys = [{{ at = 0.6, over = 0.3, set = {{ tracking = 1 }} }}]",
+    "is repainted aslant": f"{TEXT}transform.rotate = 80\nkeys = [{{ at = 0.6, set = {{ tracking = 1 }} }}]",
+    "glows": 'kind = "fireworks"\nstart = 0.4\nend = 1.3\nskip = 1',
+    "glares": 'kind = "fireworks"\nstart = 0.4\nskip = 1\nglare = { strength = 0.5 }',
+    "has cubes": SPARKS,
+    "has sprites": f'{SPARKS}draw = "billboard"',
+}
+
+
+def assert_as_fresh(scene, picture, device):
+    camera, kept = (
+        Camera(Stage(scene, picture.size), picture, device),
+        Converter(device, picture.size, HDR10.conversion()),
+    )
+    for number in range(9):
+        canvas = camera.shoot(Fraction(number, 5))
+        fresh = Converter(device, picture.size, HDR10.conversion())
+        np.testing.assert_equal(tuple(kept.convert(canvas)), tuple(fresh.convert(canvas)), f"frame {number}")
+
+
+@pytest.mark.parametrize("case", OVER_IT)
+def test_a_layer_over_a_still_backdrop(tmp_path, device, case):
+    (tmp_path / "back.svg").write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 4"><path d="M0 0H4V4H0Z" fill="navy"/></svg>'
+    )
+    (tmp_path / "scene.toml").write_text(f"version = 1\n{BACKDROP}[[layers]]\n{OVER_IT[case]}\n")
+    assert_as_fresh(load_scene(tmp_path / "scene.toml"), Picture(Size(156, 90)), device)
+
+
+def test_a_saver_scene_with_an_open_shutter(device):
+    assert_as_fresh(load_scene("balloons"), Picture(Size(156, 90)).with_shutter(180, 5, 2), device)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_scenes(tmp_path, device, seed):
+    subject = write_scene(tmp_path, seed)
+    assert_as_fresh(subject.load(tmp_path), subject.picture("hdr"), device)
