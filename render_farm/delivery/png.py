@@ -1,36 +1,52 @@
-"""PNG stills: 8-bit sRGB, and 16-bit PQ with `cICP`."""
+"""PNG stills: 8-bit sRGB, and 16-bit PQ with `cICP`. ISA-L deflates them, several times as fast as a PNG library."""
 
 import struct
 import zlib
 
-import av
+import numpy as np
+from isal import isal_zlib
 
+from render_farm.arrays import Array
 from render_farm.delivery.colour.mastering import Mastering
 from render_farm.delivery.colour.signal import Signal
-from render_farm.delivery.video.av_frames import plane_rows, tag
 from render_farm.gpu.convert import Coded
 
 PROVENANCE_KEYWORD = b"render-farm"
 
-_HEADER_END = 33  # The signature and IHDR.
-_PIXEL_FORMATS = {(8, 3): "rgb24", (8, 4): "rgba", (16, 3): "rgb48be", (16, 4): "rgba64be"}
+_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_COLOUR_TYPES = {3: 2, 4: 6}  # By the number of channels.
+_RELATIVE_COLORIMETRIC = b"\x01"
+_FILTER_UP = 2
+_STRIP_ROWS = 32  # Few enough to stay in the cache.
 
 
 def encode_png(coded: Coded, signal: Signal, provenance: str, mastering: Mastering | None) -> bytes:
-    (height, width), channels = coded.planes[0].shape, len(coded.planes)
-    frame = av.VideoFrame(width, height, _PIXEL_FORMATS[signal.bits, channels])
-    rows = plane_rows(frame, 0, f">u{signal.bits // 8}", channels)
-    for channel, plane in enumerate(coded.planes):
-        rows[:, channel::channels] = plane
-    tag(frame, signal)
-    context = av.CodecContext.create("png", "w")
-    context.width, context.height, context.pix_fmt = width, height, frame.format.name
-    context.thread_count = 1
-    context.options = {"pred": "up", "compression_level": "3"}
-    png = b"".join(map(bytes, [*context.encode(frame), *context.encode(None)]))
-    added = {b"tEXt": PROVENANCE_KEYWORD + b"\0" + provenance.encode("ascii")}
-    added |= mastering.png_chunks() if mastering else {}
-    return b"".join([png[:_HEADER_END], *(_chunk(kind, data) for kind, data in added.items()), png[_HEADER_END:]])
+    height, width = coded.planes[0].shape
+    chunks = {b"IHDR": struct.pack(">2I2B3x", width, height, signal.bits, _COLOUR_TYPES[len(coded.planes)])}
+    if signal.transfer == "srgb":
+        chunks[b"sRGB"] = _RELATIVE_COLORIMETRIC
+    else:
+        chunks[b"cICP"] = bytes([*signal.tags[:3], 1])  # The last byte says full range.
+    chunks[b"tEXt"] = PROVENANCE_KEYWORD + b"\0" + provenance.encode("ascii")
+    chunks |= mastering.png_chunks() if mastering else {}
+    chunks |= {b"IDAT": _deflated_rows(coded.planes, signal.bits), b"IEND": b""}
+    return b"".join([_SIGNATURE, *(_chunk(kind, data) for kind, data in chunks.items())])
+
+
+def _deflated_rows(planes: tuple[Array, ...], bits: int) -> bytes:
+    height, width = planes[0].shape
+    samples = np.zeros((1 + _STRIP_ROWS, width, len(planes)), f">u{bits // 8}")  # The first row is the one above.
+    rows = samples.view(np.uint8).reshape(len(samples), -1)
+    filtered = np.full((_STRIP_ROWS, 1 + rows.shape[1]), _FILTER_UP, np.uint8)
+    deflater, parts = isal_zlib.compressobj(2), []
+    for top in range(0, height, _STRIP_ROWS):
+        count = min(_STRIP_ROWS, height - top)
+        for channel, plane in enumerate(planes):
+            samples[1 : 1 + count, :, channel] = plane[top : top + count]
+        np.subtract(rows[1:], rows[:-1], out=filtered[:, 1:])
+        parts.append(deflater.compress(filtered[:count].data))
+        rows[0] = rows[-1]
+    return b"".join([*parts, deflater.flush()])
 
 
 def png_chunks(png: bytes) -> list[tuple[bytes, bytes]]:

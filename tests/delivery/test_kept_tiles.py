@@ -57,7 +57,7 @@ def test_a_layer_over_a_still_backdrop(tmp_path, device, case):
 
 
 def test_a_saver_scene_with_an_open_shutter(device):
-    assert_as_fresh(load_scene("balloons"), Picture(Size(156, 90)).with_shutter(180, 5, 2), device)
+    assert_as_fresh(load_scene("balloons"), Picture(Size(156, 90)).with_shutter(180, 5), device)
 
 
 @pytest.mark.parametrize("seed", range(8))
