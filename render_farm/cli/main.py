@@ -1,6 +1,7 @@
 """The `render-farm` command: finds a subcommand, and turns errors into one line and an exit code."""
 
 import errno
+import gc
 import logging
 import os
 import pkgutil
@@ -100,4 +101,6 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # wgpu logs each backend that it cannot probe; the errors that matter reach us as exceptions.
     logging.getLogger().addHandler(logging.NullHandler())
-    sys.exit(run(sys.argv[1:]))
+    exit_code = run(sys.argv[1:])
+    gc.freeze()  # Spares Python's last search for garbage, through every object of every library.
+    sys.exit(exit_code)

@@ -9,8 +9,7 @@ from typing import Any
 import click
 
 from render_farm.errors import InputError
-from render_farm.scene.fields import Layer, suggest
-from render_farm.scene.load import load_scene
+from render_farm.files import write_whole
 from render_farm.scene.model import Scene
 from render_farm.scene.presets import preset_paths
 
@@ -26,6 +25,9 @@ def command(preset: str, output: Path | None, overwrite: bool) -> None:
 
     A TOML scene ends with comments on the keys of its layers.
     """
+    from render_farm.scene.fields import suggest
+    from render_farm.scene.load import load_scene
+
     if preset not in (sources := preset_paths()):
         raise InputError(
             f"there is no preset {preset!r} (the new file's name goes after -o): {suggest(preset, sources)}"
@@ -43,16 +45,14 @@ def command(preset: str, output: Path | None, overwrite: bool) -> None:
         if path.is_dir() or (path.exists() and not overwrite and path.read_bytes() != data):
             raise InputError(f"{path} exists: choose another place with -o, or replace it with --overwrite")
     for path, data in files.items():
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"cannot make the folder {path.parent}: {error.strerror}") from None
-        path.write_bytes(data)
-        click.echo(path)
+        write_whole(path, data)
+        click.echo(click.format_filename(path))
 
 
 def _reference(scene: Scene) -> Iterator[str]:
     """Comment lines for the keys of each kind of layer in the scene."""
+    from render_farm.scene.fields import Layer
+
     yield from _section("Every layer", Layer.model_fields)
     for kind, model in {layer.kind: type(layer) for layer in scene.layers}.items():
         own = {name: field for name, field in model.model_fields.items() if name not in Layer.model_fields}

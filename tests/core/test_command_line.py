@@ -19,6 +19,18 @@ def test_hash_prints_a_line_a_frame_and_names_the_adapter(device):
     assert done.stderr == f"adapter: {device.name}\n"
 
 
+def test_no_help_waits_for_a_heavy_library():
+    script = """
+import sys
+from render_farm.cli.main import cli, run
+for command in [*cli.list_commands(None), "golden record", "golden check"]:
+    assert run([*command.split(), "--help"]) == 0
+    assert not {"numpy", "pydantic", "wgpu", "av", "rich"} & sys.modules.keys(), command
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
 def test_seed_and_set_change_the_hashes(capsys):
     outputs = set()
     for options in [], ["--seed", "2"], ["--set", "exposure=2.222"], ["--set", "layers[0].exposure=2.222"]:

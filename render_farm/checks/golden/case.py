@@ -1,4 +1,7 @@
-"""A case of a lock: a scene, the settings that it is drawn with, and what it gave."""
+"""A case of a lock: a scene, the settings that it is drawn with, and what it gave.
+
+`golden --help` reads the defaults from here, so the loader, with NumPy and pydantic, is imported late.
+"""
 
 import json
 import os
@@ -12,7 +15,6 @@ from typing import NamedTuple, Self
 from render_farm.clip import Clip
 from render_farm.errors import InputError
 from render_farm.picture import Picture, Range, Size
-from render_farm.scene.load import find_scene, load_scene
 from render_farm.scene.model import Scene, SceneOptions
 from render_farm.scene.presets import preset_paths
 
@@ -61,6 +63,8 @@ class Subject:
         return shlex.join(self.arguments())
 
     def load(self, folder: Path) -> Scene:
+        from render_farm.scene.load import load_scene
+
         viewport = Size.parse(self.viewport) if self.viewport else None
         fonts = tuple(map(Path, self.font))
         options = SceneOptions(self.seed, self.set, viewport, self.headroom, fonts, self.field_blocks, folder)
@@ -94,6 +98,8 @@ class Subject:
 
     def for_lock(self, written_in: Path, lock_folder: Path) -> Self:
         """This subject as a lock holds it. Its paths were `written_in` a folder."""
+        from render_farm.scene.load import find_scene
+
         if any("\ud800" <= character <= "\udfff" for character in self.name):
             raise InputError(f"a lock is UTF-8 text, which {self.name!a} is not: rename the file")
         if written_in == Path():
