@@ -18,8 +18,10 @@ from render_farm.scene.model import Scene, SceneOptions
 if TYPE_CHECKING:
     from render_farm.farm.sheet import Cell
 
+DEFAULT_SHEET = "time"
 DEFAULT_CELLS, MAX_CELLS = 12, 144
 
+_SHEET = re.compile(r"(time|seeds)(?::([0-9]{1,9}))?")
 _POLL_S = 0.15
 
 logger = logging.getLogger(__name__)
@@ -30,17 +32,24 @@ watch_option = click.option(
 sheet_option = click.option(
     "--sheet",
     is_flag=False,
-    flag_value="time",
+    flag_value=DEFAULT_SHEET,
     metavar="[time[:N]|seeds[:N]]",
     help=f"Make a contact sheet of N thumbnails, by default {DEFAULT_CELLS} over time.",
 )
+
+
+def scene_after_sheet(word: str | None) -> str:
+    """For a command line that seems to have no scene: in `render --sheet show.toml`, the word after `--sheet` is it."""
+    if word is None or _SHEET.fullmatch(word):
+        raise InputError("missing argument 'SCENE': give a scene's file or a preset's name")
+    return word
 
 
 def sheet_cells(sheet: str, source: str, options: SceneOptions, scene: Scene, clip: Clip) -> list["Cell"]:
     from render_farm.farm.sheet import cells_over_seeds, cells_over_time
     from render_farm.scene.load import load_scene
 
-    match = re.fullmatch(r"(time|seeds)(?::([0-9]{1,9}))?", sheet)
+    match = _SHEET.fullmatch(sheet)
     if not match or not 1 <= (count := int(match[2] or DEFAULT_CELLS)) <= MAX_CELLS:
         raise InputError(f"--sheet {sheet!r} is not time, seeds, time:N or seeds:N with N from 1 to {MAX_CELLS}")
     if match[1] == "time":

@@ -16,7 +16,7 @@ from render_farm.scene.model import Scene, SceneOptions
 
 
 @click.command("render", epilog=writing.FORMATS_HELP)
-@click.argument("source", metavar="SCENE")
+@click.argument("source", metavar="SCENE", required=False)  # A bare --sheet before it takes it as its value.
 @writing.output_option
 @writing.overwrite_option
 @shared.shot_options()
@@ -29,7 +29,7 @@ from render_farm.scene.model import Scene, SceneOptions
 @shared.adapter_option
 @shared.json_option
 def command(
-    source: str,
+    source: str | None,
     outputs: tuple[str, ...],
     overwrite: bool,
     shot: shared.Shot,
@@ -46,6 +46,8 @@ def command(
     from render_farm.farm.render import render
     from render_farm.scene.load import load_scene
 
+    if source is None:
+        source, sheet = authoring.scene_after_sheet(sheet), authoring.DEFAULT_SHEET
     for name in ("size", "fps"):
         if click.get_current_context().get_parameter_source(name) is ParameterSource.DEFAULT:
             shot = replace(shot, **{name: str(getattr(delivery.destination, name))})  # type: ignore[arg-type]

@@ -50,6 +50,8 @@ def test_seed_and_set_change_the_hashes(capsys):
         (["hash", "fireworks", "--set", "palette=['#12345']"], 2, "layers[0].palette[0]: '#12345' is not a colour"),
         (["hash", "fireworks", "--set", "exposur=2"], 2, "did you mean 'exposure'"),
         (["hash", "fireworks", "--set", "exposure=9"], 2, "layers[0].exposure"),
+        (["render", "-o", "a.png"], 2, "missing argument 'SCENE'"),
+        (["render", "--sheet", "seeds:4", "-o", "a.png"], 2, "missing argument 'SCENE'"),
         (["hash", "fireworks", "--sise", "8x8"], 2, "--sise"),
         (["hash", "fireworks", "--adapter", "abacus"], 3, "no adapter matches 'abacus'"),
     ],
@@ -60,6 +62,13 @@ def test_bad_input_gets_one_line_and_its_exit_code(arguments, code, words, capsy
     assert printed.out == ""
     (line,) = printed.err.splitlines()
     assert words in line
+
+
+def test_a_bare_sheet_option_may_come_before_the_scene(tmp_path):
+    options = ["--size", "320x180", "--duration", "0.5", "-o"]
+    assert run(["render", "--sheet", "fireworks", *options, str(tmp_path / "before.png")]) == 0
+    assert run(["render", "fireworks", "--sheet", *options, str(tmp_path / "after.png")]) == 0
+    assert (tmp_path / "before.png").read_bytes() == (tmp_path / "after.png").read_bytes()
 
 
 def test_a_machine_without_an_adapter_says_what_to_install():
