@@ -10,7 +10,7 @@ import click
 
 from render_farm.cli import options as shared
 from render_farm.cli import outputs as writing
-from render_farm.cli.messages import print_error
+from render_farm.cli.messages import print_error, printable
 from render_farm.cli.progress import show_progress
 from render_farm.errors import RenderFarmError
 from render_farm.farm.batch.options import DEFAULT_TIMEOUT_S, BatchOptions, Shard
@@ -87,7 +87,7 @@ def _print_line(event: dict[str, Any]) -> None:
 def _print_summary(report: "BatchReport") -> None:
     from rich.filesize import decimal
 
-    click.echo(f"{report.summary} in {report.seconds:.1f} s")
+    click.echo(f"{printable(report.summary)} in {report.seconds:.1f} s")
     if (guess := report.estimate) and report.counts["pending"]:
         click.echo(
             f"to render: {guess.frames:,} frames in about {timedelta(seconds=round(guess.seconds))} "
@@ -95,9 +95,9 @@ def _print_summary(report: "BatchReport") -> None:
             f"about {decimal(guess.bytes)} of the {decimal(guess.free_bytes)} free"
         )
     if report.page:
-        click.echo(f"report: {click.format_filename(report.page)}")
+        click.echo(f"report: {printable(str(report.page))}")
         if report.retry_command:
-            click.echo(f"to make what is missing: {report.retry_command}")
+            click.echo(f"to make what is missing: {printable(report.retry_command)}")
 
 
 def _print_failures(report: "BatchReport") -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from render_farm.cli import options as shared
-from render_farm.cli.messages import print_error
+from render_farm.cli.messages import print_error, printable
 from render_farm.cli.progress import show_progress
 from render_farm.delivery.flashes.report import CAVEAT
 from render_farm.delivery.settings import Delivery
@@ -74,9 +74,9 @@ def command(
         if not as_json:
             counts = {"advice": len(unexpected), "expected": len(advice) - len(unexpected)}
             tally = "".join(f", {count} {name}" for name, count in counts.items() if count)
-            click.echo(f"{click.format_filename(source)}: {'ok' if passes else 'FAILED'}{tally}")
+            click.echo(f"{printable(source)}: {'ok' if passes else 'FAILED'}{tally}")
             for item in unexpected:
-                click.echo(f"  {item.code} at {item.path}: {item.message}\n    fix: {item.fix}")
+                click.echo(printable(f"  {item.code} at {item.path}: {item.message}") + f"\n    fix: {item.fix}")
             for line in (*flashes.lines(), CAVEAT) if flashes else ():
                 click.echo(f"  flashes: {line}")
         advisories = [item.as_json() for item in advice]

@@ -1,16 +1,21 @@
 """`render-farm golden record` and `golden check`."""
 
-import textwrap
+import shlex
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from render_farm.checks.golden.case import DEFAULT_FRAME_COUNT, DEFAULT_SIZE, Subject
+from render_farm.cli.messages import printable
 from render_farm.cli.options import Shot, adapter_option, json_option, print_json, scene_options, shot_options
-from render_farm.errors import InputError
+from render_farm.errors import InputError, RenderFarmError
 from render_farm.files import write_whole
 from render_farm.scene.model import SceneOptions
+
+if TYPE_CHECKING:
+    from render_farm.checks.golden.check import Outcome
 
 
 @click.group("golden")
@@ -51,7 +56,7 @@ def record_command(
         print_json([result._asdict() for result in results])
         return
     for result in results:
-        click.echo(f"{result.status:9} {result.name}" + (f": {result.message}" if result.message else ""))
+        click.echo(printable(f"{result.status:9} {result.name}" + (f": {result.message}" if result.message else "")))
 
 
 def _subject(source: str, shot: Shot, count: int | None, options: SceneOptions) -> Subject:
@@ -88,8 +93,7 @@ def check_command(
     for outcome in check(lock, adapter=adapter, state_only=state_only):
         outcomes.append(outcome)
         if not as_json:
-            click.echo(f"{'ok' if outcome.passed else 'FAILED':7}{outcome.name}")
-            click.echo(textwrap.indent(outcome.explanation, 7 * " "), nl=not outcome.passed)
+            _print_outcome(outcome)
     failures = sum(not outcome.passed for outcome in outcomes)
     if failures and (report or any(outcome.comparison for outcome in outcomes)):
         from render_farm.checks.golden.report import default_report_path, write_report
@@ -99,25 +103,21 @@ def check_command(
     if junit:
         write_whole(junit, junit_xml(str(lock), outcomes))
     if as_json:
-        cases = [
-            {
-                "name": each.name,
-                "passed": each.passed,
-                **(asdict(each.difference) if each.difference else {}),
-                "command": each.command,
-            }
-            for each in outcomes
-        ]
-        print_json(
-            {
-                "passed": not failures,
-                "state_only": state_only,
-                "report": str(report) if failures and report else None,
-                "cases": cases,
-            }
-        )
+        page, cases = str(report) if failures and report else None, list(map(_as_json, outcomes))
+        print_json({"passed": not failures, "state_only": state_only, "report": page, "cases": cases})
     else:
         unchecked = "; pixels were not checked" if state_only else ""
-        accept = f"; to accept the changes: render-farm golden record {lock}" if failures else ""
-        click.echo(f"{len(outcomes) - failures} of {len(outcomes)} cases hold{unchecked}{accept}")
-    return 1 if failures else 0
+        accept = f"; to accept the changes: render-farm golden record {shlex.quote(str(lock))}" if failures else ""
+        click.echo(printable(f"{len(outcomes) - failures} of {len(outcomes)} cases hold{unchecked}{accept}"))
+    return RenderFarmError.exit_code if failures else 0
+
+
+def _print_outcome(outcome: "Outcome") -> None:
+    click.echo(f"{'ok' if outcome.passed else 'FAILED':7}{printable(outcome.name)}")
+    for line in outcome.explanation.splitlines():
+        click.echo(f"{'':7}{printable(line)}")
+
+
+def _as_json(outcome: "Outcome") -> dict[str, Any]:
+    difference = asdict(outcome.difference) if outcome.difference else {}
+    return {"name": outcome.name, "passed": outcome.passed, **difference, "command": outcome.command}

@@ -10,7 +10,7 @@ import sys
 
 import click
 
-from render_farm.cli.messages import print_error
+from render_farm.cli.messages import print_error, printable
 from render_farm.errors import InputError, MachineError, RenderFarmError
 from render_farm.version import VERSION
 
@@ -62,7 +62,7 @@ class _StandardError(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "warning: " if record.levelno >= logging.WARNING else ""
         # Looked up each time, since a progress bar swaps the stream while it runs.
-        print(prefix + record.getMessage(), file=sys.stderr)
+        print(prefix + printable(record.getMessage()), file=sys.stderr)
 
 
 def run(arguments: list[str]) -> int:

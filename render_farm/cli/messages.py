@@ -1,11 +1,18 @@
-"""How every command prints an error."""
+"""How commands print errors, and text that comes from files or their names."""
+
+import re
 
 import click
 
 _LIST_BREAK = "\n  "  # Between the items of an error that lists several faults.
+# Control codes, line breaks, what reorders text, and the stand-ins for a name's bytes that are not UTF-8.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Escapes what a terminal would act on instead of showing."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def print_error(message: str) -> None:
-    # A name may hold a line feed or a terminal's control code.
-    lines = ("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line) for line in message.split(_LIST_BREAK))
-    click.echo("error: " + _LIST_BREAK.join(lines), err=True)
+    click.echo("error: " + _LIST_BREAK.join(map(printable, message.split(_LIST_BREAK))), err=True)

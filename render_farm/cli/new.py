@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from render_farm.cli.messages import printable
 from render_farm.errors import InputError
 from render_farm.files import write_whole
 from render_farm.scene.model import Scene
@@ -46,7 +47,7 @@ def command(preset: str, output: Path | None, overwrite: bool) -> None:
             raise InputError(f"{path} exists: choose another place with -o, or replace it with --overwrite")
     for path, data in files.items():
         write_whole(path, data)
-        click.echo(click.format_filename(path))
+        click.echo(printable(str(path)))
 
 
 def _reference(scene: Scene) -> Iterator[str]:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from render_farm.cli.messages import printable
 from render_farm.cli.options import Decorator, option_group, print_json
 from render_farm.clip import parse_fraction
 from render_farm.delivery.settings import DISPLAYS, EXR_COMPRESSIONS, PRESETS, QUALITIES, TARGETS, Delivery, Music
@@ -105,4 +106,4 @@ def print_results(results: "list[Result]", as_json: bool) -> None:
             notes.append(f"MaxCLL {facts['max_cll']}, MaxFALL {facts['max_fall']}")
         if facts["kept"]:
             notes.append(f"{facts['kept']} kept" if facts["written"] else "up to date")
-        click.echo(f"{click.format_filename(facts['path'])}: {', '.join(notes)}")
+        click.echo(f"{printable(facts['path'])}: {', '.join(notes)}")

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from render_farm.cli.messages import printable
 from render_farm.cli.options import json_option, print_json
 from render_farm.errors import RenderFarmError
 
@@ -25,22 +26,17 @@ def command(file: str, loops: bool, as_json: bool) -> int:
     if as_json:
         print_json({"ok": not report.faults, **asdict(report)})
     else:
-        click.echo(click.format_filename(report.path))
+        click.echo(printable(report.path))
         _print_table(report.facts)
         if report.flashes and report.flashes["passes"]:
             _print_table({"flashes": f"pass for web and broadcast ({report.flashes['note']})"})
         if report.provenance:
             click.echo("provenance")
             _print_table(report.provenance)
-        click.echo("\n".join(f"fault: {fault}" for fault in report.faults) or "ok")
+        click.echo("\n".join(f"fault: {printable(fault)}" for fault in report.faults) or "ok")
     return RenderFarmError.exit_code if report.faults else 0
 
 
 def _print_table(facts: dict[str, Any]) -> None:
     for name, value in facts.items():
-        click.echo(f"  {_shown(name):20} {_shown(value)}")
-
-
-def _shown(value: Any) -> str:
-    """A file's own text must not reach the terminal as control codes."""
-    return value if isinstance(value, str) and value.isprintable() else json.dumps(value)
+        click.echo(printable(f"  {name:20} {value if isinstance(value, str) else json.dumps(value)}"))

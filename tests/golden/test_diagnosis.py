@@ -124,3 +124,11 @@ def test_recording_alone_accepts_and_says_what_changed(project, checked, capsys)
     after = set(Path("ci/g.lock.frames").iterdir())
     assert len(after) == len(before) == 8
     assert len(after - before) == 4
+
+
+def test_the_command_to_accept_works_for_a_lock_with_spaces_in_its_path(project, capsys):
+    (project / "ci").rename(project / "my ci")
+    (project / "show.toml").write_text((project / "show.toml").read_text().replace("seed = 1", "seed = 2"))
+    assert run(["golden", "check", "my ci/g.lock", "--state-only"]) == 1
+    assert run(shlex.split(capsys.readouterr().out.partition("to accept the changes: render-farm")[2])) == 0
+    assert run(["golden", "check", "my ci/g.lock", "--state-only"]) == 0

@@ -4,6 +4,7 @@ So a line that was edited, cut or merged badly is named as such, and is never ta
 """
 
 import json
+import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -95,7 +96,8 @@ class _Lines:
 
 def read_lock(path: Path) -> list[Case]:
     if not path.exists():
-        raise InputError(f"there is no lock at {path}: make one with `render-farm golden record {path} SCENE`")
+        command = f"render-farm golden record {shlex.quote(str(path))} SCENE"
+        raise InputError(f"there is no lock at {path}: make one with `{command}`")
     lines = _Lines(path)
     heading, _, version = (lines.plain() or "").rpartition(" ")
     if heading != _HEADING:
