@@ -9,8 +9,8 @@ import time
 
 import pytest
 
-from render_farm import InputError
-from render_farm.farm.batch.cluster import Cluster
+from render_farm import BatchOptions, InputError
+from render_farm.cli.main import run
 from render_farm.gpu.adapters import list_adapters
 from tests.batch.support import FIREWORKS, TRAP_S, files_in, finish, hidden_in, start, write_job
 
@@ -78,7 +78,13 @@ def test_a_killed_workers_chunk_goes_to_the_other_adapter(tmp_path, harness, sch
 
 
 @pytest.mark.parametrize("address", ["", "tcp://:8786", "inproc://a/1/1", "8786"])
-def test_an_address_without_a_host_never_reaches_dask(monkeypatch, address):
-    monkeypatch.delattr("distributed.Client")
+def test_an_address_without_a_host_never_reaches_dask(address):
     with pytest.raises(InputError, match="not an address"):
-        Cluster(address, 1)
+        BatchOptions(scheduler=address)
+
+
+def test_without_dask_a_scheduler_is_refused_before_anything_is_written(tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    assert run(["batch", str(write_job(tmp_path, FIREWORKS)), "--scheduler", "127.0.0.1:8786"]) == 2
+    assert capsys.readouterr() == ("", "error: --scheduler needs Dask: pip install 'render-farm[cluster]'\n")
+    assert not (tmp_path / "job.report").exists()

@@ -3,7 +3,6 @@
 import collections
 import contextlib
 import functools
-import re
 import secrets
 import threading
 import time
@@ -11,7 +10,7 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError
 from typing import Any
 
-from render_farm.errors import InputError, MachineError
+from render_farm.errors import MachineError
 from render_farm.farm.batch.workers import Arguments, T, Worker, WorkerLostError, silence
 
 _CHECK_EVERY_S = 0.5
@@ -25,13 +24,9 @@ class Cluster:
     can_grow = True
 
     def __init__(self, address: str, timeout_s: float) -> None:
-        # Without a host, Dask would start a cluster of its own, or probe the network for this machine's address.
-        if not re.fullmatch(r"((tcp|tls)://)?([\w.-]+|\[[\da-fA-F:.]+\]):\d{1,5}", address):
-            raise InputError(f"scheduler {address!r} is not an address such as tcp://127.0.0.1:8786")
-        try:
-            import distributed
-        except ImportError:
-            raise InputError("--scheduler needs Dask: pip install 'render-farm[cluster]'") from None
+        """`BatchOptions` has checked the address, and that Dask is installed."""
+        import distributed
+
         self._address, self.timeout_s = address, timeout_s
         try:
             self.client: Any = distributed.Client(address, set_as_default=False)  # type: ignore[no-untyped-call]

@@ -1,5 +1,6 @@
 """How to run a batch, as against what it renders."""
 
+import importlib.util
 import re
 import shlex
 from collections.abc import Sequence
@@ -54,6 +55,8 @@ class BatchOptions:
             raise InputError(f"workers must be from 1 to {MAX_WORKERS}, not {self.workers}")
         if self.workers and self.scheduler is not None:
             raise InputError("give workers or a scheduler, not both: a cluster has its own")
+        if self.scheduler is not None:
+            _check_scheduler(self.scheduler)
         if not 0 < self.timeout_s <= MAX_TIMEOUT_S:
             raise InputError(f"the time-out must be above 0 and at most {MAX_TIMEOUT_S} s, not {self.timeout_s:g}")
 
@@ -72,3 +75,11 @@ class BatchOptions:
         for option, value in [*values.items(), *(("--only", number) for number in self.only)]:
             words += [option, str(value)] if value else []
         return shlex.join(words)
+
+
+def _check_scheduler(address: str) -> None:
+    # Without a host, Dask would start a cluster of its own, or probe the network for this machine's address.
+    if not re.fullmatch(r"((tcp|tls)://)?([\w.-]+|\[[\da-fA-F:.]+\]):\d{1,5}", address):
+        raise InputError(f"scheduler {address!r} is not an address such as tcp://127.0.0.1:8786")
+    if not importlib.util.find_spec("distributed"):
+        raise InputError("--scheduler needs Dask: pip install 'render-farm[cluster]'")
