@@ -226,3 +226,8 @@ def test_the_page_shows_pictures_causes_and_a_command_that_works(tmp_path, brows
     (folder / "title.toml").write_text(TITLE.replace('size = "${size}"', ""))
     assert run(command[1:]) == 0
     assert (folder / "out/Bob.png").exists()
+
+
+def test_a_cell_of_endless_digits_fails_only_its_own_variant(tmp_path):
+    report = batch(write_job(tmp_path, ROWS, people_csv=f"name\n{'7' * 100_000}\nAnn\n"), keep_going=True)
+    assert statuses(report) == ["failed", "rendered"]

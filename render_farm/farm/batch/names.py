@@ -14,6 +14,7 @@ from render_farm.errors import InputError
 
 # What would make a folder, a format's prefix or a frame number, and what some file system refuses.
 _UNSAFE = re.compile(r'[/\\:#%*?"<>|\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]|^\.+')
+_LONGEST_NAME = 255
 
 
 class NamePattern:
@@ -70,6 +71,8 @@ def find_clashes(paths: Mapping[int, list[Path]]) -> dict[int, tuple[int, Path]]
     files = []
     for variant, outputs in paths.items():
         for path in outputs:
+            if len(path.name) > _LONGEST_NAME:  # No disk takes it, so its variant has failed already.
+                continue
             folder, name = real_folder(path.parent), _folded(path.name)
             if sequence := Sequence.parse(Path(name)):
                 owners.setdefault((folder, sequence.prefix, sequence.suffix), []).append((variant, path, sequence))
