@@ -21,7 +21,7 @@ from render_farm.farm.chunk import cuts
 # Bytes a pixel that only noise comes near.
 _MOST_BYTES = {"hevc": 0.5, "h264": 0.5, "prores": 4.0, "png": 8.0, "exr": 8.0}
 _MIN_SAMPLES = 6
-# Steps of these irrational shares never fall in time with a matrix, as even ones would.
+# Irrational, since evenly spaced samples could all land on one size or scene of a matrix.
 _VARIANT_STRIDE, _TIME_STRIDE = 0.6180339887, 0.4142135624
 
 
@@ -29,24 +29,20 @@ def estimate(
     works: Sequence[Work], dispatcher: Dispatcher, spool: Spool, worker_count: int
 ) -> tuple[Estimate, str | None]:
     """Renders a few chunks and throws them away. Also says which disk is too small, if one is."""
-    ends = list(itertools.accumulate(work.frame_count * work.frame_pixels for work in works))
-    chunk_count = sum(work.chunk_count for work in works)
+    pixels_so_far = list(itertools.accumulate(work.frame_count * work.frame_pixels for work in works))
+    chunk_count, samples = sum(work.chunk_count for work in works), []
     # One for each worker at least, so that they compete for the machine as they will in the run.
-    samples = [
-        _Sample(
-            works[bisect.bisect(ends, (0.5 + i * _VARIANT_STRIDE) % 1 * ends[-1])], (0.5 + i * _TIME_STRIDE) % 1, spool
-        )
-        for i in range(min(chunk_count, max(_MIN_SAMPLES, worker_count)))
-    ]
+    for index in range(min(chunk_count, max(_MIN_SAMPLES, worker_count))):
+        variant_share, time_share = ((0.5 + index * stride) % 1 for stride in (_VARIANT_STRIDE, _TIME_STRIDE))
+        work = works[bisect.bisect(pixels_so_far, variant_share * pixels_so_far[-1])]
+        samples.append(_Sample(work, time_share, spool))
     dispatcher.run(samples)
     if not (drawn := [sample for sample in samples if not sample.has_failed]):
         raise MachineError(f"no chunk could be rendered for an estimate: {samples[0].cause}")
     # Variants were drawn in proportion to their pixels, so the plain mean of their rates is the whole's.
-    worker_s = ends[-1] * fmean([sample.seconds / sample.pixels for sample in drawn])
+    worker_s = pixels_so_far[-1] * fmean([sample.seconds / sample.pixels for sample in drawn])
     rates = {
-        codec: fmean(measured)
-        if (measured := [s.bytes_a_pixel(codec) for s in drawn if s.coded_pixels[codec]])
-        else most
+        codec: fmean([sample.bytes_a_pixel(codec) for sample in drawn if sample.coded_pixels[codec]] or [most])
         for codec, most in _MOST_BYTES.items()
     }
     disks = _disks(works, rates)
@@ -65,9 +61,9 @@ def _disks(works: Sequence[Work], bytes_a_pixel: Mapping[str, float]) -> dict[Pa
     needed: Counter[int] = Counter()
     folders: dict[int, Path] = {}
     for work in works:
-        for load, pixels in work.new_pixels.items():
-            needed[load.disk] += round(pixels * bytes_a_pixel[load.codec])
-            folders.setdefault(load.disk, load.folder)
+        for (disk, folder, codec), pixels in work.new_pixels.items():
+            needed[disk] += round(pixels * bytes_a_pixel[codec])
+            folders.setdefault(disk, folder)
     return {folder: (needed[disk], shutil.disk_usage(folder).free) for disk, folder in folders.items()}
 
 
@@ -96,10 +92,10 @@ class _Sample:
         return self._bytes[codec] / self.coded_pixels[codec]
 
     def open(self) -> list[Task]:
-        job = self._spool.thaw(self._work.job)
+        job = self._spool.thaw(frozen := self._spool.job(self._work.job_name))
         drawn = max((output.frames for output in job.outputs), key=len)
         frames = next(cut for cut in cuts(job) if drawn[int(self._share * len(drawn))] in cut)
-        task = Task(self._work.job, frames, tuple(frozenset(n for n in frames if n in o.frames) for o in job.outputs))
+        task = Task(frozen, frames, tuple(frozenset(n for n in frames if n in o.frames) for o in job.outputs))
         self._codecs, self.pixels = [o.format.codec for o in job.outputs], task.frame_count * self._work.frame_pixels
         for codec, wanted in zip(self._codecs, task.wanted, strict=True):
             self.coded_pixels[codec] += len(wanted) * self._work.frame_pixels

@@ -72,6 +72,10 @@ class Spool(contextlib.ExitStack):
             self._file.seek(start)
             return self._file.read(length)
 
+    def job(self, name: str) -> FrozenJob:
+        frozen: FrozenJob = pickle.loads(self.get(name))
+        return frozen
+
     def put_music(self, path: Path, digest: str) -> None:
         """Music is read by name, and only here, when a video's segments are joined."""
         if digest not in self._music:

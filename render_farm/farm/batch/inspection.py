@@ -2,6 +2,7 @@
 
 import functools
 import os
+import pickle
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from typing import NamedTuple
 from render_farm.delivery.formats import Format
 from render_farm.errors import InputError
 from render_farm.exact.hashes import digest
-from render_farm.farm.batch.frozen import FrozenJob, freeze
+from render_farm.farm.batch.frozen import freeze
 from render_farm.farm.batch.gathered_warnings import gathered_warnings
 from render_farm.farm.batch.variant import Variant
 from render_farm.farm.batch.workers import describe_error
@@ -25,7 +26,7 @@ from render_farm.farm.store import Result, Store
 from render_farm.scene.load import load_scene
 
 
-class Load(NamedTuple):
+class Destination(NamedTuple):
     """Where new pixels will go: a disk, a folder of it that exists, and a codec."""
 
     disk: int
@@ -36,13 +37,13 @@ class Load(NamedTuple):
 class Work(NamedTuple):
     """What is left of a variant. `new_pixels` leaves out those that only replace a file."""
 
-    job: FrozenJob
+    job_name: str  # Of its frozen job in the spool.
     is_excerpt: bool
     thumbnail_frame: int
     chunk_count: int
     frame_count: int
     frame_pixels: int
-    new_pixels: dict[Load, int]
+    new_pixels: dict[Destination, int]
     studio_bytes: float
     music: tuple[Path, str] | None
 
@@ -61,7 +62,7 @@ class Finding:
 
 
 class Inspection(NamedTuple):
-    """`contents` holds the files that the findings' jobs read, by digest, save those that were given before."""
+    """`contents` is for the spool: each frozen job, and by digest the files that they read, unless sent before."""
 
     findings: list[Finding]
     contents: dict[str, bytes]
@@ -117,17 +118,18 @@ def _survey(variant: Variant, job: Job, overwrite: bool, finding: Finding, conte
         finding.results = store.finish()
         return
     frozen, files = freeze(job)
+    contents[job_name := f"job-{variant.number}"] = pickle.dumps(frozen)
     contents |= {name: files[name] for name in files.keys() - _given}
     _given.update(files)
     frame_pixels = job.footage.size.width * job.footage.size.height
-    new_pixels: Counter[Load] = Counter()
+    new_pixels: Counter[Destination] = Counter()
     for index, output in enumerate(job.outputs):
         if frame_count := sum(len(chunk.wanted[index]) for chunk in store.chunks):
-            load = Load(*_disk_of(output.path.parent), output.format.codec)
+            destination = Destination(*_disk_of(output.path.parent), output.format.codec)
             if not (overwrite and output.path_of(output.frames[-1]).exists()):
-                new_pixels[load] += frame_count * frame_pixels
+                new_pixels[destination] += frame_count * frame_pixels
     finding.work = Work(
-        frozen,
+        job_name,
         settings.is_excerpt,
         thumbnail_frame,
         len(store.chunks),

@@ -19,7 +19,7 @@ from render_farm.farm.store import Store
 from render_farm.files import write_error, write_whole
 
 
-class Office(NamedTuple):
+class Shared(NamedTuple):
     """What the orders of a run share."""
 
     spool: Spool
@@ -31,8 +31,8 @@ class Office(NamedTuple):
 class RenderOrder:
     """Holds its job, and the locks on its outputs, only while it is open. A disk that fails us raises MachineError."""
 
-    def __init__(self, work: Work, outcome: Outcome, office: Office) -> None:
-        self._work, self._outcome, self._office = work, outcome, office
+    def __init__(self, work: Work, outcome: Outcome, shared: Shared) -> None:
+        self._work, self._outcome, self._shared = work, outcome, shared
         self._store: Store | None = None
         self._claim = contextlib.ExitStack()
         self._frames_left = work.frame_count
@@ -43,14 +43,14 @@ class RenderOrder:
         return self._outcome.status == "failed"
 
     def open(self) -> list[Task]:
-        work, office = self._work, self._office
+        work, shared = self._work, self._shared
         with self._blaming_the_variant():
-            job = office.spool.thaw(work.job)
+            job = shared.spool.thaw(frozen := shared.spool.job(work.job_name))
             self._claim.enter_context(claim(job, wait=False))
             # Surveyed again, since the preflight may have been hours ago.
-            store = Store(job, overwrite=office.overwrite, is_excerpt=work.is_excerpt, manifests=office.manifests)
+            store = Store(job, overwrite=shared.overwrite, is_excerpt=work.is_excerpt, manifests=shared.manifests)
             self._store = store
-            return [Task(work.job, chunk.frames, chunk.wanted, work.thumbnail_frame) for chunk in store.chunks]
+            return [Task(frozen, chunk.frames, chunk.wanted, work.thumbnail_frame) for chunk in store.chunks]
         return []
 
     def receive(self, task: Task, step: Step, worker: str) -> None:
@@ -61,7 +61,7 @@ class RenderOrder:
                 self._store.keep(piece)
             if step.thumbnail and outcome.thumbnail:
                 write_whole(outcome.thumbnail, step.thumbnail)
-        self._office.events.warn(outcome, step.warnings)
+        self._shared.events.warn(outcome, step.warnings)
         with self._counting:
             outcome.worker_s += step.seconds
             outcome.frames_drawn += step.frame_count
@@ -69,7 +69,7 @@ class RenderOrder:
         self._advance(step.frame_count)
 
     def note_retry(self, problem: str, frames_lost: int) -> None:
-        self._office.events.retry(self._outcome, problem)
+        self._shared.events.retry(self._outcome, problem)
         self._advance(-frames_lost)
 
     def fail(self, cause: str) -> None:
@@ -84,7 +84,7 @@ class RenderOrder:
                 outcome.warnings += warnings
         self.release()
         self._advance(self._frames_left)
-        self._office.events.variant(outcome)
+        self._shared.events.variant(outcome)
 
     def release(self) -> None:
         self._store = None
@@ -93,14 +93,14 @@ class RenderOrder:
     def _advance(self, frame_count: int) -> None:
         with self._counting:
             self._frames_left -= frame_count
-        self._office.events.advance(frame_count)
+        self._shared.events.advance(frame_count)
 
     @contextlib.contextmanager
     def _blaming_the_variant(self) -> Iterator[None]:
         try:
             yield
         except BusyError as error:
-            self._office.events.wait(str(error))
+            self._shared.events.wait(str(error))
             raise
         except Exception as error:  # Even a fault of ours costs only the variant that meets it.
             fault = write_error(error, error.filename) if isinstance(error, OSError) else error

@@ -16,7 +16,7 @@ from render_farm.farm.batch.frozen import Spool
 from render_farm.farm.batch.inspection import Finding, Work
 from render_farm.farm.batch.job_file import Batch, load_batch
 from render_farm.farm.batch.options import BatchOptions
-from render_farm.farm.batch.order import Office, RenderOrder
+from render_farm.farm.batch.order import RenderOrder, Shared
 from render_farm.farm.batch.outcome import BatchReport, Outcome
 from render_farm.farm.batch.preflight import preflight
 from render_farm.farm.batch.processes import Processes
@@ -101,8 +101,8 @@ class _Run:
         cleanup.callback(lambda: report.workers.extend(dispatcher.records))
         self._check_disks([work for work in works.values() if work.chunk_count], dispatcher, spool, pool)
         if not options.dry_run:
-            office = Office(spool, Manifests(), self._events, options.overwrite)
-            orders = [RenderOrder(work, self._outcomes[number], office) for number, work in works.items()]
+            shared = Shared(spool, Manifests(), self._events, options.overwrite)
+            orders = [RenderOrder(work, self._outcomes[number], shared) for number, work in works.items()]
             try:
                 dispatcher.run(orders)
             finally:
