@@ -18,20 +18,14 @@ _VARIANTS_A_CALL = 20
 
 
 def preflight(
-    variants: Sequence[Variant],
-    chosen: Collection[int],
-    processes: Processes,
-    cores: int,
-    spool: Spool,
-    overwrite: bool,
+    variants: Sequence[Variant], chosen: Collection[int], processes: Processes, spool: Spool, overwrite: bool
 ) -> list[Finding]:
     """The findings of the `chosen` variants, in order."""
     asked = [(variant, variant.number in chosen) for variant in variants]
-    count = min(cores, len(asked))
-    share = min(_VARIANTS_A_CALL, math.ceil(len(asked) / count))
-    processes.resize(count)
+    workers = processes.workers()
+    share = min(_VARIANTS_A_CALL, math.ceil(len(asked) / len(workers)))
     idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
-    for worker in processes.workers():
+    for worker in workers:
         idle.put(worker)
 
     def inspected(some: Sequence[tuple[Variant, bool]]) -> list[Finding]:
@@ -52,7 +46,7 @@ def preflight(
             idle.put(worker)
         return findings
 
-    with ThreadPoolExecutor(count) as threads:
+    with ThreadPoolExecutor(len(workers)) as threads:
         try:
             answers = threads.map(inspected, (asked[start : start + share] for start in range(0, len(asked), share)))
             findings = [finding for answer in answers for finding in answer]

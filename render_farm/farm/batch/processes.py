@@ -4,6 +4,7 @@
 """
 
 import contextlib
+import importlib
 import logging
 import os
 import pickle
@@ -16,6 +17,10 @@ from typing import Any
 
 from render_farm.errors import RenderFarmError
 from render_farm.farm.batch.workers import Arguments, T, Worker, WorkerLostError, describe_error, silence
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Process:
@@ -121,6 +126,8 @@ def _serve() -> None:
     logging.getLogger().addHandler(logging.NullHandler())
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a driver prints must not land among the answers.
+    for name in ("inspection", "desk"):  # Now, while the submitter is still loading, and not on its first call.
+        importlib.import_module(f"{__package__}.{name}")
     with contextlib.suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
             pickle.dump(_answer(*pickle.load(sys.stdin.buffer)), answers)

@@ -1,0 +1,137 @@
+"""Runs a batch from its preflight to its report."""
+
+import contextlib
+import logging
+from dataclasses import replace
+from datetime import datetime
+
+from render_farm.errors import InputError, MachineError, RenderFarmError
+from render_farm.farm.batch.cluster import Cluster
+from render_farm.farm.batch.dispatch import Dispatcher
+from render_farm.farm.batch.estimate import estimate, surely_fits
+from render_farm.farm.batch.events import Events
+from render_farm.farm.batch.frozen import Spool
+from render_farm.farm.batch.inspection import Finding, Work
+from render_farm.farm.batch.job_file import Batch
+from render_farm.farm.batch.options import BatchOptions
+from render_farm.farm.batch.order import RenderOrder, Shared
+from render_farm.farm.batch.outcome import BatchReport, Outcome
+from render_farm.farm.batch.preflight import preflight
+from render_farm.farm.batch.processes import Processes, core_count
+from render_farm.farm.batch.report import ReportFolder
+from render_farm.farm.batch.workers import Pool
+from render_farm.farm.local import encoder_thread_count, spare_memory_bytes
+from render_farm.farm.manifest import Manifests
+
+# What a worker process holds before it has a job: Python, the libraries and a driver.
+_PROCESS_BYTES = 250 << 20
+
+
+class Runner:
+    def __init__(self, batch: Batch, options: BatchOptions, processes: Processes, events: Events) -> None:
+        self._batch, self._options, self._processes, self._events = batch, options, processes, events
+        count, shard = len(batch.variants), options.shard
+        if absent := [number for number in options.only if not 1 <= number <= count]:
+            raise InputError(f"{batch.path} has no variant {absent[0]}: they run from 1 to {count}")
+        self._outcomes = {
+            number: Outcome(number, batch.variants[number - 1].label)
+            for number in sorted(set(options.only)) or range(1, count + 1)
+            if not shard or shard.holds(number)
+        }
+        self._report = BatchReport(batch.path, datetime.now().astimezone(), list(self._outcomes.values()))
+        self._folder = ReportFolder(batch.path, options)
+
+    def complete(self) -> BatchReport:
+        report, options = self._report, self._options
+        if not options.dry_run:
+            self._folder.prepare()
+        try:
+            with contextlib.ExitStack() as cleanup:
+                self._run(cleanup)
+        except (RenderFarmError, KeyboardInterrupt) as error:
+            report.stopped_by = error
+        except OSError as error:
+            report.stopped_by = MachineError(str(error))
+        report.seconds = self._events.elapsed_s
+        self._suggest_retries()
+        if not options.dry_run:
+            self._write_report()
+        page = report.page and str(report.page)
+        self._events.tell("finished", counts=report.counts, stopped_by=report.stop_reason, report=page)
+        if isinstance(report.stopped_by, KeyboardInterrupt):
+            raise report.stopped_by
+        return report
+
+    def _run(self, cleanup: contextlib.ExitStack) -> None:
+        options, report, processes = self._options, self._report, self._processes
+        spool = cleanup.enter_context(Spool())
+        pool: Pool = processes
+        if options.scheduler is not None:
+            pool = cleanup.enter_context(contextlib.closing(Cluster(options.scheduler, options.timeout_s)))
+        works = self._take_in(preflight(self._batch.variants, self._outcomes, processes, spool, options.overwrite))
+        if report.failures and not options.keep_going:
+            raise InputError("the preflight found faults, so nothing was rendered: --keep-going renders the rest")
+        if not works:
+            return
+        count = 0 if pool is not processes else self._local_worker_count(list(works.values()))
+        processes.resize(count, encoder_thread_count(max(1, count), core_count()))
+        dispatcher = Dispatcher(pool, spool, options.adapter, options.timeout_s, self._events.tell)
+        cleanup.callback(lambda: report.workers.extend(dispatcher.records))
+        self._check_disks([work for work in works.values() if work.chunk_count], dispatcher, spool, pool)
+        if not options.dry_run:
+            shared = Shared(spool, Manifests(), self._events, options.overwrite)
+            orders = [RenderOrder(work, self._outcomes[number], shared) for number, work in works.items()]
+            try:
+                dispatcher.run(orders)
+            finally:
+                for order in orders:
+                    order.release()
+
+    def _take_in(self, findings: list[Finding]) -> dict[int, Work]:
+        for finding in findings:
+            outcome = self._outcomes[finding.number]
+            outcome.paths, outcome.results = finding.paths, finding.results
+            self._events.warn(outcome, finding.warnings)
+            if finding.fault:
+                outcome.fail(finding.fault)
+            elif finding.thumbnail_key:
+                outcome.status = "pending" if finding.work else "kept"
+                outcome.thumbnail = self._folder.thumbnail_path(finding.thumbnail_key)
+        works = {finding.number: finding.work for finding in findings if finding.work}
+        self._report.preflight_s = self._events.elapsed_s
+        self._events.planned(self._report.counts, sum(work.frame_count for work in works.values()))
+        for outcome in self._outcomes.values():
+            if outcome.status != "pending":
+                self._events.variant(outcome)
+        return works
+
+    def _local_worker_count(self, works: list[Work]) -> int:
+        """One for each core, unless memory is short or there are fewer chunks."""
+        fitting = spare_memory_bytes() / (_PROCESS_BYTES + max(work.studio_bytes for work in works))
+        most = self._options.workers or min(core_count(), fitting)
+        return max(1, int(min(most, sum(work.chunk_count for work in works))))
+
+    def _check_disks(self, works: list[Work], dispatcher: Dispatcher, spool: Spool, pool: Pool) -> None:
+        if not works or (not self._options.dry_run and surely_fits(works)):
+            return
+        self._report.estimate, shortage = estimate(works, dispatcher, spool, len(pool.workers()))
+        if shortage and not self._options.keep_going:
+            raise MachineError(f"{shortage}: make room, or give --keep-going to render until it is full")
+        if shortage:
+            logging.getLogger(__name__).warning("%s", shortage)
+
+    def _suggest_retries(self) -> None:
+        report, options = self._report, self._options
+        for outcome in report.failures:
+            outcome.retry_command = replace(options, only=[outcome.number], shard=None).command(report.job)
+        if report.failures or report.stopped_by:
+            report.retry_command = options.command(report.job)
+
+    def _write_report(self) -> None:
+        try:
+            self._report.page = self._folder.write(self._report)
+        except RenderFarmError as error:
+            if self._report.stopped_by:
+                logging.getLogger(__name__).warning("%s", error)
+            else:
+                self._report.stopped_by = error
