@@ -14,6 +14,18 @@ def test_the_scene_reference_is_current():
     assert reference.PATH.read_text("utf-8") == reference.reference(), "run `make reference`"
 
 
+@pytest.mark.parametrize(
+    "row",
+    [
+        '| `outline_color` | colour | `"#000000"` |',
+        "| `eye` | stops of (3 numbers, each -10000 to 10000) | `[0, 3.6, 9]` |",
+        "| `lifetime` | range within 1e-06 to 600 | `1` |",
+    ],
+)
+def test_the_scene_reference_gives_values_as_they_are_written(row):
+    assert row in reference.PATH.read_text("utf-8")
+
+
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
