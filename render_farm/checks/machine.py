@@ -1,16 +1,15 @@
 """What this machine can do."""
 
-import os
 import platform
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from importlib.metadata import version
-from typing import Any
 
 import av
 
 from render_farm.canary import CANARY_HASH, canary_hash
 from render_farm.delivery.video.segment import ENCODERS
 from render_farm.errors import MachineError
+from render_farm.farm.local import core_count
 from render_farm.gpu.adapters import list_adapters
 from render_farm.gpu.device import open_device
 from render_farm.version import PICTURE_VERSION, VERSION
@@ -32,9 +31,6 @@ class MachineReport:
     adapters: list[AdapterReport]
     chosen: str | None
     fault: str | None  # Why a render with these options would fail or be wrong.
-
-    def as_json(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 def _adapter_fault(name: str) -> str | None:
@@ -58,4 +54,4 @@ def examine(wanted_adapter: str | None = None) -> MachineReport:
         chosen, fault = None, str(error)
     encoders = {name: name in av.codecs_available for name in (*ENCODERS.values(), "aac")}
     adapters = [AdapterReport(*found) for found in faults.items()]
-    return MachineReport(versions, os.cpu_count() or 1, encoders, adapters, chosen, fault)
+    return MachineReport(versions, core_count(), encoders, adapters, chosen, fault)

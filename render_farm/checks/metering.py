@@ -19,11 +19,9 @@ from render_farm.systems.stage import Stage
 
 def video_signal(picture: Picture, peak_nits: float) -> Signal:
     """Refuses a peak that `render` would."""
-    return (
-        replace(HDR10, peak_nits=float(Delivery(peak_nits=peak_nits).peak_nits))
-        if picture.range == "hdr"
-        else SDR_VIDEO
-    )
+    if picture.range == "sdr":
+        return SDR_VIDEO
+    return replace(HDR10, peak_nits=float(Delivery(peak_nits=peak_nits).peak_nits))
 
 
 def coded_frames(

@@ -11,20 +11,9 @@ from render_farm.cli import options as shared
 from render_farm.cli.messages import print_error, printable
 from render_farm.cli.progress import show_progress
 from render_farm.delivery.flashes.report import CAVEAT
-from render_farm.delivery.settings import Delivery
 from render_farm.errors import InputError, RenderFarmError
 from render_farm.picture import Range
 from render_farm.scene.model import SceneOptions
-
-peak_option = click.option(
-    "--peak",
-    "peak_nits",
-    default=Delivery.peak_nits,
-    show_default=True,
-    metavar="NITS",
-    help="The mastering peak.",
-    callback=lambda context, option, nits: Delivery(peak_nits=nits).peak_nits,
-)
 
 
 @click.command("check")
@@ -33,7 +22,7 @@ peak_option = click.option(
 @click.option("--expect", multiple=True, metavar="CODE", help="Advice to expect, besides the scene's. Repeatable.")
 @click.option("--flash", is_flag=True, help="Draw every frame, and fail if the clip flashes harmfully.")
 @click.option("--loop", "loops", is_flag=True, help="The clip will be played as a loop: check its seam too.")
-@peak_option
+@shared.peak_option
 @shared.shot_options()
 @shared.range_option()
 @shared.scene_options

@@ -1,5 +1,7 @@
 """`render-farm doctor`."""
 
+from dataclasses import asdict
+
 import click
 
 from render_farm.cli.options import adapter_option, json_option, print_json
@@ -15,7 +17,7 @@ def command(adapter: str | None, as_json: bool) -> None:
 
     report = examine(adapter)
     if as_json:
-        print_json(report.as_json())
+        print_json(asdict(report))
     else:
         for name, value in report.versions.items():
             click.echo(f"{name:12} {value}")

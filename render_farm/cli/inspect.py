@@ -8,7 +8,6 @@ import click
 
 from render_farm.checks.perception.wording import difference_lines, moment_lines
 from render_farm.cli import options as shared
-from render_farm.cli.check import peak_option
 from render_farm.cli.progress import show_progress
 from render_farm.clip import Clip, parse_fraction
 from render_farm.errors import InputError
@@ -37,7 +36,7 @@ _USUAL_S = Fraction(5)
 @click.option("-y", "--overwrite", is_flag=True, help="Replace those pictures if they exist.")
 @click.option("--fps", default="60", show_default=True, metavar="RATE", help="The plot's frame rate.")
 @click.option("--duration", metavar="SECONDS", help="The plot's length. By default, the scene's own.")
-@peak_option
+@shared.peak_option
 @shared.size_option()
 @shared.range_option()
 @shared.scene_options
@@ -90,11 +89,11 @@ def command(
     else:
         click.echo("\n".join(difference_lines(facts) if other else moment_lines(facts, map_name)))
     if false_color:
-        from render_farm.checks.light_pictures import false_colour
+        from render_farm.checks.perception.light_pictures import false_colour
 
         write_whole(false_color, false_colour(scene, picture, time_s, adapter))
     if plot:
-        from render_farm.checks.light_pictures import light_plot
+        from render_farm.checks.perception.light_pictures import light_plot
 
         with show_progress() as progress:
             write_whole(plot, light_plot(scene, picture, clip, peak_nits, adapter, progress))

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from render_farm.clip import Clip
+from render_farm.delivery.settings import Delivery
 from render_farm.picture import FULL_HD, Picture, Range, Size
 from render_farm.scene.model import Scene, SceneOptions
 
@@ -120,6 +121,16 @@ def range_option(default: Range | None = "hdr") -> Decorator:
 
 adapter_option = click.option(
     "--adapter", metavar="TEXT", help="Part of an adapter's name, such as vulkan or nvidia. By default, the fastest."
+)
+# For commands that take no other delivery option, so the peak can be checked alone.
+peak_option = click.option(
+    "--peak",
+    "peak_nits",
+    default=Delivery.peak_nits,
+    show_default=True,
+    metavar="NITS",
+    help="The mastering peak.",
+    callback=lambda context, option, nits: Delivery(peak_nits=nits).peak_nits,
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print results as JSON.")
 

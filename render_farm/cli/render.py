@@ -48,7 +48,7 @@ def command(
 
     if source is None:
         source, sheet = authoring.scene_after_sheet(sheet), authoring.DEFAULT_SHEET
-    for name in ("size", "fps"):
+    for name in ("size", "fps"):  # Unless they were given, the target decides them.
         if click.get_current_context().get_parameter_source(name) is ParameterSource.DEFAULT:
             shot = replace(shot, **{name: str(getattr(delivery.destination, name))})  # type: ignore[arg-type]
     if sheet is not None and poster_at is not None:

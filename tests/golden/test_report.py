@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from render_farm.checks.colour_difference import delta_e_itp
+from render_farm.checks.golden.colour_difference import delta_e_itp
 from render_farm.cli.main import run
 
 HOSTILE = "<img src=x onerror=window.ran=1>&amp;$title.toml"

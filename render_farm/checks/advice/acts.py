@@ -25,7 +25,7 @@ JUDGED_S = Fraction(5)
 
 @dataclass(frozen=True)
 class Role:
-    """A layer that is shown at some time. `artist` paints it as it is then, but with all of its life and its words."""
+    """A saver layer that shows at some time. `artist` paints it as it is then, but not faded by `life` or `reveal`."""
 
     index: int
     path: ValuePath
@@ -39,7 +39,10 @@ class Role:
 
 
 class Act:
-    """A lone scene, a bed or a segment. `direction` has its layer's keys, and its start on that layer's own clock."""
+    """One saver scene: a whole document, or a sequence's bed or segment. It is judged at `time_s` on its own clock.
+
+    `direction` holds the keys of the TOML layer that plays it, and when it starts on that layer's clock.
+    """
 
     def __init__(
         self,
@@ -69,7 +72,7 @@ class Act:
         entered_s = [Fraction((life.enter or 0) + life.fade * (life.enter is not None)) / 1000 for life in lives]
         keyed_s = [max(Fraction(0), key.start_s + key.duration_s - self.start_s) for key in self._keys]
         times_s = list(dict.fromkeys([self.time_s, *sample_times(self._animation), *entered_s, *keyed_s]))
-        # A moment is dearer than a document, but only it has the layer's keys in it.
+        # `moment` is slower than `at`, but only it applies the TOML layer's keys.
         documents = [self.performance.moment(t).document if keyed_s else self._animation.at(t) for t in times_s]
         roles = []
         for index, layer in enumerate(self.spec.layers):
@@ -82,6 +85,7 @@ class Act:
         return roles
 
     def alone(self, batches: Sequence[Shapes]) -> list[DrawnLayer]:
+        """The batches over nothing."""
         return [Painting(Coat(None, batches), view=self.player.system.view)]
 
     def staged(self, batches: Sequence[Shapes], local_s: Fraction) -> list[DrawnLayer]:

@@ -51,7 +51,7 @@ def advise(
     found += layered_advice(players, start_s, start_s + length_s, viewer)
     watched = whole_clip.watched_part(players, clip)
     found += whole_clip.light_advice(players, watched, peak_nits, viewer)
-    for player in players:  # After the frames, since a simulation goes forwards cheaply.
+    for player in players:  # After the sampled frames, so that simulations only ever run forwards.
         found += whole_clip.budget_advice(player, watched.time_of(watched.frames.stop))
     if lap_s := loop_length_s(scene, clip) or (length_s if loops else None):
         found += whole_clip.seam_advice(players, start_s, lap_s, viewer)
@@ -74,6 +74,7 @@ def _inner_expectations(players: Sequence[Player]) -> Iterator[tuple[str, str]]:
 
 
 def _covers(scope: str, entry: str, item: Advisory) -> bool:
+    """Whether `entry`, which is `CODE` or `CODE PATH` and was listed by the scene at `scope`, expects the advisory."""
     code, _, path = entry.partition(" ")
     prefix = ".".join(filter(None, [scope, path.strip()]))
     is_inside = not prefix or item.path == prefix or item.path.startswith((f"{prefix}.", f"{prefix}["))

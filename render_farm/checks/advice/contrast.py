@@ -15,7 +15,7 @@ _LEGIBLE_ALPHA = 0.1
 
 
 def contrast_advice(path: ValuePath, alone: F16, ground: Callable[[], F32], blend: str | None) -> Iterator[Advisory]:
-    """`alone` is the layer over nothing, and `ground` gives the screen without it. Its best pixel speaks for it."""
+    """`alone` is the layer over nothing, and `ground` gives the screen without it. One pixel that stands out passes."""
     alpha = alone[..., 3].astype(np.float32)
     if not (inked := np.nonzero(alpha > max(_LEGIBLE_ALPHA * alpha.max(), 1e-3)))[0].size:
         return

@@ -17,6 +17,7 @@ from render_farm.checks.perception.viewer import Viewer, encoded
 from render_farm.drawing.paint.painting import Painting
 from render_farm.exact.colour import srgb_to_linear
 
+# How many moments are looked at: in pixels for each layer, and in boxes for all the texts together.
 _MOST_RESTS, _MOST_MEETINGS = 4, 64
 
 
@@ -65,7 +66,7 @@ def _is_in_frame(player: Player, time_s: Fraction) -> bool:
 
 
 def _middles_s(players: Sequence[Player], start_s: Fraction, end_s: Fraction) -> list[Fraction]:
-    """Of the stretches in which none of them comes, goes, or starts or ends a key. The longest are first."""
+    """The middle of each stretch in which no player comes, goes, or starts or ends a key, the longest first."""
     spans_s = (span_s for player in players for span_s in (player.span_s(end_s), *player.glides_s()))
     marks_s = {start_s, end_s, *(time_s for span_s in spans_s for time_s in span_s if start_s < time_s < end_s)}
     stretches = sorted(itertools.pairwise(sorted(marks_s)), key=lambda stretch: stretch[0] - stretch[1])
@@ -84,7 +85,8 @@ def _rests_s(player: Player, start_s: Fraction, end_s: Fraction) -> list[Fractio
 def _caption(player: Player, time_s: Fraction) -> Iterator[Caption]:
     if box := ink_box(player, time_s):
         em_px, boxes = player.describe(time_s)["em_px"], np.array([box])
-        yield Caption(player.path, [player.layer.text], boxes, em_px, player.size, frozenset([time_s]), True, True)
+        text, shown_s = player.layer.text, frozenset([time_s])
+        yield Caption(player.path, [text], boxes, em_px, player.size, shown_s, is_read=True, is_fitted=True)
 
 
 def _contrasts(

@@ -75,6 +75,7 @@ def _ink_advice(act: Act, viewer: Viewer) -> Iterator[Advisory]:
 
 
 def _roams(role: Role) -> bool:
+    """Whether its entities leave the places where they start, which then say nothing of the picture's balance."""
     motion = role.spec.motion
     is_moon = isinstance(motion, motions.Orbit) and isinstance(motion.center, motions.Parent)
     return is_moon or isinstance(motion, motions.Bounce | motions.Warp | motions.Route)

@@ -17,13 +17,13 @@ from render_farm.scene.model import Scene
 from render_farm.systems.stage import Stage
 
 # Gets a frame's number, range, hash and pixels. The array is valid only during the call.
-Onlooker = Callable[[int, Range, str, F16], None]
+FrameCallback = Callable[[int, Range, str, F16], None]
 
 _SIGNALS: dict[Range, Signal] = {"hdr": HDR10, "sdr": SDR_VIDEO}
 
 
 def capture(
-    subject: Subject, scene: Scene, times_s: Mapping[int, Fraction], device: Device | None, onlooker: Onlooker
+    subject: Subject, scene: Scene, times_s: Mapping[int, Fraction], device: Device | None, on_frame: FrameCallback
 ) -> Case:
     """With no device, only the states. Planes are those of an HDR10 and an SDR video with default settings."""
     size = Size.parse(subject.size)
@@ -42,7 +42,7 @@ def capture(
             assert camera
             canvas = camera.shoot(time_s, range, fetch=True)
             pixel_hash = digest([pixels := canvas.read()])
-            onlooker(number, range, pixel_hash, pixels)
+            on_frame(number, range, pixel_hash, pixels)
             ranges[range] = RangeHashes(pixel_hash, digest(converter.convert(canvas).planes))
         frames[number] = GoldenFrame(stage.state_hash(time_s), ranges)
     return Case(subject, version.PICTURE_VERSION, scene.seed, scene.digest, scene.asset_digests, frames)

@@ -72,7 +72,7 @@ def _check_case(lock: Path, old: Case, device: Device | None) -> Outcome:
         if not changed and pixel_hash != old.frames[number].ranges[range].pixels:
             changed.append((number, range, pixels.copy()))
 
-    # The lock's own frames, even if the scene's duration has changed since they were chosen.
+    # The lock's own frames, even if the scene's duration has changed. A clip of each checks that it is in range.
     clock = Clip.select(1, fps=subject.fps, at=subject.at)
     times_s = {number: replace(clock, frames=range(number, number + 1)).time_of(number) for number in old.frames}
     new = capture(subject, subject.load(lock.parent), times_s, device, look)

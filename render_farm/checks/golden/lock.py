@@ -127,11 +127,9 @@ def _read_subject(lines: _Lines) -> Subject:
 
 
 def _read_case(subject: Subject, lines: _Lines) -> Case:
-    picture_version, seed, scene_digest = (
-        int(lines.take("picture-version ")),
-        int(lines.take("seed ")),
-        lines.take("scene "),
-    )
+    picture_version = int(lines.take("picture-version "))
+    seed = int(lines.take("seed "))
+    scene_digest = lines.take("scene ")
     assets, frames = {}, {}
     while lines.is_next("asset "):
         content, name = lines.take("asset ").split(" ", 1)

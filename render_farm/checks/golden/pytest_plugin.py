@@ -57,9 +57,8 @@ def golden_frames(request: pytest.FixtureRequest) -> Callable[..., None]:
         try:
             subject = Subject(str(scene), **{key: _as_locked(key, value) for key, value in settings.items()})
             subject = subject.for_lock(folder, (folder / lock).parent)
-            fault = (_accept if request.config.getoption("golden_accept") else _check)(
-                folder / lock, subject, request.config
-            )
+            act = _accept if request.config.getoption("golden_accept") else _check
+            fault = act(folder / lock, subject, request.config)
         except RenderFarmError as error:
             fault = str(error)
         if fault:

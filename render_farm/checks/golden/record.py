@@ -35,7 +35,7 @@ def record(
         raise InputError(f"there is no lock at {lock}: name the scenes to record")
     cases = {case.subject: case for case in (read_lock(lock) if lock.exists() else ())}
     try:
-        lock.parent.mkdir(parents=True, exist_ok=True)  # Paths lead out of it.
+        lock.parent.mkdir(parents=True, exist_ok=True)  # A case's paths start from it, as in ../show.toml.
     except OSError as error:
         raise write_error(error, lock) from None
     scenes = {subject: subject.load(lock.parent) for subject in subjects or cases}

@@ -11,8 +11,8 @@ from string import Template
 import numpy as np
 
 from render_farm.arrays import Array
-from render_farm.checks.colour_difference import delta_e_itp
 from render_farm.checks.golden.check import Comparison, Outcome
+from render_farm.checks.golden.colour_difference import delta_e_itp
 from render_farm.files import write_whole
 from render_farm.picture import REFERENCE_WHITE_NITS
 

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from render_farm.arrays import F16
-from render_farm.checks.perception.viewer import level_nits
+from render_farm.checks.perception.viewer import ROUNDING_SLACK, level_nits
 from render_farm.drawing.text.pinned_fonts import read_pinned
 from render_farm.gpu.convert import Light
 from render_farm.picture import REFERENCE_WHITE_NITS
@@ -32,8 +32,6 @@ BANDS = {
     2000: "#e545d6",
     4000: "#ffffff",
 }
-# White itself, with the rounding of float16, stays in the band below.
-_BAND_SLACK = 1.005
 _LEGEND_WIDTH_PX, _LEGEND_HEIGHT_PX = 960, 116
 _PLOT_SIZE, _PLOT_AREA = (1280, 640), (84, 96, 1248, 576)
 _PLOT_OVERSAMPLING = 2
@@ -68,7 +66,7 @@ def _png(image: Image.Image) -> bytes:
 def false_colour_png(pixels: F16, title: str) -> bytes:
     """The frame, pixel for pixel, over a legend that gives each band's share of it."""
     level = level_nits(pixels)
-    bands = np.searchsorted(np.array(list(BANDS)[1:]) * _BAND_SLACK, level)
+    bands = np.searchsorted(np.array(list(BANDS)[1:]) * ROUNDING_SLACK, level)
     palette = np.array([list(bytes.fromhex(colour[1:])) for colour in BANDS.values()], np.uint8)
     height, width = level.shape
     scale = max(0.75, width / _LEGEND_WIDTH_PX)

@@ -84,6 +84,7 @@ class LumaGrid(NamedTuple):
         }
 
     def _exposed(self) -> F64:
+        """The cells stretched to their own range, so that a dark frame still makes a map."""
         low = self.cells.min()
         high = max(np.percentile(self.cells, 98), low + 0.08)
         exposed: F64 = np.clip((self.cells - low) / (high - low), 0, 1) ** 0.8

@@ -11,10 +11,10 @@ from render_farm.arrays import F16, Array
 from render_farm.checks.perception import particles
 from render_farm.checks.perception.grid import DEFAULT_GRID, VISIBLE_LUMA, LumaGrid, check_grid
 from render_farm.checks.perception.motion import SPAN_S, steps_motion
+from render_farm.checks.perception.parts import backgrounds_of, parts_of
 from render_farm.checks.perception.players import Player, drawing_of, players_of, proxy_size
 from render_farm.checks.perception.stills import ink_box
-from render_farm.checks.perception.subjects import backgrounds_of, subjects_of
-from render_farm.checks.perception.viewer import Viewer, level_nits, luminance_nits
+from render_farm.checks.perception.viewer import ROUNDING_SLACK, Viewer, level_nits, luminance_nits
 from render_farm.clip import Clip, Number
 from render_farm.drawing.outlines.rings import box_ring
 from render_farm.gpu.device import Device, open_device
@@ -70,7 +70,7 @@ def _described(player: Player, time_s: Fraction) -> dict[str, Any]:
 
 
 def _particles(layers: list[dict[str, Any]]) -> dict[str, Any]:
-    """Those of all layers together."""
+    """The shells, cues, effects and pools of all layers together."""
     pools = [layer["pool"] for layer in layers if "pool" in layer]
     return {
         **{
@@ -95,7 +95,7 @@ def _light(pixels: F16, range: Range) -> dict[str, Any]:
             "p99": high,
             "max": float(luminance.max()),
         },
-        "above_white": float((level > REFERENCE_WHITE_NITS * 1.005).mean()),
+        "above_white": float((level > REFERENCE_WHITE_NITS * ROUNDING_SLACK).mean()),
     }
 
 
@@ -115,25 +115,25 @@ def _colour(srgb: Array, weights: Array) -> dict[str, Any] | None:
 
 
 def _dominance(scene: Scene, time_s: Fraction, size: Size, device: Device) -> list[dict[str, Any]]:
-    """How much the frame changes when each subject is left out, so what is hidden counts for nothing."""
+    """How much the frame changes when each part is left out, so what is hidden counts for nothing."""
     viewer = Viewer(device, proxy_size(size))
     players = players_of(scene, viewer.size)
     frame = viewer.screen(drawing_of(players, time_s))
-    parts: list[dict[str, Any]] = []
+    measured: list[dict[str, Any]] = []
     for index, player in enumerate(players):
-        for subject in subjects_of(player, time_s) if player.describe(time_s).get("shown", True) else ():
-            others = [*players[:index], *subject.without(), *players[index + 1 :]]
+        for part in parts_of(player, time_s) if player.describe(time_s).get("shown", True) else ():
+            others = [*players[:index], *part.without(), *players[index + 1 :]]
             change = np.abs(frame - viewer.screen(drawing_of(others, time_s))).max(axis=-1)
             measures = {"change": float(change.mean()), "coverage": float((change > VISIBLE_LUMA).mean())}
-            parts.append({"path": format_path(subject.path), "name": subject.name, **measures})
-    total = sum(part["change"] for part in parts)
-    for rank, part in enumerate(sorted(parts, key=lambda part: -part["change"]), 1):
-        part |= {"rank": rank, "share": part["change"] / total if total else 0.0}
-    return parts
+            measured.append({"path": format_path(part.path), "name": part.name, **measures})
+    total = sum(facts["change"] for facts in measured)
+    for rank, facts in enumerate(sorted(measured, key=lambda facts: -facts["change"]), 1):
+        facts |= {"rank": rank, "share": facts["change"] / total if total else 0.0}
+    return measured
 
 
 def _modelled(player: Player, time_s: Fraction) -> Iterator[dict[str, Any]]:
-    """One for each of `subjects_of`."""
+    """What the scene's model, and not its pixels, says of each part, in the order of `parts_of`."""
     facts = player.describe(time_s)
     match facts["kind"]:
         case "saver":

@@ -16,7 +16,7 @@ from render_farm.scene.model import Scene
 from render_farm.systems.stage import Stage
 from render_farm.systems.timed_layer import TimedLayer
 
-# Coverage is by area at any size, so means and shares hold at this one.
+# Checks draw small frames. Edges are shaded by area, so means and shares are those of the full size.
 PROXY_SHORT_SIDE_PX = 270
 
 
@@ -27,7 +27,10 @@ def proxy_size(size: Size) -> Size:
 
 
 class Player:
-    """One layer, under the `scene` layers that hold it, outermost first. Times are the whole scene's."""
+    """One layer that can be drawn alone, as the whole scene would time, fade and move it.
+
+    `holders` are the `scene` layers that include it, outermost first. Times are the whole scene's.
+    """
 
     def __init__(self, path: ValuePath, layer: Any, size: Size, holders: tuple[SceneLayer, ...] = ()) -> None:
         self.path, self.layer, self.size, self.holders = path, layer, size, holders
@@ -59,7 +62,7 @@ class Player:
             lead_s = timed.own_time_s(lead_s)
 
     def span_s(self, duration_s: Fraction) -> tuple[Fraction, Fraction]:
-        """When it is there, within a clip. The end is not after the start if it never is."""
+        """When it appears and when it leaves, within a clip. If it is never there, it leaves first."""
         starts = [zero_s + as_written(layer.start) for layer, zero_s in self._clocks()]
         ends = [zero_s + as_written(layer.end) for layer, zero_s in self._clocks() if layer.end is not None]
         return max(Fraction(0), *starts), min([duration_s, *ends])

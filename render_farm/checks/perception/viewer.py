@@ -12,11 +12,15 @@ from render_farm.gpu.device import Device
 from render_farm.gpu.renderer import Renderer
 from render_farm.picture import REFERENCE_WHITE_NITS, Size
 
+# White may come out this much over its level once it is float16, and should not count as brighter than white.
+ROUNDING_SLACK = 1.005
+
 _ONE_IN_HALF_BITS = 0x3C00
 
 
 @functools.cache
 def _encoding_table() -> F32:
+    """For each float16, by its bits: negative ones give 0, and those from 1 up give 1."""
     table = np.zeros(1 << 16, np.float32)
     table[: 1 << 15] = 1
     table[:_ONE_IN_HALF_BITS] = linear_to_srgb(np.arange(_ONE_IN_HALF_BITS, dtype=np.uint16).view(np.float16))

@@ -29,7 +29,7 @@ _ABANDONED_S = 3600
 
 
 class Seat(NamedTuple):
-    """Names one desk of one run. A machine's seats take its GPUs in turn, by `number`."""
+    """Sent with each call. `token` names the worker's desk in this run, and `number` picks its GPU."""
 
     token: str
     number: int
@@ -67,7 +67,7 @@ class Step(NamedTuple):
 
 
 def release() -> tuple[str, str]:
-    """Asked first, so its signature must suit every version."""
+    """A worker of any version must be able to answer this, so its name and signature cannot change."""
     return VERSION, code_digest()
 
 
@@ -110,7 +110,7 @@ def _adapter_of(seat: Seat) -> str | None:
 
 
 class _Desk:
-    """Keeps the last job's simulation and buffers, so that its next chunk needs no seek."""
+    """What a worker keeps between calls: the chunk under way, and its job's simulation, so the next needs no seek."""
 
     def __init__(self, seat: Seat) -> None:
         self.used_at_s = time.monotonic()

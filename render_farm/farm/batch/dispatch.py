@@ -55,7 +55,7 @@ class Dispatcher:
             feeder.join(max(0, due_s - time.monotonic()))
 
     def _watch(self, backlog: Backlog, feeders: dict[Worker, "_Feeder"]) -> None:
-        manned_at_s, has_warned = time.monotonic(), False
+        had_worker_at_s, has_warned = time.monotonic(), False
         while not backlog.is_over.is_set():
             for worker in self._pool.workers():
                 if worker not in feeders:
@@ -64,10 +64,10 @@ class Dispatcher:
                     feeders[worker] = _Feeder(worker, seat, record, backlog, self._spool, self._tell, self._give_up)
                     feeders[worker].start()
             if any(feeder.is_alive() for feeder in feeders.values()):
-                manned_at_s, has_warned = time.monotonic(), False
+                had_worker_at_s, has_warned = time.monotonic(), False
             elif backlog.is_over.is_set():
                 return
-            elif not self._pool.can_grow or time.monotonic() - manned_at_s > self._timeout_s:
+            elif not self._pool.can_grow or time.monotonic() - had_worker_at_s > self._timeout_s:
                 problems = dict.fromkeys(record.problem for record in self.records if record.problem)
                 raise MachineError(f"there is no worker to render on: {'; '.join(problems) or 'none came'}")
             elif not has_warned:
@@ -95,11 +95,11 @@ class _Feeder(threading.Thread):
         super().__init__(name=worker.name, daemon=True)
         self._worker, self._seat, self._record = worker, seat, record
         self._backlog, self._spool, self._tell, self._give_up = backlog, spool, tell, give_up
-        self._clerk = ThreadPoolExecutor(1)
+        self._writer = ThreadPoolExecutor(1)
         self._storing: Future[None] | None = None
 
     def run(self) -> None:
-        with self._ending_the_run_on_error(), self._clerk:
+        with self._ending_the_run_on_error(), self._writer:
             # After any fault it has to prove itself again.
             while not self._backlog.is_over.is_set() and self._admit():
                 self._backlog.join(self._worker)
@@ -191,7 +191,7 @@ class _Feeder(threading.Thread):
             self._backlog.finish(ticket)
 
     def _store(self, work: Callable[..., None], *arguments: Any, wait: bool = True) -> None:
-        """Queues work for the clerk, once it has caught up, so that a slow disk holds the worker back."""
+        """Queues work for the writing thread, once it has caught up, so that a slow disk holds the worker back."""
 
         def guarded() -> None:
             with self._ending_the_run_on_error():
@@ -199,4 +199,4 @@ class _Feeder(threading.Thread):
 
         if wait and self._storing:
             self._storing.result()
-        self._storing = self._clerk.submit(guarded)
+        self._storing = self._writer.submit(guarded)

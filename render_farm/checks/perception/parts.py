@@ -9,7 +9,7 @@ from render_farm.checks.perception.players import Player
 from render_farm.scene.keyframes import ValuePath, value_at, with_value
 
 
-class Subject(NamedTuple):
+class Part(NamedTuple):
     """`without` gives what stands in for its player when it is left out."""
 
     path: ValuePath
@@ -17,30 +17,28 @@ class Subject(NamedTuple):
     without: Callable[[], list[Player]]
 
 
-def subjects_of(player: Player, time_s: Fraction) -> Iterator[Subject]:
-    """Of a player that is shown at that time."""
+def parts_of(player: Player, time_s: Fraction) -> Iterator[Part]:
+    """The player must be shown at that time."""
     if player.layer.kind == "saver":
         for playing in player.system.playing(player.own_time_s(time_s)):
             for index, layer in enumerate(playing.moment.spec.layers):
                 without = functools.partial(_without_saver_layer, player, playing.path, index)
-                yield Subject(
-                    (*player.path, *playing.path, "layers", index), saver_name(playing.path, index, layer), without
+                yield Part(
+                    (*player.path, *playing.path, "layers", index), _saver_name(playing.path, index, layer), without
                 )
     elif player.layer.kind == "sparks":
         for index, effect in enumerate(player.layer.effects):
-            yield Subject(
-                (*player.path, "effects", index), effect.name, functools.partial(_without_effect, player, index)
-            )
+            yield Part((*player.path, "effects", index), effect.name, functools.partial(_without_effect, player, index))
     else:
-        yield Subject(player.path, player.layer.kind, list)
+        yield Part(player.path, player.layer.kind, list)
 
 
-def saver_name(scene_path: ValuePath, index: int, layer: Any) -> str:
+def _saver_name(scene_path: ValuePath, index: int, layer: Any) -> str:
     return f"{'bed:' * (scene_path == ('bed',))}{layer.key or index}"
 
 
 def backgrounds_of(players: Iterable[Player]) -> list[Player]:
-    """What is left with every subject gone: the backgrounds of saver scenes, and the stages of sparks."""
+    """What is left with every part gone: the backgrounds of saver scenes, and the stages of sparks."""
     left = []
     for player in players:
         if player.layer.kind == "saver":
@@ -71,7 +69,7 @@ def _without_saver_layer(player: Player, scene_path: ValuePath, index: int) -> l
 
 
 def _hidden(scene: dict[str, Any], indices: Iterable[int]) -> dict[str, Any]:
-    """Those layers stay, with their life over, since the others draw their random numbers after them."""
+    """Ends those layers' lives at 0 s. Removing them would change the random numbers of the layers that follow."""
     for index in indices:
         scene = with_value(scene, ("layers", index), scene["layers"][index] | {"life": {"exit": 0, "fade": 0}})
     return scene
