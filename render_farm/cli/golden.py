@@ -76,8 +76,8 @@ def _subject(source: str, shot: Shot, count: int | None, options: SceneOptions) 
 @command.command("check")
 @click.argument("lock", type=Path)
 @click.option("--state-only", is_flag=True, help="Check scenes, assets and simulations. Needs no adapter.")
-@click.option("--report", type=Path, metavar="PATH", help="Where a failure's HTML report goes.  [default: LOCK.html]")
-@click.option("--junit", type=Path, metavar="PATH", help="Also write the results as JUnit XML.")
+@click.option("--report", type=Path, metavar="FILE.html", help="Where a failure's report goes.  [default: LOCK.html]")
+@click.option("--junit", type=Path, metavar="FILE.xml", help="Also write the results as JUnit XML.")
 @adapter_option
 @json_option
 def check_command(
@@ -87,8 +87,11 @@ def check_command(
     from render_farm.checks.golden.check import check
     from render_farm.checks.golden.junit import junit_xml
 
-    if lock.resolve() in (path.resolve() for path in (report, junit) if path):
-        raise InputError(f"{lock} is the lock: give the report another name")
+    for path, suffix in ((report, ".html"), (junit, ".xml")):  # Both replace a file unasked.
+        if path and path.resolve() == lock.resolve():
+            raise InputError(f"{lock} is the lock: give the report another name")
+        if path and path.suffix.lower() != suffix:
+            raise InputError(f"{path} must end in {suffix}")
     outcomes = []
     for outcome in check(lock, adapter=adapter, state_only=state_only):
         outcomes.append(outcome)

@@ -68,7 +68,7 @@ def command(
 
     _check_pictures([path for path in (false_color, plot) if path], overwrite)
     scene, picture = load_scene(source, options), Picture(Size.parse(size), range)
-    other = load_scene(against, options) if against else None
+    other = None if against is None else load_scene(against, options)
     clip = Clip.select(scene.duration_s, fps=fps, duration=duration)
     usual_s = _USUAL_S if scene.duration_s > _USUAL_S else scene.duration_s / 2
     time_s = usual_s if at is None else parse_fraction(at, "time")

@@ -163,3 +163,8 @@ def test_shards_cover_each_variant_once_and_mix_the_matrix():
     shards = [[number for number in range(1, 101) if Shard(i, 4).holds(number)] for i in (1, 2, 3, 4)]
     assert sorted(number for shard in shards for number in shard) == list(range(1, 101))
     assert all(sorted(Counter(number % 2 for number in shard).values()) == [12, 13] for shard in shards)
+
+
+def test_a_name_that_uses_a_variable_with_no_value_says_where_to_give_one(tmp_path):
+    with pytest.raises(InputError, match=r"\{name\} .*: give it a value under \[vars\]"):
+        load_batch(write_job(tmp_path, PLAIN.replace("a.mp4", "{name}.mp4")))

@@ -55,3 +55,11 @@ def test_delta_e_agrees_with_colour_science():
     wide = (colour.RGB_to_RGB(pixels * 203, "ITU-R BT.709", "ITU-R BT.2020") for pixels in (first, second))
     expected = colour.difference.delta_E_ITP(*map(colour.RGB_to_ICtCp, wide))
     np.testing.assert_allclose(delta_e_itp(first, second), expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("option", ["--junit", "--report"])
+def test_a_report_cannot_replace_a_scene(project, option):
+    edited = (project / "show.toml").read_text().replace("seed = 1", "seed = 2")
+    (project / "show.toml").write_text(edited)
+    assert run(["golden", "check", "ci/g.lock", "--state-only", option, "show.toml"]) == 2
+    assert (project / "show.toml").read_text() == edited

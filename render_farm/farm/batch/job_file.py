@@ -152,10 +152,11 @@ class _Expansion:
         known = {"scene", *_SETTINGS, *self._fixed, *self._matrix, *self._columns, *["row"] * bool(self._rows)}
         columns = f" (the rows have {', '.join(self._columns)})" if self._columns else ""
         for field in sorted(self._fields - known):
-            if f"vars.{field}" not in known and column_key(field.removeprefix("vars.")) not in self._columns:
-                raise InputError(
-                    f"outputs: {{{field}}} is not the scene, a setting or a column{columns}: {suggest(field, known)}"
-                )
+            variable = field.removeprefix("vars.")
+            if f"vars.{field}" in known or column_key(variable) in self._columns:
+                continue
+            advice = "give it a value under [vars]" if variable in self._variables else suggest(field, known)
+            raise InputError(f"outputs: {{{field}}} is not the scene, a setting or a column{columns}: {advice}")
 
 
 def _without(cells: dict[str, str], ignored: set[str]) -> dict[str, str]:
