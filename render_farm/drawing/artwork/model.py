@@ -1,6 +1,6 @@
 """Filled shapes in paint order: what SVG files, images and colour glyphs become. Colours are sRGB-encoded."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
@@ -10,7 +10,7 @@ from render_farm.arrays import F64
 from render_farm.drawing.artwork.bitmaps import Pixels
 from render_farm.drawing.outlines.affine import IDENTITY, Affine
 from render_farm.drawing.outlines.paths import Point
-from render_farm.drawing.outlines.rings import Box, Rings, bounds, box_ring, dot, intersect, mapped
+from render_farm.drawing.outlines.rings import Box, Rings, bounds, box_ring, dot, intersect_each, mapped, union
 from render_farm.drawing.paint.sources import Spread
 from render_farm.exact.colour import Rgb
 
@@ -79,6 +79,22 @@ def artwork_bounds(artwork: Artwork) -> Box:
     return bounds([ring for shape in shapes(artwork) for ring in shape.rings])
 
 
+def silhouette(parts: Iterable[Shape]) -> Rings:
+    """The region that any of the shapes covers."""
+    return union([ring for shape in parts for ring in shape.rings])
+
+
+def redrawn(artwork: Artwork, looks: Iterator[tuple[Rings, Paint]]) -> Artwork:
+    """The same groups and opacities, with the next rings and paint for each shape. A shape with no rings is dropped."""
+    items: list[Shape | Group] = []
+    for item in artwork:
+        if isinstance(item, Group):
+            items += faded(redrawn(item.items, looks), item.opacity)
+        elif (shape := Shape(*next(looks), item.opacity)).rings:
+            items.append(shape)
+    return tuple(items)
+
+
 def faded(artwork: Artwork, opacity: float) -> Artwork:
     if opacity <= 0 or not artwork:
         return ()
@@ -107,13 +123,9 @@ def placed(artwork: Artwork, affine: Affine) -> Artwork:
 
 def clipped(artwork: Artwork, region: Rings) -> Artwork:
     """The part of the artwork that lies in the region."""
-    items: list[Shape | Group] = []
-    for item in artwork:
-        if isinstance(item, Group):
-            items += faded(clipped(item.items, region), item.opacity)
-        elif rings := intersect(item.rings, region):
-            items.append(replace(item, rings=rings))
-    return tuple(items)
+    parts = list(shapes(artwork))
+    cut = intersect_each([shape.rings for shape in parts], region)
+    return redrawn(artwork, zip(cut, (shape.paint for shape in parts), strict=True))
 
 
 def colours_at(shape: Shape, points: F64) -> F64:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from render_farm.arrays import F64, Array
-from render_farm.drawing.artwork.model import Artwork, Shape, colours_at, shapes
+from render_farm.arrays import F64
+from render_farm.drawing.artwork.model import Artwork, Shape, colours_at, shapes, silhouette
 from render_farm.drawing.outlines.figures import walk_outlines
-from render_farm.drawing.outlines.rings import Box, Rings, area, bounds, edges, is_inside, lengths, union
+from render_farm.drawing.outlines.rings import Box, Rings, area, bounds, edges, is_inside, lengths, level_pairs
 from render_farm.exact.colour import srgb_to_linear
 from render_farm.exact.hashes import uniform3
 
@@ -17,7 +17,8 @@ _MIN_POINTS_ACROSS = 34
 _POINTS_ACROSS_A_STROKE = 3.2
 _MAX_LATTICE = 400_000
 _ROW_PITCH = math.sqrt(3) / 2
-_INSET = 0.4  # In spacings.
+_INSET = 0.4  # From the edge to the rim, in spacings.
+_RIM_CLEARANCE = 0.68  # From the rim to the lattice.
 
 
 class Stipple(NamedTuple):
@@ -30,7 +31,7 @@ class Stipple(NamedTuple):
 def stippled(artwork: Artwork) -> Stipple | None:
     """None if it has no light to show. Text takes no colours of its own."""
     painted = [shape for shape in shapes(artwork) if shape.opacity > 0.05]
-    ink = union([ring for shape in painted for ring in shape.rings])
+    ink = silhouette(painted)
     if not ink:
         return None
     box = bounds(ink)
@@ -58,16 +59,16 @@ def _spacing(painted: list[Shape], ink: Rings, box: Box) -> float:
 
 
 def _rim(ink: Rings, spacing: float) -> F64:
-    rows = []
+    on_edge, along = [], []
     for ring in ink:
-        count = max(1, round(_perimeter((ring,)) / spacing))
-        points = walk_outlines([ring], count).T
-        along = np.roll(points, -1, axis=0) - np.roll(points, 1, axis=0)
-        inward = along[:, ::-1] * (-1, 1) / np.maximum(lengths(along), 1e-30)[:, None]
-        inset = points + inward * (_INSET * spacing)
-        # A hairline has no inside to move into.
-        rows.append(np.where(_covers(ink, inset)[:, None], inset, points))
-    return np.concatenate(rows)
+        row = walk_outlines([ring], max(1, round(_perimeter((ring,)) / spacing))).T
+        on_edge.append(row)
+        along.append(np.roll(row, -1, axis=0) - np.roll(row, 1, axis=0))
+    points, tangents = np.concatenate(on_edge), np.concatenate(along)
+    inward = tangents[:, ::-1] * (-1, 1) / np.maximum(lengths(tangents), 1e-30)[:, None]
+    inset = points + inward * (_INSET * spacing)
+    # A hairline has no inside to move into.
+    return np.where(is_inside(inset, *ink)[:, None], inset, points)
 
 
 def _lattice(ink: Rings, box: Box, spacing: float, rim: F64) -> F64:
@@ -77,28 +78,19 @@ def _lattice(ink: Rings, box: Box, spacing: float, rim: F64) -> F64:
     points = np.stack([x.ravel(), y.ravel()], axis=1)
     # A perfect lattice looks printed, and beats against the pixel grid.
     points += (uniform3(0, np.arange(len(points)), 0)[:2].T - 0.5) * (0.45 * spacing)
-    points = points[_covers(ink, points)]
-    is_clear = np.concatenate(
-        [lengths(part[:, None] - rim).min(axis=1) > 0.68 * spacing for part in np.array_split(points, 32)]
-    )
+    points = points[is_inside(points, *ink)]
+    is_clear = np.ones(len(points), bool)
+    for point, neighbour in level_pairs(points[:, 1], rim[:, 1] - spacing, rim[:, 1] + spacing):
+        is_clear[point[lengths(points[point] - rim[neighbour]) <= _RIM_CLEARANCE * spacing]] = False
     clear: F64 = points[is_clear]
     return clear
-
-
-def _covers(rings: Rings, points: F64) -> Array:
-    covered = np.zeros(len(points), bool)
-    for ring in rings:
-        near = np.flatnonzero(((points >= ring.min(axis=0)) & (points <= ring.max(axis=0))).all(axis=1))
-        for part in np.array_split(near, len(near) * len(ring) // 1_000_000 + 1) if near.size else ():
-            covered[part] ^= is_inside(points[part], ring)
-    return covered
 
 
 def _composited(painted: list[Shape], points: F64) -> F64:
     """The colours over black, as (3, n) in linear light."""
     encoded = np.zeros((len(points), 3))
     for shape in painted:
-        inside = np.flatnonzero(_covers(shape.rings, points))
+        inside = np.flatnonzero(is_inside(points, *shape.rings))
         rgba = colours_at(shape, points[inside])
         encoded[inside] += (rgba[:, :3] - encoded[inside]) * rgba[:, 3:]
     return srgb_to_linear(encoded.T)

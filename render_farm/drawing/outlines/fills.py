@@ -11,13 +11,13 @@ from render_farm.drawing.outlines.paths import Path, Subpath
 from render_farm.drawing.outlines.rings import (
     Rings,
     area,
-    bounds,
     cross,
     dot,
     edges,
     intersect,
     is_inside,
     lengths,
+    ring_boxes,
     union,
 )
 
@@ -75,7 +75,7 @@ def _auto_roles(path: Path) -> list[_Role]:
     if not found:
         return []
     areas, subpaths, rings = zip(*sorted(found, key=lambda entry: -entry[0]), strict=True)
-    boxes = np.array([bounds([ring]) for ring in rings])
+    boxes = ring_boxes(rings)
     low, high = boxes[:, :2], boxes[:, 2:]
 
     containers: list[list[int]] = []

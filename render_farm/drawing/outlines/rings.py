@@ -5,13 +5,13 @@ Results are free of overlaps: solids have positive area, holes negative, and eit
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal, TypeAlias
 
 import numpy as np
 import pyclipper
 
-from render_farm.arrays import F64
+from render_farm.arrays import F64, Array
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.exact.maths import hypot
 
@@ -22,6 +22,10 @@ WindingRule: TypeAlias = Literal["nonzero", "evenodd"]
 
 # The grid has this many bits up to the largest coordinate, which keeps Clipper's products within 64 bits.
 _GRID_BITS = 28
+_PAIRS_AT_ONCE = 1 << 16
+_FEW_POINTS = 64
+_MOST_RINGS_UNCUT = 1024
+_RINGS_IN_STRIP = 32
 _FILL_TYPES = {"nonzero": pyclipper.PFT_NONZERO, "evenodd": pyclipper.PFT_EVENODD}
 
 
@@ -38,9 +42,76 @@ def subtract(first: Sequence[F64], second: Sequence[F64]) -> Rings:
     return _combine(pyclipper.CT_DIFFERENCE, first, second)
 
 
-def _combine(operation: int, subject: Sequence[F64], clip: Sequence[F64], rule: WindingRule = "nonzero") -> Rings:
-    reach = max(map(abs, bounds([*subject, *clip])))
-    cells_per_unit = math.ldexp(1.0, _GRID_BITS - max(-200, math.frexp(reach)[1]))
+def union_in_strips(rings: Sequence[F64]) -> Rings:
+    """`union` for a long row of rings, such as a line of text, where Clipper's time would grow with its length squared.
+
+    The row is cut at gaps between the rings, and each strip is joined alone.
+    """
+    if len(rings) <= _MOST_RINGS_UNCUT:
+        return union(rings)
+    boxes = ring_boxes(rings)
+    order = np.argsort(boxes[:, 0], kind="stable")
+    gaps = 1 + np.flatnonzero(boxes[order[1:], 0] > np.maximum.accumulate(boxes[order[:-1], 2]))
+    strips = np.split(order, gaps[np.unique(gaps // _RINGS_IN_STRIP, return_index=True)[1]])
+    grid = _cells_per_unit(rings)
+    return tuple(
+        ring
+        for strip in strips
+        for ring in _combine(pyclipper.CT_UNION, [rings[index] for index in np.sort(strip)], (), cells_per_unit=grid)
+    )
+
+
+def intersect_each(subjects: Sequence[Rings], region: Rings) -> list[Rings]:
+    """Each subject's part in the region. A subject pays only for the part of the region's edge that is near it."""
+    if len(subjects) < 2 or sum(map(len, region)) <= _FEW_POINTS:
+        return [intersect(subject, region) for subject in subjects]
+    results: list[Rings] = [()] * len(subjects)
+    boxes, region_box = np.array([bounds(subject) for subject in subjects]), box_ring(bounds(region))
+
+    def cut(which: Array, points: F64, ring_of: Array) -> None:
+        low, high = boxes[which, :2].min(axis=0), boxes[which, 2:].max(axis=0)
+        if len(points) > _FEW_POINTS:
+            points, ring_of = _straightened_outside(points, ring_of, low, high)
+        if len(which) > 1 and len(points) > _FEW_POINTS:
+            along_longer_side = np.argsort(boxes[which, (high - low).argmax()], kind="stable")
+            for half in np.array_split(which[along_longer_side], 2):
+                cut(half, points, ring_of)
+        elif len(points):
+            near = np.split(points, 1 + np.flatnonzero(np.diff(ring_of)))
+            for index in which.tolist():
+                grid = _cells_per_unit([*subjects[index], region_box])
+                results[index] = _combine(pyclipper.CT_INTERSECTION, subjects[index], near, cells_per_unit=grid)
+
+    cut(np.arange(len(subjects)), np.concatenate(region), np.repeat(np.arange(len(region)), list(map(len, region))))
+    return results
+
+
+def _straightened_outside(points: F64, ring_of: Array, low: F64, high: F64) -> tuple[F64, Array]:
+    """Rings that fill the same part of a box. Of each run of points beyond one of its sides, only the ends are kept."""
+    for axis, is_past, side in (0, np.less, low), (1, np.less, low), (0, np.greater, high), (1, np.greater, high):
+        is_out = is_past(points[:, axis], side[axis])
+        is_kept = ~is_out
+        # A ring's first and last points are kept too, unless all of it is beyond the side.
+        ends_run = (is_out[1:] != is_out[:-1]) | (ring_of[1:] != ring_of[:-1])
+        is_kept |= np.append(ends_run, True) | np.append(True, ends_run)
+        is_kept &= np.isin(ring_of, ring_of[~is_out], kind="table")
+        points, ring_of = points[is_kept], ring_of[is_kept]
+    return points, ring_of
+
+
+def _cells_per_unit(rings: Sequence[F64]) -> float:
+    reach = max(map(abs, bounds(rings)))
+    return math.ldexp(1.0, _GRID_BITS - max(-200, math.frexp(reach)[1]))
+
+
+def _combine(
+    operation: int,
+    subject: Sequence[F64],
+    clip: Sequence[F64],
+    rule: WindingRule = "nonzero",
+    cells_per_unit: float | None = None,
+) -> Rings:
+    cells_per_unit = cells_per_unit or _cells_per_unit([*subject, *clip])
     clipper = pyclipper.Pyclipper()
     for rings, role in (subject, pyclipper.PT_SUBJECT), (clip, pyclipper.PT_CLIP):
         try:
@@ -68,6 +139,12 @@ def bounds(rings: Sequence[F64]) -> Box:
     points = np.concatenate(rings)
     (left, top), (right, bottom) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
     return left, top, right, bottom
+
+
+def ring_boxes(rings: Sequence[F64]) -> F64:
+    """A row of `bounds` for each ring."""
+    points, firsts = np.concatenate(rings), np.cumsum([0, *map(len, rings[:-1])])
+    return np.hstack([np.minimum.reduceat(points, firsts), np.maximum.reduceat(points, firsts)])
 
 
 def box_ring(box: Box) -> F64:
@@ -105,10 +182,29 @@ def area(ring: F64) -> float:
     return math.fsum(cross(ring, edges(ring)).tolist()) / 2
 
 
-def is_inside(points: F64, ring: F64) -> np.typing.NDArray[np.bool_]:
-    """For each point, whether a ray from it crosses the ring an odd number of times."""
-    steps, offsets = edges(ring), points[:, None] - ring
-    is_below = offsets[..., 1] < 0
-    crosses = (is_below != np.roll(is_below, -1, axis=1)) & ((cross(steps, offsets) > 0) == (steps[:, 1] > 0))
-    inside: np.typing.NDArray[np.bool_] = crosses.sum(axis=1) % 2 == 1
-    return inside
+def is_inside(points: F64, *rings: F64) -> Array:
+    """For each point, whether a ray from it crosses the rings an odd number of times."""
+    starts = np.concatenate(rings)
+    ends = np.concatenate([part for ring in rings for part in (ring[1:], ring[:1])])
+    (left, top, right, bottom), (x, y) = bounds([starts]), points.T
+    near = np.flatnonzero((x >= left) & (x <= right) & (y >= top) & (y <= bottom))
+    steps, crossings = ends - starts, np.zeros(len(points), np.intp)
+    tops, bottoms = np.minimum(starts[:, 1], ends[:, 1]), np.maximum(starts[:, 1], ends[:, 1])
+    for point, edge in level_pairs(y[near], tops, bottoms):
+        point, step = near[point], steps[edge]
+        np.add.at(crossings, point[(cross(step, points[point] - starts[edge]) > 0) == (step[:, 1] > 0)], 1)
+    return np.asarray(crossings & 1, bool)
+
+
+def level_pairs(heights: F64, tops: F64, bottoms: F64) -> Iterator[tuple[Array, Array]]:
+    """The indices i and j of all pairs with tops[j] <= heights[i] < bottoms[j], in batches of a bounded size."""
+    order = np.argsort(heights, kind="stable")
+    firsts, stops = np.searchsorted(heights[order], (tops, bottoms))
+    reached = np.cumsum(stops - firsts)
+    first = 0
+    while first < len(tops):
+        stop = int(np.searchsorted(reached, reached[first] + _PAIRS_AT_ONCE))
+        counts = stops[first:stop] - firsts[first:stop]
+        ranks = np.repeat(stops[first:stop] - np.cumsum(counts), counts) + np.arange(counts.sum())
+        yield order[ranks], np.repeat(np.arange(first, stop), counts)
+        first = stop

@@ -6,7 +6,17 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from render_farm.drawing.artwork.bitmaps import Pixels, decode_image
-from render_farm.drawing.artwork.model import Artwork, Shape, artwork_bounds, clipped, faded, picture, placed, shapes
+from render_farm.drawing.artwork.model import (
+    Artwork,
+    Shape,
+    artwork_bounds,
+    clipped,
+    faded,
+    picture,
+    placed,
+    shapes,
+    silhouette,
+)
 from render_farm.drawing.outlines.affine import IDENTITY, Affine
 from render_farm.drawing.outlines.flatten import MAX_POINTS, flatten
 from render_farm.drawing.outlines.paths import MAX_COORDINATE
@@ -78,6 +88,7 @@ class _Reader:
         self._document = document
         self._points = self._visits = 0
         self._pictures: dict[Element, Pixels] = {}
+        self._clip_regions: dict[tuple[Element, Affine, float, tuple[float, float]], Rings] = {}
 
     def page(self) -> Svg:
         root = self._document.root
@@ -296,8 +307,12 @@ class _Reader:
         affine = _units(context.style, "clipPathUnits", box, relative=False)[1].then(
             parse_transform(context.style.get("transform"))
         )
-        artwork = self._with_effects(self._children(clip, context, affine), context)
-        return union([ring for shape in shapes(artwork) for ring in shape.rings])
+        # Plotting tools put the same clip on every element.
+        key = clip, affine, context.tolerance, context.style.viewport
+        if key not in self._clip_regions:
+            artwork = self._with_effects(self._children(clip, context, affine), context)
+            self._clip_regions[key] = silhouette(shapes(artwork))
+        return self._clip_regions[key]
 
     def _mask_region(self, mask: Element, context: _Context, box: Box) -> Rings:
         """Design tools write clips and inside strokes as masks, whose shapes either keep or remove."""
@@ -307,15 +322,23 @@ class _Reader:
         )
         is_alpha = style.word("mask-type", "luminance", "alpha") == "alpha"
         artwork = clipped(artwork, mapped([box_ring(style.box("-10%", "120%"))], to_user))
-        region: Rings = ()
+        coats = []
         for shape in shapes(artwork):
             keeps = isinstance(shape.paint, tuple) if is_alpha else shape.paint == (1, 1, 1)
             if shape.opacity < 1 or not (keeps or shape.paint == (0, 0, 0)):
                 raise ValueError(
                     "a mask with partial opacity cannot be drawn: use opaque white and black, or export a PNG"
                 )
-            region = union(region + shape.rings) if keeps else subtract(region, shape.rings)
-        return region
+            coats.append((shape.rings, keeps))
+        return _kept(coats) if coats else ()
+
+
+def _kept(coats: list[tuple[Rings, bool]]) -> Rings:
+    """Where the last coat that covers a place is one that keeps. By halves, so that no coat meets all of the others."""
+    if len({keeps for _, keeps in coats}) == 1:
+        return union([ring for rings, keeps in coats if keeps for ring in rings])
+    lower, upper = coats[: len(coats) // 2], coats[len(coats) // 2 :]
+    return union(subtract(_kept(lower), [ring for rings, keeps in upper if not keeps for ring in rings]) + _kept(upper))
 
 
 def _units(style: Style, name: str, box: Box, *, relative: bool) -> tuple[Style, Affine]:

@@ -1,5 +1,6 @@
 """The small languages of SVG attributes: lengths, colours, transforms and view boxes. Faults raise ValueError."""
 
+import functools
 import math
 import re
 from collections.abc import Mapping
@@ -20,7 +21,8 @@ Word = TypeVar("Word", bound=str)
 _QUANTITY = re.compile(rf"({NUMBER})([a-zA-Z%]*)")
 _PX_PER_UNIT = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96, "em": 16, "ex": 8}
 _DEGREES_PER_UNIT = {"deg": 1, "rad": 180 / PI, "turn": 360, "grad": 0.9}
-_FUNCTION = re.compile(r"[\s,]*(\w+)\s*\(([^()]*)\)")
+_FUNCTION = re.compile(r"(\w+)\s*\(([^()]*)\)")
+_FUNCTIONS = re.compile(rf"[\s,]*+(?:{_FUNCTION.pattern}[\s,]*+)*")
 _VARIABLE = re.compile(r"var\(\s*(--[\w-]+)\s*(?:,(.*))?\)", re.DOTALL)
 _INHERITED = re.compile(r"--|fill|stroke|marker|(color|clip-rule|visibility|paint-order)$")
 
@@ -73,17 +75,7 @@ class Style(NamedTuple):
 
     def colour(self, text: str) -> tuple[Rgb, float]:
         """Encoded sRGB, and alpha."""
-        parsed = color4.parse_color(self.get("color", "black") if text.lower() == "currentcolor" else text)
-        if not isinstance(parsed, color4.Color) or parsed.space not in ("srgb", "hsl", "hwb", "display-p3"):
-            raise ValueError(f"{text[:40]!r} is not an sRGB or Display P3 colour")
-        is_wide = parsed.space == "display-p3"
-        channels = np.array([value or 0.0 for value in (parsed if is_wide else parsed.to("srgb")).coordinates]).clip(
-            0, 1
-        )
-        if is_wide:
-            channels = linear_to_srgb(transform(DISPLAY_P3_TO_REC709, srgb_to_linear(channels))).clip(0, 1)
-        red, green, blue = channels.tolist()
-        return (red, green, blue), float(parsed.alpha)
+        return _parse_colour(self.get("color", "black") if text.lower() == "currentcolor" else text)
 
     def fitted(self, content: Box, viewport: Box) -> Affine:
         """The map that `preserveAspectRatio` makes of one box into another."""
@@ -104,6 +96,19 @@ class Style(NamedTuple):
             case [x, y, width, height] if x + width > x and y + height > y:
                 return x, y, x + width, y + height
         raise ValueError("viewBox should be four numbers, the last two above 0")
+
+
+@functools.lru_cache(maxsize=1024)
+def _parse_colour(text: str) -> tuple[Rgb, float]:
+    parsed = color4.parse_color(text)
+    if not isinstance(parsed, color4.Color) or parsed.space not in ("srgb", "hsl", "hwb", "display-p3"):
+        raise ValueError(f"{text[:40]!r} is not an sRGB or Display P3 colour")
+    is_wide = parsed.space == "display-p3"
+    channels = np.clip([value or 0.0 for value in (parsed if is_wide else parsed.to("srgb")).coordinates], 0, 1)
+    if is_wide:
+        channels = linear_to_srgb(transform(DISPLAY_P3_TO_REC709, srgb_to_linear(channels))).clip(0, 1)
+    red, green, blue = channels.tolist()
+    return (red, green, blue), float(parsed.alpha)
 
 
 def _number(text: str) -> float:
@@ -127,7 +132,7 @@ def length(text: str, whole: float) -> float:
 def parse_transform(text: str) -> Affine:
     if text == "none":
         return IDENTITY
-    if _FUNCTION.sub("", text).strip(", \t\r\n") or "%" in text:
+    if not _FUNCTIONS.fullmatch(text) or "%" in text:
         raise ValueError(f"the transform {text[:60]!r} cannot be read")
     total = IDENTITY
     for name, arguments in _FUNCTION.findall(text):

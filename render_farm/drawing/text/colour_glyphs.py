@@ -20,24 +20,18 @@ from render_farm.drawing.artwork.model import (
     faded,
     picture,
     shapes,
+    silhouette,
 )
 from render_farm.drawing.outlines.affine import Affine
-from render_farm.drawing.outlines.rings import Rings, box_ring, intersect, mapped, union
+from render_farm.drawing.outlines.rings import Rings, box_ring, intersect, mapped
 from render_farm.drawing.paint.sources import Spread
 from render_farm.drawing.text.typeface import TO_EMS, UNITS_PER_EM, Typeface, glyph_rings
 from render_farm.exact.colour import Rgb
 
 _SPREADS: tuple[Spread, ...] = ("pad", "repeat", "reflect")
 _CALLBACKS = (
-    *(
-        "push_transform",
-        "pop_transform",
-        "push_clip_glyph",
-        "push_clip_rectangle",
-        "pop_clip",
-        "push_group",
-        "pop_group",
-    ),
+    *("push_transform", "pop_transform", "push_group", "pop_group"),
+    *("push_clip_glyph", "push_clip_rectangle", "pop_clip"),
     *("color", "linear_gradient", "radial_gradient", "sweep_gradient"),
 )
 
@@ -119,7 +113,7 @@ class _Painter:
             lower += upper
         elif mode in (modes.SRC_IN, modes.DEST_IN):
             masks = list(shapes(lower))
-            region = union([ring for mask in masks for ring in mask.rings])
+            region = silhouette(masks)
             lower = faded(clipped(upper, region), max((mask.opacity for mask in masks), default=0))
         else:
             _warn_once(self.source.face.file.name, "blend modes")

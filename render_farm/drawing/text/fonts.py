@@ -32,17 +32,10 @@ class FontStyle:
     @property
     def generic(self) -> Generic:
         """The pinned family that the list names or, failing that, the one that its names suggest."""
-        named = [generic for family in self.families if (generic := generic_family(family))]
+        if named := next(filter(None, map(generic_family, self.families)), None):
+            return named
         names = " ".join(self.families)
-        return (
-            named[0]
-            if named
-            else "mono"
-            if _LOOKS_MONO.search(names)
-            else "serif"
-            if _LOOKS_SERIF.search(names)
-            else "sans"
-        )
+        return "mono" if _LOOKS_MONO.search(names) else "serif" if _LOOKS_SERIF.search(names) else "sans"
 
 
 def is_generic(family: str) -> bool:

@@ -9,7 +9,7 @@ import uharfbuzz as hb
 
 from render_farm.drawing.artwork.model import Artwork, Shape, artwork_bounds, placed
 from render_farm.drawing.outlines.affine import Affine
-from render_farm.drawing.outlines.rings import Box, Rings, mapped, union
+from render_farm.drawing.outlines.rings import Box, Rings, mapped, union_in_strips
 from render_farm.drawing.text.colour_glyphs import glyph_artwork
 from render_farm.drawing.text.direction import embedding_levels, visual_order
 from render_farm.drawing.text.fallback import FontChain, clusters, font_chain, one_line
@@ -21,6 +21,8 @@ TOLERANCE_EM = 0.0005
 
 # Letters of these scripts touch their neighbours, so tracking would tear words apart.
 _JOINING_SCRIPTS = {"Arab", "Syrc", "Mong", "Nkoo", "Deva", "Beng", "Guru"}
+# How many characters HarfBuzz reads on each side of a run.
+_CONTEXT_LENGTH = 5
 
 
 class Glyph(NamedTuple):
@@ -39,7 +41,7 @@ class TextLine:
     @functools.cached_property
     def rings(self) -> Rings:
         """All that takes the text's colour, free of overlaps."""
-        return union([ring for glyph in self.glyphs for ring in glyph.rings])
+        return union_in_strips([ring for glyph in self.glyphs for ring in glyph.rings])
 
     @functools.cached_property
     def art(self) -> Artwork:
@@ -100,12 +102,15 @@ def _set(text: str, chain: FontChain, tracking_em: float) -> Iterator[_SetGlyph]
     pen, cluster = 0.0, None
     for span, source, level, script in (runs[index] for index in visual_order([run.level for run in runs])):
         gap = 0.0 if script in _JOINING_SCRIPTS else tracking_em
-        buffer = source.shape(text, span, is_rtl=level % 2 == 1, ligatures=not gap)
+        skipped = max(0, span.start - _CONTEXT_LENGTH)
+        nearby, within = text[skipped : span.stop + _CONTEXT_LENGTH], range(span.start - skipped, span.stop - skipped)
+        buffer = source.shape(nearby, within, is_rtl=level % 2 == 1, ligatures=not gap)
         for info, position in zip(buffer.glyph_infos, buffer.glyph_positions or (), strict=True):
-            pen += gap * (cluster not in (None, info.cluster))
-            x, y, cluster = pen + position.x_offset / UNITS_PER_EM, -position.y_offset / UNITS_PER_EM, info.cluster
+            previous, cluster = cluster, skipped + info.cluster
+            pen += gap * (previous not in (None, cluster))
+            x, y = pen + position.x_offset / UNITS_PER_EM, -position.y_offset / UNITS_PER_EM
             pen += position.x_advance / UNITS_PER_EM
-            yield _SetGlyph(source, info.codepoint, info.cluster, x, y, pen)
+            yield _SetGlyph(source, info.codepoint, cluster, x, y, pen)
 
 
 def _runs(text: str, chain: FontChain) -> list[_Run]:

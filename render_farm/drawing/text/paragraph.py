@@ -2,13 +2,15 @@
 
 import functools
 from collections.abc import Callable
-from typing import Literal, NamedTuple, TypeAlias
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 import regex
 
-from render_farm.drawing.artwork.model import Artwork, placed
+from render_farm.arrays import F64
+from render_farm.drawing.artwork.model import Artwork, Group, Shape, placed
 from render_farm.drawing.outlines.affine import Affine
-from render_farm.drawing.outlines.rings import Box, Rings, mapped, union
+from render_farm.drawing.outlines.rings import Box, Rings, mapped, union_in_strips
 from render_farm.drawing.text.fonts import Fonts, FontStyle
 from render_farm.drawing.text.line import measure, shape_line
 
@@ -22,7 +24,8 @@ _WORD = regex.compile(
 _SEARCH_STEPS = 14
 
 
-class Paragraph(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Paragraph:
     rings: Rings  # What takes the text's colour.
     art: Artwork
     box: Box  # From the capitals of the first line to the baseline of the last, and as wide as the ink.
@@ -30,7 +33,7 @@ class Paragraph(NamedTuple):
     lines: tuple[str, ...]
 
 
-@functools.lru_cache(maxsize=64)
+@functools.lru_cache(maxsize=32)
 def set_paragraph(
     text: str,
     style: FontStyle,
@@ -44,19 +47,33 @@ def set_paragraph(
 ) -> Paragraph:
     """Sets the text as large as fits the room, up to full size. Its own line breaks hold whatever `max_lines` is."""
     lines = _break_lines(text, lambda part: measure(part, style, fonts), room, max_lines, line_height)
-    rings: Rings = ()
-    art: Artwork = ()
-    left = right = top = 0.0
-    for number, line in enumerate(shape_line(part, style, fonts, tolerance_em) for part in lines):
-        ink_left, _, ink_right, _ = line.ink
-        shift = Affine.translation(-ink_left - _SHARES[align] * (ink_right - ink_left), number * line_height)
-        rings, art = rings + mapped(line.rings, shift), art + placed(line.art, shift)
-        left, right, top = min(left, ink_left + shift.e), max(right, ink_right + shift.e), -line.cap_height
-    bottom = (len(lines) - 1) * line_height
-    scale = min(1.0, room[0] / max(right - left, 1e-9), room[1] / (bottom - top))
+    full = _at_full_size(tuple(lines), style, fonts, line_height, align, tolerance_em)
+    left, top, right, bottom = full.box
+    scale = min(room[0] / max(right - left, 1e-9), room[1] / (bottom - top))
+    if scale >= 1:
+        return full
     shrink = Affine.scaling(scale)
     box = left * scale, top * scale, right * scale, bottom * scale
-    return Paragraph(mapped(union(rings), shrink), placed(art, shrink), box, scale, tuple(lines))
+    return Paragraph(mapped(full.rings, shrink), placed(full.art, shrink), box, scale, full.lines)
+
+
+@functools.lru_cache(maxsize=32)
+def _at_full_size(
+    lines: tuple[str, ...], style: FontStyle, fonts: Fonts, line_height: float, align: Align, tolerance_em: float
+) -> Paragraph:
+    rings: list[F64] = []
+    art: list[Shape | Group] = []
+    left = right = top = 0.0
+    for number, text in enumerate(lines):
+        # Keyed tracking makes new lines in every frame, which would pile up in `shape_line`'s far larger cache.
+        line = shape_line.__wrapped__(text, style, fonts, tolerance_em)
+        ink_left, _, ink_right, _ = line.ink
+        shift = Affine.translation(-ink_left - _SHARES[align] * (ink_right - ink_left), number * line_height)
+        rings += mapped(line.rings, shift)
+        art += placed(line.art, shift)
+        left, right, top = min(left, ink_left + shift.e), max(right, ink_right + shift.e), -line.cap_height
+    box = left, top, right, (len(lines) - 1) * line_height
+    return Paragraph(union_in_strips(rings), tuple(art), box, 1.0, lines)
 
 
 def _break_lines(

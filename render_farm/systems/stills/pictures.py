@@ -4,15 +4,16 @@ import functools
 from abc import abstractmethod
 from typing import TypeVar
 
-from render_farm.drawing.artwork.model import Artwork, artwork_bounds, clipped, picture, shapes
+from render_farm.drawing.artwork.model import Artwork, artwork_bounds, clipped, picture, shapes, silhouette
 from render_farm.drawing.artwork.on_dark import for_dark_ground
 from render_farm.drawing.artwork.shapes import artwork_shapes
 from render_farm.drawing.layer import Drawing
 from render_farm.drawing.outlines.affine import Affine
-from render_farm.drawing.outlines.rings import Box, box_ring, union
+from render_farm.drawing.outlines.rings import Box, box_ring
 from render_farm.drawing.paint import builders
 from render_farm.drawing.paint.painting import Coat, Painting
 from render_farm.drawing.paint.sources import Outline
+from render_farm.picture import Size
 from render_farm.scene.assets import Asset
 from render_farm.scene.image import ImageLayer, pixels_of
 from render_farm.scene.layout import FittedLayer
@@ -23,8 +24,12 @@ F = TypeVar("F", bound=FittedLayer)
 
 
 class _PictureSystem(StillSystem[F]):
+    def __init__(self, layer: F, size: Size) -> None:
+        super().__init__(layer, size)
+        self._page = functools.cache(self._read_page)
+
     @abstractmethod
-    def _page(self) -> tuple[Artwork, Box]: ...
+    def _read_page(self) -> tuple[Artwork, Box]: ...
 
     def _lay_out(self) -> tuple[Box, Affine]:
         left, top, right, bottom = self._page()[1]
@@ -50,11 +55,11 @@ class _PictureSystem(StillSystem[F]):
 
     def _compose(self) -> Drawing:
         artwork, placement = self._shown()
-        return [Painting(Coat(None, [artwork_shapes(artwork).styled(transform=placement)]))]
+        return [Painting(Coat(None, [_shapes(artwork).styled(transform=placement)]))]
 
 
 class SvgSystem(_PictureSystem[SvgLayer]):
-    def _page(self) -> tuple[Artwork, Box]:
+    def _read_page(self) -> tuple[Artwork, Box]:
         return _svg_page(self.layer.file, self.layer.trim, self.layer.on_dark)
 
     def _compose(self) -> Drawing:
@@ -64,6 +69,10 @@ class SvgSystem(_PictureSystem[SvgLayer]):
         return [
             Painting(Coat(None, [builders.fills(placement, _silhouette(artwork), self.layer.color)]), is_linear=True)
         ]
+
+
+# A keyed crop is new artwork in every frame, which would pile up in `artwork_shapes`' far larger cache.
+_shapes = functools.lru_cache(maxsize=16)(artwork_shapes.__wrapped__)
 
 
 @functools.lru_cache(maxsize=16)
@@ -81,11 +90,11 @@ def _svg_page(file: Asset, trim: bool, on_dark: bool) -> tuple[Artwork, Box]:
 
 @functools.lru_cache(maxsize=16)
 def _silhouette(artwork: Artwork) -> Outline:
-    return Outline.of(union([ring for shape in shapes(artwork) for ring in shape.rings]))
+    return Outline.of(silhouette(shapes(artwork)))
 
 
 class ImageSystem(_PictureSystem[ImageLayer]):
-    def _page(self) -> tuple[Artwork, Box]:
+    def _read_page(self) -> tuple[Artwork, Box]:
         pixels = pixels_of(self.layer.file)
         rows, columns, _ = pixels.rgba.shape
         return picture(pixels, Affine.scaling(columns, rows)), (0, 0, columns, rows)

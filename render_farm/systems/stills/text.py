@@ -1,5 +1,6 @@
 """Text layers."""
 
+import functools
 import math
 from fractions import Fraction
 from typing import Any
@@ -10,7 +11,7 @@ from render_farm.drawing.artwork.shapes import artwork_shapes
 from render_farm.drawing.layer import Drawing
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.outlines.flatten import Line
-from render_farm.drawing.outlines.rings import Box, union
+from render_farm.drawing.outlines.rings import Box, union_in_strips
 from render_farm.drawing.outlines.strokes import stroke_rings
 from render_farm.drawing.paint import builders
 from render_farm.drawing.paint.painting import Coat, Painting
@@ -22,6 +23,18 @@ from render_farm.systems.stills.still import StillSystem
 
 _ALIGNS: dict[float, Align] = {0.0: "left", 0.5: "center", 1.0: "right"}
 _TOLERANCE_PX = 0.06
+
+
+@functools.lru_cache(maxsize=32)
+def _letters(paragraph: Paragraph) -> Outline:
+    return Outline.of(paragraph.rings)
+
+
+@functools.lru_cache(maxsize=32)
+def _border(paragraph: Paragraph, reach_em: float) -> Outline:
+    """The letters, grown on every side."""
+    edge = stroke_rings([Line(ring, closed=True) for ring in paragraph.rings], 2 * reach_em * paragraph.scale)
+    return Outline.of(union_in_strips(edge + paragraph.rings))
 
 
 class TextSystem(StillSystem[TextLayer]):
@@ -49,14 +62,9 @@ class TextSystem(StillSystem[TextLayer]):
 
     def _compose(self) -> Drawing:
         layer, paragraph, placement = self.layer, self._paragraph(), self._lay_out()[1]
-        batches = [builders.fills(placement, Outline.of(paragraph.rings), layer.color)]
+        batches = [builders.fills(placement, _letters(paragraph), layer.color)]
         if layer.outline:
-            border = stroke_rings(
-                [Line(ring, closed=True) for ring in paragraph.rings], 2 * layer.outline * paragraph.scale
-            )
-            batches.insert(
-                0, builders.fills(placement, Outline.of(union(border + paragraph.rings)), layer.outline_color)
-            )
+            batches.insert(0, builders.fills(placement, _border(paragraph, layer.outline), layer.outline_color))
         # Linear light carries colours wider than sRGB; colour glyphs are designed for blending on encoded values.
         drawing = [Painting(Coat(None, batches), is_linear=True)]
         if paragraph.art:
