@@ -43,6 +43,11 @@ def test_a_photograph_is_turned_upright():
     assert rgba[0, 0, 0] < 9 < 246 < rgba[-1, 0, 0]
 
 
+def test_a_picture_of_several_bands_comes_back_whole():
+    grey = np.random.default_rng(1).integers(0, 256, (1100, 1000), np.uint8)
+    assert (decode_image(saved(Image.fromarray(grey), "bmp"), "a").rgba[..., 1] == grey).all()
+
+
 def test_bad_pictures_are_refused():
     good = saved(Image.effect_noise((32, 32), 50))
     header = b"IHDR" + struct.pack(">II", 9000, 9000) + good[24:29]

@@ -3,11 +3,12 @@ import math
 import numpy as np
 import pytest
 
+from render_farm.drawing.outlines import strokes
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.outlines.fills import fill_point_count, fill_rings, line_point_count
 from render_farm.drawing.outlines.flatten import Line, flatten
 from render_farm.drawing.outlines.paths import parse_path
-from render_farm.drawing.outlines.rings import area, is_inside
+from render_farm.drawing.outlines.rings import area, intersect, intersect_each, is_inside, union
 from render_farm.drawing.outlines.strokes import dashed, stroke_rings
 
 
@@ -16,7 +17,7 @@ def total_area(rings):
 
 
 def covered(rings, points):
-    return sum(is_inside(np.array(points, float), ring).astype(int) for ring in rings) % 2 == 1
+    return is_inside(np.array(points, float), *rings)
 
 
 def square(half, x=0):
@@ -133,6 +134,37 @@ def test_a_round_stroke_is_every_point_within_half_its_width(seed):
     distance = np.linalg.norm(offsets - along[..., None] * steps, axis=-1).min(axis=1)
     clear = np.abs(distance - radius) > 0.01 * radius
     assert (covered(stroke_rings([Line(points, closed)], 2 * radius), probes) == (distance < radius))[clear].all()
+
+
+@pytest.mark.parametrize(("closed", "join", "cap"), [(True, "miter", "round"), (False, "round", "square")])
+@pytest.mark.parametrize("count", [49, 50, 51, 99])
+def test_a_stroke_made_in_pieces_is_the_same_region(monkeypatch, count, closed, join, cap):
+    lines = [Line(np.random.default_rng(count).normal(0, 1, (count, 2)).cumsum(axis=0), closed)]
+    whole = stroke_rings(lines, 0.4, join, cap)
+    monkeypatch.setattr(strokes, "_COSTLY_OUTLINE", 0)
+    assert total_area(union(whole + stroke_rings(lines, 0.4, join, cap), "evenodd")) < 1e-4
+
+
+def scattered_triangles(count, spread):
+    random = np.random.default_rng(1)
+    return list(random.uniform(0, spread, (count, 1, 2)) + random.uniform(-1, 1, (count, 3, 2)))
+
+
+def test_cutting_many_shapes_at_once_is_cutting_each():
+    region = fill_rings(parse_path(circle(19) + circle(9) + circle(5) + square(0.5, x=7)), "evenodd", 0.01)
+    subjects = [union([ring]) for ring in scattered_triangles(150, 20)]
+    expected = [total_area(intersect(subject, region)) for subject in subjects]
+    assert 20 < expected.count(0) < 130
+    assert list(map(total_area, intersect_each(subjects, region))) == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_sweep_from_the_side_gives_the_same_region(monkeypatch):
+    row = scattered_triangles(400, (300, 1))
+    from_the_top = union(row)
+    monkeypatch.setattr("render_farm.drawing.outlines.rings._COSTLY_SWEEP", 0)
+    from_the_side = union(row)
+    assert total_area(from_the_side) == pytest.approx(total_area(from_the_top))
+    assert total_area(union(from_the_side + from_the_top, "evenodd")) < 1e-3
 
 
 def test_dashes_follow_corners():

@@ -52,6 +52,19 @@ def test_holes_and_clips_are_cut_from_the_geometry():
     assert sum(map(area, shape.rings)) == 600
 
 
+def test_a_masks_shapes_keep_and_remove_in_paint_order():
+    coats = zip([50, 40, 30, 25, 20, 10], ["#fff", "#000", "#fff", "#fff", "#000", "#fff"], strict=True)
+    body = "".join(f'<rect width="{side}" height="{side}" fill="{fill}"/>' for side, fill in coats)
+    (shape,) = read_svg(svg(f'<mask id="m">{body}</mask><path d="M0 0h99v99H0z" mask="url(#m)"/>'), "a.svg").artwork
+    assert sum(map(area, shape.rings)) == 2500 - 1600 + 900 - 400 + 100
+
+
+def test_a_shared_clip_in_box_units_follows_each_shape():
+    body = '<clipPath id="c" clipPathUnits="objectBoundingBox"><rect width=".5" height="1"/></clipPath>'
+    body += "".join(f'<rect width="{width}" height="1" clip-path="url(#c)"/>' for width in (10, 40))
+    assert [area(shape.rings[0]) for shape in read_svg(svg(body), "a.svg").artwork] == [5, 20]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_encodings_and_line_ends_that_editors_save(encoding):
     data = svg(RECT.format('id="é"')).decode().replace("\n", "\r\n").encode(encoding)
@@ -86,6 +99,8 @@ REFUSED = {
     "100 deep": svg("<g>" * 5000 + "</g>" * 5000),
     "dashes": svg('<path d="M0 0H99" stroke="red" stroke-dasharray="1e-9"/>'),
     "cross itself": svg(f'<polygon points="{TANGLE}"/>'),
+    "is not a length": svg(f'<circle r="{"1" * 100_000}!"/>'),
+    "transform .* cannot be read": svg(RECT.format(f'transform="{"a" * 100_000}"')),
     "scaled too far": svg(RECT.format('transform="scale(1e30) scale(1e30)"')),
     "viewBox": svg("", attributes='viewBox="0 0 0 0"'),
     "not well-formed": b"\x89PNG",

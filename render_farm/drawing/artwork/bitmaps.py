@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 from render_farm.errors import InputError
 
 if TYPE_CHECKING:
-    from PIL import Image
+    from PIL import Image, ImageCms
 
 MAX_IMAGE_PIXELS = 8192 * 8192
 
 _SRGB_VARIANTS_DIFFER_BY = 3  # In 8-bit steps: compact sRGB profiles round the curve and the primaries.
+_BAND_PIXELS = 1 << 20
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
 
 
@@ -43,12 +44,12 @@ def _decode(data: bytes, name: str) -> Pixels:
             raise too_large
         if image.mode in ("I", "F"):
             raise InputError(f"{name} has 32 bits a channel: save it with 8 or 16")
-        image = ImageOps.exif_transpose(image)
-        if image.mode.startswith("I;16"):  # Pillow would clip deep grey, where it scales deep colour.
-            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-        rgba = np.array(image.convert("RGBA"))
-        if (profile := image.info.get("icc_profile")) and (srgb := _in_srgb(image, profile)):
-            rgba[..., :3] = np.asarray(srgb)
+        ImageOps.exif_transpose(image, in_place=True)
+        to_srgb = _srgb_transform(profile) if (profile := image.info.get("icc_profile")) else None
+        # In bands, since each step of a conversion makes a copy.
+        rgba, rows = np.empty((image.height, image.width, 4), np.uint8), max(1, _BAND_PIXELS // image.width)
+        for top in range(0, image.height, rows):
+            rgba[top : top + rows] = _as_rgba(image.crop((0, top, image.width, min(top + rows, image.height))), to_srgb)
     except Image.DecompressionBombError:
         raise too_large from None
     except UnidentifiedImageError:
@@ -58,7 +59,18 @@ def _decode(data: bytes, name: str) -> Pixels:
     return Pixels(rgba)
 
 
-def _in_srgb(image: "Image.Image", icc_profile: bytes) -> "Image.Image | None":
+def _as_rgba(image: "Image.Image", to_srgb: "ImageCms.ImageCmsTransform | None") -> NDArray[np.uint8]:
+    from PIL import Image
+
+    if image.mode.startswith("I;16"):  # Pillow would clip deep grey, where it scales deep colour.
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    rgba = np.array(image.convert("RGBA"))
+    if to_srgb:
+        rgba[..., :3] = np.asarray(to_srgb.apply(image.convert(to_srgb.input_mode)))
+    return rgba
+
+
+def _srgb_transform(icc_profile: bytes) -> "ImageCms.ImageCmsTransform | None":
     """None if the picture is in sRGB already. A profile's name cannot tell: some Display P3 ones mention sRGB."""
     from PIL import Image, ImageCms
 
@@ -71,4 +83,4 @@ def _in_srgb(image: "Image.Image", icc_profile: bytes) -> "Image.Image | None":
         probe = np.array([list(itertools.product(range(15, 256, 40), repeat=3))], np.uint8)
         if np.abs(np.asarray(to_srgb.apply(Image.fromarray(probe)), int) - probe).max() <= _SRGB_VARIANTS_DIFFER_BY:
             return None
-    return to_srgb.apply(image.convert(mode))
+    return to_srgb

@@ -76,12 +76,16 @@ def shapes(artwork: Artwork) -> Iterator[Shape]:
 
 
 def artwork_bounds(artwork: Artwork) -> Box:
-    return bounds([ring for shape in shapes(artwork) for ring in shape.rings])
+    return bounds(rings_of(shapes(artwork)))
+
+
+def rings_of(parts: Iterable[Shape]) -> list[F64]:
+    return [ring for shape in parts for ring in shape.rings]
 
 
 def silhouette(parts: Iterable[Shape]) -> Rings:
     """The region that any of the shapes covers."""
-    return union([ring for shape in parts for ring in shape.rings])
+    return union(rings_of(parts))
 
 
 def redrawn(artwork: Artwork, looks: Iterator[tuple[Rings, Paint]]) -> Artwork:

@@ -1,12 +1,13 @@
 """Artwork as evenly spread points: a row just inside each edge, which keeps it legible, and a lattice within."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from render_farm.arrays import F64
-from render_farm.drawing.artwork.model import Artwork, Shape, colours_at, shapes, silhouette
+from render_farm.drawing.artwork.model import Artwork, Shape, colours_at, rings_of, shapes, silhouette
 from render_farm.drawing.outlines.figures import walk_outlines
 from render_farm.drawing.outlines.rings import Box, Rings, area, bounds, edges, is_inside, lengths, level_pairs
 from render_farm.exact.colour import srgb_to_linear
@@ -45,14 +46,14 @@ def stippled(artwork: Artwork) -> Stipple | None:
     return Stipple(points[shows].T, spacing, colours[:, shows], box) if shows.any() else None
 
 
-def _perimeter(rings: Rings) -> float:
+def _perimeter(rings: Sequence[F64]) -> float:
     return math.fsum(length for ring in rings for length in lengths(edges(ring)).tolist())
 
 
 def _spacing(painted: list[Shape], ink: Rings, box: Box) -> float:
     ink_area, width, height = abs(math.fsum(map(area, ink))), box[2] - box[0], box[3] - box[1]
     # Edges between colours count too, so that detail inside a solid badge gets its points.
-    stroke = 2 * ink_area / _perimeter(tuple(ring for shape in painted for ring in shape.rings))
+    stroke = 2 * ink_area / _perimeter(rings_of(painted))
     wanted = min(stroke / _POINTS_ACROSS_A_STROKE, max(width, height) / _MIN_POINTS_ACROSS)
     affordable = max(math.sqrt(ink_area / (_ROW_PITCH * _MAX_POINTS)), _perimeter(ink) / _MAX_POINTS)
     return max(wanted, affordable, math.sqrt(width * height / _MAX_LATTICE))

@@ -20,12 +20,14 @@ Rings: TypeAlias = tuple[F64, ...]
 Box: TypeAlias = tuple[float, float, float, float]  # Left, top, right, bottom.
 WindingRule: TypeAlias = Literal["nonzero", "evenodd"]
 
+MAX_CROSSINGS = 4_000_000
+
 # The grid has this many bits up to the largest coordinate, which keeps Clipper's products within 64 bits.
 _GRID_BITS = 28
 _PAIRS_AT_ONCE = 1 << 16
 _FEW_POINTS = 64
-_MOST_RINGS_UNCUT = 1024
-_RINGS_IN_STRIP = 32
+_COSTLY_SWEEP = 1 << 22  # Points, times the edges that a level line meets.
+_QUARTER_TURN = Affine(0, 1, -1, 0)
 _FILL_TYPES = {"nonzero": pyclipper.PFT_NONZERO, "evenodd": pyclipper.PFT_EVENODD}
 
 
@@ -40,25 +42,6 @@ def intersect(first: Sequence[F64], second: Sequence[F64]) -> Rings:
 
 def subtract(first: Sequence[F64], second: Sequence[F64]) -> Rings:
     return _combine(pyclipper.CT_DIFFERENCE, first, second)
-
-
-def union_in_strips(rings: Sequence[F64]) -> Rings:
-    """`union` for a long row of rings, such as a line of text, where Clipper's time would grow with its length squared.
-
-    The row is cut at gaps between the rings, and each strip is joined alone.
-    """
-    if len(rings) <= _MOST_RINGS_UNCUT:
-        return union(rings)
-    boxes = ring_boxes(rings)
-    order = np.argsort(boxes[:, 0], kind="stable")
-    gaps = 1 + np.flatnonzero(boxes[order[1:], 0] > np.maximum.accumulate(boxes[order[:-1], 2]))
-    strips = np.split(order, gaps[np.unique(gaps // _RINGS_IN_STRIP, return_index=True)[1]])
-    grid = _cells_per_unit(rings)
-    return tuple(
-        ring
-        for strip in strips
-        for ring in _combine(pyclipper.CT_UNION, [rings[index] for index in np.sort(strip)], (), cells_per_unit=grid)
-    )
 
 
 def intersect_each(subjects: Sequence[Rings], region: Rings) -> list[Rings]:
@@ -112,6 +95,9 @@ def _combine(
     cells_per_unit: float | None = None,
 ) -> Rings:
     cells_per_unit = cells_per_unit or _cells_per_unit([*subject, *clip])
+    if _is_cheaper_sideways([*subject, *clip]):
+        subject, clip = mapped(subject, _QUARTER_TURN), mapped(clip, _QUARTER_TURN)
+        return mapped(_combine(operation, subject, clip, rule, cells_per_unit), _QUARTER_TURN.inverse())
     clipper = pyclipper.Pyclipper()
     for rings, role in (subject, pyclipper.PT_SUBJECT), (clip, pyclipper.PT_CLIP):
         try:
@@ -123,13 +109,29 @@ def _combine(
     return tuple(np.array(ring, np.float64) / cells_per_unit for ring in result)
 
 
-def likely_crossings(rings: Sequence[F64]) -> float:
-    """What a set operation's cost grows with: the edges that a level line meets, times those that an upright meets."""
-    if sum(map(len, rings)) < 1000:
-        return 0.0
+def _is_cheaper_sideways(rings: Sequence[F64]) -> bool:
+    """Clipper sweeps down the page, and at each point visits every edge that is level with it.
+
+    Along a line of text or a waveform, that is a good share of all edges.
+    """
+    count = sum(map(len, rings))
+    if count * count <= _COSTLY_SWEEP:
+        return False
+    level, upright = edges_met(rings)
+    return count * level > _COSTLY_SWEEP and level > 2 * upright
+
+
+def edges_met(rings: Sequence[F64]) -> tuple[float, float]:
+    """How many edges a level line through the rings meets on average, and how many an upright one meets."""
     left, top, right, bottom = bounds(rings)
     across, down = np.abs(np.concatenate([edges(ring) for ring in rings])).T.tolist()
-    return math.fsum(across) * math.fsum(down) / max((right - left) * (bottom - top), 1e-300)
+    return math.fsum(down) / (bottom - top or 1), math.fsum(across) / (right - left or 1)
+
+
+def check_crossings(rings: Sequence[F64], what: str) -> None:
+    """Raises ValueError where a set operation would take minutes."""
+    if sum(map(len, rings)) >= 1000 and math.prod(edges_met(rings)) > MAX_CROSSINGS:
+        raise ValueError(f"{what} may cross itself more than {MAX_CROSSINGS:,} times: simplify it")
 
 
 def bounds(rings: Sequence[F64]) -> Box:

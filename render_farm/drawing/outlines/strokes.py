@@ -9,7 +9,7 @@ import numpy as np
 
 from render_farm.arrays import F64
 from render_farm.drawing.outlines.flatten import Line, arc_steps
-from render_farm.drawing.outlines.rings import Rings, cross, dot, edges, lengths, union
+from render_farm.drawing.outlines.rings import Rings, cross, dot, edges, edges_met, lengths, union
 from render_farm.exact.maths import PI, atan2, sin_cos
 
 Join: TypeAlias = Literal["round", "bevel", "miter"]
@@ -17,6 +17,10 @@ Cap: TypeAlias = Literal["round", "butt", "square"]
 
 _MOST_LINES_AT_ONCE = 256
 _LINES_IN_GROUP = 8
+# Points times the edges that a straight line meets, where even a smooth line counts as meeting some.
+_COSTLY_OUTLINE = 1 << 20
+_FEWEST_EDGES_MET = 64
+_SEGMENTS_IN_PIECE = 48
 
 
 def stroke_rings(
@@ -31,7 +35,7 @@ def stroke_rings(
     if width <= 0:
         return ()
     pen = _Pen(width / 2, join, cap, miter_limit, min(tolerance or width / 400, width / 50))
-    regions: list[Sequence[F64]] = [pen.outlines(line) for line in lines]
+    regions: list[Sequence[F64]] = [region for line in lines for region in pen.regions(line)]
     # Clipper's time grows with the edges that a level line meets, times their crossings. Neighbours in the list are
     # mostly neighbours on the page, so joining a few at a time leaves few of either.
     if len(regions) > _MOST_LINES_AT_ONCE:
@@ -48,26 +52,42 @@ class _Pen:
         self.radius, self.join, self.cap, self.miter_limit = radius, join, cap, miter_limit
         self.half_turn_steps = arc_steps(PI, radius, tolerance)
 
-    def outlines(self, line: Line) -> list[F64]:
+    def regions(self, line: Line) -> list[Sequence[F64]]:
+        """Sets of rings that together cover the stroke."""
         moves = lengths(edges(line.points)) > 1e-9 * self.radius
         moves[-1] |= not line.closed
         points = line.points[moves]
         if len(points) < 2:  # A line of no length is its two caps.
             spot, along = line.points[0], np.array([1.0, 0.0])
-            return [np.concatenate([self._cap(spot, along), self._cap(spot, -along)])]
+            return [[np.concatenate([self._cap(spot, along, self.cap), self._cap(spot, -along, self.cap)])]]
+        if _is_costly(points):
+            return [union([piece]) for piece in self._pieces(points, closed=line.closed)]
         if line.closed:
-            return [self._side(points, closed=True), self._side(points[::-1], closed=True)]
-        return [np.concatenate([self._side(points, closed=False), self._side(points[::-1], closed=False)])]
+            return [[self._side(points, None), self._side(points[::-1], None)]]
+        return [[self._open_outline(points, self.cap, self.cap)]]
 
-    def _side(self, points: F64, *, closed: bool) -> F64:
-        """The left side and, on an open line, the cap at its end."""
-        steps = edges(points) if closed else np.diff(points, axis=0)
+    def _pieces(self, points: F64, *, closed: bool) -> Iterator[F64]:
+        """The outline of a dense line crosses itself very often, which joining it piece by piece keeps cheap."""
+        cap: Cap = "butt" if closed else self.cap
+        points = np.concatenate([points, points[:2]]) if closed else points
+        for first in range(0, len(points) - 2, _SEGMENTS_IN_PIECE):
+            stop = first + _SEGMENTS_IN_PIECE + 2  # Neighbours share a segment, so that no join is left out.
+            yield self._open_outline(
+                points[first:stop], "butt" if first else cap, "butt" if stop < len(points) else cap
+            )
+
+    def _open_outline(self, points: F64, start_cap: Cap, end_cap: Cap) -> F64:
+        return np.concatenate([self._side(points, end_cap), self._side(points[::-1], start_cap)])
+
+    def _side(self, points: F64, cap: Cap | None) -> F64:
+        """The left side and the cap at its end. With no cap, the line is closed."""
+        steps = np.diff(points, axis=0) if cap else edges(points)
         spans = lengths(steps)
         ahead = steps / spans[:, None]
-        if closed:
+        if not cap:
             return self._joins(points, np.roll(ahead, 1, axis=0), ahead, np.minimum(np.roll(spans, 1), spans))
         joins = self._joins(points[1:-1], ahead[:-1], ahead[1:], np.minimum(spans[:-1], spans[1:]))
-        return np.concatenate([joins, self._cap(points[-1], ahead[-1])])
+        return np.concatenate([joins, self._cap(points[-1], ahead[-1], cap)])
 
     def _joins(self, corners: F64, before: F64, after: F64, room: F64) -> F64:
         """The left side's points at each corner, given the unit directions and the shorter segment's length there."""
@@ -93,14 +113,19 @@ class _Pen:
         outline: F64 = corners[corner] + offsets * self.radius
         return outline
 
-    def _cap(self, end: F64, ahead: F64) -> F64:
+    def _cap(self, end: F64, ahead: F64, cap: Cap) -> F64:
         """From the left side round to the right."""
         left = _left(ahead)
-        if self.cap == "round":
+        if cap == "round":
             offsets = _turned(left, np.arange(self.half_turn_steps + 1, dtype=np.float64) * (PI / self.half_turn_steps))
         else:
-            offsets = np.array([left, -left]) + (ahead if self.cap == "square" else 0)
+            offsets = np.array([left, -left]) + (ahead if cap == "square" else 0)
         return end + offsets * self.radius
+
+
+def _is_costly(points: F64) -> bool:
+    count = len(points)
+    return count * count > _COSTLY_OUTLINE and count * max(_FEWEST_EDGES_MET, *edges_met([points])) > _COSTLY_OUTLINE
 
 
 def _left(direction: F64) -> F64:

@@ -14,6 +14,7 @@ from render_farm.drawing.artwork.model import (
     faded,
     picture,
     placed,
+    rings_of,
     shapes,
     silhouette,
 )
@@ -26,7 +27,7 @@ from render_farm.drawing.outlines.rings import (
     WindingRule,
     bounds,
     box_ring,
-    likely_crossings,
+    check_crossings,
     mapped,
     subtract,
     union,
@@ -37,7 +38,6 @@ from render_farm.drawing.svg.gradients import gradient_fill
 from render_farm.drawing.svg.values import Style, parse_transform
 from render_farm.errors import InputError
 
-MAX_CROSSINGS = 4_000_000
 MAX_PATTERN_TILES = 1024
 
 # Curves are true to this share of the picture's longer side: a third of a pixel across a 4K frame.
@@ -201,8 +201,7 @@ class _Reader:
         self._spend(points=len(style.get("d")) // 32)  # A huge path is refused before it is read.
         rings, lines = flatten.__wrapped__(shape_path(element.tag, style), context.tolerance)
         self._spend(points=sum(len(line.points) for line in lines))
-        if likely_crossings([line.points for line in lines]) > MAX_CROSSINGS:
-            raise ValueError(f"its outline may cross itself more than {MAX_CROSSINGS:,} times: simplify it")
+        check_crossings([line.points for line in lines], "its outline")
         if context.is_clip:
             return (Shape(union(rings, style.word("clip-rule", *_RULES)), None),)
         if any(name.startswith("marker") and split_url(value)[0] for name, value in style.properties.items()):
@@ -216,11 +215,8 @@ class _Reader:
             drawn = dashes(lines, style)
             self._spend(points=_POINTS_PER_DASH * max(len(drawn) - len(lines), 0))
             stroke = self._painted(stroked(drawn, style, context.tolerance), "stroke", box, context)
-        return (
-            stroke + fill
-            if style.get("paint-order").replace("markers", "").split()[:1] == ["stroke"]
-            else fill + stroke
-        )
+        is_stroke_first = style.get("paint-order").replace("markers", "").split()[:1] == ["stroke"]
+        return stroke + fill if is_stroke_first else fill + stroke
 
     def _painted(self, rings: Rings, role: str, box: Box, context: _Context) -> Artwork:
         style = context.style
@@ -266,7 +262,7 @@ class _Reader:
         shifts = [Affine.translation(left + column * width, top + row * height) for row in rows for column in columns]
         self._spend(
             visits=len(shifts) * len(tile),
-            points=len(shifts) * sum(len(ring) for shape in shapes(tile) for ring in shape.rings),
+            points=len(shifts) * sum(map(len, rings_of(shapes(tile)))),
         )
         return tuple(item for shift in shifts for item in placed(tile, shift.then(affine)))
 
@@ -311,6 +307,7 @@ class _Reader:
         key = clip, affine, context.tolerance, context.style.viewport
         if key not in self._clip_regions:
             artwork = self._with_effects(self._children(clip, context, affine), context)
+            check_crossings(rings_of(shapes(artwork)), "its outline")
             self._clip_regions[key] = silhouette(shapes(artwork))
         return self._clip_regions[key]
 
@@ -322,6 +319,7 @@ class _Reader:
         )
         is_alpha = style.word("mask-type", "luminance", "alpha") == "alpha"
         artwork = clipped(artwork, mapped([box_ring(style.box("-10%", "120%"))], to_user))
+        check_crossings(rings_of(shapes(artwork)), "its outline")
         coats = []
         for shape in shapes(artwork):
             keeps = isinstance(shape.paint, tuple) if is_alpha else shape.paint == (1, 1, 1)

@@ -9,7 +9,7 @@ import uharfbuzz as hb
 
 from render_farm.drawing.artwork.model import Artwork, Shape, artwork_bounds, placed
 from render_farm.drawing.outlines.affine import Affine
-from render_farm.drawing.outlines.rings import Box, Rings, mapped, union_in_strips
+from render_farm.drawing.outlines.rings import Box, Rings, mapped, union
 from render_farm.drawing.text.colour_glyphs import glyph_artwork
 from render_farm.drawing.text.direction import embedding_levels, visual_order
 from render_farm.drawing.text.fallback import FontChain, clusters, font_chain, one_line
@@ -41,7 +41,7 @@ class TextLine:
     @functools.cached_property
     def rings(self) -> Rings:
         """All that takes the text's colour, free of overlaps."""
-        return union_in_strips([ring for glyph in self.glyphs for ring in glyph.rings])
+        return union([ring for glyph in self.glyphs for ring in glyph.rings])
 
     @functools.cached_property
     def art(self) -> Artwork:

@@ -10,7 +10,7 @@ import regex
 from render_farm.arrays import F64
 from render_farm.drawing.artwork.model import Artwork, Group, Shape, placed
 from render_farm.drawing.outlines.affine import Affine
-from render_farm.drawing.outlines.rings import Box, Rings, mapped, union_in_strips
+from render_farm.drawing.outlines.rings import Box, Rings, mapped, union
 from render_farm.drawing.text.fonts import Fonts, FontStyle
 from render_farm.drawing.text.line import measure, shape_line
 
@@ -73,7 +73,7 @@ def _at_full_size(
         art += placed(line.art, shift)
         left, right, top = min(left, ink_left + shift.e), max(right, ink_right + shift.e), -line.cap_height
     box = left, top, right, (len(lines) - 1) * line_height
-    return Paragraph(union_in_strips(rings), tuple(art), box, 1.0, lines)
+    return Paragraph(union(rings), tuple(art), box, 1.0, lines)
 
 
 def _break_lines(

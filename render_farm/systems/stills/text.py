@@ -11,7 +11,7 @@ from render_farm.drawing.artwork.shapes import artwork_shapes
 from render_farm.drawing.layer import Drawing
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.outlines.flatten import Line
-from render_farm.drawing.outlines.rings import Box, union_in_strips
+from render_farm.drawing.outlines.rings import Box, union
 from render_farm.drawing.outlines.strokes import stroke_rings
 from render_farm.drawing.paint import builders
 from render_farm.drawing.paint.painting import Coat, Painting
@@ -34,7 +34,7 @@ def _letters(paragraph: Paragraph) -> Outline:
 def _border(paragraph: Paragraph, reach_em: float) -> Outline:
     """The letters, grown on every side."""
     edge = stroke_rings([Line(ring, closed=True) for ring in paragraph.rings], 2 * reach_em * paragraph.scale)
-    return Outline.of(union_in_strips(edge + paragraph.rings))
+    return Outline.of(union(edge + paragraph.rings))
 
 
 class TextSystem(StillSystem[TextLayer]):
