@@ -1,11 +1,13 @@
 """Files that a scene names. Each is read once, at loading, so that a loaded scene needs no disk."""
 
+import contextlib
 import os
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import PlainSerializer, PlainValidator, ValidationInfo, WithJsonSchema
+from pydantic import AfterValidator, PlainSerializer, PlainValidator, ValidationInfo, WithJsonSchema
 
 from render_farm.errors import InputError
 from render_farm.exact.hashes import digest
@@ -73,16 +75,34 @@ class Assets:
         return here if os.path.exists(here) and not os.path.exists(there) else there  # noqa: PTH110 (never raises)
 
 
+@contextlib.contextmanager
+def blame_field() -> Iterator[None]:
+    """Inside a validator, makes an InputError the ValueError that pydantic reports with the field's path."""
+    try:
+        yield
+    except InputError as error:
+        raise ValueError(str(error)) from None
+
+
+def readable_by(read: Callable[[Asset], object]) -> AfterValidator:
+    """Checks a file's content as the scene loads."""
+
+    def check(asset: Asset) -> Asset:
+        with blame_field():
+            read(asset)
+        return asset
+
+    return AfterValidator(check)
+
+
 def _load_named(name: Any, info: ValidationInfo) -> Asset:
     if isinstance(name, Asset):
         return name
     if not isinstance(name, str):
         raise ValueError("should be a file's path")
     assert isinstance(info.context, Assets)
-    try:
+    with blame_field():
         return info.context.load(name)
-    except InputError as error:
-        raise ValueError(str(error)) from None
 
 
 # Written as a path relative to the scene, held as the file's content.

@@ -3,7 +3,7 @@
 import difflib
 import functools
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import (
     BaseModel,
@@ -30,7 +30,11 @@ if TYPE_CHECKING:
 
 def suggest(word: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown word: the nearest known one, or else all of them."""
-    choices = sorted(known)
+    return _suggestion(word, tuple(sorted(known)))
+
+
+@functools.lru_cache(maxsize=64)  # A slip in a generated scene comes thousands of times.
+def _suggestion(word: str, choices: tuple[str, ...]) -> str:
     nearest = difflib.get_close_matches(word.lower(), choices, n=1)
     return f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(choices)}"
 
@@ -179,16 +183,31 @@ class Layer(Model):
                     continue
                 try:
                     if path not in keyable:
-                        inside = "".join(
-                            f" (a value in the document is {prefix}PATH)" for prefix in cls.document_prefix
-                        )
-                        raise ValueError(f"cannot be keyed: {suggest(path, keyable)}{inside}")
+                        raise ValueError(cls._why_not_keyable(path, keyable))
                     values[path] = _field_reader(cls, path).validate_python(value)
                 except ValueError as error:
                     cause = describe_faults(error, ()) if isinstance(error, ValidationError) else error
                     raise fault_at((index, "set", path), cause) from None
             keys.append(key.model_copy(update={"set": values}))
         return tuple(keys)
+
+    @classmethod
+    def _why_not_keyable(cls, path: str, keyable: list[str]) -> str:
+        if cls.document_prefix or path.partition(".")[0] not in cls.model_fields:
+            inside = "".join(f" (a value in the document is {prefix}PATH)" for prefix in cls.document_prefix)
+            return f"cannot be keyed: {suggest(path, keyable)}{inside}"
+        return (
+            f"cannot be keyed, as only {', '.join(keyable)} can: "
+            "to change anything else, fade over to a copy of the layer with the same `seed`"
+        )
+
+    @model_validator(mode="after")
+    def _check_keyed_tables(self) -> Self:
+        for path in (path for key in self.keys for path in key.set if not path.startswith(self.document_prefix)):
+            table, is_inside, _ = path.partition(".")
+            if is_inside and getattr(self, table) is None:
+                raise ValueError(f"a key sets {path}, but the layer has no {table}: add `{table} = {{}}`")
+        return self
 
 
 def _by_path(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

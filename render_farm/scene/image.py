@@ -4,9 +4,8 @@ import functools
 from typing import Annotated, Literal
 
 from render_farm.drawing.artwork.bitmaps import Pixels, decode_image
-from render_farm.scene.assets import Asset, AssetFile
+from render_farm.scene.assets import Asset, AssetFile, readable_by
 from render_farm.scene.layout import FittedLayer
-from render_farm.scene.readable import readable_by
 
 
 @functools.lru_cache(maxsize=16)

@@ -102,9 +102,11 @@ class Animation:
 
     def __init__(self, base: Any, keys: Sequence[Key], *, lap_s: Fraction | None = None, mixer: Mixer = mix) -> None:
         self.base, self.lap_s = base, lap_s
+        by_path: dict[ValuePath, list[Key]] = {}
+        for key in keys:
+            by_path.setdefault(key.path, []).append(key)
         self.tracks = {
-            path: Track((key for key in keys if key.path == path), value_at(base, path), mixer, loops=bool(lap_s))
-            for path in dict.fromkeys(key.path for key in keys)
+            path: Track(own, value_at(base, path), mixer, loops=bool(lap_s)) for path, own in by_path.items()
         }
 
     def at(self, time_s: Fraction) -> Any:

@@ -15,7 +15,7 @@ from render_farm.clip import MAX_TIME_S, as_written
 from render_farm.errors import InputError
 from render_farm.exact.hashes import GOLDEN_RATIO_32
 from render_farm.scene.assets import MAX_SCENE_BYTES, Assets, decode_text, read_file
-from render_farm.scene.fields import Layer, Model, Seed, describe_faults, suggest
+from render_farm.scene.fields import Flag, Layer, Model, Seed, describe_faults, suggest
 from render_farm.scene.model import Aspect, Scene, SceneOptions
 from render_farm.scene.overrides import Step, format_path, merged, parse_override, parse_value, set_value
 from render_farm.scene.presets import preset_paths
@@ -56,7 +56,7 @@ class SceneFile(Model):
     """The default length of a clip, in seconds."""
     seed: Seed = 1
     """Decides everything random."""
-    loop: Annotated[bool, Field(strict=True)] = False
+    loop: Flag = False
     """The clip is meant to be played as a loop, so `check` looks at its seam."""
     expect: tuple[str, ...] = ()
     """Codes of advisories that `check --strict` lets pass."""
@@ -170,9 +170,9 @@ class SceneReader(Assets):
             else:
                 edits.append((steps, value := parse_value(text)))
             self.origins |= dict.fromkeys(strings_in(value), self.options.folder)
-        for name in given.keys() - declared.keys():
-            advice = suggest(name, declared) if declared else "it declares none"
-            raise InputError(f"vars.{name}: the scene has no such variable: {advice}")
+        if unknown := [name for name in given if name not in declared]:
+            advice = suggest(unknown[0], declared) if declared else "it declares none"
+            raise InputError(f"vars.{unknown[0]}: the scene has no such variable: {advice}")
         declared |= given
         for steps, value in (edit for edit in edits if edit[0][0] == "vars"):
             set_value(document, steps, value)

@@ -6,7 +6,6 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
 
 from render_farm.drawing.text.fonts import Fonts, FontStyle, parse_font
-from render_farm.errors import InputError
 from render_farm.scene.assets import AssetFile, Assets
 from render_farm.scene.colours import Colour
 from render_farm.scene.layout import SMALLEST_SHARE, LaidOutLayer
@@ -71,12 +70,8 @@ class TextLayer(LaidOutLayer):
         self._style = dataclasses.replace(parse_font(self.font), is_display=self.size >= _DISPLAY_SIZE)
         if self._style.size_px is not None:
             raise ValueError("font: leave the size out, and give it as `size`")
-        try:
-            self._loaded_fonts = load_fonts(
-                info.context, [(line, self._style) for line in self.text.splitlines() or [""]], self.fonts
-            )
-        except InputError as error:
-            raise ValueError(str(error)) from None
+        lines = self.text.splitlines() or [""]
+        self._loaded_fonts = load_fonts(info.context, [(line, self._style) for line in lines], self.fonts)
         return self
 
     @property

@@ -6,15 +6,19 @@ from typing import Any
 
 from render_farm.errors import InputError
 
-MAX_KEY_PARTS = 32
+# The parser takes a second or more for each MiB, and cannot refuse anything until it is done.
+MAX_TOML_LENGTH = 2 << 20
+MAX_KEY_PARTS = 16
 
-# The parser's memory grows with the square of a dotted key's length.
-_DEEP_KEY = re.compile(
-    rf"""^[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){{{MAX_KEY_PARTS}}}""", re.MULTILINE
-)
+# Its time and memory grow with the square of a dotted key's length. After a comma the same characters may well be
+# path data in a string, so only a far longer run counts there.
+_PART = r"""(?:[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.)"""
+_DEEP_KEY = re.compile(rf"^[ \t\[]*+{_PART}{{{MAX_KEY_PARTS}}}|[{{,]{_PART}{{1000}}", re.MULTILINE)
 
 
 def parse_toml(text: str) -> dict[str, Any]:
+    if len(text) > MAX_TOML_LENGTH:
+        raise InputError(f"it is over the limit of {MAX_TOML_LENGTH:,} characters of TOML")
     if _DEEP_KEY.search(text):
         raise InputError(f"a dotted key has more than {MAX_KEY_PARTS} parts")
     try:

@@ -1,6 +1,7 @@
 """One layer over a scene's time: when it is there, what its keys make of it, and how it is laid down."""
 
 from fractions import Fraction
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
@@ -24,7 +25,7 @@ class TimedLayer:
         self._start_s, self._skip_s = as_written(layer.start), as_written(layer.skip)
         self._end_s = None if layer.end is None else as_written(layer.end)
         keys = layer.keyframes()
-        self._values = {path: _value_at(layer, path) for key in keys for path in map(str, key.path)}
+        self._values = {path: attrgetter(path)(layer) for key in keys for path in map(str, key.path)}
         self._animation = Animation(self._values, keys)
         self._treatment = _treatment(layer, size)
 
@@ -73,16 +74,6 @@ def _treatment(layer: Layer, size: Size) -> Treatment:
     return Treatment(layer.opacity, float(exp2(layer.gain)), layer.blend, affine)
 
 
-def _value_at(model: Any, path: str) -> Any:
-    """None inside a table that the layer leaves out."""
-    for name in path.split("."):
-        model = getattr(model, name, None)
-    return model
-
-
 def _with_value(model: M, path: str, value: Any) -> M:
     name, _, rest = path.partition(".")
-    if not rest:
-        return model.model_copy(update={name: value})
-    inner = getattr(model, name)
-    return model if inner is None else model.model_copy(update={name: _with_value(inner, rest, value)})
+    return model.model_copy(update={name: _with_value(getattr(model, name), rest, value) if rest else value})

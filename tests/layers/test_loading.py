@@ -8,6 +8,7 @@ from render_farm.picture import Size
 from render_farm.systems.stage import Stage
 
 TEXT = '[[layers]]\nkind = "text"\ntext = "Hi"\n'
+FIREWORKS = '[[layers]]\nkind = "fireworks"\n'
 NAMED = '[vars]\nname = "Acme"\nsize = 0.2\n[[layers]]\nkind = "text"\ntext = "${name}"\nsize = "${size}"\n'
 
 
@@ -54,6 +55,9 @@ def test_a_path_on_the_command_line_is_found_from_the_working_folder(load, tmp_p
         ),
         (TEXT + "keys = [{ at = 0, set = { transform.x = nan } }]", r"keys\[0\]\.set\.transform\.x: "),
         (TEXT + "keys = [{ at = 0, set = { font = 'serif' } }]", r"set\.font: cannot be keyed"),
+        (TEXT + "keys = [{ at = 0, set = { colour = '#fff' } }]", "cannot be keyed: did you mean 'color'"),
+        (FIREWORKS + "keys = [{ at = 0, set = { palette = ['#fff'] } }]", "only opacity, .* can: .*copy of the layer"),
+        (FIREWORKS + "keys = [{ at = 0, set = { glare.strength = 1 } }]", "the layer has no glare"),
         (TEXT + "font = '${face}'", r"layers\[0\]\.font: there is no variable 'face'"),
         (TEXT.replace("Hi", "𓀀"), r"layers\[0\]: no font has"),
         (TEXT + "fonts = ['white.svg']", r"layers\[0\]: white\.svg is not a TrueType"),

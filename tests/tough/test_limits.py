@@ -39,7 +39,9 @@ def load(tmp_path):
 
 PAST_A_LIMIT = {
     "over the limit of 16 MiB": "#" * (16 << 20),
-    "more than 32 parts": "a." * 100_000 + "a = 1",
+    "over the limit of 2,097,152 characters": "a = [" + "1," * (1 << 20),
+    "more than 16 parts": "a." * 100_000 + "a = 1",
+    "dotted key has more": "a = { " + "a." * 100_000 + "a = 1 }",
     "nest too deeply": "a = " + "[" * 100_000,
     "too many digits": "seed = " + "9" * 5000,
     "at most 256": FIREWORKS * 257,
@@ -76,6 +78,23 @@ SMALL_SVGS_OF_MUCH_WORK = {
 def test_a_small_svg_cannot_ask_for_endless_work(load, cause):
     with pytest.raises(InputError, match=cause):
         load(SVG_LAYER, SMALL_SVGS_OF_MUCH_WORK[cause])
+
+
+HATCHING = "".join(f'<path d="M0 {n / 13}h99v.01H0zM{n / 13} 0v99h.01V0z"/>' for n in range(1100))
+
+
+@pytest.mark.parametrize(
+    ("text", "svg"),
+    [
+        (FIREWORKS + 'cues = [{ burst = 1, svg = "a.svg" }]', HATCHING),
+        (SVG_LAYER + 'keys = [{ at = 5, set = { color = "#fff" } }]', HATCHING),
+        (SVG_LAYER, f'<clipPath id="c">{HATCHING}</clipPath><circle r="9" clip-path="url(#c)"/>'),
+    ],
+    ids=["cue", "colour", "clip"],
+)
+def test_shapes_that_cross_too_often_to_be_joined_are_refused_at_loading(load, text, svg):
+    with pytest.raises(InputError, match=r"a\.svg.*may cross itself"):
+        load(text, svg)
 
 
 def test_ambient_shells_that_end_for_good_are_planned_no_further(load, monkeypatch):

@@ -7,11 +7,10 @@ from pydantic import BeforeValidator, Field, PrivateAttr, ValidationInfo, model_
 
 from render_farm.clip import MAX_TIME_S
 from render_farm.drawing.text.fonts import FontFile, Fonts, FontStyle, parse_font
-from render_farm.errors import InputError
-from render_farm.scene.assets import AssetFile, Assets
+from render_farm.scene.assets import AssetFile, Assets, blame_field
 from render_farm.scene.colours import Colour
-from render_farm.scene.fields import Model, Seed, Unit
-from render_farm.scene.svg import SvgFile
+from render_farm.scene.fields import Flag, Model, Seed, Unit
+from render_farm.scene.svg import SvgFile, check_joinable
 from render_farm.scene.text_fonts import load_fonts
 
 ShellKind = Literal[
@@ -58,7 +57,7 @@ class Cue(Model):
         tuple[Colour, ...], Field(max_length=2), BeforeValidator(_listed, json_schema_input_type=str | list[str])
     ] = ()
     """One colour, or two that share the sparks. By default, from the palette."""
-    silver: Annotated[bool, Field(strict=True)] = False
+    silver: Flag = False
     """Sparks that all strobe, and are white unless `color` is given."""
     scale: Annotated[_Number, Field(ge=0.05, le=4)] = 1.0
     """Multiplies the burst's radius, up to 0.28 of the frame's shorter side."""
@@ -129,6 +128,8 @@ class Cue(Model):
         self._only_with(bool(self.salvo or self.fan or self.finale), "a salvo, fan or finale", "spread", "over")
         if self.apex[1] > (self.start[1] if self.start else 1.02) - 0.02:
             raise ValueError("the apex must be above the start (y runs down, from 0 to 1)")
+        if self.svg:
+            check_joinable(self.svg)
         if self.text is not None:
             self._lettering = self._load_lettering(self.text, info.context)
         return self
@@ -139,15 +140,13 @@ class Cue(Model):
             raise ValueError("text is empty")
         style = replace(parse_font(self.font), tracking_em=_TRACKING_EM, is_display=True)
         files = [self.font_file] if self.font_file else []
-        try:
+        with blame_field():
             if file := self.font_file:
                 from render_farm.drawing.text.typeface import faces
 
                 family = faces(FontFile(file.name, file.digest, file.data))[0].family
                 style = replace(style, families=(family, *style.families))
             return style, load_fonts(assets, [(line, style) for line in text.splitlines()], files)
-        except InputError as error:
-            raise ValueError(str(error)) from None
 
     def check_times(self, burst_s: float | None) -> None:
         """Checks what depends on the layer's tempo."""
