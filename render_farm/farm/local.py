@@ -4,7 +4,6 @@ Threads are enough: the encoders and the device do their work outside Python's l
 """
 
 import math
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -13,6 +12,7 @@ from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecut
 from render_farm.clip import Progress
 from render_farm.delivery.settings import PRESETS
 from render_farm.farm.chunk import Chunk, Piece, Studio
+from render_farm.farm.host import core_count, spare_memory_bytes
 from render_farm.farm.job import Job, Output
 from render_farm.gpu.device import Device
 from render_farm.picture import FULL_HD
@@ -25,21 +25,12 @@ _BYTES_PER_PIXEL = {"hevc": 260, "h264": 150, "prores": 80, "png": 40, "exr": 30
 _SLOW_PRESET_FACTOR = 1.7
 
 
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def worker_count(job: Job, chunk_count: int, cores: int) -> int:
     """As many as cores and memory allow, less any that would not shorten the last round of chunks."""
     area = max(1, math.prod(job.footage.size) / math.prod(FULL_HD))
     budget = _BUDGET_BYTES * area * area * max(1, sum(output.format.is_video for output in job.outputs))
     most = max(1, min(cores, int(min(budget, spare_memory_bytes()) / studio_bytes(job))))
     return math.ceil(chunk_count / math.ceil(chunk_count / most))
-
-
-def spare_memory_bytes() -> float:
-    """Half of the machine's."""
-    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2 if hasattr(os, "sysconf") else math.inf
 
 
 def studio_bytes(job: Job) -> float:

@@ -69,11 +69,14 @@ _MOST_FAULTS_SHOWN = 20
 
 def describe_faults(error: ValidationError, place: tuple[Step, ...]) -> str:
     """One line that gives each fault with its path, up to a readable number."""
+    # A list whose items are all faulty is also reported as too short.
+    inside = {fault["loc"][:depth] for fault in error.errors() for depth in range(len(fault["loc"]))}
+    found = [fault for fault in error.errors() if fault["type"] != "too_short" or fault["loc"] not in inside]
     faults = [
         (format_path((*place, *fault["loc"])), fault["msg"].removeprefix("Value error, ").replace("Input s", "s"))
-        for fault in error.errors()[:_MOST_FAULTS_SHOWN]
+        for fault in found[:_MOST_FAULTS_SHOWN]
     ]
-    if (rest := error.error_count() - _MOST_FAULTS_SHOWN) > 0:
+    if (rest := len(found) - _MOST_FAULTS_SHOWN) > 0:
         faults.append(("", f"and {rest} more"))
     return "; ".join(f"{path}: {text}" if path else text for path, text in faults)
 

@@ -17,7 +17,7 @@ from render_farm.delivery.settings import Delivery
 from render_farm.delivery.video.segment import SegmentEncoder
 from render_farm.farm.chunk import cuts
 from render_farm.farm.footage import SceneFootage
-from render_farm.farm.local import core_count
+from render_farm.farm.host import core_count
 from render_farm.farm.plan import plan
 from render_farm.farm.render import render
 from render_farm.gpu.convert import Coded, Converter

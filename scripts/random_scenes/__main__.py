@@ -18,7 +18,6 @@ from scripts.random_scenes.scenes import write_scene
 @click.option("--first", default=0, show_default=True, help="The first scene's seed.")
 def main(folder: Path, count: int, first: int) -> None:
     """Write random valid scenes into FOLDER, and record two small frames of each in FOLDER/random.lock."""
-    logging.disable(logging.WARNING)  # Random scenes earn plenty of advice.
     folder.mkdir(parents=True, exist_ok=True)
     device, cases = open_device(), []
     for seed in range(first, first + count):
@@ -33,4 +32,5 @@ def main(folder: Path, count: int, first: int) -> None:
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)  # Random scenes earn plenty of advice.
     main()

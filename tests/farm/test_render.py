@@ -102,3 +102,11 @@ def test_better_quality_costs_more_bytes(tmp_path, monkeypatch, name):
 def test_the_smallest_videos_encode_at_every_quality(tmp_path, quality, size):
     render(load_scene("fireworks"), tmp_path / "a.mp4", Picture(size), Clip(range(150, 155)), Delivery(quality=quality))
     assert verify(tmp_path / "a.mp4").faults == []
+
+
+@pytest.mark.parametrize(("limit", "is_enough"), [("max\n", True), (f"{500 << 20}\n", False)])
+def test_workers_fit_a_containers_memory(tmp_path, monkeypatch, limit, is_enough):
+    (tmp_path / "memory.max").write_text(limit)
+    monkeypatch.setattr("render_farm.farm.host._CONTAINER_LIMIT", tmp_path / "memory.max")
+    job = plan(SceneFootage(load_scene("fireworks"), Picture()), Clip(range(600)), [tmp_path / "a.mp4"], Delivery())
+    assert (local.worker_count(job, 10, 8) > 1) == is_enough

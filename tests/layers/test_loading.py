@@ -144,3 +144,8 @@ def test_a_layers_clock_starts_when_it_does(load):
         return Stage(load(f'[[layers]]\nkind = "fireworks"\n{timing}'), Size(64, 36)).state_hash(Fraction(time))
 
     assert state("", 3) == state("start = 2", 5) == state("skip = 2", 1) != state("", 5)
+
+
+def test_a_list_with_a_faulty_item_is_not_also_called_empty(load):
+    with pytest.raises(InputError, match=r"max_particles: Field required$"):
+        load('[[layers]]\nkind = "sparks"\neffects = [{ name = "a", emitters = [{ rate = 1 }] }]')

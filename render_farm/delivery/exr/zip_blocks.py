@@ -40,11 +40,12 @@ def _flat_block(word: int, shape: tuple[int, ...]) -> bytes:
 
 def _block(rows: Array) -> bytes:
     # Each row holds its channels in alphabetical order. All low bytes come first, and each is stored as a step.
-    by_channel = rows.view(np.uint8).reshape(*rows.shape[:2], 4, 2)[:, :, ::-1].transpose(0, 2, 1, 3)
-    split = by_channel.transpose(3, 0, 1, 2).ravel()
-    steps = split.copy()
-    steps[1:] -= split[:-1]
-    steps[1:] ^= 128
+    by_channel = rows.view(np.uint16).reshape(len(rows), -1, 4)[..., ::-1].transpose(0, 2, 1).ravel()
+    split = np.concatenate([by_channel, by_channel >> 8], dtype=np.uint8, casting="unsafe")
+    steps = np.empty_like(split)
+    np.subtract(split[1:], split[:-1], out=steps[1:])
+    steps ^= 128
+    steps[0] = split[0]
     deflated: bytes = isal_zlib.compress(steps.data, 1)
     # Readers take a block that is no smaller than its pixels to be the pixels.
     return deflated if len(deflated) < rows.nbytes else by_channel.tobytes()

@@ -19,10 +19,6 @@ from render_farm.errors import RenderFarmError
 from render_farm.farm.batch.workers import Arguments, T, Worker, WorkerLostError, describe_error, silence
 
 
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class Process:
     def __init__(self, number: int, timeout_s: float) -> None:
         self.name, self.number, self.encoder_threads = f"local-{number + 1}", number, 1

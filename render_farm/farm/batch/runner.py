@@ -17,10 +17,11 @@ from render_farm.farm.batch.options import BatchOptions
 from render_farm.farm.batch.order import RenderOrder, Shared
 from render_farm.farm.batch.outcome import BatchReport, Outcome
 from render_farm.farm.batch.preflight import preflight
-from render_farm.farm.batch.processes import Processes, core_count
+from render_farm.farm.batch.processes import Processes
 from render_farm.farm.batch.report import ReportFolder
 from render_farm.farm.batch.workers import Pool
-from render_farm.farm.local import encoder_thread_count, spare_memory_bytes
+from render_farm.farm.host import core_count, spare_memory_bytes
+from render_farm.farm.local import encoder_thread_count
 from render_farm.farm.manifest import Manifests
 
 # What a worker process holds before it has a job: Python, the libraries and a driver.

@@ -10,7 +10,7 @@ from render_farm.scene.fireworks.layer import FireworksLayer
 from render_farm.systems.fireworks import glyphs
 from render_farm.systems.fireworks.ambient import weighted_index
 from render_farm.systems.fireworks.flight import Point
-from render_farm.systems.fireworks.palette import SILVER, sorted_hues, sweep_index, to_oklab
+from render_farm.systems.fireworks.palette import SILVER, Oklab, sorted_hues, sweep_index, to_oklab
 from render_farm.systems.fireworks.shells import Order, Shell, plan_shell
 from render_farm.systems.fireworks.world import Stream, World, between, child_seed, scalar_draws
 
@@ -31,7 +31,8 @@ _SCATTER_STEPS = (0.7548776662466927, 0.5698402909980532)
 
 
 def cued_shells(layer: FireworksLayer, world: World) -> list[Shell]:
-    return [shell for index in range(len(layer.cues)) for shell in _shells_of(layer, index, world)]
+    palette = sorted_hues(layer.palette)
+    return [shell for index in range(len(layer.cues)) for shell in _shells_of(layer, index, palette, world)]
 
 
 def _cue_seed(layer: FireworksLayer, cue: Cue) -> int:
@@ -42,10 +43,9 @@ def _cue_seed(layer: FireworksLayer, cue: Cue) -> int:
     return child_seed(layer.seed or 0, Stream.CUE, int(digest([identity])[:8], 16))
 
 
-def _shells_of(layer: FireworksLayer, index: int, world: World) -> Iterator[Shell]:
+def _shells_of(layer: FireworksLayer, index: int, palette: list[Oklab], world: World) -> Iterator[Shell]:
     cue = layer.cues[index]
     cue_seed = _cue_seed(layer, cue)
-    palette = sorted_hues(layer.palette)
     first_hue, *offsets = scalar_draws(cue_seed, Stream.CUE, 3)
     burst_s = layer.burst_time_s(cue)
     for number in range(cue.shell_count):

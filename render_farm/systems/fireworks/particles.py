@@ -60,7 +60,7 @@ class Particles:
         return len(self.table[0])
 
     def take(self, indices: Array) -> "Particles":
-        return Particles(self.table.take(indices, axis=1))
+        return Particles(self.table.take(indices, axis=1, mode="wrap"))  # The quickest mode.
 
     @staticmethod
     def joined(groups: Sequence["Particles"]) -> "Particles":
