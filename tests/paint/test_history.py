@@ -139,11 +139,23 @@ def test_only_the_tiles_of_what_moved_are_painted_again(device, monkeypatch):
     assert [int(region.sum()) for region in regions] == [25, 2, 0]
 
 
+def test_a_drifting_field_is_painted_again_only_where_its_levels_may_have_moved(device, monkeypatch):
+    size, regions, paint = (200, 150), [], Brush.paint
+    fields = [Field(FIELD.colours, 3, 0.7, (step / 60, 0), levels=3) for step in range(6)]
+    fields += [replace(fields[-1], colours=FIELD.colours[::-1]), replace(fields[0], levels=0), fields[1]]
+    expected = [draw(device, Painting(Coat(field)), size=size) for field in fields]
+    monkeypatch.setattr(Brush, "paint", lambda brush, stroke: regions.append(stroke.region) or paint(brush, stroke))
+    studio = Studio(device, size, band_px=96)
+    for field, alone in zip(fields, expected, strict=True):
+        assert same_bits(studio.draw(Painting(Coat(field))), alone)
+    assert not device.is_software or all(0 < region.mean() < 0.5 for region in regions[1:6])
+
+
 @pytest.mark.parametrize(("module", "limit", "value"), [(masks, "MAX_MASKS", 150), (tiles, "MAX_ITEMS", 700)])
 def test_a_frame_too_full_for_one_go_is_painted_in_parts(device, monkeypatch, module, limit, value):
     painting = Painting(Coat(DUSK, menagerie(1)))
-    whole, parts, submit = draw(device, painting), [], Brush._submit
+    whole, parts, paint = draw(device, painting), [], Brush._paint_region
     monkeypatch.setattr(module, limit, value)
-    monkeypatch.setattr(Brush, "_submit", lambda *arguments: parts.append(submit(*arguments)))
+    monkeypatch.setattr(Brush, "_paint_region", lambda *arguments: parts.append(paint(*arguments)))
     assert same_bits(draw(device, painting), whole)
     assert len(parts) > 1

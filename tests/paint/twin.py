@@ -21,7 +21,7 @@ def read(device, buffer, dtype, *shape):
 
 def scatter(cut):
     cells = np.zeros((len(cut.tiles), 16, 17), np.int64)
-    for first, second, mask in cut.pieces.tolist():
+    for first, second, mask, _ in cut.pieces.tolist():
         (x0, y0), (x1, y1) = sorted([(word & 0xFFFF, word >> 16) for word in (first, second)], key=lambda p: p[1])
         sign, is_mirrored = -1 if second >> 16 < first >> 16 else 1, x1 < x0
         width, height = abs(x1 - x0), y1 - y0
@@ -45,7 +45,7 @@ def scatter(cut):
 def resolve(cut):
     cells, whole = scatter(cut), 1 << 21
     masks = np.zeros((len(cells), 16, 16), F)
-    for first, end, is_evenodd in cut.strips.tolist():
+    for first, end, is_evenodd, _ in cut.strips.tolist():
         area = np.hstack(cells[first:end]).cumsum(axis=1).reshape(16, -1, 17)[..., :16].swapaxes(0, 1)
         area = (area + whole) % (2 * whole) - whole if is_evenodd else area
         masks[first:end] = ((np.minimum(np.abs(area), whole) + 32) // 64) / 32768
@@ -85,7 +85,8 @@ def radial_place(u, v, eccentricity):
 
 def ramp_colour(place, spread, stretches):
     at = [place, place - np.floor(place), np.abs(place - np.floor((place + 1) * F(0.5)) * 2)][int(spread)]
-    colour = sum(row[:4] * ((at - row[4]) * row[5]).clip(0, 1)[..., None] for row in stretches)
+    steps = (change * ((at - span[0]) * span[1]).clip(0, 1)[..., None] for _, change, span in stretches)
+    colour = sum(steps, stretches[0, 0])
     colour[..., :3] *= colour[..., 3:]
     return colour
 
@@ -110,8 +111,8 @@ def blend(under, source, mode):
     return np.minimum(under - under * hidden + source * share, F([np.inf, np.inf, np.inf, 1]))
 
 
-def source(shape, x, y, members, stretches, texels):
-    shading, detail, more, opacity = shape["style"] & 255, shape["detail"], shape["more"], shape["colour"][3]
+def source(shape, shading, x, y, members, stretches, texels):
+    detail, more, opacity = shape["detail"], shape["more"], shape["colour"][3]
     u, v = (x * shape["linear"][i] + (y * shape["linear"][i + 2] + shape["offset"][i]) for i in (0, 1))
     alpha, colour = np.full_like(x, opacity), np.append(shape["colour"][:3], F(1))
     first, width, height = shape["source"][:3].tolist()
@@ -184,19 +185,19 @@ def shade(device, batches, view, under, ceiling, is_opaque):
     styled = stylist.style(placed, which)
     bins = sort_into_bins(placed, which, styled, grid.filled(True))
     masks = resolve(bins.edges) if bins.edges else None
-    tables = read(device, stylist.stretches, F, 8), read(device, stylist.texels.buffer, np.float16, 4)
+    tables = styled.stretches, read(device, stylist.texels.buffer, np.float16, 4)
     frame = np.pad(np.minimum(under, F([ceiling] * 3 + [1])), ((0, 15), (0, 15), (0, 0)))
     for tile, first, end in zip(bins.tiles, bins.bounds, bins.bounds[1:], strict=False):
         top, left = (16 * int(side) for side in divmod(tile, grid.across))
         y, x = np.mgrid[top : top + 16, left : left + 16].astype(F) + F(0.5)
         stack = [frame[top : top + 16, left : left + 16]]
-        for index, mask in bins.entries[first:end]:
+        for index, mask, code, _ in bins.entries[first:end]:
             shape = styled.styles[index]
-            closes = shape["style"] & 255 == Shading.GROUP
-            stack += [np.zeros((16, 16, 4), F)] * (int(shape["style"] >> 16) + int(closes) + 1 - len(stack))
-            colour, alpha = source(shape, x, y, stack.pop() if closes else None, *tables)
+            closes = code & 255 == Shading.GROUP
+            stack += [np.zeros((16, 16, 4), F)] * (int(code >> 16) + int(closes) + 1 - len(stack))
+            colour, alpha = source(shape, code & 255, x, y, stack.pop() if closes else None, *tables)
             light = colour * (alpha if mask == NO_MASK else alpha * masks[mask])[..., None]
-            stack[-1] = np.minimum(blend(stack[-1], light, shape["style"] >> 8 & 255), F([ceiling] * 3 + [1]))
+            stack[-1] = np.minimum(blend(stack[-1], light, code >> 8 & 255), F([ceiling] * 3 + [1]))
             if is_opaque and len(stack) == 1:
                 stack[0][..., 3] = 1
         frame[top : top + 16, left : left + 16] = stack[0]

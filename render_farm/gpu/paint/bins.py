@@ -11,14 +11,14 @@ from render_farm.gpu.canvas import MAX_LOOP_TURNS
 from render_farm.gpu.paint.masks import Cut, cut
 from render_farm.gpu.paint.placed import Placed
 from render_farm.gpu.paint.styles import Needs, Styled
-from render_farm.gpu.paint.tiles import NO_MASK, SIDE_PX, run_starts, runs
+from render_farm.gpu.paint.tiles import NO_MASK, SIDE_PX, run_starts, runs, texels_of
 
 # A kernel for gradients, images or groups has four inner loops, and each takes a turn even for a shape that skips it.
 RICH_TURNS_PER_SHAPE = 5
 
 
 class Bins(NamedTuple):
-    """`entries` has rows of (shape, mask). Tile `tiles[i]` has those from `bounds[i]` to `bounds[i + 1]`."""
+    """`entries` has rows of (shape, mask, code, 0). Tile `tiles[i]` has those from `bounds[i]` to `bounds[i + 1]`."""
 
     entries: U32
     tiles: Array
@@ -56,7 +56,7 @@ def sort_into_bins(placed: Placed, which: Array, styled: Styled, region: Array) 
     span_needs = styled.needs[shapes] | (masks != NO_MASK) * np.uint16(Needs.MASK | Needs.OTHERS)
     needs = np.bitwise_or.reduceat(span_needs[spans_of], starts)
     _check_crowding(np.diff(bounds), needs, np.add.reduceat(styled.turns[shapes][spans_of], starts))
-    entries = np.column_stack([shapes, masks]).astype(np.uint32).take(spans_of, axis=0)
+    entries = texels_of(shapes, masks, styled.codes[shapes]).take(spans_of, axis=0)
     return Bins(entries, tiles[starts], bounds, needs, edges if edges is not None and len(edges.tiles) else None)
 
 

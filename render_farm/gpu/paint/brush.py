@@ -1,7 +1,7 @@
 """The one operation that painting is made of: ground, then shapes, onto a plate, the finished sheet, or both."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,12 +12,13 @@ from render_farm.errors import InputError
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import MAX_LOOP_TURNS, Band
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import Kernel
+from render_farm.gpu.kernel import Kernel, groups_for
 from render_farm.gpu.paint.bins import RICH_TURNS_PER_SHAPE, Bins, sort_into_bins
 from render_farm.gpu.paint.ground import PLATE_STEPS, Ground, Plate
 from render_farm.gpu.paint.masks import MaskMaker
 from render_farm.gpu.paint.placed import Placed
 from render_farm.gpu.paint.styles import SPECK, SPECK_REACH, STYLE, Needs, Stylist
+from render_farm.gpu.paint.table import TEXEL_BYTES, Part, Table, table_kernels
 from render_farm.gpu.paint.tiles import (
     FULL_COVERAGE,
     LANES,
@@ -25,11 +26,9 @@ from render_farm.gpu.paint.tiles import (
     SIDE_PX,
     Grid,
     TooMuchError,
-    counted,
     pack_places,
     tile_rows,
 )
-from render_farm.gpu.variants import Variants
 
 BLEND_CODES = {mode.upper(): code for code, mode in enumerate(BLENDS) if code}
 
@@ -56,16 +55,18 @@ _SHADERS = (
 )
 _CONSTANTS = {
     "Job": _JOB,
-    "Shape": STYLE,
+    "SHAPE_TEXELS": STYLE.itemsize // TEXEL_BYTES,
     "SIDE_PX": SIDE_PX,
     "LANES": LANES,
     "FULL_COVERAGE": FULL_COVERAGE,
     "NO_MASK": NO_MASK,
-    "SPECK": SPECK,
+    "SPECK_SHADING": SPECK,
     "PER_SPECK_REACH": 1 / SPECK_REACH,
-    **{shading.name: shading.value for shading in Shading},
+    **{f"{shading.name}_SHADING": shading.value for shading in Shading},
     **BLEND_CODES,
 }
+
+_NEED_FLAGS = {f"HAS_{need.name}": need.value for need in Needs}
 
 _GRAIN_ALPHA, _DITHER_ALPHA = 0.35, 0.25
 _NO_CEILING = 1e30
@@ -120,14 +121,13 @@ class Brush:
         self.device, self.grid = device, grid
         self._stylist, self._masks = Stylist(device), MaskMaker(device)
         self._job = Buffer(device, "paint settings", uniform=True)
-        self._rows, self._shapes = Buffer(device, "backgrounds"), Buffer(device, "shapes")
-        self._entries = Buffer(device, "lists of shapes")
-        self._tiles = [Buffer(device, "lists of tiles") for _ in range(_RICH + 1)]
+        self._written_job: tuple[float, ...] = ()
+        self._table = Table(device)
         self._no_input, self._no_output = Buffer(device, "nothing"), Buffer(device, "nothing")
         # Needs only grow, so that a scene settles on a few kernels.
         self._needs = [0] * (_RICH + 1)
         writer = "paint/write_pixels" if grid.width_px % 2 else "paint/write_pairs"
-        self._shade = Variants(device, writer, *_SHADERS, **_CONSTANTS)
+        self._shade = table_kernels(device, writer, *_SHADERS, **_CONSTANTS)
 
     def paint(self, stroke: Stroke) -> Array:
         """Gives a flag for each tile that has a shape."""
@@ -135,12 +135,11 @@ class Brush:
         if stroke.region.any():
             self._write_job(stroke.ground)
             for index, band in enumerate(self.bands):
-                self._write_rows(stroke.ground, band)
                 self._paint_rows(stroke, index, tile_rows(band), touched)
         if stroke.plate is not None:
             stroke.plate.rows, stroke.plate.is_opaque = stroke.ground.rows_without(), stroke.ground.is_opaque
             stroke.plate.live[stroke.region] = (touched | stroke.kept)[stroke.region]
-            stroke.plate.version += bool(stroke.region.any())
+            stroke.plate.note_painted(stroke.region)
         return touched
 
     def _write_job(self, ground: Ground) -> None:
@@ -159,71 +158,63 @@ class Brush:
             finish.dither * _DITHER_ALPHA * strength,
         )
         grain = (finish.seed & 0xFFFFFFFF, (finish.grain_step or 0) & 0xFFFFFFFF, finish.grain_step is not None)
-        self._job.write(np.array((*limits, clear_inputs, self.grid.across, *tiles, *grain), _JOB))
-
-    def _write_rows(self, ground: Ground, band: Band) -> None:
-        rows = slice(band.top_px, band.top_px + band.height_px)
-        table = np.zeros((1 + (1 << len(ground.inputs)), band.height_px, 4), np.float32)
-        for index, (_, weights) in enumerate(ground.inputs):
-            table[0, :, index] = weights[rows]
-        for live in range(len(table) - 1):
-            table[1 + live] = ground.rows_without(live)[rows]
-        self._rows.write(table)
+        if (job := (*limits, clear_inputs, self.grid.across, *tiles, *grain)) != self._written_job:
+            self._job.write(np.array(job, _JOB))
+            self._written_job = job
 
     def _paint_rows(self, stroke: Stroke, band_index: int, rows: slice, touched: Array) -> None:
+        """Paints some rows of tiles of a band, in halves if they hold too much, and flags in `touched` as it goes."""
         region = self.grid.filled(False)
         region[rows] = stroke.region[rows]
         if not region.any():
             return
         try:
-            bins = self._bin(stroke.placed, region)
+            self._paint_region(stroke, band_index, region, touched)
         except TooMuchError:
             middle = (rows.start + rows.stop) // 2
             if middle == rows.start:
                 raise InputError(f"too many shapes and edges lie within {SIDE_PX} rows of pixels: draw fewer") from None
             self._paint_rows(stroke, band_index, slice(rows.start, middle), touched)
             self._paint_rows(stroke, band_index, slice(middle, rows.stop), touched)
-            return
-        if bins is not None:
+
+    def _paint_region(self, stroke: Stroke, band_index: int, region: Array, touched: Array) -> None:
+        band, placed = self.bands[band_index], stroke.placed
+        lists: dict[int, Array] = {Part.ROWS: _row_colours(stroke.ground, band)}
+        bins = edges = None
+        if len(placed.records) and len(which := placed.within(region)):
+            styled = self._stylist.style(placed, which)
+            bins = sort_into_bins(placed, which, styled, region)
             touched.reshape(-1)[bins.tiles] = True
-        self._submit(stroke, band_index, bins, np.flatnonzero(region & stroke.bare & ~touched))
+            lists |= {Part.SHAPES: styled.styles, Part.STRETCHES: styled.stretches, Part.ENTRIES: bins.entries}
+            if edges := bins.edges:
+                lists |= {Part.PIECES: edges.pieces, Part.STRIPS: edges.strips}
+        classes = self._classes(stroke, bins, np.flatnonzero(region & stroke.bare & ~touched), band)
+        self._table.write(lists | {Part.TILES + kind: tiles for kind, tiles in classes})
 
-    def _bin(self, placed: Placed, region: Array) -> Bins | None:
-        which = placed.within(region) if len(placed.records) else ()
-        if not len(which):
-            return None
-        styled = self._stylist.style(placed, np.asarray(which))
-        bins = sort_into_bins(placed, np.asarray(which), styled, region)
-        self._shapes.write(styled.styles)
-        self._entries.write(bins.entries)
-        return bins
-
-    def _submit(self, stroke: Stroke, band_index: int, bins: Bins | None, bare: Array) -> None:
-        band, inputs = self.bands[band_index], stroke.ground.inputs
         encoder = self.device.wgpu.create_command_encoder()
-        if bins is not None and bins.edges is not None:
-            self._masks.encode(encoder, band.group, bins.edges)
-        plates = [plate.buffers[band_index] for plate, _ in inputs] + [self._no_input] * 2
+        if edges:
+            self._masks.clear(encoder, edges)
+        compute = self._table.begin_pass(encoder)
+        if edges:
+            self._masks.dispatch(compute, band.group, edges)
+        bound = self._bindings(stroke, band_index)
+        for kind, tiles in classes:
+            self._kernel(kind, stroke).dispatch(compute, band.group, groups_for(len(tiles) * LANES), **bound)
+        compute.end()
+        self.device.wgpu.queue.submit([encoder.finish()])
+
+    def _bindings(self, stroke: Stroke, band_index: int) -> dict[str, Any]:
+        plates = [plate.buffers[band_index] for plate, _ in stroke.ground.inputs] + [self._no_input] * 2
         buffers = {
             "job": self._job,
-            "entries": self._entries,
-            "shapes": self._shapes,
             "masks": self._masks.masks,
-            "rows": self._rows,
             "first_input": plates[0],
             "second_input": plates[1],
             "plate": stroke.plate.buffers[band_index] if stroke.plate else self._no_output,
             "sheet": stroke.sheet[band_index] if stroke.sheet else self._no_output,
-            "stretches": self._stylist.stretches,
             "texels": self._stylist.texels.buffer,
         }
-        bound = {name: buffer.wgpu for name, buffer in buffers.items()}
-        compute = encoder.begin_compute_pass()
-        for kind, tiles in self._classes(stroke, bins, bare, band):
-            self._tiles[kind].write(counted(tiles))
-            self._kernel(kind, stroke).dispatch(compute, band.group, len(tiles), tiles=self._tiles[kind].wgpu, **bound)
-        compute.end()
-        self.device.wgpu.queue.submit([encoder.finish()])
+        return {name: buffer.wgpu for name, buffer in buffers.items()}
 
     def _classes(self, stroke: Stroke, bins: Bins | None, bare: Array, band: Band) -> list[tuple[int, Array]]:
         """The tiles of each class that has any, as rows of `Tile` in shade.wgsl."""
@@ -252,13 +243,26 @@ class Brush:
     def _kernel(self, kind: int, stroke: Stroke) -> Kernel:
         needs, look, finishes = self._needs[kind], self.look, stroke.sheet is not None
         variant = {
+            "OWN_TILES": Part.TILES + kind,
             "INPUTS": len(stroke.ground.inputs) if kind != _ROWS else 0,
             "DEPTH": 1 << max(stroke.placed.depth - 1, 0).bit_length() if needs & Needs.GROUP else 0,
             "STORES": stroke.plate is not None and kind != _ROWS,
             "FINISHES": finishes,
             "IS_OPAQUE": stroke.ground.is_opaque,
             "IS_ENCODED": finishes and look.is_encoded,
-            "HAS_GRAIN": finishes and look.finish is not None,
+            "HAS_GRAIN": finishes and bool(look.finish and look.finish.grain),
+            "HAS_DITHER": finishes and bool(look.finish and look.finish.dither),
             "HAS_KNEE": finishes and look.has_knee,
         }
-        return self._shade(**variant, **{f"HAS_{need.name}": bool(needs & need) for need in Needs})
+        return self._shade(**variant, **{name: bool(needs & need) for name, need in _NEED_FLAGS.items()})
+
+
+def _row_colours(ground: Ground, band: Band) -> Array:
+    """ROWS, as `ground` in shade.wgsl reads them."""
+    rows = slice(band.top_px, band.top_px + band.height_px)
+    table = np.zeros((1 + (1 << len(ground.inputs)), band.height_px, 4), np.float32)
+    for index, (_, weights) in enumerate(ground.inputs):
+        table[0, :, index] = weights[rows]
+    for live in range(len(table) - 1):
+        table[1 + live] = ground.rows_without(live)[rows]
+    return table

@@ -1,19 +1,22 @@
 """Paints a noise field onto a plate."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
 
-from render_farm.arrays import F64
+from render_farm.arrays import F32, Array
 from render_farm.drawing.paint.painting import Field
 from render_farm.drawing.paint.sources import Ramp
+from render_farm.exact.colour import Rgb
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import Band
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import GROUP, Kernel, groups_for
+from render_farm.gpu.kernel import GROUP, groups_for
 from render_farm.gpu.paint.ground import PLATE_STEPS, Plate
 from render_farm.gpu.paint.styles import stretches_of
-from render_farm.gpu.paint.tiles import LANES, SIDE_PX, Grid, tile_rows
+from render_farm.gpu.paint.table import Part, Table, table_kernels
+from render_farm.gpu.paint.tiles import LANES, SIDE_PX, Grid, texels_of, tile_rows
 from render_farm.gpu.variants import Variants
 
 _FIELD = np.dtype(
@@ -39,38 +42,50 @@ _COLOUR_SHADERS = ("quad", "paint/ramp", "paint/plate", "paint/field_colour")
 _SAMPLES_PER_CELL = 8
 # About how much narrower a unit of warp can make the noise's features.
 _WARP_SQUEEZE = 6
+# With values closer together than this, few tiles are of one level, and there are many values to look through.
+_MIN_SURVEYED_STEP_PX = 4
+_MIXED = -1
 
 
 class FieldPainter:
-    """Keeps the last field that it painted."""
+    """Keeps the last field that it painted, and leaves alone the tiles that stay within one of its flat levels."""
 
     def __init__(self, device: Device, grid: Grid) -> None:
         self._device, self._grid = device, grid
         self._plate = Plate(device, grid)
         self._plate.live[:], self._plate.is_opaque = True, True
         self._settings = Buffer(device, "field settings", uniform=True)
-        self._values, self._palette = Buffer(device, "field values"), Buffer(device, "field colours")
+        self._values, self._table = Buffer(device, "field values"), Table(device)
         self._painted: tuple[Field, float] | None = None
+        self._levels = np.full((grid.down, grid.across), _MIXED)
         self._value = Variants(device, *_VALUE_SHADERS, Field=_FIELD, GROUP=GROUP)
-        self._colour = Variants(device, *_COLOUR_SHADERS, Field=_FIELD, SIDE_PX=SIDE_PX, LANES=LANES)
+        self._colour = table_kernels(device, *_COLOUR_SHADERS, Field=_FIELD, SIDE_PX=SIDE_PX, LANES=LANES)
 
     def plate_of(self, field: Field, ceiling: float, bands: Sequence[Band]) -> Plate:
-        if (field, ceiling) != self._painted:
-            self._painted = field, ceiling
-            self._plate.version += 1
-            palette = _palette(field)
-            self._palette.write(stretches_of(Ramp(np.arange(len(palette)), palette)))
-            for band, buffer in zip(bands, self._plate.buffers, strict=True):
-                self._paint(field, len(palette), ceiling, band, buffer)
+        if (field, ceiling) == self._painted:
+            return self._plate
+        before, self._painted = self._painted, (field, ceiling)
+        if before is None or (before[0].colours, before[0].levels, before[1]) != (field.colours, field.levels, ceiling):
+            self._levels[:] = _MIXED
+        step_px = 1 if field.cells else sample_step_px(field, min(self._grid[:2]))
+        stale = self._grid.filled(False)
+        for band, buffer in zip(bands, self._plate.buffers, strict=True):
+            rows = tile_rows(band)
+            levels = self._levels_in(field, step_px, self._evaluate(field, step_px, ceiling, band))
+            stale[rows] = (levels == _MIXED) | (levels != self._levels[rows])
+            self._levels[rows] = levels
+            self._paint(field, step_px, band, stale[rows], buffer)
+        self._plate.note_painted(stale)
         return self._plate
 
-    def _paint(self, field: Field, colours: int, ceiling: float, band: Band, plate: Buffer) -> None:
-        size_px = np.array(self._grid[:2])
-        step_px = 1 if field.cells else sample_step_px(field, min(self._grid[:2]))
+    def _evaluate(self, field: Field, step_px: int, ceiling: float, band: Band) -> tuple[int, int]:
+        """Works out a band's grid of values, and gives its rows and columns."""
+        size_px, rows = np.array(self._grid[:2]), tile_rows(band)
         cells = np.array(field.cells or size_px / step_px)
         pitch = size_px / cells * (field.scale / size_px.min())
         origin = field.offset + (pitch / 2 if field.cells else np.zeros(2))
-        across, down = field.cells or (self._grid.across * SIDE_PX // step_px + 1, band.height_px // step_px + 2)
+        per_tile = SIDE_PX // step_px
+        across, down = field.cells or (self._grid.across * per_tile + 1, (rows.stop - rows.start) * per_tile + 1)
         place = (
             origin,
             pitch,
@@ -80,29 +95,62 @@ class FieldPainter:
             0 if field.cells else band.top_px // step_px,
             self._grid.across,
         )
-        look = (field.seed & 0xFFFFFFFF, 2 * field.warp, colours - 1, PLATE_STEPS / ceiling)
+        last = len(_stretches(field.colours, field.levels))
+        look = (field.seed & 0xFFFFFFFF, 2 * field.warp, last, PLATE_STEPS / ceiling)
         self._settings.write(np.array((*place, *look), _FIELD))
         self._values.reserve(across * down * 4)
-        value, colour = self._kernels_for(field, step_px)
-        shared = {"field": self._settings.wgpu, "values": self._values.wgpu}
+        kernel = self._value(
+            OCTAVES=field.octaves,
+            PER_WEIGHT=1 / (2 - 2 / (1 << field.octaves)),
+            CONTRAST=_CONTRASTS[field.octaves - 1],
+            HAS_WARP=field.warp > 0,
+        )
         encoder = self._device.wgpu.create_command_encoder()
         compute = encoder.begin_compute_pass()
-        value.dispatch(compute, band.group, groups_for(across) * down, **shared)
-        rows = tile_rows(band)
-        tiles = (rows.stop - rows.start) * self._grid.across
-        colour.dispatch(compute, band.group, tiles, stretches=self._palette.wgpu, plate=plate.wgpu, **shared)
+        groups = groups_for(across) * down
+        kernel.dispatch(compute, band.group, groups, field=self._settings.wgpu, values=self._values.wgpu)
+        compute.end()
+        self._device.wgpu.queue.submit([encoder.finish()])
+        return down, across
+
+    def _levels_in(self, field: Field, step_px: int, shape: tuple[int, int]) -> Array:
+        """The level of each tile of the band, or `_MIXED`. A real GPU paints a field sooner than it would answer."""
+        if not self._device.is_software or field.levels < 2 or step_px < _MIN_SURVEYED_STEP_PX:
+            return np.array(_MIXED)
+        data = self._device.wgpu.queue.read_buffer(self._values.wgpu, 0, shape[0] * shape[1] * 4)
+        return _flat_levels(np.frombuffer(data, np.float32).reshape(shape), field.levels, step_px)
+
+    def _paint(self, field: Field, step_px: int, band: Band, stale: Array, plate: Buffer) -> None:
+        rows, columns = np.nonzero(stale)
+        self._table.write(
+            {Part.STRETCHES: _stretches(field.colours, field.levels), Part.TILES: texels_of(columns, rows)}
+        )
+        kernel = self._colour(HAS_LEVELS=field.levels >= 2, HAS_CELLS=field.cells is not None, STEP_PX=step_px)
+        buffers = {"field": self._settings.wgpu, "values": self._values.wgpu, "plate": plate.wgpu}
+        encoder = self._device.wgpu.create_command_encoder()
+        compute = self._table.begin_pass(encoder)
+        kernel.dispatch(compute, band.group, groups_for(len(rows) * LANES), **buffers)
         compute.end()
         self._device.wgpu.queue.submit([encoder.finish()])
 
-    def _kernels_for(self, field: Field, step_px: int) -> tuple[Kernel, Kernel]:
-        noise = {
-            "OCTAVES": field.octaves,
-            "PER_WEIGHT": 1 / (2 - 2 / (1 << field.octaves)),
-            "CONTRAST": _CONTRASTS[field.octaves - 1],
-            "HAS_WARP": field.warp > 0,
-        }
-        look = {"HAS_LEVELS": field.levels >= 2, "HAS_CELLS": field.cells is not None, "STEP_PX": step_px}
-        return self._value(**noise), self._colour(**look)
+
+def _flat_levels(values: F32, levels: int, step_px: int) -> Array:
+    """For each tile, the level that holds all of its values and the anti-aliased edge of no other; or `_MIXED`."""
+    per_tile = SIDE_PX // step_px
+
+    def over_tiles(pick: np.ufunc) -> Array:
+        picked = values
+        for _ in range(2):  # Down, then across. A tile shares its last values with the next.
+            picked = functools.reduce(
+                pick, (picked[at::per_tile][: len(picked) // per_tile] for at in range(per_tile + 1))
+            ).T
+        return picked * levels
+
+    low, high = over_tiles(np.minimum), over_tiles(np.maximum)
+    # At least half of `width` in field_colour.wgsl, and any rounding.
+    margin = (high - low) / step_px + 1e-3
+    first, last = np.floor([low - margin, high + margin]).clip(0, levels - 1).astype(np.intp)
+    return np.where(first == last, first, _MIXED)
 
 
 def sample_step_px(field: Field, short_side_px: int) -> int:
@@ -111,12 +159,13 @@ def sample_step_px(field: Field, short_side_px: int) -> int:
     return next((step for step in (8, 4, 2) if step * _SAMPLES_PER_CELL * finest_cells <= short_side_px), 1)
 
 
-def _palette(field: Field) -> F64:
-    """The colours that the field's values run through, evenly spaced."""
-    colours = np.array([(*colour, 1.0) for colour in field.colours])
-    if field.levels >= 2:
-        places = np.arange(field.levels) * (len(colours) - 1) / (field.levels - 1)
+@functools.lru_cache(16)
+def _stretches(stated: tuple[Rgb, ...], levels: int) -> F32:
+    """The ramp that a field's values run through, with a colour at each whole number."""
+    colours = np.array([(*colour, 1.0) for colour in stated])
+    if levels >= 2:
+        places = np.arange(levels) * (len(colours) - 1) / (levels - 1)
         before = places.astype(np.intp)
         after = np.minimum(before + 1, len(colours) - 1)
         colours = colours[before] + (colours[after] - colours[before]) * (places - before)[:, None]
-    return colours
+    return stretches_of(Ramp(np.arange(len(colours)), colours))

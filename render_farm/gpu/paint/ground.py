@@ -18,7 +18,7 @@ PLATE_STEPS = 65535
 class Plate:
     """A picture in the blend space. Only its `live` tiles are stored, as in plate.wgsl; the others show `rows`.
 
-    `version` rises whenever it is painted.
+    `version` rises whenever it is painted, and `tile_versions` has the one at which each tile last was.
     """
 
     def __init__(self, device: Device, grid: Grid) -> None:
@@ -30,6 +30,11 @@ class Plate:
         self.rows: F64 = np.zeros((grid.height_px, 4))
         self.is_opaque = False
         self.version = 0
+        self.tile_versions = np.zeros((grid.down, grid.across), np.int64)
+
+    def note_painted(self, tiles: Array) -> None:
+        self.version += 1
+        self.tile_versions[tiles] = self.version
 
 
 class Input(NamedTuple):

@@ -18,6 +18,7 @@ class Ledger:
         self._settings: Hashable = None
         self._rows = np.zeros((grid.height_px, 4), np.float32)
         self._inputs: Hashable = None
+        self._versions: list[int] = []
         self._live = grid.filled(False)
         self._placed: Placed | None = None
 
@@ -26,7 +27,7 @@ class Ledger:
         grid = self._grid
         settings = (settings, ground.is_opaque)
         rows, live = ground.rows_without().astype(np.float32), ground.live(grid) > 0
-        inputs = tuple((plate, plate.version, weights.tobytes()) for plate, weights in ground.inputs)
+        inputs = tuple((plate, weights.tobytes()) for plate, weights in ground.inputs)
         if self._placed is None or settings != self._settings:
             stale = grid.filled(True)
         else:
@@ -35,5 +36,9 @@ class Ledger:
             stale[np.flatnonzero(rows != self._rows) // (4 * SIDE_PX)] = True
             if inputs != self._inputs:
                 stale |= live | self._live
+            else:
+                for (plate, _), version in zip(ground.inputs, self._versions, strict=True):
+                    stale |= (plate.tile_versions > version) & (live | self._live)
+        self._versions = [plate.version for plate, _ in ground.inputs]
         self._settings, self._rows, self._inputs, self._live, self._placed = settings, rows, inputs, live, placed
         return stale

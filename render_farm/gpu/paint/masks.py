@@ -10,11 +10,11 @@ import numpy as np
 from render_farm.arrays import U32, Array
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import GROUP, groups_for
+from render_farm.gpu.kernel import groups_for
 from render_farm.gpu.paint.edges import edges_of
 from render_farm.gpu.paint.placed import Placed
-from render_farm.gpu.paint.tiles import FULL_COVERAGE, LANES, SIDE_PX, TooMuchError, counted, run_starts, runs
-from render_farm.gpu.variants import Variants
+from render_farm.gpu.paint.table import table_kernels
+from render_farm.gpu.paint.tiles import FULL_COVERAGE, LANES, SIDE_PX, TooMuchError, run_starts, runs, texels_of
 
 SUBPIXELS = 1024
 MAX_MASKS = 60_000
@@ -57,11 +57,11 @@ def cut(placed: Placed, which: Array, is_wanted_row: Array) -> Cut:
         raise TooMuchError
     masks = np.repeat(np.where(shows, np.cumsum(shows) - 1, -1)[mask_of_run], np.diff(starts, append=len(keys)))
     corner = (column << _SIDE_BITS) + (row << (_SIDE_BITS + 16))
-    pieces = np.column_stack([ends[0] + (ends[1] << 16) - corner, ends[2] + (ends[3] << 16) - corner, masks])
-    pieces = pieces.astype(np.uint32).compress((masks >= 0) & (ends[1] != ends[3]), axis=0)
+    pieces = texels_of(ends[0] + (ends[1] << 16) - corner, ends[2] + (ends[3] << 16) - corner, masks)
+    pieces = pieces.compress((masks >= 0) & (ends[1] != ends[3]), axis=0)
     firsts = run_starts(strip_keys[shows])
     strip_ends = np.append(firsts, np.count_nonzero(shows))[1:]
-    strips = np.column_stack([firsts, strip_ends, is_evenodd[shows][firsts]]).astype(np.uint32)
+    strips = texels_of(firsts, strip_ends, is_evenodd[shows][firsts])
     return Cut(pieces, strips, mask_owners[shows], (rows * grid.across + columns)[shows], solid[shows])
 
 
@@ -110,23 +110,21 @@ class MaskMaker:
     """Keeps the buffers that masks are made in."""
 
     def __init__(self, device: Device) -> None:
-        self._pieces, self._strips = Buffer(device, "pieces of edges"), Buffer(device, "strips of masks")
         self._cells, self.masks = Buffer(device, "coverage sums"), Buffer(device, "coverage masks")
-        sizes = {"SIDE_PX": SIDE_PX, "SUBPIXELS": SUBPIXELS, "MASK_CELLS": _MASK_CELLS, "GROUP": GROUP}
-        self._scatter = Variants(device, "entry", "paint/scatter", **sizes)
-        self._resolve = Variants(device, "entry", "paint/resolve", LANES=LANES, FULL_COVERAGE=FULL_COVERAGE, **sizes)
+        sizes = {"SIDE_PX": SIDE_PX, "SUBPIXELS": SUBPIXELS, "MASK_CELLS": _MASK_CELLS}
+        self._scatter = table_kernels(device, "paint/scatter", **sizes)
+        self._resolve = table_kernels(device, "paint/resolve", LANES=LANES, FULL_COVERAGE=FULL_COVERAGE, **sizes)
 
-    def encode(self, encoder: Any, band_group: Any, edges: Cut) -> None:
-        scatter, resolve = self._scatter(), self._resolve()
+    def clear(self, encoder: Any, edges: Cut) -> None:
+        """Makes room for the masks. It comes before the pass that `dispatch` is given."""
         cell_bytes = len(edges.tiles) * _MASK_CELLS * 4
         self._cells.reserve(cell_bytes)
         self.masks.reserve(len(edges.tiles) * SIDE_PX * SIDE_PX * 2)
-        self._pieces.write(counted(edges.pieces))
-        self._strips.write(counted(edges.strips))
+        encoder.clear_buffer(self._cells.wgpu, 0, cell_bytes)
+
+    def dispatch(self, compute: Any, band_group: Any, edges: Cut) -> None:
+        """The pass's table holds the pieces and the strips."""
         cells = self._cells.wgpu
-        encoder.clear_buffer(cells, 0, cell_bytes)
-        compute = encoder.begin_compute_pass()
-        scatter.dispatch(compute, band_group, groups_for(len(edges.pieces)), pieces=self._pieces.wgpu, cells=cells)
+        self._scatter().dispatch(compute, band_group, groups_for(len(edges.pieces)), cells=cells)
         groups = groups_for(len(edges.strips) * SIDE_PX)
-        resolve.dispatch(compute, band_group, groups, strips=self._strips.wgpu, cells=cells, masks=self.masks.wgpu)
-        compute.end()
+        self._resolve().dispatch(compute, band_group, groups, cells=cells, masks=self.masks.wgpu)

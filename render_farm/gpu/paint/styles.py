@@ -9,12 +9,11 @@ import numpy as np
 from render_farm.arrays import F32, F64, Array
 from render_farm.drawing.paint.shapes import BLENDS, Geometry, Shading, as_records, as_words, compose
 from render_farm.drawing.paint.sources import Image, Ramp
-from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.device import Device
 from render_farm.gpu.paint.placed import Placed
 from render_farm.gpu.paint.texels import TexelPool, copy_sizes
 
-# `linear` and `offset` take a pixel's centre to (u, v). `style` is shading, blend << 8 and depth << 16.
+# `linear` and `offset` take a pixel's centre to (u, v).
 STYLE = np.dtype(
     [
         ("colour", "f4", 4),
@@ -23,8 +22,7 @@ STYLE = np.dtype(
         ("more", "f4", 4),
         ("source", "u4", 4),
         ("offset", "f4", 2),
-        ("style", "u4"),
-        ("padding", "u4"),
+        ("padding", "u4", 2),
     ]
 )
 
@@ -53,30 +51,33 @@ class Needs(IntFlag):
     PRODUCTS = 64
     RAMP = 128
     RADIAL = 256
-    IMAGE = 512
-    GROUP = 1024
+    FOCUS = 512  # A radial gradient that does not start at its centre.
+    SPREAD = 1024  # A gradient that repeats or reflects.
+    IMAGE = 2048
+    GROUP = 4096
 
 
-_NEEDS_BY_SHADING = Needs.SHAPES | np.array(
+_NEEDS_BY_SHADING = Needs.SHAPES.value | np.array(
     [0, Needs.SOFT, Needs.FEATHER, Needs.RAMP, Needs.RAMP | Needs.RADIAL, Needs.IMAGE, Needs.GROUP, Needs.SPECK],
     np.uint16,
 )
 
 
 class Styled(NamedTuple):
-    """For each shape: its `STYLE`, its `Needs`, the turns of its inner loops, and whether it stays in an ellipse."""
+    """All but `stretches` have an item for each shape."""
 
     styles: Array
+    codes: Array  # The shading, the blend << 8 and the depth << 16.
     needs: Array
-    turns: Array
-    is_round: Array
+    turns: Array  # Of the shader's inner loops.
+    is_round: Array  # Whether it stays within the ellipse that its bounds hold.
+    stretches: F32  # Of all the ramps.
 
 
 class Stylist:
-    """Keeps ramps and images on the device."""
+    """Keeps images on the device."""
 
     def __init__(self, device: Device) -> None:
-        self.stretches = Buffer(device, "colour ramps")
         self.texels = TexelPool(device)
 
     def style(self, placed: Placed, which: Array) -> Styled:
@@ -84,7 +85,8 @@ class Stylist:
         shadings = records["shading"].astype(np.uint32)
         styles = np.zeros(len(which), STYLE)
         styles["colour"][:, :3], styles["colour"][:, 3] = records["colour"], np.minimum(records["opacity"], 1)
-        is_round = np.zeros(len(which), bool)
+        is_round, needs = np.zeros(len(which), bool), np.zeros(len(which), np.uint16)
+        stretches = np.zeros((0, 3, 4), np.float32)
         turns = np.where(shadings == Shading.IMAGE, _IMAGE_TURNS, shadings == Shading.GROUP)
         present = np.bincount(shadings, minlength=len(Shading)) > 0
         if present[Shading.SOFT : Shading.GROUP].any():
@@ -99,27 +101,21 @@ class Stylist:
             if present[Shading.LINEAR] or present[Shading.RADIAL]:
                 ramps = np.flatnonzero((shadings == Shading.LINEAR) | (shadings == Shading.RADIAL))
                 styles["detail"][ramps, :2] = records["detail"][ramps].clip(0, _MAX_ECCENTRICITY)
-                styles["source"][ramps, :2] = self._hold_ramps(placed, records["source"][ramps])
+                stretches, styles["source"][ramps, :2] = _list_ramps(placed, records["source"][ramps])
+                spreads, eccentricities = styles["detail"][ramps, :2].T
+                needs[ramps] = (spreads > 0) * Needs.SPREAD | (eccentricities != 0) * Needs.FOCUS
                 turns[ramps] = styles["source"][ramps, 1]
             if present[Shading.IMAGE]:
                 self._style_images(styles, maps, np.flatnonzero(shadings == Shading.IMAGE), placed, records["source"])
             styles["linear"] = maps[:, :4].clip(-_MAX_COEFFICIENT, _MAX_COEFFICIENT)
             styles["offset"] = maps[:, 4:].clip(-_MAX_COEFFICIENT * 1e4, _MAX_COEFFICIENT * 1e4)
         blends = records["blend"].astype(np.uint32)
-        styles["style"] = shadings | (blends << 8) | (records["depth"] << 16)
-        needs = _NEEDS_BY_SHADING[shadings]
+        needs |= _NEEDS_BY_SHADING[shadings]
         needs[blends >= BLENDS.index("screen")] |= np.uint16(Needs.PRODUCTS)
         adds_light = (blends == BLENDS.index("lighter")) & (records["colour"] >= 0).all(axis=1)
         needs[(shadings != Shading.SOFT) | ~adds_light] |= np.uint16(Needs.OTHERS)
-        return Styled(styles, needs, turns, is_round)
-
-    def _hold_ramps(self, placed: Placed, keys: Array) -> Array:
-        """Gives the first stretch and the number of them, for each key."""
-        distinct, picks = np.unique(keys, return_inverse=True)
-        tables = [stretches_of(cast(Ramp, placed.sources[key])) for key in distinct.tolist()]
-        self.stretches.write(np.concatenate(tables))
-        counts = np.array([len(table) for table in tables])
-        return np.asarray(np.column_stack([np.cumsum(counts) - counts, counts])[picks])
+        codes = shadings | (blends << 8) | (records["depth"] << 16)
+        return Styled(styles, codes, needs, turns, is_round, stretches)
 
     def _style_images(self, styles: Array, maps: F64, which: Array, placed: Placed, keys: Array) -> None:
         """Takes a pixel to the corner of its footprint, in the copy of the image that makes that 1 to 2 texels."""
@@ -136,6 +132,14 @@ class Stylist:
         maps[which, 4:] -= footprint / 2
         styles["source"][which, :3] = np.column_stack([firsts, sizes])
         styles["detail"][which, :3] = np.column_stack([footprint, 1 / (footprint[:, 0] * footprint[:, 1])])
+
+
+def _list_ramps(placed: Placed, keys: Array) -> tuple[F32, Array]:
+    """The stretches of the ramps in use; and for each key, its first stretch and how many it has."""
+    distinct, picks = np.unique(keys, return_inverse=True)
+    tables = [stretches_of(cast(Ramp, placed.sources[key])) for key in distinct.tolist()]
+    counts = np.array([len(table) for table in tables])
+    return np.concatenate(tables), np.column_stack([np.cumsum(counts) - counts, counts])[picks]
 
 
 def _inverse(maps: F64) -> F64:
@@ -174,9 +178,11 @@ def _style_feathers(styles: Array, maps: F64, which: Array, details: Array) -> N
 
 @functools.lru_cache(1024)
 def stretches_of(ramp: Ramp) -> F32:
-    """Rows of `Stretch` in ramp.wgsl. The first sets the first colour, and is always wholly passed."""
-    table = np.zeros((len(ramp.positions), 8), np.float32)
-    table[:, :4] = np.diff(ramp.rgba, axis=0, prepend=0)
-    table[:1, 4:6] = -1e20, 1.0
-    table[1:, 4], table[1:, 5] = ramp.positions[:-1], 1 / np.maximum(np.diff(ramp.positions), 1 / _STEP)
+    """As ramp.wgsl reads them. A lone stop makes one stretch with no change."""
+    stops = np.arange(max(len(ramp.positions), 2)).clip(0, len(ramp.positions) - 1)
+    positions, changes = ramp.positions[stops], np.diff(ramp.rgba[stops], axis=0, prepend=0).astype(np.float32)
+    table = np.zeros((len(stops) - 1, 3, 4), np.float32)
+    # Summed in float32 and in order, as the shader sums them, so that it may start at any stretch.
+    table[:, 0], table[:, 1] = np.cumsum(changes[:-1], axis=0), changes[1:]
+    table[:, 2, 0], table[:, 2, 1] = positions[:-1], 1 / np.maximum(np.diff(positions), 1 / _STEP)
     return table

@@ -57,6 +57,14 @@ def counted(items: Array) -> U32:
     return words
 
 
+def texels_of(*columns: Array | int) -> U32:
+    """A list for the table: up to four words for each item. The first column is an array."""
+    texels = np.zeros((np.size(columns[0]), 4), np.uint32)
+    for index, column in enumerate(columns):
+        texels[:, index] = column
+    return texels
+
+
 def runs(starts: Array | int, counts: Array) -> Any:
     """The ranges of `counts[i]` numbers from `starts[i]`, one after another."""
     ends = np.cumsum(counts)

@@ -1,4 +1,4 @@
-// Colours every tile of a band from a field's grid of values: its cells' centres if HAS_CELLS, else a point every
+// Colours the listed TILES of a band from a field's grid of values: its cells' centres if HAS_CELLS, else a point every
 // STEP_PX pixels from the band's corner. The ramp has a colour at each whole number up to `field.last`. Writes `plate`.
 
 @group(1) @binding(0) var<uniform> field: Field;
@@ -8,7 +8,16 @@
 const STEPS = vec4u(0u, 1u, 2u, 3u);
 
 fn gather(at: vec4u) -> vec4f { return vec4f(values[at.x], values[at.y], values[at.z], values[at.w]); }
-fn colours_at(left: vec4f, right: vec4f) -> Pair { return ramp_colours(left, right, 0u, u32(field.last) + 1u); }
+
+// Eight neighbours seldom span more than one stretch of the ramp, so only those that they lie on are visited.
+fn colours_at(left: vec4f, right: vec4f) -> Pair {
+    let last = i32(field.last) - 1;
+    let lows = min(vec4i(left), vec4i(right));
+    let highs = max(vec4i(left), vec4i(right));
+    let low = clamp(min(min(lows.x, lows.y), min(lows.z, lows.w)), 0, last);
+    let high = clamp(max(max(highs.x, highs.y), max(highs.z, highs.w)), 0, last);
+    return ramp_colours(left, right, first_of(STRETCHES) + u32(low) * STRETCH_TEXELS, u32(high - low) + 1u);
+}
 
 fn cell_values(x: vec4f, y: f32) -> vec4f {
     let last = vec2f(field.grid - 1u);
@@ -67,14 +76,12 @@ fn places(start: vec2u, steps: vec4u) -> vec4f {
     return add4(sub4(floor(top), ONE), unit_clamp4(mul4(sub4(top, floor(top)), reciprocal4(width))));
 }
 
-@compute @workgroup_size(LANES)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let tile = flat_group(group, groups);
-    let start = lane_start(vec2u(tile % field.tiles_across, tile / field.tiles_across), lane);
+fn run(invocation: u32) {
+    let index = invocation / LANES;
+    let lane = invocation % LANES;
+    if index >= count_of(TILES) { return; }
+    let tile = words_at(first_of(TILES) + index).xy;
+    let start = lane_start(tile, lane);
     if !in_band(start) { return; }
     var colours: Pair;
     if HAS_CELLS {
@@ -82,7 +89,8 @@ fn main(
     } else {
         colours = colours_at(places(start, STEPS), places(start, STEPS + 4u));
     }
-    plate[plate_index(tile, 0u, lane)] = pack_halves(colours.left.r, colours.right.r, field.plate_steps);
-    plate[plate_index(tile, 1u, lane)] = pack_halves(colours.left.g, colours.right.g, field.plate_steps);
-    plate[plate_index(tile, 2u, lane)] = pack_halves(colours.left.b, colours.right.b, field.plate_steps);
+    let at = ((tile.y * field.tiles_across + tile.x) * LANES + lane) * 3u;
+    plate[at] = pack_halves(colours.left.r, colours.right.r, field.plate_steps);
+    plate[at + 1u] = pack_halves(colours.left.g, colours.right.g, field.plate_steps);
+    plate[at + 2u] = pack_halves(colours.left.b, colours.right.b, field.plate_steps);
 }

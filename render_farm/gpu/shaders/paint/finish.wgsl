@@ -47,12 +47,10 @@ fn finish(painted: Quad, x: vec4f, y: f32) -> Quad {
     var q = painted;
     if IS_ENCODED {
         if !IS_OPAQUE { q = tinted(q, reciprocal4(max(q.a, vec4f(1e-9)))); }
-        if HAS_GRAIN {
-            let column = vec4u(scale4(x, job.texels_per_px));
-            let row = vec4u(u32(mul(y, job.texels_per_px)));
-            q = overlaid(q, signed_texel(grain_byte(column, row), job.grain));
-            q = overlaid(q, signed_texel(dither_byte(column, row), job.dither));
-        }
+        let column = vec4u(vec4i(scale4(x, job.texels_per_px)));
+        let row = vec4u(u32(mul(y, job.texels_per_px)));
+        if HAS_GRAIN { q = overlaid(q, signed_texel(grain_byte(column, row), job.grain)); }
+        if HAS_DITHER { q = overlaid(q, signed_texel(dither_byte(column, row), job.dither)); }
         q = Quad(decode(q.r), decode(q.g), decode(q.b), q.a);
         if !IS_OPAQUE { q = tinted(q, q.a); }
     }

@@ -40,6 +40,7 @@ fn feather_share(x: vec4f, half_pixel: f32, plateau: f32, half_slope: f32) -> ve
 // The largest circle about (eccentricity * t, 0), of radius t, that passes through (u, v). Negative if there is none.
 fn radial_place(u: vec4f, v: vec4f, eccentricity: f32) -> vec4f {
     let square = add4(mul4(u, u), mul4(v, v));
+    if !HAS_FOCUS { return mul4(square, reciprocal4(max(root4(square), vec4f(1e-12)))); }
     let ahead = scale4(u, eccentricity);
     let slack = sub(1.0, mul(eccentricity, eccentricity));
     let discriminant = add4(mul4(ahead, ahead), scale4(square, slack));
@@ -52,6 +53,7 @@ fn radial_place(u: vec4f, v: vec4f, eccentricity: f32) -> vec4f {
 
 // `spread` is 0 to pad, 1 to repeat and 2 to reflect.
 fn spread_place(place: vec4f, spread: f32) -> vec4f {
+    if !HAS_SPREAD { return place; }
     let bounced = abs(sub4(place, scale4(floor(scale4(add4(place, ONE), 0.5)), 2.0)));
     return select(select(place, sub4(place, floor(place)), spread == 1.0), bounced, spread == 2.0);
 }

@@ -1,21 +1,26 @@
 // Colour ramps, for eight pixels at once. Twin: tests/paint/twin.py.
+//
+// A ramp is a run of stretches in the table, from one stop to the next. Each has three texels: the colour at its
+// start; the change in colour along it; and where it starts, with its steepness.
 
-// One stretch of a ramp: the colour changes by `change` while (place - start) * steepness goes from 0 to 1.
-struct Stretch { change: vec4f, start: f32, steepness: f32 }
+const STRETCH_TEXELS = 3u;
 
-@group(1) @binding(12) var<storage, read> stretches: array<Stretch>;
-
-fn passed(stretch: Stretch, place: vec4f) -> Quad {
-    let share = unit_clamp4(scale4(sub4(place, vec4f(stretch.start)), stretch.steepness));
-    return weighted(flat_quad(stretch.change), share);
+fn passed(change: vec4f, span: vec4f, place: vec4f) -> Quad {
+    return weighted(flat_quad(change), unit_clamp4(scale4(sub4(place, vec4f(span.x)), span.y)));
 }
 
-// Not premultiplied.
-fn ramp_colours(left: vec4f, right: vec4f, first: u32, count: u32) -> Pair {
-    var colours = Pair(CLEAR, CLEAR);
-    for (var i = first; i < first + count; i++) {
-        let stretch = stretches[i];
-        colours = Pair(summed(colours.left, passed(stretch, left)), summed(colours.right, passed(stretch, right)));
+// The colours, not premultiplied, of places that lie on `count` stretches from `texel`, or beyond the ramp's ends.
+fn ramp_colours(left: vec4f, right: vec4f, texel: u32, count: u32) -> Pair {
+    let start = flat_quad(floats_at(texel));
+    var colours = Pair(start, start);
+    var i = 0u;
+    loop {
+        let change = floats_at(texel + i * STRETCH_TEXELS + 1u);
+        let span = floats_at(texel + i * STRETCH_TEXELS + 2u);
+        colours.left = summed(colours.left, passed(change, span, left));
+        colours.right = summed(colours.right, passed(change, span, right));
+        i++;
+        if i >= count { break; }
     }
     return colours;
 }

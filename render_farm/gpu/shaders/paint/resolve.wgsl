@@ -1,12 +1,11 @@
-// Sums the cells along each row of pixels of one shape, and applies its fill rule. Reads `cells`, writes `masks`.
+// Sums the cells along each row of pixels of one shape, and applies its fill rule. Reads STRIPS and `cells`,
+// writes `masks`.
 
 // The masks of one shape in one row of tiles, left to right.
 struct Strip { first: u32, end: u32, is_evenodd: u32 }
-struct Strips { count: u32, items: array<Strip> }
 
-@group(1) @binding(0) var<storage, read> strips: Strips;
-@group(1) @binding(1) var<storage, read> cells: array<vec4i>;
-@group(1) @binding(2) var<storage, read_write> masks: array<vec4u>;
+@group(1) @binding(0) var<storage, read> cells: array<vec4i>;
+@group(1) @binding(1) var<storage, read_write> masks: array<vec4u>;
 
 const WHOLE = i32(2u * SUBPIXELS * SUBPIXELS);
 
@@ -23,12 +22,14 @@ fn coverage(area: vec4i, is_evenodd: bool) -> vec4u {
 
 fn run(invocation: u32) {
     let index = invocation / SIDE_PX;
-    if index >= strips.count { return; }
-    let strip = strips.items[index];
+    if index >= count_of(STRIPS) { return; }
+    let words = words_at(first_of(STRIPS) + index);
+    let strip = Strip(words.x, words.y, words.z);
     let is_evenodd = strip.is_evenodd != 0u;
     let row = invocation % SIDE_PX;
     var area = 0;
-    for (var mask = strip.first; mask < strip.end; mask++) {
+    var mask = strip.first;
+    loop {
         let first = mask * (MASK_CELLS / 4u);
         let a = running_sum(area, cells[first + row * 4u]);
         let b = running_sum(a.w, cells[first + row * 4u + 1u]);
@@ -37,5 +38,7 @@ fn run(invocation: u32) {
         area = d.w + cells[first + SIDE_PX * 4u + row / 4u][row % 4u];
         masks[mask * LANES + row * 2u] = coverage(a, is_evenodd) | (coverage(b, is_evenodd) << vec4u(16u));
         masks[mask * LANES + row * 2u + 1u] = coverage(c, is_evenodd) | (coverage(d, is_evenodd) << vec4u(16u));
+        mask++;
+        if mask >= strip.end { break; }
     }
 }

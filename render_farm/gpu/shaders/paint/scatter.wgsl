@@ -1,11 +1,10 @@
 // Adds the signed area that each piece of an edge cuts from each pixel to that pixel's cell, as a difference from the
-// cell to its left. Reads `pieces`, adds to `cells`. Sums of integers do not depend on order.
+// cell to its left. Reads PIECES, adds to `cells`. Sums of integers do not depend on order.
 
+// No piece is level, so each takes at least one step.
 struct Piece { start: u32, end: u32, mask: u32 }
-struct Pieces { count: u32, items: array<Piece> }
 
-@group(1) @binding(0) var<storage, read> pieces: Pieces;
-@group(1) @binding(1) var<storage, read_write> cells: array<atomic<i32>>;
+@group(1) @binding(0) var<storage, read_write> cells: array<atomic<i32>>;
 
 const STEP = i32(SUBPIXELS);
 
@@ -20,8 +19,9 @@ fn cell(mask: u32, column: i32, row: i32) -> u32 {
 fn along(distance: i32, slope: f32) -> i32 { return i32(floor(add(mul(f32(distance), slope), 0.5))); }
 
 fn run(index: u32) {
-    if index >= pieces.count { return; }
-    let piece = pieces.items[index];
+    if index >= count_of(PIECES) { return; }
+    let words = words_at(first_of(PIECES) + index);
+    let piece = Piece(words.x, words.y, words.z);
     let rises = point(piece.end).y < point(piece.start).y;
     let top = point(select(piece.start, piece.end, rises));
     let bottom = point(select(piece.end, piece.start, rises));
@@ -35,7 +35,7 @@ fn run(index: u32) {
     let y_per_x = mul(size.y, reciprocal(max(size.x, 1.0)));
 
     var at = start;
-    while at.y < end.y {
+    loop {
         let pixel = min(at >> vec2u(countTrailingZeros(SUBPIXELS)), vec2i(last));
         let limit = min((pixel + 1) * STEP, end);
         var next = limit;
@@ -51,5 +51,6 @@ fn run(index: u32) {
         atomicAdd(&cells[cell(piece.mask, column, pixel.y)], height * (2 * STEP - to_left));
         atomicAdd(&cells[cell(piece.mask, column + 1, pixel.y)], height * to_left);
         at = next;
+        if at.y >= end.y { break; }
     }
 }

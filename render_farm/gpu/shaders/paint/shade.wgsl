@@ -1,20 +1,17 @@
-// Paints tiles: the ground, then each tile's shapes in order. Writes a plate (STORES), the finished sheet (FINISHES) or
-// both. An invocation has eight pixels of a row. A software adapter runs both sides of every branch, so the HAS_
-// constants leave out what a class of tiles does not need; none of them changes a result. Twin: tests/paint/twin.py.
+// Paints the list of tiles OWN_TILES: the ground, then each tile's shapes in order. Writes a plate (STORES), the finished
+// sheet (FINISHES) or both. An invocation has eight pixels of a row. The HAS_ constants leave out what a class of tiles
+// does not need; none of them changes a result. Twin: tests/paint/twin.py.
 
 // `place` is the column and row. `live` has a bit for each input plate that holds the tile, then one for storing.
 struct Tile { place: u32, first: u32, end: u32, live: u32 }
-struct Tiles { count: u32, items: array<Tile> }
-struct Entry { shape: u32, mask: u32 }
+// As `STYLE` in styles.py, with the `style` and `mask` of its entry in a tile's list.
+struct Shape {
+    colour: vec4f, linear: vec4f, detail: vec4f, more: vec4f, source: vec4u, offset: vec2f, style: u32, mask: u32,
+}
 struct Point { u: vec4f, v: vec4f }
 
 @group(1) @binding(0) var<uniform> job: Job;
-@group(1) @binding(1) var<storage, read> tiles: Tiles;
-@group(1) @binding(2) var<storage, read> entries: array<Entry>;
-@group(1) @binding(3) var<storage, read> shapes: array<Shape>;
 @group(1) @binding(4) var<storage, read> masks: array<vec4u>;
-// For each row of the band: the inputs' weights, then what to add to them for each set of live inputs.
-@group(1) @binding(5) var<storage, read> rows: array<vec4f>;
 @group(1) @binding(6) var<storage, read> first_input: array<vec4u>;
 @group(1) @binding(7) var<storage, read> second_input: array<vec4u>;
 @group(1) @binding(8) var<storage, read_write> plate: array<vec4u>;
@@ -39,38 +36,52 @@ fn with_input(sum: Pair, input: Pair, share: f32) -> Pair {
     return Pair(summed(sum.left, weighted(input.left, weight)), summed(sum.right, weighted(input.right, weight)));
 }
 
-fn ground(live: u32, at: u32, y: u32) -> Pair {
-    let row = flat_quad(rows[(1u + (live & 3u)) * band.height_px + y]);
+// ROWS has, for each row of the band, the inputs' weights; then what to add to them, for each set of live inputs.
+fn ground(live: u32, slot: u32, y: u32) -> Pair {
+    let row = flat_quad(floats_at(first_of(ROWS) + (1u + (live & 3u)) * band.height_px + y));
+    let weights = floats_at(first_of(ROWS) + y);
+    let channels = vec2u(3u) + ((vec2u(job.clear_inputs) >> vec2u(0u, 1u)) & vec2u(1u));
     var sum = Pair(row, row);
     if INPUTS > 0u && (live & 1u) != 0u {
+        let at = slot * channels.x;
         var alpha = SOLID_ALPHA;
-        if !IS_OPAQUE && (job.clear_inputs & 1u) != 0u { alpha = first_input[at + 3u * LANES]; }
-        let input = from_plate(first_input[at], first_input[at + LANES], first_input[at + 2u * LANES], alpha);
-        sum = with_input(sum, input, rows[y].x);
+        if !IS_OPAQUE && channels.x == 4u { alpha = first_input[at + 3u]; }
+        sum = with_input(sum, from_plate(first_input[at], first_input[at + 1u], first_input[at + 2u], alpha), weights.x);
     }
     if INPUTS > 1u && (live & 2u) != 0u {
+        let at = slot * channels.y;
         var alpha = SOLID_ALPHA;
-        if !IS_OPAQUE && (job.clear_inputs & 2u) != 0u { alpha = second_input[at + 3u * LANES]; }
-        let input = from_plate(second_input[at], second_input[at + LANES], second_input[at + 2u * LANES], alpha);
-        sum = with_input(sum, input, rows[y].y);
+        if !IS_OPAQUE && channels.y == 4u { alpha = second_input[at + 3u]; }
+        let input = from_plate(second_input[at], second_input[at + 1u], second_input[at + 2u], alpha);
+        sum = with_input(sum, input, weights.y);
     }
     return sum;
 }
 
 // Gives what was stored, so that a frame finished now equals one finished later from the plate.
-fn store(painted: Pair, at: u32) -> Pair {
+fn store(painted: Pair, slot: u32) -> Pair {
+    let at = slot * select(4u, 3u, IS_OPAQUE);
     let r = pack_halves(painted.left.r, painted.right.r, job.plate_steps);
     let g = pack_halves(painted.left.g, painted.right.g, job.plate_steps);
     let b = pack_halves(painted.left.b, painted.right.b, job.plate_steps);
     var a = SOLID_ALPHA;
     plate[at] = r;
-    plate[at + LANES] = g;
-    plate[at + 2u * LANES] = b;
+    plate[at + 1u] = g;
+    plate[at + 2u] = b;
     if !IS_OPAQUE {
         a = pack_halves(painted.left.a, painted.right.a, ALPHA_STEPS);
-        plate[at + 3u * LANES] = a;
+        plate[at + 3u] = a;
     }
     return from_plate(r, g, b, a);
+}
+
+// The compiler drops the loads that a kernel has no use for.
+fn shape_of(entry: vec4u, first_shape: u32) -> Shape {
+    let at = first_shape + entry.x * SHAPE_TEXELS;
+    return Shape(
+        floats_at(at), floats_at(at + 1u), floats_at(at + 2u), floats_at(at + 3u), words_at(at + 4u),
+        floats_at(at + 5u).xy, entry.z, entry.y,
+    );
 }
 
 fn paint_point(shape: Shape, x: vec4f, y: f32) -> Point {
@@ -80,15 +91,17 @@ fn paint_point(shape: Shape, x: vec4f, y: f32) -> Point {
     return Point(u, v);
 }
 
-fn gradient(shape: Shape, left: Point, right: Point) -> Pair {
-    let is_radial = HAS_RADIAL && (shape.style & 0xffu) == RADIAL;
+fn gradient(shape: Shape, left: Point, right: Point, first_stretch: u32) -> Pair {
+    let is_radial = HAS_RADIAL && (shape.style & 0xffu) == RADIAL_SHADING;
     let on_left = select(left.u, radial_place(left.u, left.v, shape.detail.y), is_radial);
     let on_right = select(right.u, radial_place(right.u, right.v, shape.detail.y), is_radial);
     let spread = shape.detail.x;
-    let ramp = shape.source;
-    var pair = ramp_colours(spread_place(on_left, spread), spread_place(on_right, spread), ramp.x, ramp.y);
-    pair.left.a = select(pair.left.a, ZERO, vec4(is_radial) & (on_left < ZERO));
-    pair.right.a = select(pair.right.a, ZERO, vec4(is_radial) & (on_right < ZERO));
+    let ramp = first_stretch + shape.source.x * STRETCH_TEXELS;
+    var pair = ramp_colours(spread_place(on_left, spread), spread_place(on_right, spread), ramp, shape.source.y);
+    if HAS_FOCUS {
+        pair.left.a = select(pair.left.a, ZERO, vec4(is_radial) & (on_left < ZERO));
+        pair.right.a = select(pair.right.a, ZERO, vec4(is_radial) & (on_right < ZERO));
+    }
     return Pair(tinted(pair.left, pair.left.a), tinted(pair.right, pair.right.a));
 }
 
@@ -99,21 +112,21 @@ fn source(shape: Shape, point: Point, coverage: vec4f, fill: Quad) -> Quad {
     let v = point.v;
     let opacity = shape.colour.a;
     var alpha = vec4f(opacity);
-    if HAS_SOFT { alpha = select(alpha, soft_alpha(u, v, opacity), !HAS_OTHERS || shading == SOFT); }
+    if HAS_SOFT { alpha = select(alpha, soft_alpha(u, v, opacity), !HAS_OTHERS || shading == SOFT_SHADING); }
     if HAS_SPECK {
         let share = mul4(speck_share(u, shape.detail.x), speck_share(v, shape.detail.y));
         let sampled = scale4(soft_alpha(u, v, opacity), shape.detail.z);
         let mixed = add4(sampled, scale4(max(share, ZERO), mul(opacity, shape.detail.w)));
-        alpha = select(alpha, mixed, shading == SPECK);
+        alpha = select(alpha, mixed, shading == SPECK_SHADING);
     }
     if HAS_FEATHER {
         let across = feather_share(u, shape.detail.x, shape.more.x, shape.more.z);
         let down = feather_share(v, shape.detail.y, shape.more.y, shape.more.w);
         let mean = min(scale4(mul4(across, down), shape.detail.z), ONE);
-        alpha = select(alpha, scale4(mean, opacity), shading == FEATHER);
+        alpha = select(alpha, scale4(mean, opacity), shading == FEATHER_SHADING);
     }
     var colour = fill;
-    if HAS_IMAGE && shading == IMAGE {
+    if HAS_IMAGE && shading == IMAGE_SHADING {
         colour = image_sum(u, v, shape.detail.xy, shape.source.x, shape.source.yz);
         alpha = vec4f(mul(opacity, shape.detail.z));
     }
@@ -121,30 +134,36 @@ fn source(shape: Shape, point: Point, coverage: vec4f, fill: Quad) -> Quad {
     return weighted(colour, alpha);
 }
 
-fn held(q: Quad, is_opaque: bool) -> Quad {
-    let ceiling = vec4f(job.ceiling);
-    return Quad(min(q.r, ceiling), min(q.g, ceiling), min(q.b, ceiling), select(min(q.a, ONE), ONE, is_opaque));
+// `min` for a limit above 0. Floats then compare as their bits do, which spares a test for NaN.
+fn at_most(x: vec4f, limit: f32) -> vec4f { return bitcast<vec4f>(min(bitcast<vec4i>(x), vec4i(bitcast<i32>(limit)))); }
+
+fn held(q: Quad, ceiling: f32, is_opaque: bool) -> Quad {
+    return Quad(at_most(q.r, ceiling), at_most(q.g, ceiling), at_most(q.b, ceiling), select(min(q.a, ONE), ONE, is_opaque));
 }
 
-fn settled(pair: Pair, is_outermost: bool) -> Pair {
-    return Pair(held(pair.left, IS_OPAQUE && is_outermost), held(pair.right, IS_OPAQUE && is_outermost));
+fn settled(pair: Pair, ceiling: f32, is_outermost: bool) -> Pair {
+    return Pair(held(pair.left, ceiling, IS_OPAQUE && is_outermost), held(pair.right, ceiling, IS_OPAQUE && is_outermost));
 }
 
 fn paint(tile: Tile, lane: u32, under: Pair, left_x: vec4f, right_x: vec4f, y: f32) -> Pair {
+    let ceiling = job.ceiling;
+    let first_entry = first_of(ENTRIES);
+    let first_shape = first_of(SHAPES);
+    let first_stretch = first_of(STRETCHES);
     var now = under;
     var beneath: array<Pair, max(DEPTH, 1u)>;
     var depth = 0u;
-    for (var i = tile.first; i < tile.end; i++) {
-        let entry = entries[i];
-        let shape = shapes[entry.shape];
+    var i = tile.first;
+    loop {
+        let shape = shape_of(words_at(first_entry + i), first_shape);
         let shading = shape.style & 0xffu;
         let left_at = paint_point(shape, left_x, y);
         let right_at = paint_point(shape, right_x, y);
         let colour = flat_quad(vec4f(shape.colour.rgb, 1.0));
         var fill = Pair(colour, colour);
-        if HAS_RAMP && (shading == LINEAR || shading == RADIAL) { fill = gradient(shape, left_at, right_at); }
+        if HAS_RAMP && (shading == LINEAR_SHADING || shading == RADIAL_SHADING) { fill = gradient(shape, left_at, right_at, first_stretch); }
         if DEPTH > 0u {
-            let closes = shading == GROUP;
+            let closes = shading == GROUP_SHADING;
             for (; depth < (shape.style >> 16u) + u32(closes); depth++) {
                 beneath[depth] = now;
                 now = Pair(CLEAR, CLEAR);
@@ -157,8 +176,8 @@ fn paint(tile: Tile, lane: u32, under: Pair, left_x: vec4f, right_x: vec4f, y: f
         }
         var left = ONE;
         var right = ONE;
-        if HAS_MASK && entry.mask != NO_MASK {
-            let words = masks[entry.mask * LANES + lane];
+        if HAS_MASK && shape.mask != NO_MASK {
+            let words = masks[shape.mask * LANES + lane];
             left = scale4(low_halves(words), 1.0 / f32(FULL_COVERAGE));
             right = scale4(high_halves(words), 1.0 / f32(FULL_COVERAGE));
         }
@@ -166,13 +185,16 @@ fn paint(tile: Tile, lane: u32, under: Pair, left_x: vec4f, right_x: vec4f, y: f
         let is_outermost = DEPTH == 0u || depth == 0u;
         let light = Pair(source(shape, left_at, left, fill.left), source(shape, right_at, right, fill.right));
         if HAS_OTHERS {
-            now = settled(Pair(blend(now.left, light.left, mode), blend(now.right, light.right, mode)), is_outermost);
+            now = Pair(blend(now.left, light.left, mode), blend(now.right, light.right, mode));
+            now = settled(now, ceiling, is_outermost);
         } else {
             now = Pair(summed(now.left, light.left), summed(now.right, light.right));
         }
+        i++;
+        if i >= tile.end { break; }
     }
     // Light that only adds comes to the same whether it is held to the ceiling at each step or at the end.
-    if !HAS_OTHERS { now = settled(now, true); }
+    if !HAS_OTHERS { now = settled(now, ceiling, true); }
     return now;
 }
 
@@ -182,29 +204,30 @@ fn write_quad(light: Quad, start: vec2u) {
     write_pair(vec4u(words[0].z, words[1].z, words[0].w, words[1].w), start + vec2u(2u, 0u));
 }
 
-@compute @workgroup_size(LANES)
-fn main(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
-    let index = flat_group(group, groups);
-    if index >= tiles.count { return; }
-    let tile = tiles.items[index];
+// Invocations past the list's end or the band's edge run too, and write nothing.
+fn run(invocation: u32) {
+    let index = invocation / LANES;
+    let lane = invocation % LANES;
+    let words = words_at(first_of(OWN_TILES) + min(index, count_of(OWN_TILES) - 1u));
+    let tile = Tile(words.x, words.y, words.z, words.w);
     let place = vec2u(tile.place & 0xffffu, tile.place >> 16u);
     let start = lane_start(place, lane);
-    if !in_band(start) { return; }
-    let at = plate_index(place.y * job.tiles_across + place.x, 0u, lane);
+    let shows = (index < count_of(OWN_TILES)) & (start.x < band.width_px) & (start.y < band.height_px);
+    let slot = (place.y * job.tiles_across + place.x) * LANES + lane;
     let left_x = add4(vec4f(f32(start.x)), vec4f(0.5, 1.5, 2.5, 3.5));
     let right_x = add4(left_x, vec4f(4.0));
     let y = add(f32(start.y + band.top_px), 0.5);
 
-    var now = settled(ground(tile.live, at, start.y), true);
+    var now = settled(ground(tile.live, slot, min(start.y, band.height_px - 1u)), job.ceiling, true);
     if HAS_SHAPES { now = paint(tile, lane, now, left_x, right_x, y); }
-    if STORES && (tile.live & 4u) != 0u { now = store(now, at); }
+    if STORES && shows && (tile.live & 4u) != 0u { now = store(now, slot); }
     if FINISHES {
-        now = settled(now, true);
-        write_quad(finish(now.left, left_x, y), start);
-        write_quad(finish(now.right, right_x, y), start + vec2u(4u, 0u));
+        now = settled(now, job.ceiling, true);
+        let left = finish(now.left, left_x, y);
+        let right = finish(now.right, right_x, y);
+        if shows {
+            write_quad(left, start);
+            write_quad(right, start + vec2u(4u, 0u));
+        }
     }
 }
