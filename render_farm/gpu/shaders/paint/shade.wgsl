@@ -18,6 +18,9 @@ struct Point { u: vec4f, v: vec4f }
 
 const ALPHA_STEPS = 65535.0;
 const SOLID_ALPHA = vec4u(0xffffffffu);
+// Simple shapes get an inner loop of their own, which skips the code for gradients. Images have loops enough: see
+// RICH_TURNS_PER_SHAPE in bins.py.
+const HAS_RUNS = HAS_RAMP && !HAS_IMAGE;
 
 fn from_steps(q: Quad) -> Quad {
     let step = job.plate_step;
@@ -145,6 +148,26 @@ fn settled(pair: Pair, ceiling: f32, is_outermost: bool) -> Pair {
     return Pair(held(pair.left, ceiling, IS_OPAQUE && is_outermost), held(pair.right, ceiling, IS_OPAQUE && is_outermost));
 }
 
+fn coverage_of(shape: Shape, lane: u32) -> array<vec4f, 2> {
+    var words = vec4u(FULL_COVERAGE * 0x10001u);
+    if HAS_MASK && shape.mask != NO_MASK { words = masks[shape.mask * LANES + lane]; }
+    let step = 1.0 / f32(FULL_COVERAGE);
+    return array(scale4(low_halves(words), step), scale4(high_halves(words), step));
+}
+
+// Whether an entry is of a flat colour, laid plainly or added, within the group that is open.
+fn is_simple(entry: vec4u, depth: u32) -> bool { return (entry.z & ~(LIGHTER << 8u)) == (FLAT_SHADING | depth << 16u); }
+
+fn with_simple(under: Pair, shape: Shape, lane: u32) -> Pair {
+    let covered = coverage_of(shape, lane);
+    let colour = flat_quad(vec4f(shape.colour.rgb, 1.0));
+    let mode = (shape.style >> 8u) & LIGHTER;
+    return Pair(
+        blend(under.left, weighted(colour, scale4(covered[0], shape.colour.a)), mode),
+        blend(under.right, weighted(colour, scale4(covered[1], shape.colour.a)), mode),
+    );
+}
+
 fn paint(tile: Tile, lane: u32, under: Pair, left_x: vec4f, right_x: vec4f, y: f32) -> Pair {
     let ceiling = job.ceiling;
     let first_entry = first_of(ENTRIES);
@@ -154,8 +177,9 @@ fn paint(tile: Tile, lane: u32, under: Pair, left_x: vec4f, right_x: vec4f, y: f
     var beneath: array<Pair, max(DEPTH, 1u)>;
     var depth = 0u;
     var i = tile.first;
+    var entry = words_at(first_entry + i);
     loop {
-        let shape = shape_of(words_at(first_entry + i), first_shape);
+        let shape = shape_of(entry, first_shape);
         let shading = shape.style & 0xffu;
         let left_at = paint_point(shape, left_x, y);
         let right_at = paint_point(shape, right_x, y);
@@ -174,16 +198,10 @@ fn paint(tile: Tile, lane: u32, under: Pair, left_x: vec4f, right_x: vec4f, y: f
                 now = beneath[depth];
             }
         }
-        var left = ONE;
-        var right = ONE;
-        if HAS_MASK && shape.mask != NO_MASK {
-            let words = masks[shape.mask * LANES + lane];
-            left = scale4(low_halves(words), 1.0 / f32(FULL_COVERAGE));
-            right = scale4(high_halves(words), 1.0 / f32(FULL_COVERAGE));
-        }
+        let covered = coverage_of(shape, lane);
         let mode = (shape.style >> 8u) & 0xffu;
         let is_outermost = DEPTH == 0u || depth == 0u;
-        let light = Pair(source(shape, left_at, left, fill.left), source(shape, right_at, right, fill.right));
+        let light = Pair(source(shape, left_at, covered[0], fill.left), source(shape, right_at, covered[1], fill.right));
         if HAS_OTHERS {
             now = Pair(blend(now.left, light.left, mode), blend(now.right, light.right, mode));
             now = settled(now, ceiling, is_outermost);
@@ -191,6 +209,15 @@ fn paint(tile: Tile, lane: u32, under: Pair, left_x: vec4f, right_x: vec4f, y: f
             now = Pair(summed(now.left, light.left), summed(now.right, light.right));
         }
         i++;
+        entry = words_at(first_entry + i);
+        if HAS_RUNS && i < tile.end && is_simple(entry, depth) {
+            loop {
+                now = settled(with_simple(now, shape_of(entry, first_shape), lane), ceiling, is_outermost);
+                i++;
+                entry = words_at(first_entry + i);
+                if i >= tile.end || !is_simple(entry, depth) { break; }
+            }
+        }
         if i >= tile.end { break; }
     }
     // Light that only adds comes to the same whether it is held to the ceiling at each step or at the end.
