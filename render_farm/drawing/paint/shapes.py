@@ -71,12 +71,12 @@ def as_records(words: Array) -> Array:
 
 
 def compose(first: Array | Affine, then: Array | Affine) -> F64:
-    """`Affine.then` for maps that run along the last axis."""
-    inner, outer = np.asarray(first, np.float64), np.asarray(then, np.float64)
-    columns, across, down = inner.reshape(*inner.shape[:-1], 3, 2), outer[..., None, 0:2], outer[..., None, 2:4]
-    both: F64 = columns[..., :1] * across + columns[..., 1:] * down
-    both[..., 2, :] += outer[..., 4:]
-    return both.reshape(*both.shape[:-2], 6)
+    """`Affine.then` for maps of shape (n, 6). Either may be one map for all."""
+    # With the maps along the last axis, since NumPy is slow on short rows.
+    inner, outer = (np.asarray(maps, np.float64).reshape(-1, 6).T.copy().reshape(3, 2, -1) for maps in (first, then))
+    both: F64 = inner[:, :1] * outer[0] + inner[:, 1:] * outer[1]
+    both[2] += outer[2]
+    return both.reshape(6, -1).T
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,12 +28,12 @@ class Outline:
 
     def __init__(self, points: Array, counts: Sequence[int] | Array) -> None:
         """`points` has shape (n, 2) and holds ring after ring; `counts` says how many each ring has."""
-        starts = np.asarray(points, np.float64).reshape(-1, 2).T
+        starts = np.ascontiguousarray(np.reshape(points, (-1, 2)).T, np.float64)
         sizes = np.asarray(counts, np.intp)
         sizes = sizes[sizes > 0]
         following = np.arange(1, starts.shape[1] + 1)
         following[np.cumsum(sizes) - 1] -= sizes
-        self.edges: F64 = np.concatenate([starts, starts[:, following]])
+        self.edges: F64 = np.concatenate([starts, starts.take(following, axis=1)])
         self.box = (*starts.min(axis=1), *starts.max(axis=1)) if starts.size else (0.0, 0.0, 0.0, 0.0)
         self.key = _key(b"outline", self.edges)
 

@@ -42,9 +42,8 @@ def cut(placed: Placed, which: Array, is_wanted_row: Array) -> Cut:
     column, row = np.minimum(ends[:2], ends[2:]) >> _SIDE_BITS
     stride = grid.across + 1
     keys = (owners * grid.down + row) * stride + column
-    starts = run_starts(keys)
-    mask_keys, mask_of_run = np.unique(keys[starts], return_inverse=True)
-    winding = np.bincount(mask_of_run, np.add.reduceat(ends[3] - ends[1], starts), len(mask_keys))
+    mask_keys, mask_of = _ranked(keys)
+    winding = np.bincount(mask_of, ends[3] - ends[1], len(mask_keys))
     # Every row of a closed ring sums to 0, so one running sum serves all rows and owners.
     winding = np.cumsum(winding).astype(np.int64) >> _SIDE_BITS
     strip_keys, columns = np.divmod(mask_keys, stride)
@@ -55,7 +54,7 @@ def cut(placed: Placed, which: Array, is_wanted_row: Array) -> Cut:
     shows = (columns < grid.across) & is_wanted_row[rows]
     if np.count_nonzero(shows) > MAX_MASKS:
         raise TooMuchError
-    masks = np.repeat(np.where(shows, np.cumsum(shows) - 1, -1)[mask_of_run], np.diff(starts, append=len(keys)))
+    masks = np.where(shows, np.cumsum(shows) - 1, -1)[mask_of]
     corner = (column << _SIDE_BITS) + (row << (_SIDE_BITS + 16))
     pieces = texels_of(ends[0] + (ends[1] << 16) - corner, ends[2] + (ends[3] << 16) - corner, masks)
     pieces = pieces.compress((masks >= 0) & (ends[1] != ends[3]), axis=0)
@@ -63,6 +62,17 @@ def cut(placed: Placed, which: Array, is_wanted_row: Array) -> Cut:
     strip_ends = np.append(firsts, np.count_nonzero(shows))[1:]
     strips = texels_of(firsts, strip_ends, is_evenodd[shows][firsts])
     return Cut(pieces, strips, mask_owners[shows], (rows * grid.across + columns)[shows], solid[shows])
+
+
+def _ranked(keys: Array) -> tuple[Array, Array]:
+    """`np.unique` with its inverse. Plain numbers sort much faster than indices, so each key carries its index."""
+    bits = len(keys).bit_length()
+    tagged = np.sort(keys << bits | np.arange(len(keys)))
+    ordered, ranks = tagged >> bits, np.empty(len(keys), np.intp)
+    is_first = np.ones(len(keys), bool)
+    is_first[1:] = ordered[1:] != ordered[:-1]
+    ranks[tagged & ((1 << bits) - 1)] = np.cumsum(is_first) - 1
+    return ordered[is_first], ranks
 
 
 def _pieces(placed: Placed, which: Array, is_wanted_row: Array) -> tuple[Array, Array]:
@@ -75,9 +85,9 @@ def _pieces(placed: Placed, which: Array, is_wanted_row: Array) -> tuple[Array, 
     x0, y0, x1, y1 = ends >> _SIDE_BITS
     is_whole = (x0 == x1) & (y0 == y1) & (x0 >= 0) & (x0 < across) & (y0 >= first_row) & (y0 <= last_row)
     long = np.flatnonzero(~is_whole)
-    by_row, parents = _split(
-        ends[:, long], 1, np.minimum(y0, y1)[long].clip(first_row), np.maximum(y0, y1)[long].clip(None, last_row)
-    )
+    y0, y1 = y0[long], y1[long]
+    top, bottom = np.maximum(np.minimum(y0, y1), first_row), np.minimum(np.maximum(y0, y1), last_row)
+    by_row, parents = _split(ends.take(long, axis=1), 1, top, bottom)
     long = long[parents]
     columns = (by_row[::2] >> _SIDE_BITS).clip(-1, across)
     by_tile, parents = _split(by_row, 0, columns.min(axis=0), columns.max(axis=0), unbounded_at=(-1, across))

@@ -7,7 +7,7 @@ import numpy as np
 
 from render_farm.arrays import Array
 from render_farm.drawing.outlines.affine import IDENTITY, Affine
-from render_farm.drawing.paint.shapes import Geometry, Shading, Shapes, as_words, compose, joined
+from render_farm.drawing.paint.shapes import Geometry, Shading, Shapes, compose, joined
 from render_farm.errors import InputError
 from render_farm.gpu.paint.tiles import SIDE_PX, Grid, runs
 
@@ -17,6 +17,11 @@ MAX_GROUP_DEPTH = 64
 # Beyond these a shape is taken for a mistake, like one that is not finite: float32 could not hold its paint.
 _MAX_EXTENT_PX = 1e12
 _MIN_AREA_SCALE = 1e-18
+
+
+def _as_bytes(records: Array) -> Array:
+    """One string for each record, which NumPy compares faster than records or rows of words."""
+    return records.view(f"S{records.itemsize}")
 
 
 class Placed:
@@ -58,9 +63,11 @@ class Placed:
 
     def within(self, tiles: Array) -> Array:
         """The records that may touch any of the flagged tiles."""
+        left, top, right, bottom = self.reach
+        if tiles.all():
+            return np.flatnonzero((right > left) & (bottom > top))
         sums = np.zeros((self.grid.down + 1, self.grid.across + 1), np.int32)
         np.cumsum(np.cumsum(tiles, axis=0, dtype=np.int32), axis=1, out=sums[1:, 1:])
-        left, top, right, bottom = self.reach
         return np.flatnonzero(sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left])
 
     def changes_from(self, before: "Placed") -> Array:
@@ -68,7 +75,7 @@ class Placed:
         shared = min(len(self._counts), len(before._counts))
         counts = np.minimum(self._counts[:shared], before._counts[:shared])
         mine, theirs = (runs((np.cumsum(p._counts) - p._counts)[:shared], counts) for p in (self, before))
-        is_same = (as_words(self.records)[mine] == as_words(before.records)[theirs]).all(axis=1)
+        is_same = _as_bytes(self.records).take(mine) == _as_bytes(before.records).take(theirs)
         changed = [np.delete(self.reach, mine[is_same], axis=1), np.delete(before.reach, theirs[is_same], axis=1)]
         left, top, right, bottom = np.concatenate(changed, axis=1)
         stride = self.grid.across + 1
@@ -88,7 +95,7 @@ class Placed:
         bounds = np.concatenate([middle - extent, middle + extent])
         shows = (np.abs(across[0] * down[1] - across[1] * down[0]) > _MIN_AREA_SCALE) & (half > 0).all(axis=0)
         shows &= (np.abs(bounds) < _MAX_EXTENT_PX).all(axis=0) & (records["opacity"] > 0)
-        shows &= np.isfinite(records["mapping"].sum(axis=1) + records["colour"].sum(axis=1) + records["hole"])
+        shows &= np.isfinite(np.vstack([records["mapping"].T, records["colour"].T, records["hole"]]).sum(axis=0))
         return bounds, shows
 
     def _shrink_groups(self, shows: Array) -> None:

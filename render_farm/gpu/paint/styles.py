@@ -81,7 +81,7 @@ class Stylist:
         self.texels = TexelPool(device)
 
     def style(self, placed: Placed, which: Array) -> Styled:
-        records = as_records(as_words(placed.records)[which])
+        records = as_records(as_words(placed.records).take(which, axis=0))
         shadings = records["shading"].astype(np.uint32)
         styles = np.zeros(len(which), STYLE)
         styles["colour"][:, :3], styles["colour"][:, 3] = records["colour"], np.minimum(records["opacity"], 1)
@@ -112,7 +112,8 @@ class Stylist:
         blends = records["blend"].astype(np.uint32)
         needs |= _NEEDS_BY_SHADING[shadings]
         needs[blends >= BLENDS.index("screen")] |= np.uint16(Needs.PRODUCTS)
-        adds_light = (blends == BLENDS.index("lighter")) & (records["colour"] >= 0).all(axis=1)
+        red, green, blue = records["colour"].T
+        adds_light = (blends == BLENDS.index("lighter")) & (np.minimum(np.minimum(red, green), blue) >= 0)
         needs[(shadings != Shading.SOFT) | ~adds_light] |= np.uint16(Needs.OTHERS)
         codes = shadings | (blends << 8) | (records["depth"] << 16)
         return Styled(styles, codes, needs, turns, is_round, stretches)
@@ -144,7 +145,7 @@ def _list_ramps(placed: Placed, keys: Array) -> tuple[F32, Array]:
 
 def _inverse(maps: F64) -> F64:
     a, b, c, d, e, f = maps.T
-    return np.asarray(np.column_stack([d, -b, -c, a, c * f - d * e, b * e - a * f]) / (a * d - b * c)[:, None])
+    return np.asarray(np.array([d, -b, -c, a, c * f - d * e, b * e - a * f]) / (a * d - b * c)).T
 
 
 def _footprint(maps: F64) -> F64:

@@ -67,11 +67,11 @@ def texels_of(*columns: Array | int) -> U32:
 
 def runs(starts: Array | int, counts: Array) -> Any:
     """The ranges of `counts[i]` numbers from `starts[i]`, one after another."""
-    ends = np.cumsum(counts)
+    ends = counts.cumsum()
     total = int(ends[-1]) if len(ends) else 0
     if total > MAX_ITEMS:
         raise TooMuchError
-    return np.arange(total) + np.repeat(starts - ends + counts, counts)
+    return np.arange(total) + (starts - ends + counts).repeat(counts)
 
 
 def run_starts(keys: Array) -> Array:
