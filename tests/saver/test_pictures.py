@@ -210,3 +210,12 @@ def test_during_a_fade_a_blend_does_not_reach_the_bed(blend):
     fade = sequence(segment("out", scene(layer(opacity=0)), {"type": "fade", "dur": 1000}), segment("in", dot))
     picture = srgb_bytes(fade | {"bed": scene(layer(opacity=0), background=solid("#0000ff"))}, 2.5)
     assert picture[45, 80] == pytest.approx([127.5, 0, 127.5], abs=0.2)
+
+
+def test_a_stroked_drawing_that_spans_the_screen_takes_any_radius():
+    def spanning(radius):
+        stroke = {"color": "#f00", "width": 0.1}
+        sprite = {"kind": "polygon", "radius": [radius] * 2, "color": "#fff", "path": "M-1 -1L1 0L0 1Z"}
+        return srgb_bytes(scene(layer(sprite | {"span": "screen", "stroke": stroke}, position=CENTRE)))
+
+    assert spanning(1e-320)[45, 80] == pytest.approx([255] * 3, abs=0.5)

@@ -22,6 +22,8 @@ from render_farm.systems.saver.stamps import Easel, Poses, Stamp, copies, encode
 
 # From this cost up, a browser paints a drawing into a bitmap, so that it fades and blends as a whole.
 _WHOLE_DRAWING_COST = 128
+# Keeps finite the stretch of a drawing that spans the viewport.
+_SMALLEST_RADIUS_PX = 1e-9
 
 
 def polygon(sprite: sprites.Polygon, poses: Poses, easel: Easel) -> Stamp:
@@ -41,7 +43,7 @@ def _plain_outline(points: tuple[tuple[float, float], ...], sides: int) -> Outli
 
 
 def _drawings(sprite: sprites.Polygon, poses: Poses, easel: Easel) -> Stamp:
-    radius = poses.size / 2
+    radius = np.maximum(poses.size / 2, _SMALLEST_RADIUS_PX)
     scale_x = np.where(sprite.span in ("width", "screen"), easel.viewport.width / 2, radius)
     scale_y = np.where(sprite.span in ("height", "screen"), easel.viewport.height / 2, radius)
     origin = Affine.translation(-sprite.origin[0], -sprite.origin[1])
