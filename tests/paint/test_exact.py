@@ -11,7 +11,7 @@ from render_farm.drawing.paint import builders as make
 from render_farm.drawing.paint.painting import Coat, Field, Finish, Ghosted, Painting
 from render_farm.drawing.paint.shapes import BLENDS
 from render_farm.exact.colour import linear_to_srgb, srgb_to_linear
-from render_farm.gpu.paint import brush
+from render_farm.gpu.paint import classes
 from render_farm.gpu.paint.ground import backdrop_rows
 from render_farm.picture import Size
 from tests.oracle import to_half
@@ -35,7 +35,7 @@ def test_every_shape_on_a_clear_sheet(each_device):
 
 
 def test_the_kernel_for_soft_light_alone_at_an_even_width(each_device, monkeypatch):
-    monkeypatch.setattr(brush, "_MIN_SOFT_ENTRIES", 1)
+    monkeypatch.setattr(classes, "_MIN_SOFT_ENTRIES", 1)
     rng = np.random.default_rng(1)
     glow = make.discs(rng.uniform(0, 70, (20, 2)), 30, rng.random((20, 3)), 0.7, soft=True).styled(blend="lighter")
     painting = Painting(Coat(DUSK, [glow]))

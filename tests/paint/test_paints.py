@@ -17,7 +17,7 @@ from render_farm.exact.colour import srgb_to_linear
 from render_farm.gpu.buffers import MAX_BINDING_BYTES
 from render_farm.gpu.paint.texels import copy_sizes
 from tests.paint import twin
-from tests.paint.support import BLACK, DUSK, RAMP, SIZE, WHITE, draw, encoded, light, same_bits
+from tests.paint.support import BLACK, DUSK, RAMP, SIZE, STAR, WHITE, draw, encoded, light, same_bits
 
 HERE = make.place([(0, 0)])
 FRAME = Outline.of([np.array([(0, 0), (75, 0), (75, 70), (0, 70)])])
@@ -201,6 +201,12 @@ def test_a_tile_just_under_the_limit_is_painted_to_its_last_shape(each_device, c
 def test_too_many_shapes_on_one_tile_are_refused(device):
     with pytest.raises(InputError, match="overlap one 16x16 tile"):
         light(device, make.discs(np.full((60_001, 2), 8), 4, WHITE, soft=True))
+
+
+def test_the_last_shape_shows_on_a_tile_with_as_many_gradients_as_are_allowed(device):
+    ramp = LinearGradient(Ramp([0, 1], [(1, 0, 0, 1), (0, 0, 1, 1)]), (-1, 0), (1, 0))
+    crowd = make.fills(make.place(np.full((9_999, 2), 8), 0, 3, 3), STAR, paint=ramp)
+    assert (light(device, crowd, wash(WHITE), size=(16, 16)) == 1).all()
 
 
 def test_groups_nested_too_deeply_are_refused(device):

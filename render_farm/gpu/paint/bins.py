@@ -13,7 +13,8 @@ from render_farm.gpu.paint.placed import Placed
 from render_farm.gpu.paint.styles import Needs, Styled
 from render_farm.gpu.paint.tiles import NO_MASK, SIDE_PX, run_starts, runs, texels_of
 
-# A kernel for gradients, images or groups has four inner loops, and each takes a turn even for a shape that skips it.
+# A kernel for gradients, images or groups has up to four loops within its loop over shapes, and a software adapter
+# gives each a turn even for a shape that skips it.
 RICH_TURNS_PER_SHAPE = 5
 
 
@@ -28,7 +29,10 @@ class Bins(NamedTuple):
 
 
 def sort_into_bins(placed: Placed, which: Array, styled: Styled, region: Array) -> Bins:
-    """Bins the records `which` in the tiles that `region` flags. Shapes are numbered by their place in `which`."""
+    """Bins the records `which` in the tiles that `region` flags. Shapes are numbered by their place in `which`.
+
+    Each shape is first listed as spans: runs of tiles along a row. A tile on its edge is a span with a mask.
+    """
     is_hard = placed.records["geometry"][which] != Geometry.UNBOUNDED
     spans = [_open_spans(placed, which, np.flatnonzero(~is_hard), styled.is_round)]
     edges = cut(placed, which[is_hard], np.asarray(region.any(axis=1))) if is_hard.any() else None

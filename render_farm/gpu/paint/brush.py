@@ -10,10 +10,11 @@ from render_farm.drawing.paint.painting import Finish
 from render_farm.drawing.paint.shapes import BLENDS, Shading
 from render_farm.errors import InputError
 from render_farm.gpu.buffers import Buffer
-from render_farm.gpu.canvas import MAX_LOOP_TURNS, Band
+from render_farm.gpu.canvas import Band
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import Kernel, groups_for
-from render_farm.gpu.paint.bins import RICH_TURNS_PER_SHAPE, Bins, sort_into_bins
+from render_farm.gpu.paint.bins import Bins, sort_into_bins
+from render_farm.gpu.paint.classes import Classifier, TileClass
 from render_farm.gpu.paint.ground import PLATE_STEPS, Ground, Plate
 from render_farm.gpu.paint.masks import MaskMaker
 from render_farm.gpu.paint.placed import Placed
@@ -26,7 +27,7 @@ from render_farm.gpu.paint.tiles import (
     SIDE_PX,
     Grid,
     TooMuchError,
-    pack_places,
+    texels_of,
     tile_rows,
 )
 
@@ -70,12 +71,7 @@ _NEED_FLAGS = {f"HAS_{need.name}": need.value for need in Needs}
 
 _GRAIN_ALPHA, _DITHER_ALPHA = 0.35, 0.25
 _NO_CEILING = 1e30
-_STORED = 4
-
-# Classes of tile, each with a kernel of its own.
-_ROWS, _PLATES, _SOFT, _PLAIN, _RICH = range(5)
-# Fewer soft discs than this in tiles of their own do not repay compiling a kernel for them.
-_MIN_SOFT_ENTRIES = 4000
+_STORED = 4  # The bit of a tile's `live` that has it written to the plate.
 
 
 class Look(NamedTuple):
@@ -124,8 +120,7 @@ class Brush:
         self._written_job: tuple[float, ...] = ()
         self._table = Table(device)
         self._no_input, self._no_output = Buffer(device, "nothing"), Buffer(device, "nothing")
-        # Needs only grow, so that a scene settles on a few kernels.
-        self._needs = [0] * (_RICH + 1)
+        self._classifier = Classifier()
         writer = "paint/write_pixels" if grid.width_px % 2 else "paint/write_pairs"
         self._shade = table_kernels(device, writer, *_SHADERS, **_CONSTANTS)
 
@@ -152,13 +147,13 @@ class Brush:
         )
         # A pixel that spans several texels would show their mean, which is as much weaker as the pixel is wider.
         strength = min(look.px_per_unit, 1.0)
-        tiles = (
+        texture = (
             1 / max(look.px_per_unit, 1e-3),
             finish.grain * _GRAIN_ALPHA * strength,
             finish.dither * _DITHER_ALPHA * strength,
         )
         grain = (finish.seed & 0xFFFFFFFF, (finish.grain_step or 0) & 0xFFFFFFFF, finish.grain_step is not None)
-        if (job := (*limits, clear_inputs, self.grid.across, *tiles, *grain)) != self._written_job:
+        if (job := (*limits, clear_inputs, self.grid.across, *texture, *grain)) != self._written_job:
             self._job.write(np.array(job, _JOB))
             self._written_job = job
 
@@ -188,8 +183,9 @@ class Brush:
             lists |= {Part.SHAPES: styled.styles, Part.STRETCHES: styled.stretches, Part.ENTRIES: bins.entries}
             if edges := bins.edges:
                 lists |= {Part.PIECES: edges.pieces, Part.STRIPS: edges.strips}
-        classes = self._classes(stroke, bins, np.flatnonzero(region & stroke.bare & ~touched), band)
-        self._table.write(lists | {Part.TILES + kind: tiles for kind, tiles in classes})
+        bare = np.flatnonzero(region & stroke.bare & ~touched)
+        classes = self._classifier.split(self._listed_tiles(stroke, bare, bins, band), bins)
+        self._table.write(lists | {Part.TILES + kind: tiles for kind, tiles in classes.items()})
 
         encoder = self.device.wgpu.create_command_encoder()
         if edges:
@@ -198,7 +194,7 @@ class Brush:
         if edges:
             self._masks.dispatch(compute, band.group, edges)
         bound = self._bindings(stroke, band_index)
-        for kind, tiles in classes:
+        for kind, tiles in classes.items():
             self._kernel(kind, stroke).dispatch(compute, band.group, groups_for(len(tiles) * LANES), **bound)
         compute.end()
         self.device.wgpu.queue.submit([encoder.finish()])
@@ -216,37 +212,27 @@ class Brush:
         }
         return {name: buffer.wgpu for name, buffer in buffers.items()}
 
-    def _classes(self, stroke: Stroke, bins: Bins | None, bare: Array, band: Band) -> list[tuple[int, Array]]:
-        """The tiles of each class that has any, as rows of `Tile` in shade.wgsl."""
+    def _listed_tiles(self, stroke: Stroke, bare: Array, bins: Bins | None, band: Band) -> Array:
+        """Rows of `Tile` in shade.wgsl: the tiles with no shape, then those of `bins`."""
         tiles = bare if bins is None else np.concatenate([bare, bins.tiles])
-        items = np.zeros((len(tiles), 4), np.uint32)
-        items[:, 0] = pack_places(tiles - tile_rows(band).start * self.grid.across, self.grid.across)
-        items[:, 3] = stroke.ground.live(self.grid).reshape(-1)[tiles]
+        rows, columns = np.divmod(tiles, self.grid.across)
+        listed = texels_of(
+            columns | (rows - tile_rows(band).start) << 16, 0, 0, stroke.ground.live(self.grid).take(tiles)
+        )
         if stroke.kept is not None:
-            items[:, 3] |= _STORED
-            items[: len(bare), 3] *= stroke.kept.reshape(-1)[bare]
-        kinds = np.where(items[:, 3], _PLATES, _ROWS)
+            listed[:, 3] |= _STORED
+            listed[: len(bare), 3] *= stroke.kept.take(bare)
         if bins is not None:
-            items[len(bare) :, 1], items[len(bare) :, 2] = bins.bounds[:-1], bins.bounds[1:]
-            shaped, counts = kinds[len(bare) :], np.diff(bins.bounds)
-            shaped[:] = np.where(bins.needs >= Needs.RAMP, _RICH, _PLAIN)
-            is_soft = bins.needs | Needs.OTHERS == Needs.SHAPES | Needs.SOFT | Needs.OTHERS
-            if counts[is_soft].sum() >= _MIN_SOFT_ENTRIES:
-                shaped[is_soft] = _SOFT
-            if not any(self._needs):
-                # The first frame may be the only one, and one kernel is quicker to compile than three.
-                shaped[counts * RICH_TURNS_PER_SHAPE <= MAX_LOOP_TURNS] = shaped.max(initial=_SOFT)
-            for kind in (_SOFT, _PLAIN, _RICH):
-                self._needs[kind] |= int(np.bitwise_or.reduce(bins.needs[shaped == kind]))
-        return [(kind, items.compress(kinds == kind, axis=0)) for kind in np.flatnonzero(np.bincount(kinds)).tolist()]
+            listed[len(bare) :, 1], listed[len(bare) :, 2] = bins.bounds[:-1], bins.bounds[1:]
+        return listed
 
-    def _kernel(self, kind: int, stroke: Stroke) -> Kernel:
-        needs, look, finishes = self._needs[kind], self.look, stroke.sheet is not None
+    def _kernel(self, kind: TileClass, stroke: Stroke) -> Kernel:
+        needs, look, finishes = self._classifier.needs[kind], self.look, stroke.sheet is not None
         variant = {
             "OWN_TILES": Part.TILES + kind,
-            "INPUTS": len(stroke.ground.inputs) if kind != _ROWS else 0,
+            "INPUTS": len(stroke.ground.inputs) if kind != TileClass.ROWS else 0,
             "DEPTH": 1 << max(stroke.placed.depth - 1, 0).bit_length() if needs & Needs.GROUP else 0,
-            "STORES": stroke.plate is not None and kind != _ROWS,
+            "STORES": stroke.plate is not None and kind != TileClass.ROWS,
             "FINISHES": finishes,
             "IS_OPAQUE": stroke.ground.is_opaque,
             "IS_ENCODED": finishes and look.is_encoded,

@@ -66,7 +66,7 @@ def cut(placed: Placed, which: Array, is_wanted_row: Array) -> Cut:
 
 def _ranked(keys: Array) -> tuple[Array, Array]:
     """`np.unique` with its inverse. Plain numbers sort much faster than indices, so each key carries its index."""
-    bits = len(keys).bit_length()
+    bits = len(keys).bit_length()  # At most 23, beside a key's 39.
     tagged = np.sort(keys << bits | np.arange(len(keys)))
     ordered, ranks = tagged >> bits, np.empty(len(keys), np.intp)
     is_first = np.ones(len(keys), bool)

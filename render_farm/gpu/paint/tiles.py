@@ -44,12 +44,6 @@ def tile_rows(band: Band) -> slice:
     return slice(band.top_px // SIDE_PX, -(-(band.top_px + band.height_px) // SIDE_PX))
 
 
-def pack_places(tiles: Array, across: int) -> U32:
-    """Tile numbers as the shaders take them: the column in the low half of a word, the row in the high half."""
-    rows = tiles // across
-    return np.asarray((tiles - rows * across) | (rows << 16), np.uint32)
-
-
 def counted(items: Array) -> U32:
     """A list for the device: how many rows `items` has, then their words."""
     words = np.empty(1 + items.size, np.uint32)

@@ -38,19 +38,21 @@ def steered(document: Json, dotted: str, text: str) -> Json:
         return _steered_scene(document, dotted, text)
     if dotted.startswith("bed.") and isinstance(document.get("bed"), dict):
         return document | {"bed": _steered_scene(document["bed"], dotted.removeprefix("bed."), text)}
-    refusals, places = [], _segment_scenes(document)
+    places = list(_members(document, ("segments",), "scene", dict))
+    absent: list[str] = []
+    invalid: list[str] = []
     for place in places:
         try:
             scene = _steered_scene(value_at(document, place), dotted, text)
         except InputError as error:
-            refusals.append((True, str(error).removeprefix("--set: ")))
+            absent.append(str(error).removeprefix("--set: "))
             continue
         if errors := errors_in(check_scene(scene)):
-            refusals.append((False, str(errors[0])))
+            invalid.append(str(errors[0]))
         else:
             document = with_value(document, place, scene)
-    if places and len(refusals) == len(places):
-        raise InputError(f"--set {dotted}: no segment takes it: {min(refusals)[1]}")
+    if places and len(absent) + len(invalid) == len(places):
+        raise InputError(f"--set {dotted}: no segment takes it: {min(invalid or absent)}")
     return document
 
 
@@ -65,10 +67,6 @@ def _members(tree: Json, path: ValuePath, name: str, kind: type) -> dict[ValuePa
         for index, entry in enumerate(entries if isinstance(entries, list) else [])
         if isinstance(entry, dict) and isinstance(entry.get(name), kind)
     }
-
-
-def _segment_scenes(sequence: Json) -> list[ValuePath]:
-    return list(_members(sequence, ("segments",), "scene", dict))
 
 
 def _steered_scene(written: Json, dotted: str, text: str) -> Json:

@@ -53,6 +53,7 @@ class Artist:
         magnification = studio.magnification * self.transform.stretch
         self._easel = Easel(entities, viewport, _colours(spec.sprite, entities), studio.fonts, magnification, 0)
         reveal = spec.sprite.reveal if isinstance(spec.sprite, sprites.TextBlock) else None
+        # Shapes that never move are made once: `_held` at the layer's opacity, or `_opaque` if each entity has its own.
         self._keeps_shape = entities.hold_still and not spec.trail and not (reveal and (reveal.speed or reveal.caret))
         self._twinkles = bool(spec.pulse or spec.emit)
         self._held: tuple[float, Shapes] | None = None

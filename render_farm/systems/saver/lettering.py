@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from render_farm.arrays import F64
+from render_farm.arrays import F64, Array
 from render_farm.drawing.artwork.model import Artwork, Shape
 from render_farm.drawing.artwork.shapes import artwork_shapes
 from render_farm.drawing.outlines.affine import IDENTITY, Affine
@@ -19,7 +19,7 @@ from render_farm.drawing.text.line import TextLine, shape_line
 from render_farm.exact.maths import saturate
 from render_farm.scene.saver.sprites import EMOJI_FONT, Caret, Emoji, Reveal, Text, TextBlock
 from render_farm.scene.saver.values import DEFAULT_INK, MAX_MAGNITUDE, round_half_up
-from render_farm.systems.saver.stamps import Easel, Poses, Stamp, copies, encoded
+from render_farm.systems.saver.stamps import Easel, Poses, Stamp, copies, encoded, run_members
 from render_farm.systems.saver.typesetting import BlockLine, break_lines, cluster_count, reveal_progress, shown_lines
 
 _ALIGN_SHARES = {"left": 0.0, "center": 0.5, "right": 1.0}
@@ -53,8 +53,8 @@ class _Labels(NamedTuple):
     """The strings that a sprite shows, each about its alignment point, as runs of one batch."""
 
     shapes: Shapes
-    firsts: np.typing.NDArray[np.intp]
-    counts: np.typing.NDArray[np.intp]
+    firsts: Array
+    counts: Array
     advances: F64
 
 
@@ -89,9 +89,8 @@ def labels(sprite: Text | Emoji, poses: Poses, easel: Easel) -> Stamp:
     if sprite.max_width:
         across = np.minimum(size, sprite.max_width * viewport.unit / np.maximum(strings.advances[variant], 1e-9))
     across = np.where(easel.entities.mirrored[poses.entity], -across, across)
-    counts = strings.counts[variant]
-    pose = np.repeat(np.arange(len(counts)), counts)
-    record = np.arange(len(pose)) + (strings.firsts[variant] - np.cumsum(counts) + counts)[pose]
+    pose, within = run_members(strings.counts[variant])
+    record = strings.firsts[variant][pose] + within
     placements = place(poses.centre, poses.rotation, across, size)
     return Stamp(strings.shapes[record].styled(transform=placements[pose], opacity=poses.opacity[pose]), pose)
 

@@ -33,6 +33,8 @@ class Direction(NamedTuple):
 
 
 class Performance:
+    """Times are on the scene's own clock."""
+
     def __init__(
         self,
         animation: Animation,
@@ -65,7 +67,10 @@ class Performance:
         return Ghosted(lambda tick: self._coat(Fraction(tick, GHOST_TICK_HZ)), self._most_ghosting, time_s, key=self)
 
     def finish(self, time_s: Fraction, instead: FinishSpec | None = None) -> FinishSpec | None:
-        """The scene's own, which a morph mixes only if the scene has a timeline, or one `instead`. Keys reach both."""
+        """The scene's own finish, or a sequence's `instead`, under the layer's keys.
+
+        As in the format, a morph mixes the finish only of a scene that has a timeline.
+        """
         if self._animation.tracks and not instead:
             return self.moment(time_s).spec.finish
         written = instead.model_dump() if instead else self._animation.base.get("finish", {})

@@ -48,6 +48,12 @@ class Stamp(NamedTuple):
         return cls(shapes, np.arange(len(shapes)))
 
 
+def run_members(counts: Array) -> tuple[Array, Array]:
+    """For runs of these lengths laid end to end: each member's run, and its place in it."""
+    run = np.repeat(np.arange(len(counts)), counts)
+    return run, np.arange(len(run)) - (np.cumsum(counts) - counts)[run]
+
+
 def interleaved(stamps: list[Stamp]) -> Stamp:
     """By pose, and within a pose as listed."""
     if len(stamps) < 2:
@@ -62,4 +68,5 @@ def copies(template: Shapes, placements: F64, opacity: F64) -> Stamp:
     return Stamp(template[record].styled(transform=placements[pose], opacity=opacity[pose]), pose)
 
 
+# A colour as the scene writes it, to sRGB-encoded channels.
 encoded = functools.lru_cache(maxsize=1024)(colour_channels)

@@ -47,7 +47,9 @@ class Playing(NamedTuple):
         return float(self.local_s * 1000)
 
 
-class _Bill(NamedTuple):
+class _OnShow(NamedTuple):
+    """All that plays at one time."""
+
     scene: Playing
     bed: Playing | None = None
     outgoing: Playing | None = None  # What a fade leaves,
@@ -55,6 +57,8 @@ class _Bill(NamedTuple):
 
 
 class SaverSystem:
+    """`view` takes logical pixels, which scenes are laid out in, to the output's."""
+
     def __init__(self, layer: SaverLayer, size: Size) -> None:
         self._layer, self._seed = layer, first_seed(layer.seed, 1)
         width, height = layer.viewport or (side * LOGICAL_SHORT_SIDE / min(size) for side in size)
@@ -67,11 +71,11 @@ class SaverSystem:
         self._segments: dict[tuple[int, bool, Fraction], Performance] = {}
         self._keys = layer.keys_by_scene()
         # What runs on the whole clock: a lone scene, or a sequence's bed.
-        self._ground: Performance | None = None
-        if ground := self._schedule.spec.bed if self._schedule else document:
+        self._unbroken: Performance | None = None
+        if unbroken := self._schedule.spec.bed if self._schedule else document:
             seed = self._schedule.bed_seed(self._seed) if self._schedule else self._seed
-            self._ground = Performance(
-                animate(ground),
+            self._unbroken = Performance(
+                animate(unbroken),
                 seed,
                 self._studio,
                 has_background=layer.background,
@@ -80,11 +84,11 @@ class SaverSystem:
 
     def playing(self, time_s: Fraction) -> list[Playing]:
         """The bed if there is one, the scene, and the one that it fades from."""
-        scene, bed, outgoing, _ = self._bill(time_s)
+        scene, bed, outgoing, _ = self._on_show(time_s)
         return [part for part in (bed, scene, outgoing) if part]
 
     def draw(self, time_s: Fraction, range: Range) -> Drawing:
-        scene, bed, outgoing, progress = self._bill(time_s)
+        scene, bed, outgoing, progress = self._on_show(time_s)
         picture: Coat | Ghosted | Fade = (bed or scene).performance.picture((bed or scene).local_s)
         over: list[Shapes] = []
         if bed:
@@ -117,22 +121,22 @@ class SaverSystem:
         ]
         return {"viewport": [self._studio.width, self._studio.height], "scenes": scenes}
 
-    def _bill(self, time_s: Fraction) -> _Bill:
+    def _on_show(self, time_s: Fraction) -> _OnShow:
         schedule, layer = self._schedule, self._layer
         if schedule is None:
-            assert self._ground
-            return _Bill(Playing((), self._ground, time_s))
+            assert self._unbroken
+            return _OnShow(Playing((), self._unbroken, time_s))
         index, local_s, is_entered = schedule.cue(time_s + schedule.starts_s[layer.segment], seamless=layer.seamless)
         transition = schedule.entrance(index) if is_entered else None
         scene = self._segment(schedule, index, time_s, local_s, transition)
-        bed = Playing(("bed",), self._ground, time_s) if self._ground else None
+        bed = Playing(("bed",), self._unbroken, time_s) if self._unbroken else None
         if isinstance(transition, spec.Fade) and (progress := transition_progress(transition, local_s)) is not None:
             before = (index - 1) % len(schedule.roots)
             outgoing = self._segment(
                 schedule, before, time_s, schedule.durations_s[before] + local_s, schedule.entrance(before)
             )
-            return _Bill(scene, bed, outgoing, progress)
-        return _Bill(scene, bed)
+            return _OnShow(scene, bed, outgoing, progress)
+        return _OnShow(scene, bed)
 
     def _segment(
         self,

@@ -8,22 +8,18 @@ from render_farm.arrays import F64, Array
 from render_farm.drawing.paint.builders import polygons
 from render_farm.exact.maths import hypot, power
 from render_farm.scene.saver.spec import Trail
-from render_farm.systems.saver.stamps import Easel, Poses, Stamp
+from render_farm.systems.saver.stamps import Easel, Poses, Stamp, run_members
 from render_farm.systems.saver.strips import mitres
 
 _MAX_ECHOES = 24
 _ECHO_SPACING_MS = 50
-_SHRINK = 0.7
+_SHRINK = 0.7  # The share of its radius that a trail has lost at its far end.
 _SMALLEST_RADIUS_PX = 0.2
+# Dots between echoes: how many a layer shares out, and the bounds on one entity's share.
 _LAYER_EXTRAS, _FEWEST_EXTRAS, _MOST_EXTRAS = 4800, 8, 1200
 _RIBBON_PIECE_PX, _MOST_PIECES = 12, 8
+# A layer whose ribbons would cover more is drawn as echoes.
 _RIBBON_SHARE_OF_FRAME = 0.1
-
-
-def _runs(counts: Array) -> tuple[Array, Array]:
-    """For runs of these lengths laid end to end: each member's run, and its place in it."""
-    run = np.repeat(np.arange(len(counts)), counts)
-    return run, np.arange(len(run)) - (np.cumsum(counts) - counts)[run]
 
 
 class Wake:
@@ -78,12 +74,12 @@ class Wake:
 
         starts = self._run_starts(far.entity, age, firsts)
         pieces = np.diff(starts, append=len(age))
-        run, place = _runs(2 * (pieces + 1))
+        run, place = run_members(2 * (pieces + 1))
         is_back = place > pieces[run]
         first_point = starts + np.searchsorted(entity, far.entity[starts])
         point = first_point[run] + np.where(is_back, 2 * pieces[run] + 1 - place, place)
         outline = spine[point] + np.where(is_back, -1.0, 1.0)[:, None] * side[point]
-        opacity = np.bincount(_runs(pieces)[0], far.opacity) / pieces
+        opacity = np.bincount(run_members(pieces)[0], far.opacity) / pieces
         owner = far.entity[starts]
         return Stamp(polygons(outline, 2 * (pieces + 1), self._easel.colours[owner], opacity), owner)
 
@@ -91,7 +87,7 @@ class Wake:
         """Opacity falls evenly with age, so a run reaches a fixed way back from its first piece."""
         opacity = self._heads.opacity[entity]
         reach = np.minimum(np.maximum(0.004, 0.04 * opacity) / np.maximum(opacity * self._trail.fade, 1e-9), 1)
-        order = 4 * entity + age
+        order = 4 * entity + age  # Rises throughout, and no reach leads from one entity into the next.
         following = np.searchsorted(order, order + reach, side="right")
         ends, is_start = np.append(firsts[1:], len(age)), np.zeros(len(age), bool)
         while len(firsts):
@@ -102,7 +98,7 @@ class Wake:
 
     def _cut(self, pieces: Array) -> tuple[Array, Poses, F64]:
         """Each span in pieces of equal time: their spans, and the poses and ages of their far ends."""
-        span, place = _runs(pieces)
+        span, place = run_members(pieces)
         entity, age = self._entity[span], (self._span[span] + (place + 1) / pieces[span]) / self._count
         centre, is_inner = self._end[span], place + 1 < pieces[span]
         if is_inner.any():

@@ -1,6 +1,9 @@
-// Paints the list of tiles OWN_TILES: the ground, then each tile's shapes in order. Writes a plate (STORES), the finished
-// sheet (FINISHES) or both. An invocation has eight pixels of a row. The HAS_ constants leave out what a class of tiles
-// does not need; none of them changes a result. Twin: tests/paint/twin.py.
+// Paints the list of tiles OWN_TILES: the ground, then each tile's shapes in order. Writes a plate (STORES), the
+// finished sheet (FINISHES) or both. An invocation has eight pixels of a row. The HAS_ constants leave out what a class
+// of tiles does not need; none of them changes a result. Twin: tests/paint/twin.py.
+//
+// A software adapter runs both sides of every branch, and a loop's body once more after a test at its top has failed.
+// So the painter's loops test at the bottom, and the host lists nothing that would need no turn.
 
 // `place` is the column and row. `live` has a bit for each input plate that holds the tile, then one for storing.
 struct Tile { place: u32, first: u32, end: u32, live: u32 }
@@ -49,7 +52,8 @@ fn ground(live: u32, slot: u32, y: u32) -> Pair {
         let at = slot * channels.x;
         var alpha = SOLID_ALPHA;
         if !IS_OPAQUE && channels.x == 4u { alpha = first_input[at + 3u]; }
-        sum = with_input(sum, from_plate(first_input[at], first_input[at + 1u], first_input[at + 2u], alpha), weights.x);
+        let input = from_plate(first_input[at], first_input[at + 1u], first_input[at + 2u], alpha);
+        sum = with_input(sum, input, weights.x);
     }
     if INPUTS > 1u && (live & 2u) != 0u {
         let at = slot * channels.y;
@@ -141,11 +145,13 @@ fn source(shape: Shape, point: Point, coverage: vec4f, fill: Quad) -> Quad {
 fn at_most(x: vec4f, limit: f32) -> vec4f { return bitcast<vec4f>(min(bitcast<vec4i>(x), vec4i(bitcast<i32>(limit)))); }
 
 fn held(q: Quad, ceiling: f32, is_opaque: bool) -> Quad {
-    return Quad(at_most(q.r, ceiling), at_most(q.g, ceiling), at_most(q.b, ceiling), select(min(q.a, ONE), ONE, is_opaque));
+    let alpha = select(min(q.a, ONE), ONE, is_opaque);
+    return Quad(at_most(q.r, ceiling), at_most(q.g, ceiling), at_most(q.b, ceiling), alpha);
 }
 
 fn settled(pair: Pair, ceiling: f32, is_outermost: bool) -> Pair {
-    return Pair(held(pair.left, ceiling, IS_OPAQUE && is_outermost), held(pair.right, ceiling, IS_OPAQUE && is_outermost));
+    let is_opaque = IS_OPAQUE && is_outermost;
+    return Pair(held(pair.left, ceiling, is_opaque), held(pair.right, ceiling, is_opaque));
 }
 
 fn coverage_of(shape: Shape, lane: u32) -> array<vec4f, 2> {
@@ -185,7 +191,9 @@ fn paint(tile: Tile, lane: u32, under: Pair, left_x: vec4f, right_x: vec4f, y: f
         let right_at = paint_point(shape, right_x, y);
         let colour = flat_quad(vec4f(shape.colour.rgb, 1.0));
         var fill = Pair(colour, colour);
-        if HAS_RAMP && (shading == LINEAR_SHADING || shading == RADIAL_SHADING) { fill = gradient(shape, left_at, right_at, first_stretch); }
+        if HAS_RAMP && (shading == LINEAR_SHADING || shading == RADIAL_SHADING) {
+            fill = gradient(shape, left_at, right_at, first_stretch);
+        }
         if DEPTH > 0u {
             let closes = shading == GROUP_SHADING;
             for (; depth < (shape.style >> 16u) + u32(closes); depth++) {
@@ -201,12 +209,13 @@ fn paint(tile: Tile, lane: u32, under: Pair, left_x: vec4f, right_x: vec4f, y: f
         let covered = coverage_of(shape, lane);
         let mode = (shape.style >> 8u) & 0xffu;
         let is_outermost = DEPTH == 0u || depth == 0u;
-        let light = Pair(source(shape, left_at, covered[0], fill.left), source(shape, right_at, covered[1], fill.right));
+        let left = source(shape, left_at, covered[0], fill.left);
+        let right = source(shape, right_at, covered[1], fill.right);
         if HAS_OTHERS {
-            now = Pair(blend(now.left, light.left, mode), blend(now.right, light.right, mode));
+            now = Pair(blend(now.left, left, mode), blend(now.right, right, mode));
             now = settled(now, ceiling, is_outermost);
         } else {
-            now = Pair(summed(now.left, light.left), summed(now.right, light.right));
+            now = Pair(summed(now.left, left), summed(now.right, right));
         }
         i++;
         entry = words_at(first_entry + i);
