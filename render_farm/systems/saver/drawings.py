@@ -1,6 +1,7 @@
 """The `polygon` sprite: plain polygons, and path drawings in parts."""
 
 import functools
+import itertools
 
 import numpy as np
 
@@ -74,25 +75,31 @@ def _tolerance(radius_px: float) -> float:
 def _template(written: str, colour: Rgb, stretch: Affine, tolerance: float) -> Shapes:
     """A drawing in its unit box. It is named by its sprite's JSON, since a sprite cannot be hashed."""
     sprite = sprites.Polygon.model_validate_json(written, context=IN_FLIGHT)
-    primitives, cost = [], 0
+    primitives = []
     for part in sprite.drawing_parts():
         if part.fill:
             paint = _gradient(part) or (Soft() if sprite.soft and not sprite.parts else None)
-            outline, points = _filled(part.path, part.fill_rule, tolerance)
+            outline = _filled(part.path, part.fill_rule, tolerance)
             own_colour = encoded(part.color) if part.color else colour
             primitives.append(fills(IDENTITY, outline, own_colour, part.opacity, paint=paint))
-            cost += points * (2 if part.gradient else 1)
         if stroke := part.stroke:
             outline = _stroked(part.path, stroke.width, stroke.join, stroke.cap, stretch, tolerance)
             primitives.append(fills(IDENTITY, outline, encoded(stroke.color), part.opacity * stroke.opacity))
-            cost += 3 * line_point_count(parse_path(part.path))
-    return grouped(joined(primitives)) if cost >= _WHOLE_DRAWING_COST and len(primitives) > 1 else joined(primitives)
+    # Counting stops as soon as it can, since a morph has new paths to flatten in every frame.
+    costs = itertools.accumulate(map(_cost, sprite.drawing_parts()))
+    is_whole = len(primitives) > 1 and any(cost >= _WHOLE_DRAWING_COST for cost in costs)
+    return grouped(joined(primitives)) if is_whole else joined(primitives)
+
+
+def _cost(part: sprites.Part) -> int:
+    path = parse_path(part.path)
+    filling = fill_point_count(path, part.fill_rule) * (2 if part.gradient else 1) if part.fill else 0
+    return filling + (3 * line_point_count(path) if part.stroke else 0)
 
 
 @functools.lru_cache(maxsize=1024)
-def _filled(data: str, rule: FillRule, tolerance: float) -> tuple[Outline, int]:
-    path = parse_path(data)
-    return Outline.of(fill_rings(path, rule, tolerance)), fill_point_count(path, rule)
+def _filled(data: str, rule: FillRule, tolerance: float) -> Outline:
+    return Outline.of(fill_rings(parse_path(data), rule, tolerance))
 
 
 @functools.lru_cache(maxsize=1024)
