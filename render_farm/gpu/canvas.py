@@ -9,7 +9,7 @@ from render_farm.arrays import F16, Array
 from render_farm.errors import InputError
 from render_farm.gpu.buffers import MAX_BINDING_BYTES, Buffer, ReadableBuffer
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import BAND, TILE_PX, band_bindings
+from render_farm.gpu.kernel import BAND, TILE_PX, bindings_of
 from render_farm.picture import Size
 
 PIXEL_BYTES = 8
@@ -43,7 +43,7 @@ class Band:
         shape = (width_px, height_px, top_px, canvas.size.height, self.tiles_across, self.tiles_down)
         self._settings = np.array((0, 0, canvas.blank.view(np.uint32), *shape), BAND)
         self._uniform = Buffer(canvas.device, "band settings", uniform=True)
-        self.group: Any = band_bindings(canvas.device).of(
+        self.group: Any = bindings_of(canvas.device, "canvas", 0).of(
             {
                 "band": self._uniform.wgpu,
                 "pixels": self.pixels,

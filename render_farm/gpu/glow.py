@@ -80,7 +80,7 @@ def _split_large(splats: Array, boxes: Array) -> tuple[Array, Array]:
 
 class GlowPass:
     def __init__(self, device: Device) -> None:
-        declare = {"Splat": SPLAT, "Settings": _SETTINGS}
+        declare: dict[str, Any] = {"Splat": SPLAT, "Settings": _SETTINGS}
         self._bin = Kernel(device, "entry", "glow_splat", "glow_bin", GROUP=GROUP, **declare)
         to_rec709 = tuple(tuple(weight / STEPS_PER_WHITE for weight in row) for row in REC2020_TO_REC709)
         declare |= {"MAX_LOOP_TURNS": MAX_LOOP_TURNS, "STEPS_TO_REC709": to_rec709}

@@ -1,7 +1,7 @@
 """Compiles compute shaders, and binds buffers to them by name.
 
 A kernel's source is its constants and structs, then `exact.wgsl` and `canvas.wgsl`, then its own files. Bind group 0
-is a band of the canvas; group 1 is the kernel's own.
+is a band of the canvas; group 1 is the kernel's own; and a group 2, if any, is set by whoever begins the pass.
 """
 
 import re
@@ -33,13 +33,16 @@ BAND = np.dtype(
 )
 
 _MAX_GROUPS_ACROSS = 65535
-_BINDING = re.compile(r"@group\((\d)\) @binding\((\d+)\) var(?:<([a-z_, ]+)>)? (\w+)")
-# By address space. What has none is a texture of `Device.look_up_table`.
+_BINDING = re.compile(r"@group\((\d)\) @binding\((\d+)\) var(<[a-z_, ]+>)? (\w+): ([^;]+);")
+# By address space, or for a texture by type.
 _BINDING_LAYOUTS = {
-    "uniform": {"buffer": {"type": "uniform"}},
-    "storage, read": {"buffer": {"type": "read-only-storage"}},
-    "storage, read_write": {"buffer": {"type": "storage"}},
-    "": {"storage_texture": {"access": "read-only", "format": "r32float"}},
+    "<uniform>": {"buffer": {"type": "uniform"}},
+    "<storage, read>": {"buffer": {"type": "read-only-storage"}},
+    "<storage, read_write>": {"buffer": {"type": "storage"}},
+    **{
+        f"texture_storage_2d<{format}, read>": {"storage_texture": {"access": "read-only", "format": format}}
+        for format in ("r32float", "rgba32uint")
+    },
 }
 
 
@@ -76,7 +79,7 @@ def _read_shader(name: str) -> str:
 
 def _bindings(source: str, group: int) -> dict[str, tuple[int, str]]:
     found = _BINDING.findall(source)
-    return {name: (int(slot), space) for in_group, slot, space, name in found if int(in_group) == group}
+    return {name: (int(slot), space or kind) for at, slot, space, name, kind in found if int(at) == group}
 
 
 class BindGroup:
@@ -103,8 +106,9 @@ class BindGroup:
         return self._group
 
 
-def band_bindings(device: Device) -> BindGroup:
-    return BindGroup(device, _read_shader("canvas"), 0)
+def bindings_of(device: Device, shader: str, group: int) -> BindGroup:
+    """For a group that many kernels share."""
+    return BindGroup(device, _read_shader(shader), group)
 
 
 class Kernel:
@@ -123,7 +127,8 @@ class Kernel:
         self._pipeline = device.shared(source, lambda: self._compile(device, source, shaders))
 
     def _compile(self, device: Device, source: str, shaders: Sequence[str]) -> Any:
-        layout = device.wgpu.create_pipeline_layout(bind_group_layouts=[band_bindings(device).layout, self._own.layout])
+        layouts = [BindGroup(device, source, group).layout for group in range(3 if _bindings(source, 2) else 2)]
+        layout = device.wgpu.create_pipeline_layout(bind_group_layouts=layouts)
         module = device.wgpu.create_shader_module(label=shaders[-1], code=source)
         return device.wgpu.create_compute_pipeline(layout=layout, compute={"module": module, "entry_point": "main"})
 

@@ -2,8 +2,6 @@
 
 import functools
 
-import numpy as np
-
 from render_farm.drawing.artwork.bitmaps import Pixels
 from render_farm.drawing.artwork.model import Artwork, Bitmap, Gradient, Group, Shape
 from render_farm.drawing.outlines.affine import IDENTITY
@@ -46,6 +44,4 @@ def _paint(paint: Gradient | Bitmap) -> Paint:
 
 @functools.lru_cache(maxsize=256)
 def _image(pixels: Pixels) -> Image:
-    rgba = pixels.rgba / np.float32(255)
-    rgba[..., :3] *= rgba[..., 3:]
-    return Image(rgba)
+    return Image(pixels.rgba)

@@ -53,11 +53,23 @@ class Ramp:
 
 
 class Image:
-    """Premultiplied RGBA of shape (height, width, 4), in the painting's blend space, where 1 is white."""
+    """RGBA of shape (height, width, 4), in the painting's blend space.
+
+    Floats are premultiplied, and 1 is white. Bytes have straight alpha; they are shared, and must not be changed.
+    """
 
     def __init__(self, rgba: Array) -> None:
-        self.rgba: F32 = np.array(rgba, np.float32)
+        self.rgba: Array = rgba if rgba.dtype == np.uint8 else np.array(rgba, np.float32)
         self.key = _key(b"image", self.rgba)
+
+    def premultiplied(self, columns: slice) -> F32:
+        """Some of the columns. As floats, a whole photograph would take four times its memory."""
+        if self.rgba.dtype != np.uint8:
+            return self.rgba[:, columns]
+        rgba = self.rgba[:, columns].astype(np.float32)
+        rgba /= 255
+        rgba[..., :3] *= rgba[..., 3:]
+        return rgba
 
 
 Source: TypeAlias = Outline | Ramp | Image

@@ -4,8 +4,7 @@ A software adapter loads from a storage texture about three times as fast as fro
 costs the host less than a dozen.
 """
 
-import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from enum import IntEnum
 from typing import Any
 
@@ -14,8 +13,9 @@ import numpy as np
 from render_farm.arrays import Array
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import GROUP, Kernel, band_bindings
+from render_farm.gpu.kernel import GROUP, bindings_of
 from render_farm.gpu.paint.tiles import TooMuchError
+from render_farm.gpu.variants import Variants
 
 TEXEL_BYTES = 16
 
@@ -36,14 +36,6 @@ class Part(IntEnum):
 
 
 _MAX_PARTS = 16
-
-
-def _layout(device: Device) -> Any:
-    entries = [
-        {"binding": 0, "visibility": "COMPUTE", "storage_texture": {"access": "read-only", "format": _FORMAT}},
-        {"binding": 1, "visibility": "COMPUTE", "buffer": {"type": "uniform"}},
-    ]
-    return device.shared(Table, lambda: device.wgpu.create_bind_group_layout(entries=entries))
 
 
 class Table:
@@ -85,22 +77,11 @@ class Table:
         wgpu = self._device.wgpu
         self._texels = np.zeros((height * _WIDTH, 4), np.uint32)
         self._texture = wgpu.create_texture(size=(_WIDTH, height, 1), format=_FORMAT, usage="STORAGE_BINDING|COPY_DST")
-        resources = self._texture.create_view(), {"buffer": self._parts.wgpu}
-        entries = [{"binding": slot, "resource": resource} for slot, resource in enumerate(resources)]
-        self._group = wgpu.create_bind_group(layout=_layout(self._device), entries=entries)
+        bound = {"table": self._texture.create_view(), "parts": self._parts.wgpu}
+        self._group = bindings_of(self._device, "paint/table", 2).of(bound)
 
 
-class _TableKernel(Kernel):
-    def _compile(self, device: Device, source: str, shaders: Sequence[str]) -> Any:
-        groups = [band_bindings(device).layout, self._own.layout, _layout(device)]
-        layout = device.wgpu.create_pipeline_layout(bind_group_layouts=groups)
-        module = device.wgpu.create_shader_module(label=shaders[-1], code=source)
-        return device.wgpu.create_compute_pipeline(layout=layout, compute={"module": module, "entry_point": "main"})
-
-
-def table_kernels(device: Device, *shaders: str, **declare: Any) -> Callable[..., Kernel]:
-    """`Variants` for shaders that define `run` for `entry.wgsl`, and have a table as bind group 2."""
+def table_kernels(device: Device, *shaders: str, **declare: Any) -> Variants:
+    """For shaders that define `run` for `entry.wgsl`, and have a table as bind group 2."""
     shared = {"GROUP": GROUP, "TABLE_WIDTH": _WIDTH, "MAX_PARTS": _MAX_PARTS, **{part.name: int(part) for part in Part}}
-    return functools.cache(
-        functools.partial(_TableKernel, device, "entry", "paint/table", *shaders, **shared, **declare)
-    )
+    return Variants(device, "entry", "paint/table", *shaders, **shared, **declare)

@@ -13,6 +13,7 @@ from render_farm.gpu.device import Device
 _SPARE_TEXELS = 1 << 21
 # A copy with more is shrunk in finer steps than halves, so that a photograph which fills a 4K frame fits a binding.
 _LARGE_TEXELS = 1 << 23
+_STRIP_TEXELS = 1 << 18
 
 
 def copy_sizes(full_sizes: Array, shares: F64) -> Array:
@@ -42,18 +43,33 @@ class TexelPool:
         if missing := [name for name in images if name not in self._copies]:
             if sum(width * height for _, width, height in [*self._copies, *missing]) > _SPARE_TEXELS:
                 self._copies = {name: copy for name, copy in self._copies.items() if name in images}
-            self._copies |= {name: _shrunk(images[name].rgba, *name[1:]) for name in missing}
+            self._copies |= {name: _shrunk(images[name], *name[1:]) for name in missing}
             self.buffer.write(np.concatenate([copy.reshape(-1) for copy in self._copies.values()]))
             counts = np.array([width * height for _, width, height in self._copies])
             self._firsts = dict(zip(self._copies, (np.cumsum(counts) - counts).tolist(), strict=True))
         return np.array([self._firsts[image.key, width, height] for image, width, height in wanted])
 
 
-def _shrunk(rgba: F32, width: int, height: int) -> F16:
-    for axis, count in enumerate((height, width)):
-        while (length := rgba.shape[axis]) > count:
-            rgba = _box_filtered(rgba, axis, max(count, -(-length // 2)))
-    return np.ascontiguousarray(np.nan_to_num(rgba).clip(-65504, 65504), np.float16)
+def _shrunk(image: Image, width: int, height: int) -> F16:
+    """Down and then across, each in strips, so that few floats are held at once."""
+    rows, columns, _ = image.rgba.shape
+    shortened, copy = np.empty((height, columns, 4), np.float32), np.empty((height, width, 4), np.float16)
+    for strip in _strips(columns, rows):
+        shortened[:, strip] = _shrunk_along(image.premultiplied(strip), 0, height)
+    for strip in _strips(height, columns):
+        copy[strip] = np.nan_to_num(_shrunk_along(shortened[strip], 1, width)).clip(-65504, 65504)
+    return copy
+
+
+def _strips(count: int, texels_in_each: int) -> list[slice]:
+    step = max(1, _STRIP_TEXELS // texels_in_each)
+    return [slice(first, first + step) for first in range(0, count, step)]
+
+
+def _shrunk_along(rgba: F32, axis: int, count: int) -> F32:
+    while (length := rgba.shape[axis]) > count:
+        rgba = _box_filtered(rgba, axis, max(count, -(-length // 2)))
+    return rgba
 
 
 def _box_filtered(rgba: F32, axis: int, count: int) -> F32:
