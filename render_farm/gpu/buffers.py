@@ -1,5 +1,6 @@
 """Device buffers that are kept from frame to frame."""
 
+from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -13,8 +14,18 @@ from render_farm.gpu.device import Device
 # WebGPU promises no more. One limit on every adapter means that a scene which renders here renders anywhere.
 MAX_BINDING_BYTES = 128 << 20
 
+TEXEL_BYTES, TEXELS_ACROSS = 16, 2048
+
 _Usage = wgpu.BufferUsage
 _STORAGE = _Usage.STORAGE | _Usage.COPY_DST | _Usage.COPY_SRC
+
+
+def _check_size(holds: str, size_bytes: int) -> None:
+    if size_bytes > MAX_BINDING_BYTES:
+        raise InputError(
+            f"a frame's {holds} need {size_bytes >> 20} MiB on the device, over the limit of "
+            f"{MAX_BINDING_BYTES >> 20} MiB: draw less, or render smaller"
+        )
 
 
 class Buffer:
@@ -30,11 +41,7 @@ class Buffer:
         self.wgpu: Any = device.wgpu.create_buffer(size=256, usage=self._usage)
 
     def reserve(self, size_bytes: int) -> None:
-        if size_bytes > MAX_BINDING_BYTES:
-            raise InputError(
-                f"a frame's {self._holds} need {size_bytes >> 20} MiB on the device, over the limit of "
-                f"{MAX_BINDING_BYTES >> 20} MiB: draw less, or render smaller"
-            )
+        _check_size(self._holds, size_bytes)
         if size_bytes > self.wgpu.size:
             self.wgpu = self._device.wgpu.create_buffer(size=1 << (size_bytes - 1).bit_length(), usage=self._usage)
 
@@ -42,6 +49,35 @@ class Buffer:
         if data.size:
             self.reserve(data.nbytes)
             self._device.wgpu.queue.write_buffer(self.wgpu, 0, np.ascontiguousarray(data).reshape(-1).view(np.uint8))
+
+
+class Texels:
+    """Lists that the host writes and shaders read, as rows of `rgba32uint` texels. It grows as a `Buffer` does.
+
+    llvmpipe loads from a storage texture about three times as fast as from a storage buffer.
+    """
+
+    def __init__(self, device: Device, holds: str) -> None:
+        self._device, self._holds = device, holds
+        self._allocate(1)
+
+    def write(self, lists: Sequence[Array]) -> None:
+        """One after another. Each fills whole texels."""
+        words = [np.ascontiguousarray(items).reshape(-1).view(np.uint32) for items in lists]
+        count = sum(map(len, words))
+        _check_size(self._holds, 4 * count)
+        height = max(1, -(-count // self._rows.shape[1]))
+        if height > len(self._rows):
+            self._allocate(1 << (height - 1).bit_length())
+        np.concatenate(words, out=self._rows.reshape(-1)[:count])
+        layout, size = {"bytes_per_row": self._rows.strides[0]}, (TEXELS_ACROSS, height, 1)
+        self._device.wgpu.queue.write_texture({"texture": self._texture}, self._rows[:height], layout, size)
+
+    def _allocate(self, height: int) -> None:
+        self._rows = np.zeros((height, 4 * TEXELS_ACROSS), np.uint32)
+        size, usage = (TEXELS_ACROSS, height, 1), "STORAGE_BINDING | COPY_DST"
+        self._texture = self._device.wgpu.create_texture(size=size, format="rgba32uint", usage=usage)
+        self.wgpu: Any = self._texture.create_view()
 
 
 class ReadableBuffer:

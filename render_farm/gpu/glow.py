@@ -7,7 +7,7 @@ import numpy as np
 from render_farm.arrays import Array
 from render_farm.drawing.glow import Glow, Splats
 from render_farm.exact.colour import REC2020_TO_REC709
-from render_farm.gpu.buffers import Buffer
+from render_farm.gpu.buffers import TEXELS_ACROSS, Buffer, Texels
 from render_farm.gpu.canvas import MAX_LOOP_TURNS, Canvas
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import GROUP, TILE_PX, Kernel, groups_for
@@ -80,13 +80,13 @@ def _split_large(splats: Array, boxes: Array) -> tuple[Array, Array]:
 
 class GlowPass:
     def __init__(self, device: Device) -> None:
-        declare: dict[str, Any] = {"Splat": SPLAT, "Settings": _SETTINGS}
+        declare: dict[str, Any] = {"Splat": SPLAT, "Settings": _SETTINGS, "TEXELS_ACROSS": TEXELS_ACROSS}
         self._bin = Kernel(device, "entry", "glow_splat", "glow_bin", GROUP=GROUP, **declare)
         to_rec709 = tuple(tuple(weight / STEPS_PER_WHITE for weight in row) for row in REC2020_TO_REC709)
         declare |= {"MAX_LOOP_TURNS": MAX_LOOP_TURNS, "STEPS_TO_REC709": to_rec709}
         self._shade = Variants(device, "knee", "glow_splat", "glow_shade", **declare)
         self._settings = Buffer(device, "glow settings", uniform=True)
-        self._splats = Buffer(device, "splats")
+        self._splats = Texels(device, "splats")
         self._heads = Buffer(device, "tile lists")
         self._links = Buffer(device, "tile lists")
         self._lit_tiles = Buffer(device, "tile lists")
@@ -97,14 +97,14 @@ class GlowPass:
         if not len(records):
             return
         canvas.may_be_crowded |= len(records) > MAX_LOOP_TURNS
-        self._splats.write(records)
+        self._splats.write([records])
         rect_px, level, feather_px = layer.ceiling or ((0, 0, 0, 0), 0, 1)
         self._settings.write(np.array((rect_px, level, 1 / (feather_px * feather_px), len(records), 0), _SETTINGS))
 
         # The boxes bound the lists, so they cannot overflow.
         link_counts = [_tiles_in_rows(boxes, band.top_px // TILE_PX, band.tiles_down) for band in canvas.bands]
         self._links.reserve(8 * (max(link_counts) + 1))
-        self._heads.reserve(8 * (1 + canvas.bands[0].tile_count))
+        self._heads.reserve(4 * (2 + canvas.bands[0].tile_count))
         self._lit_tiles.reserve(4 * canvas.bands[0].tile_count)
         buffers = {
             "settings": self._settings.wgpu,

@@ -9,7 +9,7 @@ from render_farm.arrays import Array
 from render_farm.drawing.paint.painting import Finish
 from render_farm.drawing.paint.shapes import BLENDS, Shading
 from render_farm.errors import InputError
-from render_farm.gpu.buffers import Buffer
+from render_farm.gpu.buffers import TEXEL_BYTES, Buffer
 from render_farm.gpu.canvas import Band
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import Kernel, groups_for
@@ -19,7 +19,7 @@ from render_farm.gpu.paint.ground import PLATE_STEPS, Ground, Plate
 from render_farm.gpu.paint.masks import MaskMaker
 from render_farm.gpu.paint.placed import Placed
 from render_farm.gpu.paint.styles import SPECK, SPECK_REACH, STYLE, Needs, Stylist
-from render_farm.gpu.paint.table import TEXEL_BYTES, Part, Table, table_kernels
+from render_farm.gpu.paint.table import Part, Table, table_kernels
 from render_farm.gpu.paint.tiles import (
     FULL_COVERAGE,
     LANES,

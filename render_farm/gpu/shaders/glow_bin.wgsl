@@ -7,7 +7,7 @@
 
 fn run(index: u32) {
     if index >= settings.splat_count { return; }
-    let splat = splats[index];
+    let splat = splat_at(index);
     let top_row = band.top_px / TILE_PX;
     let first = vec2u(splat.first_tile & 0xffffu, max(splat.first_tile >> 16u, top_row));
     let end = vec2u((splat.last_tile & 0xffffu) + 1u, min((splat.last_tile >> 16u) + 1u, top_row + band.tiles_down));
@@ -27,7 +27,6 @@ fn run(index: u32) {
         if add(mul(across, across), mul(squashed, squashed)) < 1.0 && along < add(splat.half_length, 0.5) {
             let tile = (at.y - top_row) * band.tiles_across + at.x;
             let next = atomicExchange(&heads[head_of(tile)], link);
-            atomicAdd(&heads[head_of(tile) + 1u], 1u);
             links[link] = vec2u(index, next);
             link++;
             if next == 0u {

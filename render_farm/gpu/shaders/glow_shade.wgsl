@@ -1,17 +1,15 @@
-// One invocation half a lit tile, as two 4x4 blocks: sums the tile's splats and adds their light to the band.
-// Twin: tests/oracle.py.
+// Eight invocations a lit tile, each with 4x2 pixels: sums the tile's splats and adds their light to the band. A
+// software adapter runs eight lanes in step, so none of them waits for another tile's longer list. Twin: tests/oracle.py.
 
 @group(1) @binding(2) var<storage, read_write> heads: array<u32>;
 @group(1) @binding(3) var<storage, read_write> links: array<vec2u>;
 @group(1) @binding(4) var<storage, read_write> lit_tiles: array<u32>;
 
-const NO_TILE = 0xffffffffu;
 const COLUMNS = vec4f(0.0, 1.0, 2.0, 3.0);
 const MAX_STEPS = vec4i(0x1fffffff);
 
 // Four pixels side by side, in integer steps of Rec.2020 light.
 struct Row { red: vec4i, green: vec4i, blue: vec4i }
-struct Block { row0: Row, row1: Row, row2: Row, row3: Row }
 
 fn add_splat(row: Row, splat: Splat, along: vec4f, across: vec4f) -> Row {
     // A hot core in a soft halo, reaching exactly zero at the edge so that no box shows.
@@ -59,82 +57,46 @@ fn store_pixel(pixel: vec2u, steps: vec3f, was_lit: bool) {
     pixels[pixel_index(pixel)] = pack_pixel(add4(unpack_pixel(beneath), light));
 }
 
-fn add_to_block(block: Block, splat: Splat, first_px: vec2f) -> Block {
-    let axis = splat.axis_per_px;
-    let local = to_splat_frame(splat.centre_px, axis, first_px);
-    let along0 = add4(vec4f(local.x), scale4(COLUMNS, axis.x));
-    let across0 = sub4(vec4f(local.y), scale4(COLUMNS, axis.y));
-    let along1 = add4(along0, axis.yyyy);
-    let across1 = add4(across0, axis.xxxx);
-    let along2 = add4(along1, axis.yyyy);
-    let across2 = add4(across1, axis.xxxx);
-    return Block(
-        add_splat(block.row0, splat, along0, across0),
-        add_splat(block.row1, splat, along1, across1),
-        add_splat(block.row2, splat, along2, across2),
-        add_splat(block.row3, splat, add4(along2, axis.yyyy), add4(across2, axis.xxxx)),
-    );
+fn store_row(start: vec2u, row: Row, was_lit: bool) {
+    let red = vec4f(row.red);
+    let green = vec4f(row.green);
+    let blue = vec4f(row.blue);
+    store_pixel(start, vec3f(red.x, green.x, blue.x), was_lit);
+    store_pixel(start + vec2u(1u, 0u), vec3f(red.y, green.y, blue.y), was_lit);
+    store_pixel(start + vec2u(2u, 0u), vec3f(red.z, green.z, blue.z), was_lit);
+    store_pixel(start + vec2u(3u, 0u), vec3f(red.w, green.w, blue.w), was_lit);
 }
 
-fn shade(entry: u32, half: u32) {
+fn shade(entry: u32, part: u32) {
     let tile = entry & 0x7fffffffu;
-    let corner = tile_corner(tile) + vec2u(0u, half * 4u);
-    let first_px = vec2f(add(f32(i32(corner.x)), 0.5), add(f32(i32(corner.y + band.top_px)), 0.5));
+    let block = tile_corner(tile) + vec2u(part & 1u, part >> 2u) * 4u;
+    let is_lower = (part & 2u) != 0u;
+    let first_px = vec2f(add(f32(i32(block.x)), 0.5), add(f32(i32(block.y + band.top_px)), 0.5));
 
-    var left = Block();
-    var right = Block();
+    var upper = Row();
+    var lower = Row();
     var link = heads[head_of(tile)];
     for (var turn = 1u; ; turn++) {
         let linked = links[link];
         link = linked.y;
-        let splat = splats[linked.x];
-        left = add_to_block(left, splat, first_px);
-        right = add_to_block(right, splat, vec2f(add(first_px.x, 4.0), first_px.y));
+        let splat = splat_at(linked.x);
+        let axis = splat.axis_per_px;
+        let local = to_splat_frame(splat.centre_px, axis, first_px);
+        // Places are stepped from the corner of a 4x4 block.
+        let down = select(vec2f(), axis, is_lower);
+        let along = add4(add4(add4(vec4f(local.x), scale4(COLUMNS, axis.x)), down.yyyy), down.yyyy);
+        let across = add4(add4(sub4(vec4f(local.y), scale4(COLUMNS, axis.y)), down.xxxx), down.xxxx);
+        upper = add_splat(upper, splat, along, across);
+        lower = add_splat(lower, splat, add4(along, axis.yyyy), add4(across, axis.xxxx));
         if link == 0u || turn == MAX_LOOP_TURNS { break; }
     }
     if link != 0u { report_crowded_tile(); }
-
-    // A loop that rotates the rows keeps the code an eighth the size, and needs no array.
-    for (var step = 0u; ; step++) {
-        let start = corner + vec2u(step & 4u, step & 3u);
-        let red = vec4f(left.row0.red);
-        let green = vec4f(left.row0.green);
-        let blue = vec4f(left.row0.blue);
-        store_pixel(start, vec3f(red.x, green.x, blue.x), entry != tile);
-        store_pixel(start + vec2u(1u, 0u), vec3f(red.y, green.y, blue.y), entry != tile);
-        store_pixel(start + vec2u(2u, 0u), vec3f(red.z, green.z, blue.z), entry != tile);
-        store_pixel(start + vec2u(3u, 0u), vec3f(red.w, green.w, blue.w), entry != tile);
-        left = Block(left.row1, left.row2, left.row3, right.row0);
-        right = Block(right.row1, right.row2, right.row3, right.row3);
-        if step == 7u { break; }
-    }
+    store_row(block + vec2u(0u, part & 2u), upper, entry != tile);
+    store_row(block + vec2u(0u, (part & 2u) + 1u), lower, entry != tile);
 }
 
-var<workgroup> keys: array<u32, BATCH_TILES>;
-var<workgroup> by_length: array<u32, BATCH_TILES>;
-
-// Lanes that run in step all wait for the longest list, so a batch is sorted by length first.
-@compute @workgroup_size(2u * BATCH_TILES)
+@compute @workgroup_size(8u * BATCH_TILES)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let own = lane % BATCH_TILES;
-    let slot = (group.x * BATCH_ROWS + group.y) * BATCH_TILES + own;
-    var entry = NO_TILE;
-    if lane < BATCH_TILES {
-        var length = 0u;
-        if slot < heads[1] {
-            entry = lit_tiles[slot];
-            length = heads[head_of(entry & 0x7fffffffu) + 1u];
-        }
-        keys[own] = length * BATCH_TILES + own;
-    }
-    workgroupBarrier();
-    if lane < BATCH_TILES {
-        let key = keys[own];
-        var rank = 0u;
-        for (var other = 0u; other < BATCH_TILES; other++) { rank += u32(keys[other] > key); }
-        by_length[rank] = entry;
-    }
-    workgroupBarrier();
-    entry = by_length[lane / 2u];
-    if entry != NO_TILE { shade(entry, lane % 2u); }
+    let slot = (group.x * BATCH_ROWS + group.y) * BATCH_TILES + lane / 8u;
+    if slot < heads[1] { shade(lit_tiles[slot], lane % 8u); }
 }
