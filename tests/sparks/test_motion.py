@@ -9,6 +9,7 @@ from render_farm.scene.load import load_scene
 from render_farm.systems.sparks.births import indices, newborns
 from render_farm.systems.sparks.forces import CurlNoise
 from render_farm.systems.sparks.pool import AGE, INDEX, LIFETIME, POSITION, SPIN, VELOCITY, Span
+from render_farm.systems.sparks.show import Show
 from render_farm.systems.stage import Stage
 from tests.sparks.scenes import drawing_of, effect_of, layer_of, only_source, show_after
 
@@ -163,3 +164,22 @@ def test_seeking_forwards_or_back_gives_the_state_of_a_full_run(preset):
     for tick in (498, 430, 499):
         assert digest(stepped.state(Fraction(2 * tick + 1, 120))) == states[tick]
     assert len(set(states)) == 500
+
+
+@pytest.mark.parametrize("cue", [{}, {"overlap": False}, {"remove_after": 0.3}, {"times": 3}])
+@pytest.mark.parametrize("pool", [{}, {"pool": 150}])
+def test_a_seek_that_forecasts_whole_runs_gives_the_state_of_a_full_run(cue, pool):
+    emitters = [
+        {"burst": 90, "max_particles": 50, "lifetime": [0.05, 0.5], "delay": 0.1},
+        {"burst": 0, "max_particles": 5},
+        {"rate": 170, "max_particles": 15, "lifetime": [0.01, 0.13]},  # Some runs fill the share, and some do not.
+        {"rate": 1e9, "max_particles": 8, "lifetime": 0.05},
+        {"rate": 7, "max_particles": 24, "lifetime": 0.25, "draw": "ribbon", "points": 4, "duration": 0.15},
+    ]
+    effects = [
+        {"name": "a", "every": 0.2, "duration": 0.25, "emitters": emitters, **cue},
+        {"name": "b", "every": 0.7, "duration": 0.5, "emitters": emitters[:3]},
+    ]
+    stepped, seeking = show_after(300, *effects, **pool), Show(layer_of(*effects, **pool))
+    seeking.run_to(300)
+    assert (digest(seeking.state()), seeking.describe()) == (digest(stepped.state()), stepped.describe())

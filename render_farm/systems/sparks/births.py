@@ -69,6 +69,10 @@ def indices(first: int, count: int) -> U32:
     return np.arange(count, dtype=np.uint32) + np.uint32(first & 0xFFFFFFFF)
 
 
+def lifetimes(emitter: Emitter, seed: int, index: U32) -> F32:
+    return _within(emitter.lifetime, uniform3(seed, index, BODY)[0])
+
+
 def newborns(emitter: Emitter, seed: int, index: U32, *, is_seen: bool = True) -> F32:
     """Columns for the pool, placed from the effect's origin. One that will never be seen needs only a lifetime."""
     born = np.zeros((ROWS, len(index)), np.float32)

@@ -20,6 +20,9 @@ class Span(NamedTuple):
         return self.start + self.size
 
 
+NO_SPAN = Span(0, 0)
+
+
 class Pool:
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
@@ -42,6 +45,8 @@ class Pool:
         return taken
 
     def release(self, span: Span) -> None:
+        if not span.size:
+            return
         first = last = bisect.bisect_left(self.free_spans, span)
         start, end = span.start, span.end
         before, after = self.free_spans[max(first - 1, 0) : first], self.free_spans[first : first + 1]

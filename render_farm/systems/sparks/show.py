@@ -2,6 +2,7 @@
 
 import copy
 import logging
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,7 +16,8 @@ from render_farm.scene.sparks.effect import Effect, life_ticks
 from render_farm.scene.sparks.emitter import MAX_POOL
 from render_farm.scene.sparks.values import TICKS_PER_S, to_ticks
 from render_farm.systems.sparks.curves import Spline
-from render_farm.systems.sparks.pool import Pool, Span
+from render_farm.systems.sparks.forecast import forecast
+from render_farm.systems.sparks.pool import NO_SPAN, Pool, Span
 from render_farm.systems.sparks.source import Source
 
 # Odd constants that set apart the seeds of an effect's runs, and of a run's emitters.
@@ -44,7 +46,10 @@ class Cue:
         self.starts = self.short_starts = 0
         self._past_requested = self._past_granted = 0
         self._seed = layer_seed ^ (int(digest([effect.name.encode()])[:8], 16) if effect.salt is None else effect.salt)
-        self._next_tick: int | None = to_ticks(effect.start)
+        self._removal_tick = to_ticks(effect.remove_after) if effect.remove_after else math.inf
+        self._next_start: float = to_ticks(effect.start)
+        # In a seek, the ranges of the sources that were forecast, each with the tick in which it is freed.
+        self._loans: list[tuple[int, Span]] = []
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Cue":
         twin = copy.copy(self)
@@ -63,26 +68,43 @@ class Cue:
     def granted(self) -> int:
         return self._past_granted + sum(source.granted for source in self.sources)
 
-    def start_if_due(self, tick: int, pool: Pool) -> None:
-        effect = self.effect
-        if tick != self._next_tick:
-            return
-        if effect.overlap or not self.runs:
-            run = Run(self._seed ^ (self.starts * effect.reseed * _RUN_STRIDE & 0xFFFFFFFF), tick)
-            for ordinal, emitter in enumerate(effect.emitters):
-                # With no room at all it still runs, so that what it asks for is counted as refused.
-                span = pool.reserve(emitter.max_particles) or Span(0, 0)
-                seed = run.seed ^ (ordinal * _EMITTER_STRIDE & 0xFFFFFFFF)
-                run.sources.append(Source(emitter, seed, self.path, pool, span, effect.stop_tick(emitter)))
-            self.runs.append(run)
-            self.starts += 1
-            self.short_starts += sum(source.span.size for source in run.sources) < effect.share
-        self._next_tick = tick + to_ticks(effect.every) if effect.every and self.starts != effect.times else None
+    @property
+    def next_event(self) -> float:
+        """The tick of its next start, or of the next return of a range. It may be infinite."""
+        return min([self._next_start, *(tick for tick, _ in self._loans)])
 
-    def step(self, ticks_unseen: int) -> None:
+    def start_if_due(self, tick: int, pool: Pool, ticks_unseen: int) -> None:
+        effect = self.effect
+        if tick != self._next_start:
+            return
+        if effect.overlap or not (self.runs or self._loans):
+            run = Run(self._seed ^ (self.starts * effect.reseed * _RUN_STRIDE & 0xFFFFFFFF), tick)
+            # With no room at all an emitter still runs, so that what it asks for is counted as refused.
+            spans = [pool.reserve(emitter.max_particles) or NO_SPAN for emitter in effect.emitters]
+            for ordinal, (emitter, span) in enumerate(zip(effect.emitters, spans, strict=True)):
+                seed, stop_tick = run.seed ^ (ordinal * _EMITTER_STRIDE & 0xFFFFFFFF), effect.stop_tick(emitter)
+                is_unseen = stop_tick + life_ticks(emitter) < ticks_unseen
+                if is_unseen and (end := forecast(emitter, seed, span.size, int(stop_tick))):
+                    self._loans = [*self._loans, (tick + int(min(end.last_tick, self._removal_tick)), span)]
+                    self._past_requested += end.requested
+                    self._past_granted += end.granted
+                else:
+                    run.sources.append(Source(emitter, seed, self.path, pool, span, stop_tick))
+            if run.sources:
+                self.runs.append(run)
+            self.starts += 1
+            self.short_starts += sum(span.size for span in spans) < effect.share
+        self._next_start = tick + to_ticks(effect.every) if effect.every and self.starts != effect.times else math.inf
+
+    def step(self, tick: int, pool: Pool, ticks_unseen: int) -> None:
+        if self._loans:
+            for due, span in self._loans:
+                if due == tick:
+                    pool.release(span)
+            self._loans = [loan for loan in self._loans if loan[0] > tick]
         has_finished = False
         for source in self.sources:
-            if self.effect.remove_after and source.tick >= to_ticks(self.effect.remove_after):
+            if source.tick >= self._removal_tick:
                 source.remove()
             else:
                 source.step(is_seen=ticks_unseen <= life_ticks(source.emitter))
@@ -90,8 +112,7 @@ class Cue:
                 has_finished = True
                 self._past_requested += source.requested
                 self._past_granted += source.granted
-                if source.span.size:
-                    source.pool.release(source.span)
+                pool.release(source.span)
         if has_finished:
             for run in self.runs:
                 run.sources = [source for source in run.sources if not source.is_finished]
@@ -127,10 +148,12 @@ class Show:
     def run_to(self, tick: int) -> None:
         while self.tick < tick:
             for cue in self.cues:
-                cue.start_if_due(self.tick, self.pool)
+                cue.start_if_due(self.tick, self.pool, ticks_unseen=tick - self.tick)
             for cue in self.cues:
-                cue.step(ticks_unseen=tick - self.tick)
+                cue.step(self.tick, self.pool, ticks_unseen=tick - self.tick)
             self.tick += 1
+            if not any(cue.runs for cue in self.cues):
+                self.tick = int(min([tick, *(cue.next_event for cue in self.cues)]))
 
     def state(self) -> Iterator[Array]:
         for cue in self.cues:

@@ -22,6 +22,13 @@ _MAX_ASKED = 0xFFFFFFFF
 _BIRTHS_AHEAD = 1024
 
 
+def due_at_rate(rate: float, carry: np.float32, dt: np.float32) -> tuple[int, np.float32]:
+    """The whole particles that one step asks for, and the fraction to carry to the next."""
+    carry += np.float32(rate) * dt
+    whole = int(carry)
+    return min(whole, _MAX_ASKED), carry - np.float32(whole)
+
+
 class Source:
     """Its live particles are the first columns of its range. A ribbon's past points lie in the columns after them."""
 
@@ -133,10 +140,9 @@ class Source:
         if self.emitter.burst is not None:
             self._is_stopped = True
             return self.emitter.burst
-        self._carry += np.float32(self.emitter.rate) * dt
-        whole = int(self._carry)
-        self._carry -= np.float32(whole)
-        return min(whole, _MAX_ASKED)
+        assert self.emitter.rate is not None
+        due, self._carry = due_at_rate(self.emitter.rate, self._carry, dt)
+        return due
 
     def _emit(self, asked: int, is_seen: bool) -> None:
         self.requested += asked
