@@ -83,7 +83,12 @@ class GlarePass:
         if layer.strength:
             self._spread(encoder, layer, lit, nodes)
         lay = self._lay(
-            CELL_PX=cell, HAS_GLOW=layer.strength > 0, HAS_SOURCE=lit is not canvas, HAS_KNEE=layer.has_knee
+            CELL_PX=cell,
+            HAS_GLOW=layer.strength > 0,
+            HAS_SOURCE=lit is not canvas,
+            HAS_KNEE=layer.has_knee,
+            IS_TREATED=(layer.gain, layer.opacity, cover) != (1, 1, 1),
+            IS_FIRST=canvas.is_blank,
         )
         compute = encoder.begin_compute_pass()
         for band, source in zip(canvas.bands, lit.bands, strict=True):

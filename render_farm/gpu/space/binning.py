@@ -13,13 +13,14 @@ from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import TILE_PX, groups_for
 from render_farm.gpu.space import layouts
 from render_farm.gpu.space.instances import InstanceList
-from render_farm.gpu.space.layouts import kernels
+from render_farm.gpu.space.layouts import Total, kernels
 from render_farm.gpu.variants import Variants
 
 _SHARING_GROUPS = 512
 _HOLDS = {
     "lamps": "lights",
     "bodies": "meshes",
+    "bounds": "meshes",
     "sprites": "sprites",
     **dict.fromkeys(("footprints", "large"), "particles"),
     **dict.fromkeys(("cells", "entries", "owners", "sorted", "verdicts", "work"), "lists of overlapping particles"),
@@ -34,19 +35,19 @@ class Binner:
         self.instances = InstanceList(device)
         self.buffers = {name: Buffer(device, holds) for name, holds in _HOLDS.items()}
         self._settings = Buffer(device, "camera settings", uniform=True)
-        self._totals = ReadableBuffer(device, 4 * layouts.TOTALS)
-        self._set_up_bodies = kernels(device, "body", "instance", "set_up_bodies")
-        self._set_up_sprites = kernels(device, "instance", "set_up_sprites")
-        self._has_warned = False
-        self._bin = kernels(device, "bin")
+        self._totals = ReadableBuffer(device, 4 * len(Total))
+        self._set_up_bodies = kernels(device, "body", "footprint", "instance", "set_up_bodies")
+        self._set_up_sprites = kernels(device, "footprint", "instance", "set_up_sprites")
+        self._bin = kernels(device, "footprint", "bin")
         self._allot = kernels(device, "allot")
         self._classify = kernels(device, "body", "lists", "classify")
+        self._thins = self._has_warned = False
 
     @property
     def bindings(self) -> dict[str, Any]:
         """Every buffer, by the name that the shaders give it."""
         uploaded = {name: getattr(self.instances, name) for name in ("instances", "styles", "ramps")}
-        held = {**self.buffers, **uploaded, "settings": self._settings, "totals": self._totals}
+        held = {**self.buffers, **uploaded, "uploaded": self._settings, "totals": self._totals}
         return {name: buffer.wgpu for name, buffer in held.items()}
 
     def run(self, settings: Array, band_group: Any) -> list[int]:
@@ -54,12 +55,13 @@ class Binner:
         bodies, sprites, tiles = (int(settings[name]) for name in ("body_count", "sprite_count", "tile_count"))
         sizes = {
             "bodies": bodies * layouts.BODY.itemsize,
+            "bounds": bodies * layouts.BOUNDS.itemsize,
             "sprites": sprites * layouts.SPRITE.itemsize,
             "footprints": (2 * bodies + sprites) * layouts.FOOTPRINT.itemsize,
             "large": 4 * (2 * bodies + sprites),
             "cells": layouts.CELL_BYTES * _cell_count(settings),
             "verdicts": 4 * tiles,
-            "work": 3 * 4 * tiles,
+            "work": 4 * 4 * tiles,
         }
         for name, size_bytes in sizes.items():
             self.buffers[name].reserve(size_bytes)
@@ -68,20 +70,23 @@ class Binner:
         while True:
             self.buffers["entries"].reserve(4 * entries)
             capacity = self.buffers["entries"].wgpu.size // 4
-            for name in ("owners", "sorted") if settings["is_sorted"] else ():
-                self.buffers[name].reserve(4 * capacity)
+            if settings["is_sorted"]:
+                self.buffers["owners"].reserve(capacity)
+                self.buffers["sorted"].reserve(4 * capacity)
             settings["entry_capacity"] = capacity
             self._settings.write(settings)
             totals = self._submit(settings, band_group)
-            if totals[layouts.HAS_OVERRUN]:
+            if totals[Total.HAS_OVERRUN]:
                 raise InputError("the particles cover the frame too many times over: draw fewer, or render smaller")
-            if totals[layouts.IS_CROWDED]:
+            if totals[Total.IS_CROWDED]:
                 raise InputError(
                     f"over {MAX_LOOP_TURNS} particles overlap one {TILE_PX}x{TILE_PX} tile: "
                     "draw fewer, or render larger"
                 )
-            if (entries := totals[layouts.ENTRIES]) <= capacity:
-                if totals[layouts.IS_SAMPLED]:
+            # Thinning slows the shader, so it too is left out until a try shows the need.
+            did_thin, self._thins = self._thins, _needs_thinning(totals)
+            if (entries := totals[Total.ENTRIES]) <= capacity and (did_thin or not self._thins):
+                if totals[Total.IS_SAMPLED]:
                     self._warn_of_sampling()
                 return totals
 
@@ -100,8 +105,9 @@ class Binner:
         steps: list[tuple[Variants, dict[str, bool], int]]
         steps = [(self._set_up_bodies, {}, groups_for(bodies)), (self._set_up_sprites, {}, groups_for(sprites))]
         for fills in (False, True):
-            steps.append((self._bin, {"FILLS": fills, "SHARES": False}, groups_for(footprints)))
-            steps.append((self._bin, {"FILLS": fills, "SHARES": True}, int(settings["sharing_groups"])))
+            job = {"FILLS": fills, "THINS": fills and self._thins}
+            steps.append((self._bin, job | {"SHARES": False}, groups_for(footprints)))
+            steps.append((self._bin, job | {"SHARES": True}, int(settings["sharing_groups"])))
             if not fills:
                 steps.append((self._allot, {}, groups_for(_cell_count(settings))))
         steps.append((self._classify, {}, groups_for(int(settings["tile_count"])) if bodies else 0))
@@ -121,6 +127,11 @@ class Binner:
         totals: list[int] = self._totals.read().view(np.uint32).tolist()
         self._totals.release()
         return totals
+
+
+def _needs_thinning(totals: list[int]) -> bool:
+    in_tile = max(totals[Total.MOST_BODIES], totals[Total.MOST_SPRITES])
+    return in_tile > layouts.MOST_IN_TILE or totals[Total.MOST_SHADOWS] > layouts.MOST_IN_SHADOW_CELL
 
 
 def _cell_count(settings: Array) -> int:

@@ -44,6 +44,7 @@ def set_camera(settings: Array, space: Space, size: Size) -> None:
 def set_shadow_grid(settings: Array, space: Space, casters: Sequence[Instances]) -> None:
     """Fits the grid round the casters, with cells no smaller than the most numerous ones. The camera must be set."""
     axes = _square_to(-np.array(space.lighting.towards_sun))
+    settings["sun_right"][:3], settings["sun_down"][:3] = axes
     settings["shadow_side"] = 1
     if not casters:
         return

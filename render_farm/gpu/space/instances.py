@@ -27,16 +27,19 @@ class InstanceList:
         if words > self._staging.size:
             self._staging = np.empty(words * 5 // 4, np.float32)
         rows = self._staging[:words].reshape(layouts.INSTANCE_ROWS, count)
+        # A mesh that tumbles reads only the first half of them.
+        has_all_rows = any(batch.style.is_aligned or not batch.style.is_mesh for batch in batches)
         first = 0
         for batch in batches:
             own = rows[:, first : first + batch.count]
             own[layouts.POSITION_ROW : layouts.POSITION_ROW + 3] = batch.position
             own[layouts.SIZE_ROW], own[layouts.ANGLE_ROW] = batch.size, batch.angle
             own[layouts.LIFE_ROW], own[layouts.STYLE_ROW] = batch.life, self._style_numbers[batch.style]
-            own[layouts.REACH_ROW : layouts.REACH_ROW + 3] = batch.reach
-            own[layouts.VARIANT_ROW], own[layouts.FADE_ROW :] = batch.variant, batch.fade
+            if has_all_rows:
+                own[layouts.REACH_ROW : layouts.REACH_ROW + 3] = batch.reach
+                own[layouts.VARIANT_ROW], own[layouts.FADE_ROW :] = batch.variant, batch.fade
             first += batch.count
-        self.instances.write(rows)
+        self.instances.write(rows if has_all_rows else rows[: layouts.REACH_ROW])
 
     def _write_styles(self, used: Sequence[Style]) -> None:
         styles = list(dict.fromkeys(used))

@@ -1,5 +1,6 @@
 """The records and constants that the host and the shaders in `shaders/space/` share."""
 
+from enum import IntEnum, auto
 from typing import Any, get_args, get_type_hints
 
 import numpy as np
@@ -19,11 +20,29 @@ FORMS: tuple[str, ...] = get_args(get_type_hints(Style)["form"])
 POSITION_ROW, SIZE_ROW, ANGLE_ROW, LIFE_ROW, STYLE_ROW = 0, 3, 4, 5, 6
 REACH_ROW, VARIANT_ROW, FADE_ROW, INSTANCE_ROWS = 7, 10, 11, 13
 
-# The words of `totals`. The first three also number the lists of tiles in `work`.
-PLAIN_TILES, MIXED_TILES, SPRITE_TILES, ENTRIES, LARGE_FOOTPRINTS = range(5)
-HAS_OVERRUN, IS_CROWDED, HAS_THINNED_SPRITES, IS_SAMPLED, TOTALS = range(5, 10)
 
-CELL_BYTES = 12
+class Total(IntEnum):
+    """The words of `totals`. The first four also number the lists of tiles in `work`."""
+
+    PLAIN_TILES = 0
+    FACE_TILES = auto()
+    MIXED_TILES = auto()
+    SPRITE_TILES = auto()
+    ENTRIES = auto()
+    LARGE_FOOTPRINTS = auto()
+    MOST_BODIES = auto()  # The longest list of each of the three grids, in their order.
+    MOST_SPRITES = auto()
+    MOST_SHADOWS = auto()
+    HAS_OVERRUN = auto()
+    IS_CROWDED = auto()
+    IS_SAMPLED = auto()
+    QUADS_PUT_OFF = auto()
+    PUT_OFF_ROWS = auto()
+
+
+# The quads that are put off are dispatched in rows of this many.
+PUT_OFF_COLUMNS = 256
+CELL_BYTES = 16
 MOST_IN_TILE, MOST_IN_SHADOW_CELL = 16384, 1024
 
 
@@ -44,6 +63,8 @@ SETTINGS = _record(
     to_shadow_x="4f4",  # A point's shadow cell is its dot product with this and the next, plus their last numbers.
     to_shadow_y="4f4",
     towards_sun="4f4",
+    sun_right="4f4",
+    sun_down="4f4",
     sun="4f4",
     ambient="4f4",
     background="4f4",
@@ -80,27 +101,29 @@ LAMP = _record(position="4f4", colour="4f4")
 BODY = _record(
     x="4f4", y="4f4", z="4f4", half="3f4", blur_m="f4", albedo="3f4", roughness="f4", emitted="3f4", cells_per_m="f4"
 )
+# Cheap tests of where a body may show: (left, top, right, bottom), and a centre as the sun sees it with a radius.
+BOUNDS = _record(box_px="4f4", shadow_ball="4f4")
+# `draw_sprites.wgsl` reads it as six vectors, and skips those that a frame has no use for.
 SPRITE = _record(
     centre_px="2f4",
     along_per_px="2f4",
     across_per_px="2f4",
-    lit_side="2f4",
-    steps="3f4",
-    alpha="f4",
     depth="f4",
     depth_along="f4",
+    steps="3f4",
+    alpha="f4",
+    lit_side="2f4",
     per_thickness="f4",
-    noise="f4",
+    fade="f4",
     noise_at="2f4",
+    noise="f4",
+    mottle="f4",
     roundness="f4",
     end_slope="f4",
     end_peak="f4",
-    fade="f4",
     fade_along="f4",
-    mottle="f4",
 )
-# A box of cells from `first_cell`, with its columns and rows in the halves of `size`, and strips that narrow it.
-FOOTPRINT = _record(per_x="3f4", entry="u4", per_y="3f4", first_cell="u4", at_first="3f4", size="u4")
+FOOTPRINT = _record(a="4u4", b="4u4", c="4u4")  # See `footprint.wgsl`.
 
 _DECLARED: dict[str, Any] = {
     "Settings": SETTINGS,
@@ -108,18 +131,14 @@ _DECLARED: dict[str, Any] = {
     "Lamp": LAMP,
     "Body": BODY,
     "Sprite": SPRITE,
-    "Footprint": FOOTPRINT,
+    "Bounds": BOUNDS,
+    "StoredFootprint": FOOTPRINT,
     **{form.upper(): number for number, form in enumerate(FORMS)},
-    **{name: value for name, value in globals().items() if name.endswith(("_ROW", "_TILES"))},
-    "ENTRIES": ENTRIES,
-    "LARGE_FOOTPRINTS": LARGE_FOOTPRINTS,
-    "HAS_OVERRUN": HAS_OVERRUN,
-    "IS_CROWDED": IS_CROWDED,
-    "HAS_THINNED_SPRITES": HAS_THINNED_SPRITES,
-    "IS_SAMPLED": IS_SAMPLED,
+    **{name: value for name, value in globals().items() if name.endswith("_ROW")},
+    **{total.name: total.value for total in Total},
+    "PUT_OFF_COLUMNS": PUT_OFF_COLUMNS,
     "MOST_IN_TILE": MOST_IN_TILE,
     "MOST_IN_SHADOW_CELL": MOST_IN_SHADOW_CELL,
-    "GROUP": GROUP,
     "NOISE_SIDE": NOISE_SIDE,
     "RAMP_STEPS": RAMP_STEPS,
     "MAX_LOOP_TURNS": MAX_LOOP_TURNS,
@@ -131,6 +150,6 @@ _DECLARED: dict[str, Any] = {
 }
 
 
-def kernels(device: Device, *shaders: str) -> Variants:
+def kernels(device: Device, *shaders: str, group: int = GROUP) -> Variants:
     own = (f"space/{shader}" for shader in ("vectors", "common", *shaders))
-    return Variants(device, "entry", "knee", *own, **_DECLARED)
+    return Variants(device, "entry", "knee", *own, GROUP=group, **_DECLARED)

@@ -1,4 +1,4 @@
-"""Draws a Space: solids first, each tile with only the code that it needs, and then sprites over them."""
+"""Draws a Space: bins its instances, draws the solids and lays the sprites over them."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,34 +8,33 @@ import numpy as np
 from render_farm.arrays import Array
 from render_farm.drawing.space import Instances, Space
 from render_farm.gpu.buffers import Buffer
-from render_farm.gpu.canvas import MAX_LOOP_TURNS, PIXEL_BYTES, Canvas
+from render_farm.gpu.canvas import PIXEL_BYTES, Band, Canvas
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import Kernel, groups_for
+from render_farm.gpu.kernel import groups_for
 from render_farm.gpu.space import layouts
 from render_farm.gpu.space.binning import Binner
 from render_farm.gpu.space.framing import set_camera, set_shadow_grid
-from render_farm.gpu.space.layouts import kernels
+from render_farm.gpu.space.layouts import Total, kernels
 from render_farm.gpu.space.noise import noise_table
+from render_farm.gpu.space.solids import Solids, is_dense
 
-_QUADS_PER_TILE = 16
-# A quad may shade a surface for each of its 32 samples, and look in four shadow cells for each.
-_MOST_TURNS_PER_BODY = 129
+_ROWS_OF_FOUR_PER_TILE = 16
 
 
 class SpacePass:
     def __init__(self, device: Device) -> None:
         self._device = device
         self._binner = Binner(device)
+        self._solids = Solids(device)
         self._depths = Buffer(device, "depths")
         self._prepare = kernels(device, "prepare")
         self._sort = kernels(device, "sort")
-        self._draw_plain = kernels(device, "body", "lists", "light", "draw_plain")
-        self._draw_mixed = kernels(device, "body", "lists", "light", "shadow", "draw_mixed")
         self._draw_sprites = kernels(device, "body", "lists", "draw_sprites")
         # A software adapter gains by sharing each load among many pixels, and a GPU by having many invocations.
         self.sprite_rows = 4 if device.is_software else 1
 
     def encode(self, encoder: Any, layer: Space, canvas: Canvas) -> None:
+        # The shaders tell the batches that may be thinned by their coming last.
         batches = sorted(layer.batches, key=lambda batch: batch.is_large)
         meshes = [batch for batch in batches if batch.count and batch.style.is_mesh]
         sprites = [batch for batch in batches if batch.count and not batch.style.is_mesh]
@@ -46,53 +45,48 @@ class SpacePass:
         lamps = [((*np.subtract(at, layer.view.eye), 0), (*colour, 0)) for at, colour in layer.lighting.lamps]
         self._binner.buffers["lamps"].write(np.array(lamps, layouts.LAMP))
         totals = self._binner.run(settings, canvas.bands[0].group)
-        canvas.may_be_crowded |= int(settings["body_count"]) * _MOST_TURNS_PER_BODY > MAX_LOOP_TURNS
-
+        canvas.may_be_crowded |= is_dense(totals)
         if meshes and sprites:
             self._depths.reserve(canvas.size.width * canvas.bands[0].height_px * PIXEL_BYTES)
         bindings = self._binner.bindings | {"depths": self._depths.wgpu}
-        steps = [(kernel, groups, bindings) for kernel, groups in self._solid_steps(layer, meshes, sprites, totals)]
-        compute = encoder.begin_compute_pass()
-        if tiles := totals[layouts.SPRITE_TILES]:
-            has_noise = any(batch.style.noise for batch in sprites)
-            sprite_bindings = bindings | {"noise": self._device.table(noise_table) if has_noise else bindings["ramps"]}
-            if settings["is_sorted"]:
-                self._sort().dispatch(compute, canvas.bands[0].group, groups_for(totals[layouts.ENTRIES]), **bindings)
-                sprite_bindings["entries"] = bindings["sorted"]
-            kernel = self._draw_sprites(
-                ROWS=self.sprite_rows,
-                HAS_KNEE=layer.has_knee,
-                HAS_BURN=layer.burn > 0,
-                HAS_BODIES=bool(meshes),
-                HAS_NOISE=has_noise,
-                HAS_RIBBONS=any(batch.style.form == "ribbon" for batch in sprites),
-                HAS_THINNING=bool(totals[layouts.HAS_THINNED_SPRITES]),
-                IS_LIT=any(batch.style.reflects for batch in sprites),
-                IS_SORTED=bool(settings["is_sorted"]),
-            )
-            steps.append((kernel, groups_for(tiles * 16 // self.sprite_rows), sprite_bindings))
+
         prepare = self._prepare(IS_OPAQUE=layer.background is not None)
         for band in canvas.bands:
-            for kernel, groups, buffers in [(prepare, groups_for(band.tile_count), bindings), *steps]:
-                kernel.dispatch(compute, band.group, groups, **buffers)
-        compute.end()
+            compute = encoder.begin_compute_pass()
+            prepare.dispatch(compute, band.group, groups_for(band.tile_count), **bindings)
+            if settings["is_sorted"] and not band.top_px:
+                self._sort().dispatch(compute, band.group, groups_for(totals[Total.ENTRIES] // 4), **bindings)
+            compute.end()
+            self._solids.encode(encoder, layer, band, totals, bindings)
+            if totals[Total.SPRITE_TILES]:
+                self._encode_sprites(encoder, layer, band, totals, bindings)
 
-    def _solid_steps(
-        self, layer: Space, meshes: Sequence[Instances], sprites: Sequence[Instances], totals: Sequence[int]
-    ) -> list[tuple[Kernel, int]]:
-        light = {"HAS_KNEE": layer.has_knee, "HAS_FOG": bool(layer.fog_m), "HAS_LAMPS": bool(layer.lighting.lamps)}
-        steps = []
-        if tiles := totals[layouts.PLAIN_TILES]:
-            steps.append((self._draw_plain(HAS_SPHERES=False, **light), groups_for(tiles)))
-        if tiles := totals[layouts.MIXED_TILES]:
-            kernel = self._draw_mixed(
-                HAS_SPHERES=any(batch.style.form == "sphere" for batch in meshes),
-                IS_OPAQUE=layer.background is not None,
-                KEEPS_DEPTH=bool(sprites),
-                **light,
-            )
-            steps.append((kernel, groups_for(tiles * _QUADS_PER_TILE)))
-        return steps
+    def _encode_sprites(
+        self, encoder: Any, layer: Space, band: Band, totals: Sequence[int], bindings: dict[str, Any]
+    ) -> None:
+        styles = [batch.style for batch in layer.batches if batch.count]
+        sprites = [style for style in styles if not style.is_mesh]
+        has_noise = any(style.noise for style in sprites)
+        is_sorted = not all(style.is_additive for style in sprites)
+        kernel = self._draw_sprites(
+            ROWS=self.sprite_rows,
+            HAS_KNEE=layer.has_knee,
+            HAS_BURN=layer.burn > 0,
+            HAS_BODIES=len(sprites) < len(styles),
+            HAS_NOISE=has_noise,
+            HAS_RIBBONS=any(style.form == "ribbon" for style in sprites),
+            HAS_THINNING=totals[Total.MOST_SPRITES] > layouts.MOST_IN_TILE,
+            IS_LIT=any(style.reflects for style in sprites),
+            IS_SORTED=is_sorted,
+        )
+        own = {
+            "noise": self._device.table(noise_table) if has_noise else bindings["ramps"],
+            "entries": bindings["sorted" if is_sorted else "entries"],
+        }
+        compute = encoder.begin_compute_pass()
+        groups = groups_for(totals[Total.SPRITE_TILES] * _ROWS_OF_FOUR_PER_TILE // self.sprite_rows)
+        kernel.dispatch(compute, band.group, groups, **bindings | own)
+        compute.end()
 
 
 def _settings(layer: Space, meshes: Sequence[Instances], sprites: Sequence[Instances], canvas: Canvas) -> Array:

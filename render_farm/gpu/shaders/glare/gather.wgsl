@@ -11,15 +11,23 @@ fn add_to_node(node: u32, light: vec4f) {
     atomicAdd(&sums[4u * node + 2u], steps.b);
 }
 
-// Positive float16 values order as their bits do, which is far cheaper than unpacking them.
+// Of two pixels of a row, in the high halves of words. Positive float16 values order as their bits do, which is far
+// cheaper than unpacking them.
+fn brightest_of(row: u32, x: u32, width: u32) -> vec4i {
+    let pair = vec4u(pixels[row + min(x, width - 1u)], pixels[row + min(x + 1u, width - 1u)]);
+    return max(bitcast<vec4i>(pair << vec4u(16u)), bitcast<vec4i>(pair.xzxz));
+}
+
 fn may_have_highlights(corner: vec2u, size: vec2u) -> bool {
     var brightest = vec4i(0);
-    for (var y = 0u; y < size.y; y++) {
-        let row = pixel_index(corner + vec2u(0u, y));
-        for (var x = 0u; x < size.x; x += 2u) {
-            let pair = vec4u(pixels[row + x], pixels[row + min(x + 1u, size.x - 1u)]);
-            brightest = max(max(brightest, bitcast<vec4i>(pair << vec4u(16u))), bitcast<vec4i>(pair.xzxz));
-        }
+    var row = pixel_index(corner);
+    let last_row = row + (size.y - 1u) * band.width_px;
+    loop {
+        brightest = max(brightest, brightest_of(row, 0u, size.x));
+        if CELL_PX > 2u { brightest = max(brightest, brightest_of(row, 2u, size.x)); }
+        if CELL_PX > 4u { brightest = max(brightest, max(brightest_of(row, 4u, size.x), brightest_of(row, 6u, size.x))); }
+        if row == last_row { break; }
+        row += band.width_px;
     }
     return max(max(brightest.x, brightest.y), max(brightest.z, brightest.w)) >> 16u >= i32(to_half(settings.threshold));
 }
@@ -35,21 +43,23 @@ fn run(index: u32) {
     var right = vec4f(0.0);
     var lower = vec4f(0.0);
     var lower_right = vec4f(0.0);
-    for (var y = 0u; y < size.y; y++) {
+    for (var y = 0u;; y++) {
         var row = vec4f(0.0);
         var row_right = vec4f(0.0);
-        for (var x = 0u; x < size.x; x++) {
+        for (var x = 0u;; x++) {
             let stored = unpack_pixel(pixels[pixel_index(corner + vec2u(x, y))]);
             let pixel = min(max(stored, vec4f(-MAX_LEVEL)), vec4f(MAX_LEVEL));
             let peak = max(max(max(pixel.r, pixel.g), pixel.b), 1e-9);
             let light = scale4(pixel, mul(max(sub(peak, settings.threshold), 0.0), reciprocal(peak)));
             row = add4(row, light);
             row_right = add4(row_right, scale4(light, into_cell(x)));
+            if x + 1u == size.x { break; }
         }
         whole = add4(whole, row);
         right = add4(right, row_right);
         lower = add4(lower, scale4(row, into_cell(y)));
         lower_right = add4(lower_right, scale4(row_right, into_cell(y)));
+        if y + 1u == size.y { break; }
     }
     if max(max(whole.r, whole.g), whole.b) < 1e-9 { return; }
     let node = (cell.y + band.top_px / CELL_PX) * settings.nodes_across + cell.x;

@@ -29,20 +29,21 @@ fn glow_at(node: u32) -> vec4f {
     return vec4f(glow[node].rgb, 0.0);
 }
 
-fn lay(index: u32, glare: vec4f, has_source: bool, was_lit: bool) {
+fn lay(index: u32, glare: vec4f, blank: vec4f, was_lit: bool) {
     var own = glare;
-    if HAS_SOURCE && has_source { own = add4(own, unpack_pixel(source[index])); }
-    own = mul4(own, vec4f(vec3f(settings.gain), 1.0));
+    if HAS_SOURCE { own = add4(own, unpack_pixel(source[index])); }
+    if IS_TREATED { own = mul4(own, vec4f(vec3f(settings.gain), 1.0)); }
     if HAS_KNEE {
         own = vec4f(scale4(max(own, vec4f(0.0)), knee_scale(max(max(own.r, own.g), own.b))).rgb, own.a);
     }
-    own = mul4(own, vec4f(vec3f(settings.opacity), settings.cover));
-    var beneath = band.blank;
-    if was_lit { beneath = pixels[index]; }
-    pixels[index] = pack_pixel(add4(own, scale4(unpack_pixel(beneath), sub(1.0, own.a))));
+    if IS_TREATED { own = mul4(own, vec4f(vec3f(settings.opacity), settings.cover)); }
+    var beneath = blank;
+    if !IS_FIRST && was_lit { beneath = unpack_pixel(pixels[index]); }
+    pixels[index] = pack_pixel(add4(own, scale4(beneath, sub(1.0, own.a))));
 }
 
 fn run(tile: u32) {
+    let blank = vec4f(0.0, 0.0, 0.0, unpack_pixel(band.blank).a);  // So that the compiler knows it to be black.
     if tile >= tile_count() { return; }
     let corner = tile_corner(tile);
     // A finished canvas has no stale stamps.
@@ -60,12 +61,14 @@ fn run(tile: u32) {
         let lower_left = glow_at(node + settings.nodes_across);
         let lower_right = glow_at(node + settings.nodes_across + 1u);
         let size = min(vec2u(CELL_PX), vec2u(band.width_px, band.height_px) - first);
-        for (var y = 0u; y < size.y; y++) {
+        for (var y = 0u;; y++) {
             let left = lerp4(upper_left, lower_left, into_cell(y));
             let right = lerp4(upper_right, lower_right, into_cell(y));
-            for (var x = 0u; x < size.x; x++) {
-                lay(pixel_index(first + vec2u(x, y)), lerp4(left, right, into_cell(x)), has_source, was_lit);
+            for (var x = 0u;; x++) {
+                lay(pixel_index(first + vec2u(x, y)), lerp4(left, right, into_cell(x)), blank, was_lit);
+                if x + 1u == size.x { break; }
             }
+            if y + 1u == size.y { break; }
         }
     }
 }

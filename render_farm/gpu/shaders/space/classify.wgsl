@@ -1,4 +1,4 @@
-// One invocation a tile: finds whether it is empty, or plain (one face, evenly lit), or mixed, and lists it as such.
+// One invocation a tile: lists it as plain (one face, evenly lit), as one face that is not, or as mixed. Or it is empty.
 
 @group(1) @binding(5) var<storage, read_write> verdicts: array<u32>;
 @group(1) @binding(6) var<storage, read_write> work: array<u32>;
@@ -6,6 +6,7 @@
 
 const MOST_CANDIDATES = 8u;
 const MOST_SHADOW_CELLS = 64u;
+const MARGIN = 1.0001;  // By which a face must be nearest at the corners, for rounding to leave it so at every sample.
 
 fn is_past_any(enter: vec4f, leave: Four) -> bool {
     return all(enter <= leave.x) || all(enter <= leave.y) || all(enter <= leave.z);
@@ -19,9 +20,7 @@ fn is_clear_of(crossings: Crossings) -> bool {
         || is_past_any(enter.z, crossings.leave) || is_past_any(enter.z, crossings.leave_near);
 }
 
-fn span_of(cells: vec4u) -> vec2u {
-    return vec2u(min(min(cells.x, cells.y), min(cells.z, cells.w)), max(max(cells.x, cells.y), max(cells.z, cells.w)));
-}
+fn span_of(cells: vec4u) -> vec2u { return vec2u(lowest(cells), ~lowest(~cells)); }
 
 fn may_be_shadowed(surface: u32, corners: Four) -> bool {
     let columns = span_of(shadow_cell_along(settings.to_shadow_x, corners));
@@ -29,7 +28,7 @@ fn may_be_shadowed(surface: u32, corners: Four) -> bool {
     var may_be = (columns.y - columns.x + 1u) * (rows.y - rows.x + 1u) > MOST_SHADOW_CELLS;
     var at = vec2u(columns.x, rows.x);
     while !may_be && at.y <= rows.y {
-        let list = cells[first_shadow_cell() + at.y * settings.shadow_side + at.x];
+        let list = cell_of(cells[first_shadow_cell() + at.y * settings.shadow_side + at.x]);
         may_be = list.count > 1u;
         if list.count == 1u { may_be = entries[list.first] / 4u != surface / 4u; }
         at = select(vec2u(at.x + 1u, at.y), vec2u(columns.x, at.y + 1u), at.x == columns.y);
@@ -62,9 +61,9 @@ fn is_even(surface: u32, rays: Four, nearness: vec4f) -> bool {
     return !is_sunlit || !may_be_shadowed(surface, corners);
 }
 
-fn run(tile: u32) {
+fn work_on(tile: u32) {
     if tile >= settings.tile_count || atomicLoad(&totals[ENTRIES]) > settings.entry_capacity { return; }
-    let list = cells[tile];
+    let list = cell_of(cells[tile]);
     let rays = rays_through(square_at(tile_corner(tile), 0.0, f32(TILE_PX)));
 
     // The nearest face that covers the whole tile, and the nearest that anything else could be.
@@ -72,6 +71,7 @@ fn run(tile: u32) {
     var nearness = vec4f(0.0);
     var surface_bound = 0.0;
     var rival_bound = select(0.0, NO_PLANE, list.count > MOST_CANDIDATES);
+    var is_thick = false;
     for (var at = list.first; at < list.end && rival_bound < NO_PLANE; at++) {
         let entry = entries[at];
         let solid = load_solid(entry);
@@ -86,13 +86,16 @@ fn run(tile: u32) {
             surface = entry + hits.axis.x;
             nearness = hits.nearness;
             surface_bound = bound;
+            is_thick = all(scale4(most_of(crossings.leave), MARGIN) < nearness);
         } else {
             rival_bound = max(rival_bound, bound);
         }
+        if at + 1u == list.end { break; }
     }
     if surface == NO_SURFACE && rival_bound < 1.0 / FAR_M { return; }
     let is_plain = surface != NO_SURFACE && rival_bound < least4(nearness) && is_even(surface, rays, nearness);
-    verdicts[tile] = select(MIXED, surface + PLAIN, is_plain);
-    let kind = select(MIXED_TILES, PLAIN_TILES, is_plain);
+    let is_face = is_thick && mul(rival_bound, MARGIN) < least4(nearness);
+    verdicts[tile] = select(MIXED + select(0u, surface, is_face), PLAIN + surface, is_plain);
+    let kind = select(select(MIXED_TILES, FACE_TILES, is_face), PLAIN_TILES, is_plain);
     work[kind * settings.tile_count + atomicAdd(&totals[kind], 1u)] = tile;
 }

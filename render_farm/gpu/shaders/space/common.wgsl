@@ -4,8 +4,18 @@
 //
 // There is one list for each cell of three grids: bodies by tile, sprites by tile, then bodies by where their shadows
 // fall. A list's order differs from run to run.
+//
+// Three habits here are for llvmpipe. It runs the rest of a loop's body, masked, even after the last `break`, so a
+// costly loop tests for its end at the bottom. It loads a struct member by member, so hot records are read as vectors.
+// And under any branch it loads a uniform lane by lane, so the settings are copied before the first.
 
-@group(1) @binding(0) var<uniform> settings: Settings;
+@group(1) @binding(0) var<uniform> uploaded: Settings;
+var<private> settings: Settings;
+
+fn run(index: u32) {
+    settings = uploaded;
+    work_on(index);
+}
 
 const NEAR_M = 0.1;
 const FAR_M = 1e6;
@@ -14,15 +24,17 @@ const FAR_M = 1e6;
 const ROUND = 3u;
 const NO_SURFACE = 0xffffffffu;
 
-// A tile's verdict is one of these, or else the one surface that it shows plus PLAIN.
+// A tile's verdict is one of these. If one face fills the tile, that surface is added to it.
 const EMPTY = 0u;
-const MIXED = 1u;
-const PLAIN = 2u;
+const PLAIN = 1u;
+const MIXED = 0x80000000u;
 
 fn first_shadow_cell() -> u32 { return 2u * settings.tile_count; }
 
 // `count` instances touch a cell, and those that are kept lie from `first` to `end` in `entries`.
 struct Cell { count: u32, end: u32, first: u32 }
+
+fn cell_of(words: vec4u) -> Cell { return Cell(words.x, words.y, words.z); }
 
 // A large burst from one point puts more particles in a cell than a shader may loop over. There, one in `stride` of
 // each large batch is kept, and its light or shadow counts that many times.
@@ -49,6 +61,12 @@ fn rays_through(square: Square) -> Four {
 // Whole numbers from 0 to `last`, from any finite place.
 fn cell_along(place: vec4f, last: u32) -> vec4u {
     return vec4u(vec4i(min(at_least4(place, 0.0), vec4f(f32(i32(last))))));
+}
+
+// Across the sun's light, down it, and towards the sun, in metres.
+fn seen_from_sun(points: Four) -> Four {
+    let right = dots(four(settings.sun_right.xyz), points);
+    return Four(right, dots(four(settings.sun_down.xyz), points), dots(four(settings.towards_sun.xyz), points));
 }
 
 fn shadow_cell_along(axis: vec4f, points: Four) -> vec4u {

@@ -39,7 +39,7 @@ fn store_four(tile: Tile, first: vec2u, down: f32, columns: vec4f) {
     if first.x + 3u < band.width_px { pixels[at + 3u] = vec2u(low.w, high.w); }
 }
 
-fn run(taken: u32) {
+fn work_on(taken: u32) {
     if taken >= totals[PLAIN_TILES] { return; }
     let frame_tile = work[PLAIN_TILES * settings.tile_count + taken];
     if !is_in_band(frame_tile) { return; }
@@ -57,9 +57,10 @@ fn run(taken: u32) {
     );
 
     let corner = to_band(tile_corner(frame_tile));
-    for (var row = 0u; row < min(TILE_PX, band.height_px - corner.y); row++) {
+    for (var row = 0u;; row++) {
         let down = mul(f32(i32(2u * row + 1u)), 0.5 / f32(TILE_PX));
         store_four(tile, corner + vec2u(0u, row), down, LEFT_HALF);
         store_four(tile, corner + vec2u(4u, row), down, RIGHT_HALF);
+        if row + 1u == min(TILE_PX, band.height_px - corner.y) { break; }
     }
 }

@@ -5,7 +5,7 @@
 @group(1) @binding(5) var<storage, read> verdicts: array<u32>;
 @group(1) @binding(6) var<storage, read> work: array<u32>;
 @group(1) @binding(7) var<storage, read> totals: array<u32>;
-@group(1) @binding(8) var<storage, read> sprites: array<Sprite>;
+@group(1) @binding(8) var<storage, read> sprites: array<array<vec4f, 6>>;
 @group(1) @binding(9) var<storage, read> depths: array<vec2u>;
 @group(1) @binding(10) var<storage, read> noise: array<u32>;
 
@@ -20,13 +20,23 @@ const BLOCKS_PER_TILE = 16u / ROWS;
 // what lies behind that still shows. A solid lies at `near` for `near_share` of a pixel, and at `far` for the rest.
 struct Row { red: vec4i, green: vec4i, blue: vec4i, clear: vec4f, near: vec4f, far: vec4f, near_share: vec4f }
 
+fn load_sprite(index: u32) -> Sprite {
+    let a = sprites[index][0];
+    let b = sprites[index][1];
+    let c = sprites[index][2];
+    let d = sprites[index][3];
+    let e = sprites[index][4];
+    let f = sprites[index][5];
+    return Sprite(a.xy, a.zw, b.xy, b.z, b.w, c.xyz, c.w, d.xy, d.z, d.w, e.xy, e.z, e.w, f.x, f.y, f.z, f.w);
+}
+
 fn depth_at(pixel: vec2u) -> vec2u {
     return depths[pixel_index(min(pixel, vec2u(band.width_px, band.height_px) - 1u))];
 }
 
 fn begin_row(verdict: u32, first: vec2u) -> Row {
     var row = Row(vec4i(), vec4i(), vec4i(), vec4f(1.0), vec4f(FAR_M), vec4f(FAR_M), vec4f(0.0));
-    if HAS_BODIES && verdict == MIXED {
+    if HAS_BODIES && verdict >= MIXED {
         let pixel = to_band(first);
         let left = vec4u(depth_at(pixel), depth_at(pixel + vec2u(1u, 0u)));
         let right = vec4u(depth_at(pixel + vec2u(2u, 0u)), depth_at(pixel + vec2u(3u, 0u)));
@@ -128,10 +138,11 @@ fn store(pixel: vec2u, steps: vec3f, clear: f32) {
     pixels[pixel_index(pixel)] = pack_pixel(add4(vec4f(light, sub(1.0, clear)), scale4(beneath, clear)));
 }
 
-fn run(taken: u32) {
+fn work_on(taken: u32) {
     if taken / BLOCKS_PER_TILE >= totals[SPRITE_TILES] { return; }
     let tile = work[SPRITE_TILES * settings.tile_count + taken / BLOCKS_PER_TILE];
-    if !is_in_band(tile) { return; }
+    let list = cell_of(cells[settings.tile_count + tile]);
+    if !is_in_band(tile) || list.first == list.end { return; }
     let corner = tile_corner(tile) + vec2u((taken & 1u) * 4u, taken % BLOCKS_PER_TILE / 2u * ROWS);
     let columns = plus4(COLUMNS, f32(i32(corner.x)));
     let rows = plus4(COLUMNS, f32(i32(corner.y)));
@@ -146,10 +157,9 @@ fn run(taken: u32) {
         row2 = begin_row(verdict, corner + vec2u(0u, 2u));
         row3 = begin_row(verdict, corner + vec2u(0u, 3u));
     }
-    let list = cells[settings.tile_count + tile];
-    for (var at = list.first; at < list.end; at++) {
+    for (var at = list.first;; at++) {
         let index = entries[at] & settings.sprite_mask;
-        var sprite = sprites[index];
+        var sprite = load_sprite(index);
         if HAS_THINNING && index >= settings.first_thinned_sprite {
             let stands_for = min(f32(i32(stride_of(list.count, MOST_IN_TILE))), reciprocal(max(sprite.alpha, 1e-6)));
             sprite.steps = min(scale3(sprite.steps, max(stands_for, 1.0)), vec3f(MAX_LEVEL * STEPS_PER_WHITE));
@@ -164,17 +174,18 @@ fn run(taken: u32) {
         }
         var clear = row0.clear;
         if ROWS == 4u { clear = max(max(clear, row1.clear), max(row2.clear, row3.clear)); }
-        if IS_SORTED && most4(clear) == 0.0 { break; }
+        if at + 1u == list.end || (IS_SORTED && most4(clear) == 0.0) { break; }
     }
 
     // A loop that rotates the rows keeps the code small, and needs no array.
-    for (var y = 0u; y < ROWS; y++) {
+    for (var y = 0u;; y++) {
         let pixel = to_band(corner) + vec2u(0u, y);
         let steps = Four(vec4f(row0.red), vec4f(row0.green), vec4f(row0.blue));
         store(pixel, vec3f(steps.x.x, steps.y.x, steps.z.x), row0.clear.x);
         store(pixel + vec2u(1u, 0u), vec3f(steps.x.y, steps.y.y, steps.z.y), row0.clear.y);
         store(pixel + vec2u(2u, 0u), vec3f(steps.x.z, steps.y.z, steps.z.z), row0.clear.z);
         store(pixel + vec2u(3u, 0u), vec3f(steps.x.w, steps.y.w, steps.z.w), row0.clear.w);
+        if y + 1u == ROWS { break; }
         row0 = row1;
         row1 = row2;
         row2 = row3;

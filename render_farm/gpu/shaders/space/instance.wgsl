@@ -3,7 +3,7 @@
 @group(1) @binding(1) var<storage, read> instances: array<f32>;
 @group(1) @binding(2) var<storage, read> styles: array<Style>;
 @group(1) @binding(3) var<storage, read> ramps: array<vec4f>;
-@group(1) @binding(4) var<storage, read_write> footprints: array<Footprint>;
+@group(1) @binding(4) var<storage, read_write> footprints: array<StoredFootprint>;
 
 fn field(index: u32, row: u32) -> f32 { return instances[row * (settings.body_count + settings.sprite_count) + index]; }
 
@@ -62,12 +62,9 @@ fn tiles_under(box_px: vec4f) -> vec4u {
     return cells_under(scale4(box_px, 1.0 / f32(TILE_PX)), band.tiles_across, settings.tile_count / band.tiles_across);
 }
 
-// Three strips that narrow a footprint: it keeps its cell (i, j) if each |per_x * i + per_y * j + at_first| <= 1.
-struct Strips { per_x: vec3f, per_y: vec3f, at_first: vec3f }
-
 // For the strips |normal . (point - centre)| <= width, in cells, widened to keep every cell that they touch.
 fn strips_of(cells: vec4u, centre: vec2f, normal_x: vec3f, normal_y: vec3f, width: vec3f) -> Strips {
-    let scale = reciprocal3(max(add3(width, scale3(add3(abs(normal_x), abs(normal_y)), 0.51)), vec3f(1e-20)));
+    let scale = reciprocal3(max(add3(width, scale3(add3(abs(normal_x), abs(normal_y)), HALF_CELL)), vec3f(1e-20)));
     let per_x = mul3(normal_x, scale);
     let per_y = mul3(normal_y, scale);
     let first = sub4(plus4(vec4f(vec4i(cells)), 0.5), centre.xyxy);
@@ -76,7 +73,5 @@ fn strips_of(cells: vec4u, centre: vec2f, normal_x: vec3f, normal_y: vec3f, widt
 
 fn footprint_of(entry: u32, grid: u32, across: u32, cells: vec4u, strips: Strips, is_seen: bool) -> Footprint {
     let size = select(vec2u(0u), cells.zw - cells.xy + 1u, is_seen);
-    return Footprint(
-        strips.per_x, entry, strips.per_y, grid + cells.y * across + cells.x, strips.at_first, size.x | size.y << 16u,
-    );
+    return Footprint(strips, entry, grid + cells.y * across + cells.x, size, false);
 }

@@ -44,11 +44,12 @@ fn shade(surface: u32, normals: Four, points: Four, sunshine: vec4f) -> Shade {
     let sunlight = times(four(settings.sun.xyz), mul4(facing_sun, sunshine));
     var light = plus(sunlight, four(settings.ambient.xyz));
     if HAS_LAMPS {
-        for (var lamp = 0u; lamp < settings.lamp_count; lamp++) {
+        for (var lamp = 0u;; lamp++) {
             let to_lamp = minus(four(lamps[lamp].position.xyz), points);
             let per_m = inverse_root4(plus4(dots(to_lamp, to_lamp), LAMP_RADIUS_M2));
             let level = mul4(mul4(at_least4(dots(normals, to_lamp), 0.0), per_m), mul4(per_m, per_m));
             light = plus(light, times(four(lamps[lamp].colour.xyz), level));
+            if lamp + 1u == settings.lamp_count { break; }
         }
     }
     let shine = times(sunlight, highlight(normals, points, facing_sun, bodies[index].roughness));
@@ -106,6 +107,7 @@ fn lines_along(solid: Solid, surface: u32, turn: u32, rays: Four, depth: vec4f, 
 }
 
 fn clear_of(lines: Lines, place: vec4f) -> vec4f {
+    if !HAS_GRIDS { return vec4f(1.0); }
     let from_middle = abs(plus4(sub4(place, floor(place)), -0.5));
     return line4(unit_clamp4(line4(from_middle, lines.slope, lines.offset)), lines.gain, lines.base);
 }

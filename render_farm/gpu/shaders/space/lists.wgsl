@@ -1,9 +1,13 @@
 // What the kernels that read the finished lists share.
 
-@group(1) @binding(1) var<storage, read> cells: array<Cell>;
+@group(1) @binding(1) var<storage, read> cells: array<vec4u>;
 @group(1) @binding(2) var<storage, read> entries: array<u32>;
 @group(1) @binding(3) var<storage, read> bodies: array<Body>;
 @group(1) @binding(4) var<storage, read> lamps: array<Lamp>;
+
+// Long lists are sifted in batches by a cheap test, so that lanes do the costly work together and only where it counts.
+// IS_ALONE has no turns to spare for that, and tests as it goes.
+const BATCH = 32u;
 
 // Member by member, so that no adapter loads the rest.
 fn load_solid(entry: u32) -> Solid {

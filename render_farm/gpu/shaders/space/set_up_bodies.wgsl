@@ -1,6 +1,10 @@
-// One invocation a mesh instance: writes its body, and its footprints on the screen and among the shadows.
+// One invocation a mesh instance: writes its body, and its bounds and footprints on the screen and among the shadows.
 
 @group(1) @binding(5) var<storage, read_write> bodies: array<Body>;
+@group(1) @binding(6) var<storage, read_write> bounds: array<Bounds>;
+
+// More than the error of a place, as a share of its distance from the eye.
+const ROUNDING = 1e-5;
 
 // How far a solid reaches from its centre along `direction`, times that direction's length.
 fn reach_along(solid: Solid, is_round: bool, direction: vec3f) -> f32 {
@@ -13,7 +17,7 @@ fn is_behind(solid: Solid, is_round: bool, centre: vec3f, normal: vec3f) -> bool
     return dot3(normal, centre) < -reach_along(solid, is_round, normal);
 }
 
-fn screen_footprint(entry: u32, solid: Solid, centre: vec3f, is_drawn: bool) -> Footprint {
+fn bound_on_screen(entry: u32, solid: Solid, centre: vec3f, is_drawn: bool) {
     let is_round = (entry & 3u) == ROUND;
     let forward = settings.forward.xyz;
     let size_px = vec2f(vec2i(vec2u(band.width_px, band.frame_height_px)));
@@ -32,10 +36,18 @@ fn screen_footprint(entry: u32, solid: Solid, centre: vec3f, is_drawn: bool) -> 
         mul(reach_along(solid, is_round, sub3(settings.to_y.xyz, scale3(forward, centre_px.y))), nearness),
     );
     let box_px = select(box_around(centre_px, reach_px), vec4f(0.0, 0.0, size_px), depth < NEAR_M);
-    return footprint_of(entry, 0u, band.tiles_across, tiles_under(box_px), Strips(), is_drawn && !is_culled);
+    let footprint = footprint_of(entry, 0u, band.tiles_across, tiles_under(box_px), Strips(), is_drawn && !is_culled);
+    footprints[entry / 4u * 2u] = packed(footprint);
+
+    // An ellipsoid's outline is only near enough to its true one if it is neither close nor very flat.
+    let is_loose = add(thickness, thickness) > depth
+        || mul(most3(solid.half), settings.radians_per_px) > mul(least3(solid.half), 0.01);
+    let safe_px = plus4(scale4(reach_px.xyxy, 1.05), mul(settings.px_per_radian, ROUNDING)).xy;
+    let is_unbounded = depth < NEAR_M || (is_round && is_loose);
+    bounds[entry / 4u].box_px = select(box_around(centre_px, safe_px), vec4f(-1e6, -1e6, 1e6, 1e6), is_unbounded);
 }
 
-fn shadow_footprint(entry: u32, solid: Solid, centre: vec3f, blur_m: f32, is_drawn: bool) -> Footprint {
+fn bound_shadow(entry: u32, solid: Solid, centre: vec3f, blur_m: f32, is_drawn: bool) {
     let is_round = (entry & 3u) == ROUND;
     let outline = outline_of(solid, blur_m);
     let swell = add(mul(mul(blur_m, 0.5), reciprocal(least3(outline.half))), 1.0);
@@ -57,10 +69,15 @@ fn shadow_footprint(entry: u32, solid: Solid, centre: vec3f, blur_m: f32, is_dra
         let width = add3(outline_of(blurred, 0.0).width, vec3f(1e-6));
         strips = strips_of(cells, at, cross3(step_x, outline.sun), cross3(step_y, outline.sun), width);
     }
-    return footprint_of(entry, first_shadow_cell(), side, cells, strips, is_drawn);
+    footprints[entry / 4u * 2u + 1u] = packed(footprint_of(entry, first_shadow_cell(), side, cells, strips, is_drawn));
+
+    let radius = select(add(root(dot3(outline.half, outline.half)), mul(blur_m, 0.75)), most3(half), is_round);
+    let safe = add(radius, mul(add(most3(abs(centre)), radius), ROUNDING));
+    let seen = seen_from_sun(four(centre));
+    bounds[entry / 4u].shadow_ball = vec4f(seen.x.x, seen.y.x, seen.z.x, safe);
 }
 
-fn run(index: u32) {
+fn work_on(index: u32) {
     if index >= settings.body_count { return; }
     let instance = read_instance(index);
     let style = instance.style;
@@ -90,6 +107,6 @@ fn run(index: u32) {
     );
     let entry = index * 4u + select(0u, ROUND, style.form == SPHERE);
     let is_drawn = instance.size > 1e-4;
-    footprints[2u * index] = screen_footprint(entry, solid, centre, is_drawn);
-    footprints[2u * index + 1u] = shadow_footprint(entry, solid, centre, blur_m, is_drawn && style.casts_shadow != 0u);
+    bound_on_screen(entry, solid, centre, is_drawn);
+    bound_shadow(entry, solid, centre, blur_m, is_drawn && style.casts_shadow != 0u);
 }

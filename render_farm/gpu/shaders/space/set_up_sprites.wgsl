@@ -28,7 +28,7 @@ fn light_cloud(instance: Instance) -> Cloud {
     return Cloud(colour, scale3(side, reciprocal(max(most3(colour), 1e-9))));
 }
 
-fn run(number: u32) {
+fn work_on(number: u32) {
     if number >= settings.sprite_count { return; }
     let index = settings.body_count + number;
     let instance = read_instance(index);
@@ -83,20 +83,20 @@ fn run(number: u32) {
         centre_px,
         scale3(axis, per_along).xy,
         scale3(normal, per_across).xy,
-        vec2f(dot3(side, axis), dot3(side, normal)),
-        steps,
-        select(opacity, 0.0, style.is_additive != 0u),
         depth,
         mul(mul(sub(head_depth, tail_depth), 0.5), min(along_per_length, 1.0)),
+        steps,
+        select(opacity, 0.0, style.is_additive != 0u),
+        vec2f(dot3(side, axis), dot3(side, normal)),
         reciprocal(thickness_m),
-        style.noise,
+        mul(add(head_fade, tail_fade), 0.5),
         vec2f(sub(add(variant, 512.0), drift), add(mul(sub(variant, floor(variant)), 256.0), 512.0)),
+        style.noise,
+        mul(style.noise, unit_clamp(mul(most3(instance.emitted), reciprocal(max(most3(cloud.colour), 1e-9))))),
         select(1.0, 0.0, is_ribbon),
         select(1e6, mul(along_px, per_across), is_ribbon),
         select(1.0, min(mul(add(length_px, length_px), per_across), 1.0), is_ribbon),
-        mul(add(head_fade, tail_fade), 0.5),
         mul(mul(sub(head_fade, tail_fade), 0.5), along_per_length),
-        mul(style.noise, unit_clamp(mul(most3(instance.emitted), reciprocal(max(most3(cloud.colour), 1e-9))))),
     );
 
     let box_px = box_around(centre_px, add3(scale3(abs(axis), along_px), scale3(abs(normal), across_px)).xy);
@@ -113,6 +113,7 @@ fn run(number: u32) {
     let order = (bitcast<u32>(min(depth, FAR_M)) - bitcast<u32>(0.0625f)) << 4u;
     let entry = (order & ~settings.sprite_mask) | number;
     let is_seen = opacity > 1e-6 && instance.size > 1e-6 && max(head_fade, tail_fade) > 1e-6 && is_on_screen(box_px);
-    footprints[2u * settings.body_count + number] =
-        footprint_of(entry, settings.tile_count, band.tiles_across, tiles, strips, is_seen);
+    var footprint = footprint_of(entry, settings.tile_count, band.tiles_across, tiles, strips, is_seen);
+    footprint.is_oval = !is_ribbon;
+    footprints[2u * settings.body_count + number] = packed(footprint);
 }

@@ -36,7 +36,7 @@ fn shadow_of(entry: u32, points: Four, wanted_blur_m: f32, stride: u32) -> vec4i
     let outline = outline_of(solid, blur_m);
     let local = plus(all_along_axes(solid, points), four(eye_in(solid)));
     var inside = inside_box(outline, local);
-    if HAS_SPHERES && (entry & 3u) == ROUND { inside = inside_sphere(outline, local); }
+    if HAS_ROUND_SHADOWS && (entry & 3u) == ROUND { inside = inside_sphere(outline, local); }
     let per_blur = reciprocal(blur_m);
     let density = mul(area_facing(solid.half, outline.sun), reciprocal(area_facing(outline.half, outline.sun)));
     // What widening added in front of the body is not behind it.
@@ -55,31 +55,56 @@ fn blur_for(points: Four, normals: Four, middle: vec4f) -> f32 {
     return max(max(mul(span, settings.radians_per_px), settings.shadow_softness_m), 1e-4);
 }
 
-// For the points that are `wanted`. `turns` counts the work, and stops it at MAX_LOOP_TURNS.
+// `points` are as the sun sees them.
+fn may_shade(entry: u32, surface: u32, points: Four, wanted: vec4<bool>) -> bool {
+    let ball = bounds[entry / 4u].shadow_ball;
+    let apart = minus(points, four(ball.xyz));
+    let is_in_line = add4(mul4(apart.x, apart.x), mul4(apart.y, apart.y)) < vec4f(mul(ball.w, ball.w));
+    return any(wanted & is_in_line & (apart.z < ball.wwww)) && entry / 4u != surface / 4u;
+}
+
+// A bit for each of up to BATCH entries that may shade the points.
+fn casters_among(first: u32, end: u32, surface: u32, points: Four, wanted: vec4<bool>) -> u32 {
+    let count = min(end - first, BATCH);
+    if IS_ALONE { return 0xffffffffu >> (BATCH - count); }
+    var bits = 0u;
+    for (var at = 0u;; at++) {
+        bits |= u32(may_shade(entries[first + at], surface, points, wanted)) << at;
+        if at + 1u == count { break; }
+    }
+    return bits;
+}
+
+// For the points that are `wanted`. The length of each list is added to `turns`, and none is read past MAX_LOOP_TURNS.
 fn sunshine_at(surface: u32, points: Four, wanted: vec4<bool>, blur_m: f32, turns: ptr<function, u32>) -> vec4f {
     let own = shadow_cell_along(settings.to_shadow_y, points) * settings.shadow_side
         + shadow_cell_along(settings.to_shadow_x, points);
+    let seen = seen_from_sun(points);
     var waiting = select(vec4u(NO_SURFACE), own, wanted);
     var shadow = vec4i(0);
-    loop {
-        let cell = min(min(waiting.x, waiting.y), min(waiting.z, waiting.w));
-        if cell == NO_SURFACE { break; }
+    var cell = lowest(waiting);
+    while cell != NO_SURFACE {
         let is_here = waiting == vec4u(cell);
-        let list = cells[first_shadow_cell() + cell];
+        let list = cell_of(cells[first_shadow_cell() + cell]);
         let stride = stride_of(list.count, MOST_IN_SHADOW_CELL);
-        var at = list.first;
-        var is_open = at < list.end;
-        while is_open {
-            let entry = entries[at];
-            if entry / 4u != surface / 4u {
-                shadow += select(vec4i(0), shadow_of(entry, points, blur_m, stride), is_here);
+        *turns += list.end - list.first;
+        let end = select(list.end, list.first, *turns >= MAX_LOOP_TURNS);
+        for (var first = list.first; first < end; first += BATCH) {
+            var casters = casters_among(first, end, surface, seen, is_here);
+            while casters != 0u {
+                let entry = entries[first + firstTrailingBit(casters)];
+                if !IS_ALONE || may_shade(entry, surface, seen, is_here) {
+                    shadow += select(vec4i(0), shadow_of(entry, points, blur_m, stride), is_here);
+                }
+                shadow = min(shadow, vec4i(FULL_SHADOW));
+                casters &= casters - 1u;
+                if casters == 0u || !any(is_here & (shadow < vec4i(FULL_SHADOW))) { break; }
             }
-            shadow = min(shadow, vec4i(FULL_SHADOW));
-            at++;
-            *turns += 1u;
-            is_open = at < list.end && *turns < MAX_LOOP_TURNS && any(is_here & (shadow < vec4i(FULL_SHADOW)));
+            if first + BATCH >= end || !any(is_here & (shadow < vec4i(FULL_SHADOW))) { break; }
         }
         waiting = select(waiting, vec4u(NO_SURFACE), is_here);
+        cell = lowest(waiting);
+        if cell == NO_SURFACE { break; }
     }
     return scale4(vec4f(FULL_SHADOW - shadow), 1.0 / f32(FULL_SHADOW));
 }

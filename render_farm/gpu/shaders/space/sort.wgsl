@@ -1,20 +1,32 @@
-// One invocation an entry: copies a sprite's to its rank in its list, nearest first. No two entries are equal.
+// One invocation four entries of a list of sprites: copies each to its rank, nearest first. No two entries are equal.
 
-@group(1) @binding(1) var<storage, read> cells: array<Cell>;
-@group(1) @binding(2) var<storage, read> entries: array<u32>;
+@group(1) @binding(1) var<storage, read> cells: array<vec4u>;
+@group(1) @binding(2) var<storage, read> entries: array<vec4u>;
 @group(1) @binding(3) var<storage, read> owners: array<u32>;
 @group(1) @binding(4) var<storage, read_write> sorted: array<u32>;
 @group(1) @binding(5) var<storage, read> totals: array<u32>;
 
-fn run(place: u32) {
+// Places past the end of the list read as the farthest.
+fn four_from(place: u32, list: Cell) -> vec4u {
+    return select(vec4u(0xffffffffu), entries[place / 4u], place + vec4u(0u, 1u, 2u, 3u) < vec4u(list.end));
+}
+
+fn work_on(index: u32) {
+    let place = 4u * index;
     if place >= totals[ENTRIES] { return; }
-    let cell = owners[place];
+    let cell = owners[index];
     if cell - settings.tile_count >= settings.tile_count { return; }
-    let list = cells[cell];
+    let list = cell_of(cells[cell]);
     // Thinning leaves places unused, whose owners are stale.
     if place < list.first || place >= list.end { return; }
-    let entry = entries[place];
-    var rank = list.first;
-    for (var other = list.first; other < list.end; other++) { rank += u32(entries[other] < entry); }
-    sorted[rank] = entry;
+    let own = four_from(place, list);
+    var rank = vec4u(list.first);
+    for (var at = list.first; at < list.end; at += 4u) {
+        let other = four_from(at, list);
+        rank += vec4u(other.xxxx < own) + vec4u(other.yyyy < own) + vec4u(other.zzzz < own) + vec4u(other.wwww < own);
+    }
+    sorted[rank.x] = own.x;
+    if place + 1u < list.end { sorted[rank.y] = own.y; }
+    if place + 2u < list.end { sorted[rank.z] = own.z; }
+    if place + 3u < list.end { sorted[rank.w] = own.w; }
 }

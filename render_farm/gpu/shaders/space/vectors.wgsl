@@ -14,6 +14,7 @@ fn most3(a: vec3f) -> f32 { return max(max(a.x, a.y), a.z); }
 
 fn least4(a: vec4f) -> f32 { return min(min(a.x, a.y), min(a.z, a.w)); }
 fn most4(a: vec4f) -> f32 { return max(max(a.x, a.y), max(a.z, a.w)); }
+fn lowest(a: vec4u) -> u32 { return min(min(a.x, a.y), min(a.z, a.w)); }
 fn sum4(a: vec4f) -> f32 { return add(add(a.x, a.y), add(a.z, a.w)); }
 fn plus4(a: vec4f, b: f32) -> vec4f { return add4(a, vec4f(b)); }
 fn from4(a: f32, b: vec4f) -> vec4f { return sub4(vec4f(a), b); }
