@@ -25,8 +25,9 @@ def is_dense(totals: Sequence[int]) -> bool:
 class Solids:
     def __init__(self, device: Device) -> None:
         self._draw_plain = kernels(device, "body", "lists", "light", "draw_plain")
-        self._draw_mixed = kernels(device, *_MIXED_SHADERS)
-        self._draw_alone = kernels(device, *_MIXED_SHADERS, group=1)
+        self._draw_faces = kernels(device, *_MIXED_SHADERS, "one_face")
+        self._draw_mixed = kernels(device, *_MIXED_SHADERS, "search")
+        self._draw_alone = kernels(device, *_MIXED_SHADERS, "search", group=1)
         self._put_off = Buffer(device, "crowded pixels")
         self._put_off_groups = Buffer(device, "crowded pixels")
         self._put_off_groups.write(np.array([PUT_OFF_COLUMNS, 0, 1], np.uint32))
@@ -46,10 +47,9 @@ class Solids:
             "IS_OPAQUE": layer.background is not None,
             "KEEPS_DEPTH": not all(style.is_mesh for style in styles),
             "IS_DENSE": is_dense(totals),
-            "IS_ONE_FACE": True,
             "IS_ALONE": False,
         }
-        mixed = faces | {"HAS_SPHERES": bool(spheres), "IS_ONE_FACE": False}
+        mixed = faces | {"HAS_SPHERES": bool(spheres)}
         face_quads, mixed_quads = (totals[kind] * _QUADS_PER_TILE for kind in (Total.FACE_TILES, Total.MIXED_TILES))
         if mixed["IS_DENSE"]:
             self._put_off.reserve(4 * (face_quads + mixed_quads))
@@ -58,7 +58,7 @@ class Solids:
         compute = encoder.begin_compute_pass()
         for variants, choices, invocations in (
             (self._draw_plain, light, totals[Total.PLAIN_TILES]),
-            (self._draw_mixed, faces, face_quads),
+            (self._draw_faces, faces, face_quads),
             (self._draw_mixed, mixed, mixed_quads),
         ):
             if invocations:

@@ -1,6 +1,5 @@
-// One invocation 2x2 pixels of a mixed tile: finds the nearest surface at eight samples of each, then shades each
-// surface that was found once. With KEEPS_DEPTH it also writes what sprites need to be hidden. IS_ONE_FACE takes the
-// tiles that one face fills, where there is nothing to search for.
+// One invocation a quad of a tile that is not plain: finds the nearest surface at each sample, then shades each surface
+// that was found once. With KEEPS_DEPTH it also writes what sprites need to be hidden.
 //
 // llvmpipe counts the turns of loops for several invocations together, so it can run out before any one of them has.
 // Those quads are put off, and drawn by IS_ALONE, one to a workgroup. So only a quad's own work can refuse a frame.
@@ -11,6 +10,10 @@
 @group(1) @binding(8) var<storage, read> bounds: array<Bounds>;
 @group(1) @binding(9) var<storage, read> verdicts: array<u32>;
 @group(1) @binding(10) var<storage, read_write> put_off: array<u32>;
+
+// Long lists are sifted in batches by a cheap test, so that lanes do the costly work together and only where it counts.
+// With batches of one, the inner loops compile away, and an entry takes one turn.
+const BATCH = select(32u, 1u, IS_ALONE);
 
 // How many samples show a surface, the sum of their nearness, and the lowest surface after it.
 struct Tally { count: vec4i, nearness: vec4f, next: vec4u }
@@ -86,37 +89,41 @@ fn were_loops_cut_short() -> bool {
 }
 
 fn work_on(taken: u32) {
-    let kind = select(MIXED_TILES, FACE_TILES, IS_ONE_FACE);
-    if taken >= select(16u * atomicLoad(&totals[kind]), atomicLoad(&totals[QUADS_PUT_OFF]), IS_ALONE) { return; }
+    if taken >= select(16u * atomicLoad(&totals[TILES]), atomicLoad(&totals[QUADS_PUT_OFF]), IS_ALONE) { return; }
     var quad = 0u;  // Of the frame, 16 to a tile.
-    if IS_ALONE { quad = put_off[taken]; } else { quad = work[kind * settings.tile_count + taken / 16u] * 16u + taken % 16u; }
+    if IS_ALONE {
+        quad = put_off[taken];
+    } else {
+        quad = work[TILES * settings.tile_count + taken / 16u] * 16u + taken % 16u;
+    }
     let tile = quad / 16u;
     if !is_in_band(tile) { return; }
     let corner = tile_corner(tile) + 2u * vec2u(quad & 3u, (quad >> 2u) & 3u);
     let rays = rays_through(square_at(corner, 0.5, 1.5));
-    let list = cell_of(cells[tile]);
-    let samples = samples_of(tile, list, corner, rays);
+    let samples = samples_of(tile, corner, rays);
 
+    let list = cell_of(cells[tile]);
     var turns = list.end - list.first;
     var colour = Four();
     var alpha = vec4f(0.0);
     var surface = first_surface(samples);
     while surface != NO_SURFACE {
-        let tally = tally_of(samples, select(surface, samples.a.surface.x, IS_ONE_FACE));
+        let tally = tally_of(samples, surface);
         let count = vec4f(tally.count);
         let share = scale4(count, 0.125);
         colour = plus(colour, times(colour_at(surface, rays, count, tally.nearness, &turns), share));
         alpha = add4(alpha, share);
         surface = lowest(tally.next);
-        if surface == NO_SURFACE { break; }
+        if TILES == FACE_TILES || surface == NO_SURFACE { break; }
     }
-    if IS_DENSE && !IS_ALONE && were_loops_cut_short() {
+    let is_cut_short = IS_DENSE && were_loops_cut_short();
+    if is_cut_short && !IS_ALONE {
         let place = atomicAdd(&totals[QUADS_PUT_OFF], 1u);
         put_off[place] = quad;
         atomicMax(&totals[PUT_OFF_ROWS], place / PUT_OFF_COLUMNS + 1u);
         return;
     }
-    if IS_DENSE && turns >= MAX_LOOP_TURNS { report_crowded_tile(); }
+    if is_cut_short || (IS_DENSE && turns >= MAX_LOOP_TURNS) { report_crowded_tile(); }
 
     let depth = depths_of(samples);
     let pixel = to_band(corner);

@@ -5,10 +5,6 @@
 @group(1) @binding(3) var<storage, read> bodies: array<Body>;
 @group(1) @binding(4) var<storage, read> lamps: array<Lamp>;
 
-// Long lists are sifted in batches by a cheap test, so that lanes do the costly work together and only where it counts.
-// IS_ALONE has no turns to spare for that, and tests as it goes.
-const BATCH = 32u;
-
 // Member by member, so that no adapter loads the rest.
 fn load_solid(entry: u32) -> Solid {
     let index = entry / 4u;

@@ -65,12 +65,10 @@ fn may_shade(entry: u32, surface: u32, points: Four, wanted: vec4<bool>) -> bool
 
 // A bit for each of up to BATCH entries that may shade the points.
 fn casters_among(first: u32, end: u32, surface: u32, points: Four, wanted: vec4<bool>) -> u32 {
-    let count = min(end - first, BATCH);
-    if IS_ALONE { return 0xffffffffu >> (BATCH - count); }
     var bits = 0u;
     for (var at = 0u;; at++) {
         bits |= u32(may_shade(entries[first + at], surface, points, wanted)) << at;
-        if at + 1u == count { break; }
+        if BATCH == 1u || at + 1u == min(end - first, BATCH) { break; }
     }
     return bits;
 }
@@ -93,12 +91,10 @@ fn sunshine_at(surface: u32, points: Four, wanted: vec4<bool>, blur_m: f32, turn
             var casters = casters_among(first, end, surface, seen, is_here);
             while casters != 0u {
                 let entry = entries[first + firstTrailingBit(casters)];
-                if !IS_ALONE || may_shade(entry, surface, seen, is_here) {
-                    shadow += select(vec4i(0), shadow_of(entry, points, blur_m, stride), is_here);
-                }
+                shadow += select(vec4i(0), shadow_of(entry, points, blur_m, stride), is_here);
                 shadow = min(shadow, vec4i(FULL_SHADOW));
                 casters &= casters - 1u;
-                if casters == 0u || !any(is_here & (shadow < vec4i(FULL_SHADOW))) { break; }
+                if BATCH == 1u || casters == 0u || !any(is_here & (shadow < vec4i(FULL_SHADOW))) { break; }
             }
             if first + BATCH >= end || !any(is_here & (shadow < vec4i(FULL_SHADOW))) { break; }
         }
