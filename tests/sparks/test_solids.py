@@ -216,3 +216,25 @@ def test_a_pile_of_many_small_batches_is_refused(device):
     (space,) = drawing_of(effect_of(burst=1000, size=0.01, draw="billboard"))
     with pytest.raises(InputError, match="particles overlap one 8x8 tile"):
         draw(device, [replace(space, batches=space.batches * 61)])
+
+
+def test_only_a_quads_own_work_can_refuse_a_cloud_of_shadows(device):
+    """Side by side, its quads take more turns than llvmpipe allows, though none does alone."""
+
+    def cloud(batches, **look):
+        ball = {"burst": 1000, "shape": "sphere", "radius": 2, "offset": [0, 1.1, 0], "size": 0.12, "angle": [0, 6]}
+        effects = [effect_of(f"e{number}", **ball, **look) for number in range(batches)]
+        return draw(device, drawing_of(*effects), Size(48, 32), transparent=True)
+
+    shadowed, unshadowed = cloud(4), cloud(4, shadow=False)
+    assert np.array_equal(shadowed[..., 3], unshadowed[..., 3])
+    assert (shadowed <= unshadowed).all() and shadowed[..., 0].sum() < 0.8 * unshadowed[..., 0].sum()
+    with pytest.raises(InputError, match="overlap one 8x8 tile"):
+        cloud(8)
+
+
+def test_a_pile_just_short_of_the_limit_is_drawn(device):
+    pile = {"burst": 500, "size": 0.02, "shape": "sphere", "radius": 0.3, "offset": [0.5, 1.6, 0], "shadow": False}
+    (space,) = drawing_of(effect_of(**pile))
+    once, repeated = (draw(device, [replace(space, batches=space.batches * n)], Size(48, 32)) for n in (1, 118))
+    assert np.array_equal(once, repeated) and once[..., 0].any()

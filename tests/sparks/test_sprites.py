@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from render_farm.drawing.paint.painting import Backdrop, Coat, Painting
+from render_farm.gpu.canvas import Canvas
+from render_farm.gpu.renderer import Renderer
 from render_farm.gpu.space import layouts
 from render_farm.picture import Size
 from tests.sparks import twins
@@ -106,3 +108,10 @@ def test_bands_change_no_bit(device):
     stage = {"props": [{"size": [9, 1, 9], "at": [0, -1, 0], "grid": 1}, {"mesh": "sphere", "size": [2, 3, 2]}]}
     drawing = drawing_of(*MIXTURE, ticks=9, stage=stage, glare={})
     assert np.array_equal(draw(device, drawing, size), draw(device, drawing, size, band_px=32))
+
+
+def test_a_few_streaks_may_cross_the_whole_of_an_8k_frame(device):
+    streaks = effect_of(burst=15, shape="cone", axis=[16, 9, 0], speed=2, size=0.02, draw="stretched", stretch=10)
+    canvas = Canvas(device, Size(7680, 4320))
+    Renderer(device).draw(drawing_of(streaks, camera=HEAD_ON), canvas)
+    assert canvas.read()[2160, 3840, 0] == pytest.approx(15, rel=0.1)

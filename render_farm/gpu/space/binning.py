@@ -17,6 +17,7 @@ from render_farm.gpu.space.layouts import Total, kernels
 from render_farm.gpu.variants import Variants
 
 _SHARING_GROUPS = 512
+# For each buffer, what a message calls its content.
 _HOLDS = {
     "lamps": "lights",
     "bodies": "meshes",
@@ -51,7 +52,7 @@ class Binner:
         return {name: buffer.wgpu for name, buffer in held.items()}
 
     def run(self, settings: Array, band_group: Any) -> list[int]:
-        """Gives the words of `totals`."""
+        """Gives the words of `totals`: see `Total`."""
         bodies, sprites, tiles = (int(settings[name]) for name in ("body_count", "sprite_count", "tile_count"))
         sizes = {
             "bodies": bodies * layouts.BODY.itemsize,
@@ -65,7 +66,8 @@ class Binner:
         }
         for name, size_bytes in sizes.items():
             self.buffers[name].reserve(size_bytes)
-        settings["sharing_groups"] = min((2 * bodies + sprites) // 8 + 1, _SHARING_GROUPS)
+        # One workgroup has the loop turns for only a few footprints that fill the largest frame.
+        settings["sharing_groups"] = min((2 * bodies + sprites) // 2 + 1, _SHARING_GROUPS)
         entries = 2 * tiles + 4 * (bodies + sprites)  # A guess. A second try knows.
         while True:
             self.buffers["entries"].reserve(4 * entries)
@@ -83,7 +85,7 @@ class Binner:
                     f"over {MAX_LOOP_TURNS} particles overlap one {TILE_PX}x{TILE_PX} tile: "
                     "draw fewer, or render larger"
                 )
-            # Thinning slows the shader, so it too is left out until a try shows the need.
+            # Thinning slows the shader, so it is left out until a try shows the need.
             did_thin, self._thins = self._thins, _needs_thinning(totals)
             if (entries := totals[Total.ENTRIES]) <= capacity and (did_thin or not self._thins):
                 if totals[Total.IS_SAMPLED]:
