@@ -1,10 +1,11 @@
 """Draws a Glare: gathers highlights onto a coarse grid, blurs them with a pyramid and adds them back."""
 
-from typing import Any
+import functools
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from render_farm.arrays import F64
+from render_farm.arrays import F64, Array
 from render_farm.drawing.glare import Glare
 from render_farm.exact.maths import log
 from render_farm.gpu.buffers import Buffer
@@ -26,16 +27,22 @@ _LEVEL = np.dtype(
 _LEVEL_STRIDE_BYTES = 256
 
 _NODE_BYTES = 16
-TRACE = 1e-4
+TRACE = 1e-4  # Glare fainter than this is dropped.
 
 # The narrowest part of a glare, as a share of the frame's height. Cells are small enough to show it.
 _FINEST_RADIUS = 0.007
 _LEAST_CELLS_DOWN = 135
-_PARTS = 16
+_PARTS = 16  # Widths, evenly spaced in octaves, that are each shared between the two nearest levels.
 
 
 def cell_px(size: Size) -> int:
     return min(1 << max((size.height // _LEAST_CELLS_DOWN).bit_length() - 1, 0), TILE_PX)
+
+
+def _nodes(size: Size) -> tuple[int, int]:
+    """The corners of the cells, across and down."""
+    cell = cell_px(size)
+    return -(-size.width // cell) + 1, -(-size.height // cell) + 1
 
 
 def level_weights(radius: float, size: Size) -> F64:
@@ -50,6 +57,30 @@ def level_weights(radius: float, size: Size) -> F64:
     along = np.clip((wanted - spreads[finer]) / (spreads[finer + 1] - spreads[finer]), 0, 1)
     weights = np.bincount(np.append(finer, finer + 1), np.append(1 - along, along)) / _PARTS
     return weights.astype(np.float64)
+
+
+class _Pyramid(NamedTuple):
+    steps: list[tuple[int, bool, int]]  # Each one's level, whether it is on the way down, and the nodes that it writes.
+    uniforms: Array  # A `_LEVEL` for each step.
+    node_count: int  # Of all levels.
+
+
+@functools.lru_cache(16)
+def _plan_pyramid(radius: float, strength: float, size: Size) -> _Pyramid:
+    weights = level_weights(radius, size) * (strength / STEPS_PER_WHITE)
+    sizes = [np.array(_nodes(size))]
+    for _ in weights[1:]:
+        sizes.append(sizes[-1] // 2 + 1)
+    counts = [int(nodes.prod()) for nodes in sizes]
+    firsts = np.cumsum([0, *counts])
+    last = len(sizes) - 1
+    steps = [(level, True) for level in range(1, last + 1)] + [(level, False) for level in range(last, -1, -1)]
+    uniforms = np.zeros((len(steps), _LEVEL_STRIDE_BYTES), np.uint8)
+    for uniform, (level, shrinks) in zip(uniforms, steps, strict=True):
+        other = level - 1 if shrinks else level + 1
+        record = (sizes[level], sizes[other] if other <= last else 0, firsts[level], firsts[other], weights[level])
+        uniform[: _LEVEL.itemsize].view(_LEVEL)[0] = record
+    return _Pyramid([(level, shrinks, counts[level]) for level, shrinks in steps], uniforms, sum(counts))
 
 
 class GlarePass:
@@ -77,11 +108,11 @@ class GlarePass:
     def encode(self, encoder: Any, layer: Glare, canvas: Canvas) -> None:
         lit = self._draw_apart(layer, canvas) if layer.source else canvas
         cell = cell_px(canvas.size)
-        nodes = tuple(-(-side // cell) + 1 for side in canvas.size)
+        nodes_across, _ = _nodes(canvas.size)
         cover = 0 if layer.only_adds else layer.opacity
-        self._settings.write(np.array((nodes[0], layer.threshold, layer.gain, layer.opacity, cover, 0), _SETTINGS))
+        self._settings.write(np.array((nodes_across, layer.threshold, layer.gain, layer.opacity, cover, 0), _SETTINGS))
         if layer.strength:
-            self._spread(encoder, layer, lit, nodes)
+            self._spread(encoder, layer, lit)
         lay = self._lay(
             CELL_PX=cell,
             HAS_GLOW=layer.strength > 0,
@@ -111,37 +142,31 @@ class GlarePass:
         self._apart.check()
         return self._apart
 
-    def _spread(self, encoder: Any, layer: Glare, lit: Canvas, nodes: tuple[int, ...]) -> None:
-        weights = level_weights(layer.radius, lit.size) * (layer.strength / STEPS_PER_WHITE)
-        sizes = [np.array(nodes)]
-        for _ in weights[1:]:
-            sizes.append(sizes[-1] // 2 + 1)
-        firsts = np.cumsum([0, *(size.prod() for size in sizes)])
-        last = len(sizes) - 1
-        steps = [(level, True) for level in range(1, last + 1)] + [(level, False) for level in range(last, -1, -1)]
-        uniforms = np.zeros((len(steps), _LEVEL_STRIDE_BYTES), np.uint8)
-        for uniform, (level, shrinks) in zip(uniforms, steps, strict=True):
-            other = level - 1 if shrinks else level + 1
-            record = (sizes[level], sizes[other] if other <= last else 0, firsts[level], firsts[other], weights[level])
-            uniform[: _LEVEL.itemsize].view(_LEVEL)[0] = record
-        self._levels.write(uniforms)
-        self._sums.reserve(int(firsts[-1]) * _NODE_BYTES)
-        self._glow.reserve(int(firsts[-1]) * _NODE_BYTES)
+    def _spread(self, encoder: Any, layer: Glare, lit: Canvas) -> None:
+        pyramid = _plan_pyramid(layer.radius, layer.strength, lit.size)
+        self._levels.write(pyramid.uniforms)
+        self._sums.reserve(pyramid.node_count * _NODE_BYTES)
+        self._glow.reserve(pyramid.node_count * _NODE_BYTES)
+        across, down = _nodes(lit.size)
 
-        encoder.clear_buffer(self._sums.wgpu, 0, int(firsts[1]) * _NODE_BYTES)
+        encoder.clear_buffer(self._sums.wgpu, 0, across * down * _NODE_BYTES)
         compute = encoder.begin_compute_pass()
         cell = cell_px(lit.size)
         for band in lit.bands:
-            groups = groups_for((nodes[0] - 1) * -(-band.height_px // cell))
+            groups = groups_for((across - 1) * -(-band.height_px // cell))
             self._gather(CELL_PX=cell).dispatch(
                 compute, band.group, groups, settings=self._settings.wgpu, sums=self._sums.wgpu
             )
-        for place, (level, shrinks) in enumerate(steps):
+        for place, (level, shrinks, node_count) in enumerate(pyramid.steps):
             self._step(level, shrinks).dispatch(
                 compute,
                 lit.bands[0].group,
-                groups_for(int(sizes[level].prod())),
-                level={"buffer": self._levels.wgpu, "offset": place * _LEVEL_STRIDE_BYTES, "size": _LEVEL_STRIDE_BYTES},
+                groups_for(node_count),
+                uploaded={
+                    "buffer": self._levels.wgpu,
+                    "offset": place * _LEVEL_STRIDE_BYTES,
+                    "size": _LEVEL_STRIDE_BYTES,
+                },
                 sums=self._sums.wgpu,
                 glow=self._glow.wgpu,
             )

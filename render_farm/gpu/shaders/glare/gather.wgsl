@@ -11,23 +11,24 @@ fn add_to_node(node: u32, light: vec4f) {
     atomicAdd(&sums[4u * node + 2u], steps.b);
 }
 
-// Of two pixels of a row, in the high halves of words. Positive float16 values order as their bits do, which is far
+// Of two pixels of a column, in the high halves of words. Positive float16 values order as their bits do, which is far
 // cheaper than unpacking them.
-fn brightest_of(row: u32, x: u32, width: u32) -> vec4i {
-    let pair = vec4u(pixels[row + min(x, width - 1u)], pixels[row + min(x + 1u, width - 1u)]);
+fn brightest_of(top: u32, rows: vec2u) -> vec4i {
+    let pair = vec4u(pixels[top + rows.x], pixels[top + rows.y]);
     return max(bitcast<vec4i>(pair << vec4u(16u)), bitcast<vec4i>(pair.xzxz));
 }
 
+// By columns, so that a CPU waits for all the rows' cache lines at once.
 fn may_have_highlights(corner: vec2u, size: vec2u) -> bool {
+    let upper = min(vec4u(0u, 1u, 2u, 3u), vec4u(size.y - 1u)) * band.width_px;
+    let lower = min(vec4u(4u, 5u, 6u, 7u), vec4u(size.y - 1u)) * band.width_px;
+    let first = pixel_index(corner);
     var brightest = vec4i(0);
-    var row = pixel_index(corner);
-    let last_row = row + (size.y - 1u) * band.width_px;
-    loop {
-        brightest = max(brightest, brightest_of(row, 0u, size.x));
-        if CELL_PX > 2u { brightest = max(brightest, brightest_of(row, 2u, size.x)); }
-        if CELL_PX > 4u { brightest = max(brightest, max(brightest_of(row, 4u, size.x), brightest_of(row, 6u, size.x))); }
-        if row == last_row { break; }
-        row += band.width_px;
+    for (var top = first;; top++) {
+        brightest = max(brightest, brightest_of(top, upper.xy));
+        if CELL_PX > 2u { brightest = max(brightest, brightest_of(top, upper.zw)); }
+        if CELL_PX > 4u { brightest = max(brightest, max(brightest_of(top, lower.xy), brightest_of(top, lower.zw))); }
+        if top + 1u == first + size.x { break; }
     }
     return max(max(brightest.x, brightest.y), max(brightest.z, brightest.w)) >> 16u >= i32(to_half(settings.threshold));
 }

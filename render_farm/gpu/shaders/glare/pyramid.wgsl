@@ -3,9 +3,12 @@
 // On the way down (SHRINKS) it blurs the finer level into `sums`. On the way back it writes to `glow` the coarser
 // level's glow, plus its own light times its weight. Twin: tests/sparks/test_glare.py.
 
-@group(1) @binding(0) var<uniform> level: Level;
+@group(1) @binding(0) var<uniform> uploaded: Level;
 @group(1) @binding(1) var<storage, read_write> sums: array<vec4i>;
 @group(1) @binding(2) var<storage, read_write> glow: array<vec4f>;
+
+// A copy, since under any branch llvmpipe loads a uniform lane by lane.
+var<private> level: Level;
 
 // Light beyond the frame is zero.
 fn light_at(first: u32, size: vec2u, node: vec2i) -> vec4f {
@@ -44,32 +47,36 @@ fn enlarged(node: vec2i) -> vec4f {
     let across = spline_weights(node.x);
     var down = spline_weights(node.y);
     var total = vec4f(0.0);
-    for (var y = -1; y <= 1; y++) {
+    for (var y = -1;; y++) {
         let middle = node / 2 + vec2i(0, y);
         let before = scale4(coarser_glow(middle - vec2i(1, 0)), across.x);
         let sides = add4(before, scale4(coarser_glow(middle + vec2i(1, 0)), across.z));
         total = add4(total, scale4(add4(sides, scale4(coarser_glow(middle), across.y)), down.x));
+        if y == 1 { break; }
         down = down.yzx;
     }
     return total;
 }
 
 fn run(index: u32) {
+    level = uploaded;
     if index >= level.size.x * level.size.y { return; }
     let node = vec2i(vec2u(index % level.size.x, index / level.size.x));
     var total = vec4f(0.0);
     if SHRINKS {
-        for (var y = -2; y <= 2; y++) {
+        for (var y = -2;; y++) {
             let weight = select(select(0.0625, 0.25, abs(y) == 1), 0.375, y == 0);
             total = add4(total, scale4(finer_row(2 * node + vec2i(0, y)), weight));
+            if y == 2 { break; }
         }
         sums[level.first + index] = vec4i(floor(add4(total, vec4f(0.5))));
         return;
     }
     if IS_FINEST {
         // It alone has not been blurred on the way down.
-        for (var y = -1; y <= 1; y++) {
+        for (var y = -1;; y++) {
             total = add4(total, scale4(own_row(node + vec2i(0, y)), select(0.25, 0.5, y == 0)));
+            if y == 1 { break; }
         }
     } else {
         total = own_light(node);
