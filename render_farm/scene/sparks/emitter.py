@@ -175,6 +175,10 @@ class Emitter(Model):
     """The points of a ribbon. Each takes a slot of the share."""
 
     @property
+    def is_mesh(self) -> bool:
+        return self.draw in _MESHES
+
+    @property
     def slots_per_particle(self) -> int:
         return self.points if self.draw == "ribbon" else 1
 

@@ -54,6 +54,8 @@ class Spline:
 
     def at(self, time_s: Array | float) -> F64:
         """Points, with x, y and z along a new first axis."""
+        if self.is_still and isinstance(time_s, float):
+            return self._points[:, 0] + 0.0
         before, after, t = _locate(self._keys, time_s)
         start, span = self._points[:, before], self._keys[after] - self._keys[before]
         bend = (self._tangents[:, before] * (1 - t) - self._tangents[:, after] * t) * (span * t * (1 - t))

@@ -14,12 +14,13 @@ from render_farm.systems.sparks.curves import sample
 from render_farm.systems.sparks.pool import AGE, ANGLE, INDEX, LIFETIME, POSITION, SIZE, SPIN, VELOCITY
 from render_farm.systems.sparks.source import Source
 
-_TUMBLE = 0.73
+_TUMBLE = 0.73  # No simple fraction, so that a spinning mesh does not repeat its poses.
 _NOSE = 0.1  # The share of a ribbon over which it swells from its head.
 _LIFE = np.arange(RAMP_STEPS + 1) / RAMP_STEPS
 
 
 def _ramp(colour: F64, albedo: float, emission: F64 | float, opacity: F64 | float, size: F64 | float) -> F32:
+    """See `Style.ramp`. Each argument has a value for each step of life, or one for all."""
     ramp = np.empty((8, RAMP_STEPS + 1), np.float32)
     ramp[0:3], ramp[3:6], ramp[6], ramp[7] = colour * albedo, colour * emission, opacity, size
     return ramp.T
@@ -39,7 +40,7 @@ def prop_instance(prop: Prop) -> Instances:
 
 
 def particle_style(emitter: Emitter) -> Style:
-    albedo = float(emitter.draw in ("cube", "sphere")) if emitter.albedo is None else emitter.albedo
+    albedo = float(emitter.is_mesh) if emitter.albedo is None else emitter.albedo
     emission = float(albedo == 0) if emitter.emission is None else sample(emitter.emission, _LIFE)
     rgba = sample(emitter.color, _LIFE)
     opacity = np.minimum(rgba[3] * sample(emitter.opacity, _LIFE), 1)

@@ -93,7 +93,7 @@ class Source:
         self._is_stopped, self.live = True, 0
 
     def between_ticks(self, lead: float) -> F32:
-        """The particles that are still alive `lead` of the way to the next tick, where they then are."""
+        """A copy of the particles, `lead` of the way to the next tick. Some may have outlived their lifetime."""
         now = self.particles
         ahead = now.copy()
         ahead[AGE] += TICK_S

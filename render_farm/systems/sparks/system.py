@@ -99,8 +99,8 @@ class SparksSystem:
 
 def _lamps(show: Show, lead: float) -> Iterator[Lamp]:
     for cue in show.cues:
-        for run in cue.runs:
-            if light := cue.effect.light:
+        if light := cue.effect.light:
+            for run in cue.runs:
                 age_s = (show.tick + lead - run.start_tick) / TICKS_PER_S
                 beat, into_beat = divmod(age_s * _FLICKERS_PER_S, 1)
                 before, after = uniform3(run.seed, int(beat) + np.arange(2), FLICKER)[0]
