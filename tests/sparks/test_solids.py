@@ -123,6 +123,19 @@ def test_the_shadow_grid_loses_no_shadow(device, monkeypatch):
     assert np.array_equal(with_grid, draw(device, drawing))
 
 
+def test_stopping_early_in_sorted_shadows_loses_none(device, monkeypatch):
+    def without_sorting(settings, space, casters):
+        set_shadow_grid(settings, space, casters)
+        assert settings["orders_per_m"] > 0
+        settings["orders_per_m"] = 0
+
+    cloud = effect_of(burst=1500, max_particles=1500, shape="sphere", radius=3, size=[0.02, 0.4], angle=[0, 9])
+    drawing = drawing_of(cloud)
+    with_sorting = draw(device, drawing)
+    monkeypatch.setattr(space_pass, "set_shadow_grid", without_sorting)
+    assert np.array_equal(with_sorting, draw(device, drawing))
+
+
 def test_a_particle_is_drawn_exactly_as_a_prop_of_its_shape(device):
     look = {"color": [0.2, 0.5, 0.7], "roughness": 0.6}
     as_prop = drawing_of(stage={"props": [FLOOR, {"size": [1, 2, 0.5], "at": [1, 0.5, 0], **look}]})

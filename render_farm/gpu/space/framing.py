@@ -8,6 +8,7 @@ from render_farm.arrays import F64, Array
 from render_farm.drawing.space import Instances, Space
 from render_farm.exact.maths import atan2, tan
 from render_farm.exact.vectors import cross, dot, unit
+from render_farm.gpu.space.layouts import SHADOW_ORDERS
 from render_farm.picture import Size
 
 # The border of the shadow grid holds whatever lies beyond, so a sample can size it.
@@ -67,3 +68,8 @@ def set_shadow_grid(settings: Array, space: Space, casters: Sequence[Instances])
         cells_per_m = 1 / max((high - low) / (side - 4), least_cell_m)
         settings[name] = (*(axis * cells_per_m), side / 2 - (low + high) / 2 * cells_per_m)
     settings["shadow_side"] = side
+    if casters[most].is_large:
+        # Long lists are sorted, so that a point can stop at the first caster that lies behind it.
+        sunwards = dot(np.array(space.lighting.towards_sun), points)
+        settings["first_order_m"] = sunwards.max()
+        settings["orders_per_m"] = SHADOW_ORDERS / (np.ptp(sunwards) + blur_m)

@@ -43,6 +43,7 @@ class Total(IntEnum):
 # The quads that are put off are dispatched in rows of this many.
 PUT_OFF_COLUMNS = 256
 CELL_BYTES = 16
+SHADOW_ORDERS = 512  # What the bits that an entry has to spare can count.
 MOST_IN_TILE, MOST_IN_SHADOW_CELL = 16384, 1024
 
 
@@ -72,18 +73,20 @@ SETTINGS = _record(
     radians_per_px="f4",
     roll="f4",
     shadow_softness_m="f4",
+    first_order_m="f4",
+    orders_per_m="f4",  # 0 unless the lists of shadows are sorted.
     fog_per_m="f4",
     burn="f4",
     body_count="u4",
     sprite_count="u4",
-    sprite_mask="u4",
+    sprite_mask="u4",  # The bits of an entry that hold a sprite's number.
     lamp_count="u4",
     tile_count="u4",  # Of the whole frame.
     shadow_side="u4",
     entry_capacity="u4",
-    is_sorted="u4",
+    is_sorted="u4",  # Some lists will be, so each starts at a multiple of four, and `owners` names its cell.
     sharing_groups="u4",
-    first_thinned_body="u4",
+    first_thinned_body="u4",  # Those before it are of small batches, which are always drawn in full.
     first_thinned_sprite="u4",
 )
 STYLE = _record(
@@ -139,6 +142,7 @@ _DECLARED: dict[str, Any] = {
     "PUT_OFF_COLUMNS": PUT_OFF_COLUMNS,
     "MOST_IN_TILE": MOST_IN_TILE,
     "MOST_IN_SHADOW_CELL": MOST_IN_SHADOW_CELL,
+    "SHADOW_ORDERS": SHADOW_ORDERS,
     "NOISE_SIDE": NOISE_SIDE,
     "RAMP_STEPS": RAMP_STEPS,
     "MAX_LOOP_TURNS": MAX_LOOP_TURNS,

@@ -48,35 +48,41 @@ class SpacePass:
         canvas.may_be_crowded |= is_dense(totals)
         if meshes and sprites:
             self._depths.reserve(canvas.size.width * canvas.bands[0].height_px * PIXEL_BYTES)
+        sorts = {"SORTS_SPRITES": _need_sorting(sprites), "SORTS_SHADOWS": bool(settings["orders_per_m"])}
         bindings = self._binner.bindings | {"depths": self._depths.wgpu}
+        bindings["casters"] = bindings["sorted" if sorts["SORTS_SHADOWS"] else "entries"]
 
         prepare = self._prepare(IS_OPAQUE=layer.background is not None)
         for band in canvas.bands:
             compute = encoder.begin_compute_pass()
             prepare.dispatch(compute, band.group, groups_for(band.tile_count), **bindings)
             if settings["is_sorted"] and not band.top_px:
-                self._sort().dispatch(compute, band.group, groups_for(totals[Total.ENTRIES] // 4), **bindings)
+                self._sort(**sorts).dispatch(compute, band.group, groups_for(totals[Total.ENTRIES] // 4), **bindings)
             compute.end()
             self._solids.encode(encoder, layer, band, totals, bindings)
             if totals[Total.SPRITE_TILES]:
-                self._encode_sprites(encoder, layer, band, totals, bindings)
+                self._encode_sprites(encoder, layer, sprites, band, totals, bindings)
 
     def _encode_sprites(
-        self, encoder: Any, layer: Space, band: Band, totals: Sequence[int], bindings: dict[str, Any]
+        self,
+        encoder: Any,
+        layer: Space,
+        sprites: Sequence[Instances],
+        band: Band,
+        totals: Sequence[int],
+        bindings: dict[str, Any],
     ) -> None:
-        styles = [batch.style for batch in layer.batches if batch.count]
-        sprites = [style for style in styles if not style.is_mesh]
-        has_noise = any(style.noise for style in sprites)
-        is_sorted = not all(style.is_additive for style in sprites)
+        styles = [batch.style for batch in sprites]
+        has_noise, is_sorted = any(style.noise for style in styles), _need_sorting(sprites)
         kernel = self._draw_sprites(
             ROWS=self.sprite_rows,
             HAS_KNEE=layer.has_knee,
             HAS_BURN=layer.burn > 0,
-            HAS_BODIES=len(sprites) < len(styles),
+            HAS_BODIES=any(batch.count and batch.style.is_mesh for batch in layer.batches),
             HAS_NOISE=has_noise,
-            HAS_RIBBONS=any(style.form == "ribbon" for style in sprites),
+            HAS_RIBBONS=any(style.form == "ribbon" for style in styles),
             HAS_THINNING=totals[Total.MOST_SPRITES] > layouts.MOST_IN_TILE,
-            IS_LIT=any(style.reflects for style in sprites),
+            IS_LIT=any(style.reflects for style in styles),
             IS_SORTED=is_sorted,
         )
         own = {
@@ -87,6 +93,10 @@ class SpacePass:
         groups = groups_for(totals[Total.SPRITE_TILES] * _ROWS_OF_FOUR_PER_TILE // self.sprite_rows)
         kernel.dispatch(compute, band.group, groups, **bindings | own)
         compute.end()
+
+
+def _need_sorting(sprites: Sequence[Instances]) -> bool:
+    return not all(batch.style.is_additive for batch in sprites)
 
 
 def _settings(layer: Space, meshes: Sequence[Instances], sprites: Sequence[Instances], canvas: Canvas) -> Array:
@@ -106,5 +116,5 @@ def _settings(layer: Space, meshes: Sequence[Instances], sprites: Sequence[Insta
     settings["sprite_mask"] = (1 << max(sprite_count - 1, 0).bit_length()) - 1
     settings["lamp_count"] = len(lighting.lamps)
     settings["tile_count"] = sum(band.tile_count for band in canvas.bands)
-    settings["is_sorted"] = not all(batch.style.is_additive for batch in sprites)
+    settings["is_sorted"] = bool(settings["orders_per_m"]) or _need_sorting(sprites)
     return settings

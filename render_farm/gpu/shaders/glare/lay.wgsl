@@ -29,6 +29,7 @@ fn glow_at(node: u32) -> vec4f {
     return vec4f(glow[node].rgb, 0.0);
 }
 
+// IS_TREATED: there is a gain or an opacity. IS_FIRST: nothing has been drawn on the canvas yet.
 fn lay(index: u32, glare: vec4f, blank: vec4f, was_lit: bool) {
     var own = glare;
     if HAS_SOURCE { own = add4(own, unpack_pixel(source[index])); }

@@ -25,7 +25,7 @@ fn is_in_corner(strips: Strips, along: vec3f) -> bool {
 fn is_left_out(entry: u32, cell: u32) -> bool {
     let most = select(MOST_IN_TILE, MOST_IN_SHADOW_CELL, cell >= first_shadow_cell());
     let is_sprite = cell - settings.tile_count < settings.tile_count;
-    let index = select(entry / 4u, entry & settings.sprite_mask, is_sprite);
+    let index = select(without_order(entry) / 4u, entry & settings.sprite_mask, is_sprite);
     let first_thinned = select(settings.first_thinned_body, settings.first_thinned_sprite, is_sprite);
     return index >= first_thinned && index % stride_of(atomicLoad(&cells[4u * cell]), most) != 0u;
 }

@@ -1,4 +1,4 @@
-// One invocation a tile: lists it as plain (one face, evenly lit), as one face that is not, or as mixed. Or it is empty.
+// One invocation a tile: unless it is empty, lists it as plain (one face, evenly lit), as one face, or as mixed.
 
 @group(1) @binding(5) var<storage, read_write> verdicts: array<u32>;
 @group(1) @binding(6) var<storage, read_write> work: array<u32>;
@@ -30,7 +30,7 @@ fn may_be_shadowed(surface: u32, corners: Four) -> bool {
     while !may_be && at.y <= rows.y {
         let list = cell_of(cells[first_shadow_cell() + at.y * settings.shadow_side + at.x]);
         may_be = list.count > 1u;
-        if list.count == 1u { may_be = entries[list.first] / 4u != surface / 4u; }
+        if list.count == 1u { may_be = without_order(entries[list.first]) / 4u != surface / 4u; }
         at = select(vec2u(at.x + 1u, at.y), vec2u(columns.x, at.y + 1u), at.x == columns.y);
     }
     return may_be;

@@ -3,7 +3,7 @@
 // "Nearness" is 1 / depth, which is linear in x and y across a plane.
 //
 // There is one list for each cell of three grids: bodies by tile, sprites by tile, then bodies by where their shadows
-// fall. A list's order differs from run to run.
+// fall. Until it is sorted, a list's order differs from run to run.
 //
 // Three habits here are for llvmpipe. It runs the rest of a loop's body, masked, even after the last `break`, so a
 // costly loop tests for its end at the bottom. It loads a struct member by member, so hot records are read as vectors.
@@ -23,6 +23,10 @@ const FAR_M = 1e6;
 // An entry of a list of bodies is index * 4, plus ROUND for a sphere. A surface is the same plus a cube's axis.
 const ROUND = 3u;
 const NO_SURFACE = 0xffffffffu;
+
+// In a list of shadows, the bits above these hold `shadow_order` of the body's sunward end.
+const ENTRY_BITS = 23u;
+fn without_order(entry: u32) -> u32 { return entry & ((1u << ENTRY_BITS) - 1u); }
 
 // A tile's verdict is one of these. If one face fills the tile, that surface is added to it.
 const EMPTY = 0u;
@@ -67,6 +71,12 @@ fn cell_along(place: vec4f, last: u32) -> vec4u {
 fn seen_from_sun(points: Four) -> Four {
     let right = dots(four(settings.sun_right.xyz), points);
     return Four(right, dots(four(settings.sun_down.xyz), points), dots(four(settings.towards_sun.xyz), points));
+}
+
+// Rises with the distance from the sun, in steps. It is always 0 where the lists of shadows are not sorted.
+fn shadow_order(sunwards_m: f32) -> u32 {
+    let steps = mul(sub(settings.first_order_m, sunwards_m), settings.orders_per_m);
+    return cell_along(vec4f(steps), SHADOW_ORDERS - 1u).x;
 }
 
 fn shadow_cell_along(axis: vec4f, points: Four) -> vec4u {

@@ -3,6 +3,7 @@
 //
 // llvmpipe counts the turns of loops for several invocations together, so it can run out before any one of them has.
 // Those quads are put off, and drawn by IS_ALONE, one to a workgroup. So only a quad's own work can refuse a frame.
+// Without IS_DENSE, the host has seen that no list is long enough for either.
 
 @group(1) @binding(5) var<storage, read_write> depths: array<vec2u>;
 @group(1) @binding(6) var<storage, read> work: array<u32>;
@@ -10,6 +11,7 @@
 @group(1) @binding(8) var<storage, read> bounds: array<Bounds>;
 @group(1) @binding(9) var<storage, read> verdicts: array<u32>;
 @group(1) @binding(10) var<storage, read_write> put_off: array<u32>;
+@group(1) @binding(11) var<storage, read> casters: array<u32>;  // `entries`, sorted if there are many shadows.
 
 // Long lists are sifted in batches by a cheap test, so that lanes do the costly work together and only where it counts.
 // With batches of one, the inner loops compile away, and an entry takes one turn.

@@ -20,6 +20,7 @@ const BLOCKS_PER_TILE = 16u / ROWS;
 // what lies behind that still shows. A solid lies at `near` for `near_share` of a pixel, and at `far` for the rest.
 struct Row { red: vec4i, green: vec4i, blue: vec4i, clear: vec4f, near: vec4f, far: vec4f, near_share: vec4f }
 
+// In the order of `SPRITE` in layouts.py.
 fn load_sprite(index: u32) -> Sprite {
     let a = sprites[index][0];
     let b = sprites[index][1];

@@ -7,7 +7,8 @@ fn work_on(tile: u32) {
     if tile >= tile_count() { return; }
     let frame_tile = tile + first_tile_of_band();
     let is_empty = verdicts[frame_tile] == EMPTY;
-    if !IS_OPAQUE && is_empty && cell_of(cells[settings.tile_count + frame_tile]).count == 0u { return; }
+    let has_sprites = cell_of(cells[settings.tile_count + frame_tile]).count > 0u;
+    if !IS_OPAQUE && is_empty && !has_sprites { return; }
     let is_filled = select(is_lit(tile), !is_empty, IS_OPAQUE);
     stamps[tile] = band.stamp;
     if is_filled { return; }

@@ -1,4 +1,4 @@
-// The eight samples of each pixel of a quad, which is 2x2 pixels. `one_face.wgsl` or `search.wgsl` finds what they show.
+// The eight samples of each pixel of a quad (2x2 pixels). `one_face.wgsl` or `search.wgsl` finds what they show.
 
 // The same sample of each of the four pixels.
 struct Sample { nearness: vec4f, surface: vec4u }

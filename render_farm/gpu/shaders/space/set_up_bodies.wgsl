@@ -69,12 +69,13 @@ fn bound_shadow(entry: u32, solid: Solid, centre: vec3f, blur_m: f32, is_drawn: 
         let width = add3(outline_of(blurred, 0.0).width, vec3f(1e-6));
         strips = strips_of(cells, at, cross3(step_x, outline.sun), cross3(step_y, outline.sun), width);
     }
-    footprints[entry / 4u * 2u + 1u] = packed(footprint_of(entry, first_shadow_cell(), side, cells, strips, is_drawn));
-
     let radius = select(add(root(dot3(outline.half, outline.half)), mul(blur_m, 0.75)), most3(half), is_round);
     let safe = add(radius, mul(add(most3(abs(centre)), radius), ROUNDING));
     let seen = seen_from_sun(four(centre));
     bounds[entry / 4u].shadow_ball = vec4f(seen.x.x, seen.y.x, seen.z.x, safe);
+    let ordered = entry | shadow_order(add(seen.z.x, safe)) << ENTRY_BITS;
+    let footprint = footprint_of(ordered, first_shadow_cell(), side, cells, strips, is_drawn);
+    footprints[entry / 4u * 2u + 1u] = packed(footprint);
 }
 
 fn work_on(index: u32) {

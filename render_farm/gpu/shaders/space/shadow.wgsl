@@ -60,17 +60,21 @@ fn may_shade(entry: u32, surface: u32, points: Four, wanted: vec4<bool>) -> bool
     let ball = bounds[entry / 4u].shadow_ball;
     let apart = minus(points, four(ball.xyz));
     let is_in_line = add4(mul4(apart.x, apart.x), mul4(apart.y, apart.y)) < vec4f(mul(ball.w, ball.w));
-    return any(wanted & is_in_line & (apart.z < ball.wwww)) && entry / 4u != surface / 4u;
+    return any(wanted & is_in_line & (points.z < vec4f(add(ball.z, ball.w)))) && entry / 4u != surface / 4u;
 }
 
-// A bit for each of up to BATCH entries that may shade the points.
-fn casters_among(first: u32, end: u32, surface: u32, points: Four, wanted: vec4<bool>) -> u32 {
-    var bits = 0u;
+// A bit for each of up to BATCH entries that may shade the points, and whether any later entry could.
+struct Casters { bits: u32, has_more: bool }
+
+fn casters_among(first: u32, end: u32, surface: u32, points: Four, wanted: vec4<bool>, last_order: u32) -> Casters {
+    var found = Casters(0u, true);
     for (var at = 0u;; at++) {
-        bits |= u32(may_shade(entries[first + at], surface, points, wanted)) << at;
-        if BATCH == 1u || at + 1u == min(end - first, BATCH) { break; }
+        let entry = casters[first + at];
+        found.bits |= u32(may_shade(without_order(entry), surface, points, wanted)) << at;
+        found.has_more = first + at + 1u < end && entry >> ENTRY_BITS <= last_order;
+        if BATCH == 1u || at + 1u == BATCH || !found.has_more { break; }
     }
-    return bits;
+    return found;
 }
 
 // For the points that are `wanted`. The length of each list is added to `turns`, and none is read past MAX_LOOP_TURNS.
@@ -87,16 +91,18 @@ fn sunshine_at(surface: u32, points: Four, wanted: vec4<bool>, blur_m: f32, turn
         let stride = stride_of(list.count, MOST_IN_SHADOW_CELL);
         *turns += list.end - list.first;
         let end = select(list.end, list.first, *turns >= MAX_LOOP_TURNS);
+        let last_order = shadow_order(least4(select(vec4f(NO_PLANE), seen.z, is_here)));
         for (var first = list.first; first < end; first += BATCH) {
-            var casters = casters_among(first, end, surface, seen, is_here);
-            while casters != 0u {
-                let entry = entries[first + firstTrailingBit(casters)];
+            var left = casters_among(first, end, surface, seen, is_here, last_order);
+            while left.bits != 0u {
+                let entry = without_order(casters[first + firstTrailingBit(left.bits)]);
                 shadow += select(vec4i(0), shadow_of(entry, points, blur_m, stride), is_here);
                 shadow = min(shadow, vec4i(FULL_SHADOW));
-                casters &= casters - 1u;
-                if BATCH == 1u || casters == 0u || !any(is_here & (shadow < vec4i(FULL_SHADOW))) { break; }
+                left.bits &= left.bits - 1u;
+                if !any(is_here & (shadow < vec4i(FULL_SHADOW))) { left = Casters(0u, false); }
+                if BATCH == 1u || left.bits == 0u { break; }
             }
-            if first + BATCH >= end || !any(is_here & (shadow < vec4i(FULL_SHADOW))) { break; }
+            if !left.has_more { break; }
         }
         waiting = select(waiting, vec4u(NO_SURFACE), is_here);
         cell = lowest(waiting);

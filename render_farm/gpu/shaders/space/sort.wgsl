@@ -1,4 +1,5 @@
-// One invocation four entries of a list of sprites: copies each to its rank, nearest first. No two entries are equal.
+// One invocation four entries of a list: copies each to its rank, which puts sprites nearest the eye first, and shadows
+// nearest the sun. No two entries of a list are equal.
 
 @group(1) @binding(1) var<storage, read> cells: array<vec4u>;
 @group(1) @binding(2) var<storage, read> entries: array<vec4u>;
@@ -15,10 +16,13 @@ fn work_on(index: u32) {
     let place = 4u * index;
     if place >= totals[ENTRIES] { return; }
     let cell = owners[index];
-    if cell - settings.tile_count >= settings.tile_count { return; }
+    let is_sprite = cell - settings.tile_count < settings.tile_count;
+    let is_shadow = cell - first_shadow_cell() < settings.shadow_side * settings.shadow_side;
+    if !(SORTS_SPRITES && is_sprite) && !(SORTS_SHADOWS && is_shadow) { return; }
     let list = cell_of(cells[cell]);
     // Thinning leaves places unused, whose owners are stale.
     if place < list.first || place >= list.end { return; }
+    if list.end - list.first > MAX_LOOP_TURNS { return; }  // A frame that needs this list is refused.
     let own = four_from(place, list);
     var rank = vec4u(list.first);
     for (var at = list.first; at < list.end; at += 4u) {
