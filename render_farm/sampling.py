@@ -77,7 +77,8 @@ def _overlapped(
     stage: Stage, picture: Picture, clip: Clip, device: Device, use: Callable[[F16], T]
 ) -> Iterator[tuple[int, str, T]]:
     """Simulates a frame while the one before is drawn, and `use` runs on those before that."""
-    readers = 2 if device.is_software else min(4, os.cpu_count() or 1)
+    # Each reader needs a canvas, and a software adapter draws faster on few, which stay in the cache.
+    readers = 1 if device.is_software else min(4, os.cpu_count() or 1)
     camera = Camera(stage, picture, device, depth=readers + 1)
     pending: deque[tuple[int, str, Future[T]]] = deque()
 
