@@ -56,7 +56,7 @@ def delivery_options(**more: Decorator) -> Decorator:
         _delivery,
         target=click.option("--target", type=click.Choice(list(TARGETS)), help="Defaults and limits for a platform."),
         quality=click.option(
-            "--quality", type=click.Choice(QUALITIES), help="The quality of MP4 video. By default, standard."
+            "--quality", type=click.Choice(QUALITIES), help="The quality of video. By default, standard."
         ),
         crf=click.option("--crf", type=float, metavar="N", help="A constant rate factor, in place of a quality."),
         preset=click.option(

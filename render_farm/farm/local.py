@@ -45,7 +45,7 @@ def encoder_thread_count(workers: int, cores: int) -> int:
 
 def _bytes_per_pixel(job: Job, output: Output) -> float:
     encoding = job.stream(output).encoding
-    looks_far_ahead = encoding and PRESETS.index(encoding.preset) > PRESETS.index("veryfast")
+    looks_far_ahead = encoding and encoding.preset in PRESETS[PRESETS.index("faster") :]
     return _BYTES_PER_PIXEL[output.format.codec] * (_SLOW_PRESET_FACTOR if looks_far_ahead else 1)
 
 

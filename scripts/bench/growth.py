@@ -40,7 +40,7 @@ def _measure(work: Work, bench: Bench) -> tuple[float, float]:
 def _coast(segments: int) -> str:
     """A closed curve that stays the same to the eye as it gains detail."""
     angles = (math.tau * step / segments for step in range(segments))
-    radii = ((a, 0.75 + 0.15 * math.sin(7 * a) + 20 / segments * math.sin(a * segments / 5)) for a in angles)
+    radii = ((a, 0.65 + 0.15 * math.sin(7 * a) + 10 / segments * math.sin(a * segments / 5)) for a in angles)
     return "M" + " ".join(f"{r * math.cos(a):.5f} {r * math.sin(a):.5f}" for a, r in radii) + "Z"
 
 

@@ -122,6 +122,17 @@ def test_brand_colours_come_back_from_every_sdr_format(tmp_path):
     assert (decoded(tmp_path / "a.png", "rgb24").reshape(32, 6, 32, 3).std(axis=(0, 2)) == 0).all()  # No dither.
 
 
+@pytest.mark.parametrize(("quality", "most_error"), [("standard", 8), ("high", 4)])
+def test_prores_holds_even_noise_with_alpha(tmp_path, quality, most_error):
+    is_white = np.random.default_rng(1).random((270, 480)) > 0.5
+    pixels = np.repeat(is_white[..., None], 4, axis=2).astype(np.float16)
+    write_exr(tmp_path / "in" / "0.exr", pixels, framesPerSecond=Fraction(60))
+    encode(tmp_path / "in", f"prores-pq:{tmp_path}/a.mov", Delivery(quality=quality, dither=False))
+    luma, _, _, alpha = decoded(tmp_path / "a.mov", "yuva444p10le").reshape(4, 270, 480)
+    assert np.abs(luma - np.where(is_white, 573, 64)).max() <= most_error
+    assert ((alpha > 1000) == is_white).all()
+
+
 def test_hdr_stills_and_prores_are_pq(tmp_path):
     encode_still(tmp_path, patches([(1, 1, 1), (0, 0, 0)]), "pq:a.png", "prores-pq:a.mov")
     assert dict(png_chunks((tmp_path / "a.png").read_bytes()))[b"cICP"] == bytes([9, 16, 0, 1])

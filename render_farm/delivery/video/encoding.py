@@ -7,7 +7,7 @@ from render_farm.delivery.settings import Delivery
 
 
 class Encoding(NamedTuple):
-    """A preset of x264 or x265, and the parameters that go beyond it. ProRes has none.
+    """A preset of x264 or x265, and the parameters that go beyond it. ProRes has no preset, and only a quantiser.
 
     `when_filled` is added for a segment whose first frame is mostly lit. It must leave the stream's headers alone.
     """
@@ -38,6 +38,13 @@ _ENCODINGS = {
         "high": Encoding("medium", "crf=15"),
         "master": Encoding("slow", "crf=10"),
     },
+    # Holding each slice to a bit rate takes seven times as long, and starves the detailed ones.
+    "prores": {
+        "draft": Encoding("", "6"),
+        "standard": Encoding("", "2"),
+        "high": Encoding("", "1"),
+        "master": Encoding("", "1"),
+    },
 }
 
 
@@ -46,6 +53,8 @@ def choose_encoding(codec: Codec, delivery: Delivery) -> Encoding | None:
     if codec not in _ENCODINGS:
         return None
     chosen = _ENCODINGS[codec][delivery.quality or delivery.destination.quality]
+    if codec == "prores":
+        return chosen
     if delivery.crf is not None:
         return Encoding(delivery.preset or (chosen.preset if delivery.quality else "medium"), f"crf={delivery.crf:g}")
     return chosen._replace(preset=delivery.preset or chosen.preset)

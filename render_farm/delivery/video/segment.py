@@ -23,6 +23,7 @@ ENCODERS = {"hevc": "libx265", "h264": "libx264", "prores": "prores_ks"}
 
 # x264's pixels change with its thread count.
 _X264_THREADS = 4
+_LAMBDA_PER_QUANTISER = 118  # FFmpeg's FF_QP2LAMBDA.
 
 
 class Stream(NamedTuple):
@@ -84,11 +85,16 @@ def configure(context: VideoCodecContext, stream: Stream, threads: int = 1, is_f
     context.flags |= Flags.global_header
     context.sample_aspect_ratio = Fraction(1)
     tag(context, signal)
-    if stream.encoding is None:
-        context.thread_type, context.thread_count = "SLICE", threads
-        context.options = {"profile": "4444", "alpha_bits": "16" if signal.has_alpha else "0"}
-        return
+    assert stream.encoding
     preset, parameters, when_filled = stream.encoding
+    if stream.codec == "prores":
+        context.thread_type, context.thread_count = "SLICE", threads
+        context.options = {
+            "profile": "4444",
+            "alpha_bits": "16" if signal.has_alpha else "0",
+            "global_quality": str(int(parameters) * _LAMBDA_PER_QUANTISER),
+        }
+        return
     if is_filled and when_filled:
         parameters += f":{when_filled}"
     options = {"preset": preset, "chroma_sample_location": str(signal.chroma_siting)}

@@ -19,7 +19,7 @@ from render_farm.farm.batch.outcome import Estimate
 from render_farm.farm.chunk import cuts
 
 # Bytes a pixel that only noise comes near.
-_MOST_BYTES = {"hevc": 0.5, "h264": 0.5, "prores": 4.0, "png": 8.0, "exr": 8.0}
+_MOST_BYTES = {"hevc": 0.5, "h264": 0.5, "prores": 8.0, "png": 8.0, "exr": 8.0}
 _MIN_SAMPLES = 6
 # Irrational, since evenly spaced samples could all land on one size or scene of a matrix.
 _VARIANT_STRIDE, _TIME_STRIDE = 0.6180339887, 0.4142135624
