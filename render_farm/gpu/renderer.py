@@ -47,7 +47,7 @@ class Renderer:
             for band in canvas.bands:
                 self._sweep.dispatch(compute, band)
             compute.end()
-            if fetch:
+            if fetch or self._device.maps_storage:  # There it costs nothing, and saves a submit.
                 canvas.pixels.fetch(encoder)
             self._device.wgpu.queue.submit([encoder.finish()])
 
