@@ -38,7 +38,12 @@ def _mix(words: U32) -> None:
 
 def uniform3(seed: int | Array, index: int | Array, stream: int | Array) -> F64:
     """Three numbers in [0, 1), along a new first axis, for (seed, index, what they are for)."""
-    return (pcg3d(seed, index, stream) >> np.uint32(8)) * (1 / (1 << 24))
+    return as_unit(pcg3d(seed, index, stream))
+
+
+def as_unit(words: U32) -> F64:
+    """Their top 24 bits as numbers in [0, 1), which float32 holds exactly."""
+    return (words >> np.uint32(8)) * (1 / (1 << 24))
 
 
 def digest(parts: Iterable[bytes | Array]) -> str:

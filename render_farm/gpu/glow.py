@@ -60,7 +60,7 @@ def splat_records(splats: Splats, size: Size) -> tuple[Array, Array]:
 
     chosen, boxes = _split_large(chosen, boxes)
     words = np.empty((len(chosen), 12), np.uint32)
-    words[:, :10] = columns.take(chosen, axis=1).view(np.uint32).T
+    words[:, :10] = columns.take(chosen, axis=1, mode="wrap").view(np.uint32).T
     words[:, 10:] = (boxes[0::2] | boxes[1::2] << 16).T
     return words.view(SPLAT)[:, 0], boxes
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from render_farm.arrays import F32, F64, Array
-from render_farm.exact.hashes import uniform3
+from render_farm.exact.hashes import as_unit, pcg3d
 from render_farm.exact.maths import ease, exp, sin_cos
 from render_farm.systems.fireworks.kinds import PHYSICS, Kind, curves_at
 from render_farm.systems.fireworks.particles import Particles
@@ -75,7 +75,7 @@ def flicker_noise(seed: Array, cycles: Array) -> F32:
     """Smooth noise in [0, 1), with a new value each cycle."""
     whole = np.floor(cycles)
     corners = whole.astype(np.uint32) + np.array([[0], [1]], np.uint32)
-    before, after = uniform3(seed.astype(np.uint32), corners, Stream.FLICKER.value)[0].astype(np.float32)
+    before, after = as_unit(pcg3d(seed.astype(np.uint32), corners, Stream.FLICKER.value)[0]).astype(np.float32)
     part = cycles - whole
     noise: F32 = before + (after - before) * ease(part)
     return noise

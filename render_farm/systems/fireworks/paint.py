@@ -28,6 +28,7 @@ _TRAIL_WIDTH = 0.68
 _CORE_RADIUS, _CORE_WHITENESS = 0.58, 0.55
 _HOT_FROM = 0.3
 _ROCKET_SIZE = 0.004
+_LIT_S = 1.5  # How long a burst lights smoke.
 _SDR_SIZE, _SDR_SATURATION, _SDR_CROSSFADE = 1.4, 1.12, 0.7
 
 # Segments by the trail's length in seconds: enough that a curve shows no corners.
@@ -135,15 +136,20 @@ def _trails(moment: Moment, chosen: Array, steps: int, look: Look) -> Splats:
 
 def _burst_light(places: Array, shells: Sequence[Shell], time_s: float, world: World) -> Array:
     """The hue that nearby young bursts throw on these places, at most 1 in all; linear Rec.709."""
-    total, light = np.zeros(places.shape[1]), np.zeros((3, places.shape[1]))
-    for shell in shells:
-        if 0 < (age_s := time_s - shell.break_s) < 1.5:
-            across, down = places[0] - shell.order.apex[0] * world.aspect, places[1] - shell.order.apex[1]
-            burning = min(1.0, age_s / 0.05) * (1 - age_s / 1.5) * (1 - age_s / 1.5)
-            share = 2 * burning / (1 + (across * across + down * down) / (0.09 * world.unit * world.unit))
-            total += share
-            light += oklab_to_linear(np.array(shell.order.hues[0]))[:, None] * share
-    return light / np.maximum(total, 1)
+    young = [shell for shell in shells if 0 < time_s - shell.break_s < _LIT_S]
+    if not young:
+        return np.zeros((3, places.shape[1]))
+    # A row for each burst.
+    age_s = np.array([[time_s - shell.break_s] for shell in young])
+    apexes = np.array([(shell.order.apex[0] * world.aspect, shell.order.apex[1]) for shell in young], np.float32)
+    across, down = places[:, None] - apexes.T[..., None]
+    burning = np.minimum(1.0, age_s / 0.05) * (1 - age_s / _LIT_S) * (1 - age_s / _LIT_S)
+    spread = 1 + (across * across + down * down) / (0.09 * world.unit * world.unit)
+    share = ((2 * burning).astype(np.float32) / spread).astype(np.float64)
+    hues = oklab_to_linear(np.array([shell.order.hues[0] for shell in young]).T)
+    # Unlike `sum`, `cumsum` adds in a fixed order.
+    light: Array = np.cumsum(hues[..., None] * share, axis=1)[:, -1] / np.maximum(np.cumsum(share, axis=0)[-1], 1)
+    return light
 
 
 def rocket_paths(shells: Sequence[Shell], time_s: float) -> Array:

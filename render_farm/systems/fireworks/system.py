@@ -120,7 +120,8 @@ class FireworksSystem:
         moment = sky.moment
         yield np.array([len(moment.particles), len(sky.rockets), self.show.refused_by(sky.time_s)], "<i8")
         # Adding zero makes -0 into 0: which of the two a minimum gives depends on the CPU.
-        yield np.vstack([moment.position, moment.velocity, moment.age_s, moment.level, moment.flicker, moment.size]) + 0
+        for field in moment.position, moment.velocity, moment.age_s, moment.level, moment.flicker, moment.size:
+            yield field + 0
         if sky.rocket_paths is not None:
             yield sky.rocket_paths[:, 0] + 0
 
