@@ -35,10 +35,13 @@ class Device:
 
     @property
     def is_lost(self) -> bool:
-        """As after a driver reset. wgpu has no way to ask but to try."""
+        """As after a driver reset. wgpu has no way to ask but to try, so this asks for a buffer with no use.
+
+        That is refused before it reaches the driver, which may be busy, and a loss is the first reason given.
+        """
         try:
             with self.lock:
-                self.wgpu.create_buffer(size=4, usage=wgpu.BufferUsage.STORAGE)
+                self.wgpu.create_buffer(size=4, usage=0)
         except wgpu.GPUError as error:
             return "lost" in str(error)
         return False
@@ -48,7 +51,7 @@ class Device:
         with self.lock if self._is_opengl else contextlib.nullcontext():
             # A promise made before a loss is never kept, and wgpu's own wait has no time-out.
             while not promise._thread_event.wait(1.0):
-                if not self._is_opengl and self.is_lost:
+                if self.is_lost:
                     raise RuntimeError("the device was lost")
             promise.sync_wait()
 

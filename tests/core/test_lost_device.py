@@ -25,7 +25,7 @@ CLIP = ["fireworks", "--size", "96x54", "--frames", "30-41"]
 
 def run_losing(shots, *arguments, cwd=None):
     return subprocess.run(
-        [sys.executable, "-c", LOSE_AT_SHOTS, shots, *arguments], capture_output=True, text=True, cwd=cwd
+        [sys.executable, "-c", LOSE_AT_SHOTS, shots, *arguments], capture_output=True, text=True, cwd=cwd, timeout=120
     )
 
 
@@ -38,6 +38,11 @@ def test_hashes_go_on_after_one_loss_with_the_same_bits(expected):
     done = run_losing("5", "hash", *CLIP)
     assert (done.returncode, done.stdout) == (0, expected)
     assert "was lost: opening it again" in done.stderr
+
+
+def test_a_loss_while_the_first_frame_is_read_hangs_no_adapter(expected, each_device):
+    done = run_losing("1", "hash", *CLIP, "--adapter", each_device.name)
+    assert (done.returncode, done.stdout) == (0, expected)
 
 
 def test_a_second_loss_is_a_clear_failure(expected):

@@ -149,3 +149,8 @@ def test_a_layers_clock_starts_when_it_does(load):
 def test_a_list_with_a_faulty_item_is_not_also_called_empty(load):
     with pytest.raises(InputError, match=r"max_particles: Field required$"):
         load('[[layers]]\nkind = "sparks"\neffects = [{ name = "a", emitters = [{ rate = 1 }] }]')
+
+
+def test_keyed_fog_needs_a_background(load):
+    with pytest.raises(InputError, match="needs a background"):
+        load('[[layers]]\nkind = "sparks"\nkeys = [{ at = 1, set = { stage.fog = 3 } }]')

@@ -54,7 +54,7 @@ class Cue(Model):
     shell: ShellKind | None = None
     """By default a peony; a glyph if the cue has `text` or `svg`; a mixture in a finale."""
     color: Annotated[
-        tuple[Colour, ...], Field(max_length=2), BeforeValidator(_listed, json_schema_input_type=str | list[str])
+        tuple[Colour, ...], Field(max_length=2), BeforeValidator(_listed, json_schema_input_type=Colour | list[Colour])
     ] = ()
     """One colour, or two that share the sparks. By default, from the palette."""
     silver: Flag = False

@@ -154,6 +154,13 @@ class SparksLayer(Layer):
             self._panel_fonts = load_fonts(info.context, [(f"{string.ascii_uppercase}{string.digits}/_-", PANEL_FONT)])
         return self
 
+    @model_validator(mode="after")
+    def _check_keyed_fog(self) -> Self:
+        keyed = {path for key in self.keys for path in key.set}
+        if "stage.fog" in keyed and "stage.background" not in keyed and self.stage.background is None:
+            raise ValueError("a key sets stage.fog, which needs a background to fade into")
+        return self
+
     @property
     def most_reserved(self) -> int:
         """The most slots that the effects can hold at once."""
