@@ -15,12 +15,15 @@ _FIRST_FRAME = 180
 def run(bench: Bench) -> None:
     frames = range(_FIRST_FRAME, _FIRST_FRAME + bench.frame_count)
     skyline = load_scene("skyline")
-    fireworks = tuple(layer for layer in skyline.layers if layer.kind == "fireworks")
+    sky, fireworks, _, title, *_ = skyline.layers
     time_hashes(skyline, bench, frames[:10], 1)  # Compiles the shaders.
-    alone = time_hashes(dataclasses.replace(skyline, layers=fireworks, layers_by_aspect={}), bench, frames)
-    layered = time_hashes(skyline, bench, frames)
+    alone, titled, layered = (
+        time_hashes(dataclasses.replace(skyline, layers=layers, layers_by_aspect={}), bench, frames)
+        for layers in ((fireworks,), (sky, fireworks, title), skyline.layers)
+    )
     report("the skyline's fireworks alone", len(frames), alone)
-    report("with five still layers", len(frames), layered, note=f"{layered.wall_s / alone.wall_s - 1:+.0%} frame time")
+    for label, timing in ("with its sky and title", titled), ("with all five still layers", layered):
+        report(label, len(frames), timing, note=f"{timing.wall_s / alone.wall_s - 1:+.0%} frame time")
 
     with tempfile.TemporaryDirectory() as folder:
         command = bench.command("render", "skyline", "--at", 5, "--size", bench.size, "-o")
