@@ -2,7 +2,8 @@
 
 import difflib
 import functools
-from collections.abc import Iterable, Iterator
+import reprlib
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import (
@@ -72,13 +73,18 @@ def describe_faults(error: ValidationError, place: tuple[Step, ...]) -> str:
     # A list whose items are all faulty is also reported as too short.
     inside = {fault["loc"][:depth] for fault in error.errors() for depth in range(len(fault["loc"]))}
     found = [fault for fault in error.errors() if fault["type"] != "too_short" or fault["loc"] not in inside]
-    faults = [
-        (format_path((*place, *fault["loc"])), fault["msg"].removeprefix("Value error, ").replace("Input s", "s"))
-        for fault in found[:_MOST_FAULTS_SHOWN]
-    ]
+    faults = [(format_path((*place, *fault["loc"])), _cause(fault)) for fault in found[:_MOST_FAULTS_SHOWN]]
     if (rest := len(found) - _MOST_FAULTS_SHOWN) > 0:
         faults.append(("", f"and {rest} more"))
     return "; ".join(f"{path}: {text}" if path else text for path, text in faults)
+
+
+def _cause(fault: Mapping[str, Any]) -> str:
+    cause: str = fault["msg"].removeprefix("Value error, ").replace("Input s", "s")
+    # Such text may have come through a variable, from a spreadsheet that writes 0,15.
+    if fault["type"] in ("float_type", "int_type", "bool_type") and isinstance(fault["input"], str):
+        return f"{cause}, not the text {reprlib.repr(fault['input'])}"
+    return cause
 
 
 def fault_at(place: tuple[Step, ...], cause: object) -> ValidationError:

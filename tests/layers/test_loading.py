@@ -154,3 +154,8 @@ def test_a_list_with_a_faulty_item_is_not_also_called_empty(load):
 def test_keyed_fog_needs_a_background(load):
     with pytest.raises(InputError, match="needs a background"):
         load('[[layers]]\nkind = "sparks"\nkeys = [{ at = 1, set = { stage.fog = 3 } }]')
+
+
+def test_text_in_place_of_a_number_is_quoted(load):
+    with pytest.raises(InputError, match="size: should be a valid number, not the text '0,15'"):
+        load('vars.scale = 0.1\n[[layers]]\nkind = "text"\ntext = "a"\nsize = "${scale}"', "vars.scale=0,15")
