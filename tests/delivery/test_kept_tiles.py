@@ -1,16 +1,22 @@
 """A converter skips tiles that are as they were. Its codes and levels must still be those of a fresh one."""
 
+import functools
 from fractions import Fraction
 
 import numpy as np
 import pytest
 
-from render_farm import Picture, Size, load_scene
+from render_farm import InputError, Picture, Size, load_scene
 from render_farm.camera import Camera
 from render_farm.delivery.colour.signal import HDR10
+from render_farm.drawing.paint import builders
+from render_farm.drawing.paint.painting import Coat, Painting
+from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.convert import Converter
+from render_farm.gpu.paint.placed import MAX_GROUP_DEPTH
 from render_farm.systems.stage import Stage
 from scripts.random_scenes.scenes import write_scene
+from tests.paint.support import BLACK, SIZE, WHITE, Studio
 
 BACKDROP = '[[layers]]\nkind = "svg"\nfile = "back.svg"\narea = "frame"\nfit = "stretch"\nheight = 1\n'
 TEXT = 'kind = "text"\ntext = "Hi"\nsize = 0.4\n'
@@ -48,12 +54,28 @@ def assert_as_fresh(scene, picture, device):
 
 
 @pytest.mark.parametrize("case", OVER_IT)
-def test_a_layer_over_a_still_backdrop(tmp_path, device, case):
+def test_a_layer_over_a_still_backdrop_in_several_bands(tmp_path, device, monkeypatch, case):
+    monkeypatch.setattr("render_farm.camera.Canvas", functools.partial(Canvas, band_px=64))
     (tmp_path / "back.svg").write_text(
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 4"><path d="M0 0H4V4H0Z" fill="navy"/></svg>'
     )
     (tmp_path / "scene.toml").write_text(f"version = 1\n{BACKDROP}[[layers]]\n{OVER_IT[case]}\n")
     assert_as_fresh(load_scene(tmp_path / "scene.toml"), Picture(Size(156, 90)), device)
+
+
+def test_a_sheet_that_was_repainted_in_a_frame_that_then_failed(device):
+    left, right = (Painting(Coat(BLACK, [builders.discs([(x, 30)], 9, WHITE)])) for x in (15, 55))
+    nested = builders.discs([(9, 9)], 5, WHITE)
+    for _ in range(MAX_GROUP_DEPTH + 1):
+        nested = builders.grouped(nested, 0.9)
+    studio = Studio(device)
+    kept, fresh = (Converter(device, SIZE, HDR10.conversion()) for _ in range(2))
+    studio.draw(left)
+    kept.convert(studio.canvas)
+    with pytest.raises(InputError, match="nested"):
+        studio.draw(right, Painting(Coat(None, [nested])))
+    assert studio.draw(right)[30, 55, 0] == 1
+    np.testing.assert_equal(tuple(kept.convert(studio.canvas)), tuple(fresh.convert(studio.canvas)))
 
 
 def test_a_saver_scene_with_an_open_shutter(device):
