@@ -112,7 +112,8 @@ class ReadableBuffer:
                 encoder = self._device.wgpu.create_command_encoder()
                 self.fetch(encoder)
                 self._device.wgpu.queue.submit([encoder.finish()])
-            # A plain READ would submit once more, and so wait for whatever has been queued since.
+            # A plain READ would submit once more to flush `write_buffer` calls, and so wait for whatever has been
+            # queued since. The fetch's own submit has flushed them.
             mapping = self._mappable.map_async("READ_NOSYNC") if self._mappable.map_state == "unmapped" else None
         if mapping:
             self._device.wait(mapping)

@@ -127,7 +127,7 @@ class Converter:
         """Waits for the device. The planes are valid while this converter lives, until its next call."""
         canvas.check()
         with self._device.lock:
-            canvas.pixels.release()
+            canvas.pixels.release()  # Another output may have read it.
             self._output.release()
             if canvas.laid:
                 self._repainted.write(_repainted_bits(self._laid, canvas.laid))
@@ -171,6 +171,7 @@ class Converter:
 
 
 def _repainted_bits(before: list[Laid], now: list[Laid]) -> Array:
+    """A bit for each tile, in whole words, set where the sheets may differ. A changed key sets them all."""
     is_repainted = np.full(now[0].tile_versions.shape, [laid.key for laid in before] != [laid.key for laid in now])
     for old, new in zip(before, now, strict=False):
         if old.tile_versions is not new.tile_versions:
@@ -181,7 +182,7 @@ def _repainted_bits(before: list[Laid], now: list[Laid]) -> Array:
 
 @functools.cache
 def _by_exponent(curves: Callable[[], Array] | None) -> Callable[[], Array]:
-    """Makes the curves one below another, with a row for each exponent."""
+    """A maker of the curves as a texture, a row for each exponent. It is cached, since it keys the device's copy."""
     if curves is None:
         return lambda: np.zeros((1, 1), np.float32)
     return lambda: np.pad(curves(), ((0, 0), (0, 1023))).reshape(-1, 1024)

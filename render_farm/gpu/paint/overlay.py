@@ -73,7 +73,7 @@ class Overlay:
         self._planned: Hashable = None
         self._still_frames = 0
         self._version, self._tile_versions = 0, _on_canvas(grid.filled(False), grid)
-        self._laying, self._laid = Buffer(device, "layer settings", uniform=True), b""
+        self._laying, self._laying_bytes = Buffer(device, "layer settings", uniform=True), b""
         self._whole, self._findings = Buffer(device, "moved pictures"), Buffer(device, "tile findings")
         self._stamp = Kernel(device, "entry", "paint/stamp", GROUP=GROUP)
         self._lay = Variants(device, *_LAY_SHADERS, Laying=_LAYING, GROUP=GROUP, **BLEND_CODES)
@@ -81,13 +81,14 @@ class Overlay:
     def encode(self, encoder: Any, sheet: Sheet, painting: Painting, canvas: Canvas) -> None:
         is_moved, has_products = painting.placement != IDENTITY, painting.blend in ("screen", "multiply")
         self._plan(sheet, painting, canvas)
-        if (laying := _laying(painting)).tobytes() != self._laid:
+        if (laying := _laying(painting)).tobytes() != self._laying_bytes:
             self._laying.write(laying)
-            self._laid = laying.tobytes()
+            self._laying_bytes = laying.tobytes()
         if self._version != sheet.version:
             self._version, self._tile_versions = sheet.version, _on_canvas(sheet.tile_versions, self._grid)
-        # Any part of a moved sheet may land in any tile.
-        canvas.laid.append(Laid((self, self._laid, is_moved and sheet.version), self._tile_versions))
+        # Any part of a moved sheet may land in any tile, so repainting it changes the key.
+        key = (self, self._laying_bytes, sheet.version if is_moved else None)
+        canvas.laid.append(Laid(key, self._tile_versions))
         if is_moved:
             self._whole.reserve(canvas.pixels.wgpu.size)
         for band, part, plan in zip(canvas.bands, sheet.buffers, self._plans, strict=True):
