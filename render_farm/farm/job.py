@@ -55,9 +55,9 @@ class Job:
     def loops(self) -> bool:
         return isinstance(self.footage, SceneFootage) and is_loop(self.footage.scene, self.clip)
 
-    def stream(self, output: Output) -> Stream:
-        codec = output.format.codec
-        return Stream(codec, output.signal, self.footage.size, self.clip.fps, choose_encoding(codec, self.delivery))
+    def stream(self, video: Output) -> Stream:
+        codec = video.format.codec
+        return Stream(codec, video.signal, self.footage.size, self.clip.fps, choose_encoding(codec, self.delivery))
 
     def mastering(self, output: Output, light: Light) -> Mastering | None:
         is_pq = output.signal.transfer == "pq"
@@ -112,9 +112,8 @@ class Job:
             "frames": len(output.frames),
             "time_s": str(self.clip.time_of(output.frames.start)),
             "dither": self.delivery.dither,
+            "encoder": self.stream(output).encoding._asdict(),
         }
-        if encoding := choose_encoding(output.format.codec, self.delivery):
-            facts["encoder"] = encoding._asdict()
         if self.loops:
             facts["loops"] = True
         if self.delivery.target:
@@ -127,7 +126,7 @@ class Job:
 
 @functools.cache
 def code_digest() -> str:
-    """Of this package's source and of the versions of the libraries that write files."""
+    """Of this package's source and of the versions of PyAV and OpenEXR, whose lossy encoders decide pixels."""
     package = Path(__file__).parents[1]
     sources = sorted(path for pattern in ("*.py", "*.wgsl") for path in package.rglob(pattern))
     return digest([*(path.read_bytes() for path in sources), *(version(name).encode() for name in ("av", "OpenEXR"))])

@@ -22,7 +22,7 @@ from render_farm.picture import FULL_HD
 _BUDGET_BYTES = 1100 << 20
 _WORKER_BYTES = 8 << 20
 _BYTES_PER_PIXEL = {"hevc": 260, "h264": 150, "prores": 80, "png": 40, "exr": 30}
-_SLOW_PRESET_FACTOR = 1.7
+_SLOW_PRESETS, _SLOW_PRESET_FACTOR = PRESETS[PRESETS.index("faster") :], 1.7
 
 
 def worker_count(job: Job, chunk_count: int, cores: int) -> int:
@@ -44,8 +44,7 @@ def encoder_thread_count(workers: int, cores: int) -> int:
 
 
 def _bytes_per_pixel(job: Job, output: Output) -> float:
-    encoding = job.stream(output).encoding
-    looks_far_ahead = encoding and encoding.preset in PRESETS[PRESETS.index("faster") :]
+    looks_far_ahead = output.format.is_video and job.stream(output).encoding.preset in _SLOW_PRESETS
     return _BYTES_PER_PIXEL[output.format.codec] * (_SLOW_PRESET_FACTOR if looks_far_ahead else 1)
 
 

@@ -7,7 +7,7 @@ from render_farm.delivery.settings import Delivery
 
 
 class Encoding(NamedTuple):
-    """A preset of x264 or x265, and the parameters that go beyond it. ProRes has no preset, and only a quantiser.
+    """A preset of x264 or x265, and the parameters that go beyond it. For ProRes, `parameters` is its quantiser.
 
     `when_filled` is added for a segment whose first frame is mostly lit. It must leave the stream's headers alone.
     """
@@ -48,10 +48,8 @@ _ENCODINGS = {
 }
 
 
-def choose_encoding(codec: Codec, delivery: Delivery) -> Encoding | None:
+def choose_encoding(codec: Codec, delivery: Delivery) -> Encoding:
     """A CRF replaces all of a quality's parameters, so that it means what it does in any other tool."""
-    if codec not in _ENCODINGS:
-        return None
     chosen = _ENCODINGS[codec][delivery.quality or delivery.destination.quality]
     if codec == "prores":
         return chosen

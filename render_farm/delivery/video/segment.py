@@ -33,7 +33,7 @@ class Stream(NamedTuple):
     signal: Signal
     size: Size
     fps: Fraction
-    encoding: Encoding | None
+    encoding: Encoding
 
     @property
     def pixel_format(self) -> str:
@@ -85,7 +85,6 @@ def configure(context: VideoCodecContext, stream: Stream, threads: int = 1, is_f
     context.flags |= Flags.global_header
     context.sample_aspect_ratio = Fraction(1)
     tag(context, signal)
-    assert stream.encoding
     preset, parameters, when_filled = stream.encoding
     if stream.codec == "prores":
         context.thread_type, context.thread_count = "SLICE", threads
