@@ -17,7 +17,7 @@ _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _COLOUR_TYPES = {3: 2, 4: 6}  # By the number of channels.
 _RELATIVE_COLORIMETRIC = b"\x01"
 _FILTER_UP = 2
-_STRIP_ROWS = 32  # Few enough to stay in the cache.
+_STRIP_ROWS = 128  # Few enough to stay in the cache, and enough that workers seldom queue for Python's lock.
 
 
 def encode_png(coded: Coded, signal: Signal, provenance: str, mastering: Mastering | None) -> bytes:

@@ -17,9 +17,9 @@ from render_farm.gpu.convert import Coded, Converter
 from render_farm.gpu.device import Device
 from render_farm.picture import Range
 
-# A chunk of video starts with a key frame. Players want one every two seconds at most.
+# A chunk of HEVC or H.264 starts with a key frame. Players want one every two seconds at most.
 _VIDEO_CHUNK_S, _VIDEO_CHUNK_FRAMES = 2, 60
-_PICTURES_CHUNK_FRAMES = 10
+_PICTURES_CHUNK_FRAMES = 10  # Also of ProRes, whose frames stand alone.
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Drawn(NamedTuple):
 def cuts(job: Job) -> list[range]:
     """Depends on the job alone, since the cuts decide a video's bytes."""
     length = _PICTURES_CHUNK_FRAMES
-    if any(output.format.is_video for output in job.outputs):
+    if any(output.format.codec in ("hevc", "h264") for output in job.outputs):
         length = min(_VIDEO_CHUNK_FRAMES, math.ceil(_VIDEO_CHUNK_S * job.clip.fps))
     frames = job.clip.frames
     return [frames[start : start + length] for start in range(0, len(frames), length)]

@@ -21,6 +21,8 @@ from render_farm.picture import FULL_HD
 # grows with the square of their area, up to half of the machine's memory.
 _BUDGET_BYTES = 1100 << 20
 _WORKER_BYTES = 8 << 20
+# More would only queue for Python's lock: on 16 cores, 8 wrote 4K EXRs twice as fast as 16 did.
+_MOST_PICTURE_WORKERS = 8
 _BYTES_PER_PIXEL = {"hevc": 260, "h264": 150, "prores": 80, "png": 40, "exr": 30}
 _SLOW_PRESETS, _SLOW_PRESET_FACTOR = PRESETS[PRESETS.index("faster") :], 1.7
 
@@ -30,6 +32,8 @@ def worker_count(job: Job, chunk_count: int, cores: int) -> int:
     area = max(1, math.prod(job.footage.size) / math.prod(FULL_HD))
     budget = _BUDGET_BYTES * area * area * max(1, sum(output.format.is_video for output in job.outputs))
     most = max(1, min(cores, int(min(budget, spare_memory_bytes()) / studio_bytes(job))))
+    if not any(output.format.is_video for output in job.outputs):
+        most = min(most, _MOST_PICTURE_WORKERS)
     return math.ceil(chunk_count / math.ceil(chunk_count / most))
 
 
