@@ -140,7 +140,7 @@ class Store:
         if intact:
             return [frozenset()] * len(self._cuts)
         parts, key = self._manifest(parts_folder(output.path)), self._job.key(output, output.frames.start)
-        return [frozenset(() if parts.is_intact(_part_name(key, cut.start), key) else cut) for cut in self._cuts]
+        return [frozenset(() if parts.is_intact(self._part_name(key, cut.start), key) else cut) for cut in self._cuts]
 
     def _is_unfinished(self, output: Output) -> bool:
         return len(self._intact[self._job.outputs.index(output)]) < _file_count(output)
@@ -148,7 +148,11 @@ class Store:
     def _piece_path(self, output: Output, number: int) -> Path:
         if not output.format.is_video:
             return output.path_of(number)
-        return parts_folder(output.path) / _part_name(self._job.key(output, number), number)
+        return parts_folder(output.path) / self._part_name(self._job.key(output, number), number)
+
+    def _part_name(self, key: str, first_frame: int) -> str:
+        """Holds the key and the length of a cut, so that unlike runs towards one name cannot mix their segments."""
+        return f"{key}-{len(self._cuts[0])}-{first_frame}"
 
     def _segments(self, output: Output) -> Iterator[Segment]:
         for frames in self._cuts:
@@ -186,11 +190,6 @@ class Store:
             light = light.merged(segment.light)
             screening.add(segment.cells)
         return light, screening.report(loops=job.loops)
-
-
-def _part_name(key: str, first_frame: int) -> str:
-    """Holds the key, so that unlike runs towards one name cannot mix their segments."""
-    return f"{key}-{first_frame}"
 
 
 def _file_count(output: Output) -> int:

@@ -110,3 +110,14 @@ def test_workers_fit_a_containers_memory(tmp_path, monkeypatch, limit, is_enough
     monkeypatch.setattr("render_farm.farm.host._CONTAINER_LIMIT", tmp_path / "memory.max")
     job = plan(SceneFootage(load_scene("fireworks"), Picture()), Clip(range(600)), [tmp_path / "a.mp4"], Delivery())
     assert (local.worker_count(job, 10, 8) > 1) == is_enough
+
+
+def test_stopped_prores_resumes_beside_an_output_that_cuts_the_clip_otherwise(tmp_path, device):
+    scene, clip = load_scene("fireworks"), Clip(range(25))
+    store = Store(plan(SceneFootage(scene, SMALL), clip, [tmp_path / "a.mov"], Delivery()))
+    store.prepare()
+    for piece in Studio(store.chunks[0].job, device, 1).run(store.chunks[0]):
+        store.keep(piece)
+    render(scene, [tmp_path / "a.mov", tmp_path / "a.mp4"], SMALL, clip)
+    render(scene, tmp_path / "alone" / "a.mov", SMALL, clip)
+    assert (tmp_path / "a.mov").read_bytes() == (tmp_path / "alone" / "a.mov").read_bytes()
