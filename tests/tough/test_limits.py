@@ -119,7 +119,11 @@ def test_a_sampled_pile_of_particles_is_warned_of_once(load, caplog, count, warn
 
 
 def test_a_key_can_turn_the_sun_right_round(load):
-    key = "sun.towards = [1, 0, 0]\nkeys = [{ at = 0, over = 2, set = { sun.towards = [-1, 0, 0], stage.fog = 3 } }]"
+    key = """sun.towards = [1, 0, 0]
+keys = [
+    { at = 0, over = 2, set = { sun.towards = [-1, 0, 0], stage.fog = 3 } },
+    { at = 9, set = { stage.background = [0, 0, 0] } },
+]"""
     stage = Stage(load(SPARKS.format(key, count=1, draw="cube")), SIZE)
     spaces = [stage.draw(Fraction(time_s), "hdr")[0] for time_s in range(3)]
     assert [space.lighting.towards_sun for space in spaces] == [(1, 0, 0), (0, 1, 0), (-1, 0, 0)]
