@@ -1,6 +1,7 @@
 """`check` as a whole process for each preset, and the share of a render that the flash screening takes."""
 
 import tempfile
+import time
 from pathlib import Path
 from unittest import mock
 
@@ -37,25 +38,37 @@ def _time_screening(name: str, bench: Bench) -> None:
     """Its two parts are timed apart, since their sum is less than the noise between two renders."""
     scene, picture, clip = load_scene(name), Picture(bench.size), Clip(range(bench.frame_count))
     device = open_device(bench.adapter)
+    camera = Camera(Stage(scene, bench.size), picture, device)
     summing = Converter(device, bench.size, HDR10.conversion())
     read = kernel._read_shader
     assert _CELL_SUM in read("convert_tiles")
     with mock.patch.object(kernel, "_read_shader", lambda shader: read(shader).replace(_CELL_SUM, "")):
         plain = Converter(device, bench.size, HDR10.conversion())
+        plain.convert(camera.shoot(clip.time_of(0)))  # Compiles the rest of its kernels.
 
-    camera, cells, extra_s = Camera(Stage(scene, bench.size), picture, device), [], []
+    cells, extra_s = [], []
     for number in clip.frames:
         canvas = camera.shoot(clip.time_of(number))
-        cells.append(summing.convert(canvas).cells)
-        with_s, without_s = (timed(lambda each=each, canvas=canvas: each.convert(canvas)) for each in (summing, plain))
-        extra_s.append(with_s.wall_s - without_s.wall_s)
+        canvas.read()  # Waits for the drawing.
+        took_s = {}
+        # Once each, since a converter skips what it has seen; and first by turns, since the first warms the cache.
+        for each in (summing, plain) if number % 2 else (plain, summing):
+            start_s = time.perf_counter()
+            coded = each.convert(canvas)
+            took_s[each] = time.perf_counter() - start_s
+            if each is summing:
+                cells.append(coded.cells)
+        extra_s.append(took_s[summing] - took_s[plain])
 
     def join() -> None:
         screening = Screening.of_signal(HDR10, bench.size, clip.fps)
         for start in range(0, len(cells), 60):
             screening.add(np.stack(cells[start : start + 60]))
 
-    device_s, host_s = float(np.median(extra_s)) * len(cells), timed(join, bench.repeats).wall_s
+    device_s, host_s = (
+        float(np.median(extra_s[0::2]) + np.median(extra_s[1::2])) / 2 * len(cells),
+        timed(join, bench.repeats).wall_s,
+    )
     with tempfile.TemporaryDirectory() as folder:
         whole = timed(lambda: render(scene, Path(folder, "clip.mp4"), picture, clip, adapter=bench.adapter))
     note = f"screening: {device_s / whole.wall_s:.1%} on the device, {host_s / whole.wall_s:.1%} at the join"
