@@ -134,7 +134,7 @@ class Brush:
         if stroke.plate is not None:
             stroke.plate.rows, stroke.plate.is_opaque = stroke.ground.rows_without(), stroke.ground.is_opaque
             stroke.plate.live[stroke.region] = (touched | stroke.kept)[stroke.region]
-            stroke.plate.note_painted(stroke.region)
+            stroke.plate.versions.note_painted(stroke.region)
         return touched
 
     def _write_job(self, ground: Ground) -> None:

@@ -75,7 +75,7 @@ class FieldPainter:
             stale[rows] = (levels == _MIXED) | (levels != self._levels[rows])
             self._levels[rows] = levels
             self._paint(field, step_px, band, stale[rows], buffer)
-        self._plate.note_painted(stale)
+        self._plate.versions.note_painted(stale)
         return self._plate
 
     def _evaluate(self, field: Field, step_px: int, ceiling: float, band: Band) -> tuple[int, int]:

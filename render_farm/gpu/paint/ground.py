@@ -10,16 +10,13 @@ from render_farm.drawing.paint.painting import Backdrop
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import PIXEL_BYTES
 from render_farm.gpu.device import Device
-from render_farm.gpu.paint.tiles import SIDE_PX, Grid
+from render_farm.gpu.paint.tiles import SIDE_PX, Grid, Versions
 
 PLATE_STEPS = 65535
 
 
 class Plate:
-    """A picture in the blend space. Only its `live` tiles are stored, as in plate.wgsl; the others show `rows`.
-
-    `version` rises whenever it is painted, and `tile_versions` has the one at which each tile last was.
-    """
+    """A picture in the blend space. Only its `live` tiles are stored, as in plate.wgsl; the others show `rows`."""
 
     def __init__(self, device: Device, grid: Grid) -> None:
         self.buffers = [Buffer(device, "stored pictures") for _ in grid.band_tops_px]
@@ -29,12 +26,7 @@ class Plate:
         self.live = grid.filled(False)
         self.rows: F64 = np.zeros((grid.height_px, 4))
         self.is_opaque = False
-        self.version = 0
-        self.tile_versions = np.zeros((grid.down, grid.across), np.int64)
-
-    def note_painted(self, tiles: Array) -> None:
-        self.version += 1
-        self.tile_versions[tiles] = self.version
+        self.versions = Versions(grid)
 
 
 class Input(NamedTuple):

@@ -38,7 +38,7 @@ class Ledger:
                 stale |= live | self._live
             else:
                 for (plate, _), version in zip(ground.inputs, self._versions, strict=True):
-                    stale |= (plate.tile_versions > version) & (live | self._live)
-        self._versions = [plate.version for plate, _ in ground.inputs]
+                    stale |= (plate.versions.by_tile > version) & (live | self._live)
+        self._versions = [plate.versions.latest for plate, _ in ground.inputs]
         self._settings, self._rows, self._inputs, self._live, self._placed = settings, rows, inputs, live, placed
         return stale

@@ -84,10 +84,10 @@ class Overlay:
         if (laying := _laying(painting)).tobytes() != self._laying_bytes:
             self._laying.write(laying)
             self._laying_bytes = laying.tobytes()
-        if self._version != sheet.version:
-            self._version, self._tile_versions = sheet.version, _on_canvas(sheet.tile_versions, self._grid)
+        if self._version != sheet.versions.latest:
+            self._version, self._tile_versions = sheet.versions.latest, _on_canvas(sheet.versions.by_tile, self._grid)
         # Any part of a moved sheet may land in any tile, so repainting it changes the key.
-        key = (self, self._laying_bytes, sheet.version if is_moved else None)
+        key = (self, self._laying_bytes, sheet.versions.latest if is_moved else None)
         canvas.laid.append(Laid(key, self._tile_versions))
         if is_moved:
             self._whole.reserve(canvas.pixels.wgpu.size)
@@ -110,7 +110,7 @@ class Overlay:
     def _plan(self, sheet: Sheet, painting: Painting, canvas: Canvas) -> None:
         is_moved = painting.placement != IDENTITY
         is_plain = (painting.gain, painting.opacity, painting.blend) == (1, 1, "source-over") and not is_moved
-        planned = (None if sheet.is_opaque else sheet.version, painting.placement, is_plain)
+        planned = (None if sheet.is_opaque else sheet.versions.latest, painting.placement, is_plain)
         self._still_frames = self._still_frames + 1 if planned == self._planned else 0
         self._planned = planned
         if self._still_frames == 0:

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from render_farm.arrays import Array
 from render_farm.drawing.outlines.affine import IDENTITY
 from render_farm.gpu.buffers import Buffer
@@ -12,6 +10,7 @@ from render_farm.gpu.paint.brush import Brush, Stroke
 from render_farm.gpu.paint.ground import Ground, Plate
 from render_farm.gpu.paint.ledger import Ledger
 from render_farm.gpu.paint.placed import Placed
+from render_farm.gpu.paint.tiles import Versions
 
 
 class Sheet:
@@ -26,8 +25,7 @@ class Sheet:
         self._ledger, self._nothing = Ledger(grid), Placed((), IDENTITY, grid)
         self.lit = grid.filled(False)
         self.is_opaque = False
-        self.version = 0  # Rises whenever it is painted.
-        self.tile_versions = np.zeros_like(self.lit, np.uint32)
+        self.versions = Versions(grid)
 
     def paint(self, ground: Ground, placed: Placed) -> None:
         stale = self._ledger.enter(ground, placed, self._brush.look)
@@ -35,8 +33,7 @@ class Sheet:
         touched = self._brush.paint(Stroke(ground, placed, stale, shows, sheet=self.buffers))
         self.lit[stale] = (shows | touched)[stale]
         self.is_opaque = ground.is_opaque
-        self.version += bool(stale.any())
-        self.tile_versions[stale] = self.version
+        self.versions.note_painted(stale)
 
     def paint_with(self, plate: Plate, ground: Ground, placed: Placed, kept: Array) -> Array:
         """Paints all of `plate` and finishes it in the same step. Gives a flag for each tile that has a shape."""
@@ -47,8 +44,7 @@ class Sheet:
         touched = brush.paint(Stroke(ground, placed, brush.grid.filled(True), bare, plate, kept, self.buffers))
         self._ledger.enter(Ground.mix((plate, 1.0)), nothing, brush.look)
         self.lit, self.is_opaque = shows | plate.live, ground.is_opaque
-        self.version += 1
-        self.tile_versions[:] = self.version
+        self.versions.note_painted(brush.grid.filled(True))
         return touched
 
     def _shown_by(self, ground: Ground) -> Array:

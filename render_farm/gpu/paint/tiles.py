@@ -40,6 +40,18 @@ class Grid(NamedTuple):
         return np.full((self.down, self.across), value)
 
 
+class Versions:
+    """`latest` rises whenever a surface is painted, and `by_tile` has the one at which each tile last was."""
+
+    def __init__(self, grid: Grid) -> None:
+        self.latest = 0
+        self.by_tile = np.zeros((grid.down, grid.across), np.uint32)
+
+    def note_painted(self, tiles: Array) -> None:
+        self.latest += bool(tiles.any())
+        self.by_tile[tiles] = self.latest
+
+
 def tile_rows(band: Band) -> slice:
     return slice(band.top_px // SIDE_PX, -(-(band.top_px + band.height_px) // SIDE_PX))
 
