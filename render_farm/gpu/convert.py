@@ -120,7 +120,6 @@ class Converter:
                 self._chroma_sums.reserve(tiles_across * tiles_down * _SUMS_ACROSS * _SUMS_ACROSS * 4)
             self._curves = device.look_up_table(_by_exponent(conversion.curves))
             self._kernels = _kernels(device, conversion)
-            self._count_kept = SparseKernel(device, "convert_tiles", "convert_kept", Settings=_SETTINGS)
         self._laid: list[Laid] = []
 
     def convert(self, canvas: Canvas) -> Coded:
@@ -147,6 +146,11 @@ class Converter:
         light = Light(Fraction(peak, LEVEL_STEPS_PER_NIT), mean / LEVEL_STEPS_PER_NIT)
         cells = self._grid.from_sums(output[12:_LEVELS_BYTES].view(np.uint32), self._conversion.full_scale_nits)
         return Coded(self._planes(output[_LEVELS_BYTES:].view(np.uint16).reshape(-1, self._row_codes)), light, cells)
+
+    @functools.cached_property
+    def _count_kept(self) -> SparseKernel:
+        """Compiled only for a scene with sheets."""
+        return SparseKernel(self._device, "convert_tiles", "convert_kept", Settings=_SETTINGS)
 
     def _buffers(self, band: Band) -> dict[str, Any]:
         row_bytes, output = self._row_codes * 2, self._output.wgpu

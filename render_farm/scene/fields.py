@@ -70,9 +70,10 @@ _MOST_FAULTS_SHOWN = 20
 
 def describe_faults(error: ValidationError, place: tuple[Step, ...]) -> str:
     """One line that gives each fault with its path, up to a readable number."""
+    errors = error.errors()
     # A list whose items are all faulty is also reported as too short.
-    inside = {fault["loc"][:depth] for fault in error.errors() for depth in range(len(fault["loc"]))}
-    found = [fault for fault in error.errors() if fault["type"] != "too_short" or fault["loc"] not in inside]
+    inside = {fault["loc"][:depth] for fault in errors for depth in range(len(fault["loc"]))}
+    found = [fault for fault in errors if fault["type"] != "too_short" or fault["loc"] not in inside]
     faults = [(format_path((*place, *fault["loc"])), _cause(fault)) for fault in found[:_MOST_FAULTS_SHOWN]]
     if (rest := len(found) - _MOST_FAULTS_SHOWN) > 0:
         faults.append(("", f"and {rest} more"))
