@@ -1,6 +1,5 @@
 """A clip's frames as arrays or as hashes."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,6 +14,7 @@ from render_farm.exact.hashes import digest
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.device import Device
 from render_farm.gpu.recovery import attempts
+from render_farm.host import core_count
 from render_farm.picture import Picture
 from render_farm.scene.model import Scene
 from render_farm.systems.stage import Stage
@@ -78,7 +78,7 @@ def _overlapped(
 ) -> Iterator[tuple[int, str, T]]:
     """Simulates a frame while the one before is drawn, and `use` runs on those before that."""
     # Each reader needs a canvas, and a software adapter draws faster on few, which stay in the cache.
-    readers = 1 if device.is_software else min(4, os.cpu_count() or 1)
+    readers = 1 if device.is_software else min(4, core_count())
     camera = Camera(stage, picture, device, depth=readers + 1)
     pending: deque[tuple[int, str, Future[T]]] = deque()
 

@@ -12,9 +12,9 @@ from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecut
 from render_farm.clip import Progress
 from render_farm.delivery.settings import PRESETS
 from render_farm.farm.chunk import Chunk, Piece, Studio
-from render_farm.farm.host import core_count, spare_memory_bytes
 from render_farm.farm.job import Job, Output
 from render_farm.gpu.device import Device
+from render_farm.host import core_count, spare_memory_bytes
 from render_farm.picture import FULL_HD
 
 # What all the workers may hold for each video, at 1080p and below. Larger frames are work for larger machines, so it

@@ -17,11 +17,11 @@ from render_farm.delivery.settings import Delivery
 from render_farm.delivery.video.segment import SegmentEncoder
 from render_farm.farm.chunk import cuts
 from render_farm.farm.footage import SceneFootage
-from render_farm.farm.host import core_count
 from render_farm.farm.plan import plan
 from render_farm.farm.render import render
 from render_farm.gpu.convert import Coded, Converter
 from render_farm.gpu.device import open_device
+from render_farm.host import core_count
 from render_farm.picture import Picture
 from render_farm.scene.model import Scene
 from render_farm.systems.stage import Stage

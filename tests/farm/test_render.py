@@ -107,7 +107,7 @@ def test_the_smallest_videos_encode_at_every_quality(tmp_path, quality, size):
 @pytest.mark.parametrize(("limit", "is_enough"), [("max\n", True), (f"{500 << 20}\n", False)])
 def test_workers_fit_a_containers_memory(tmp_path, monkeypatch, limit, is_enough):
     (tmp_path / "memory.max").write_text(limit)
-    monkeypatch.setattr("render_farm.farm.host._CONTAINER_LIMIT", tmp_path / "memory.max")
+    monkeypatch.setattr("render_farm.host._CONTAINER_LIMIT", tmp_path / "memory.max")
     job = plan(SceneFootage(load_scene("fireworks"), Picture()), Clip(range(600)), [tmp_path / "a.mp4"], Delivery())
     assert (local.worker_count(job, 10, 8) > 1) == is_enough
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from render_farm.clip import Progress
 from render_farm.farm.batch.options import BatchOptions
 from render_farm.farm.batch.processes import Processes
-from render_farm.farm.host import core_count
+from render_farm.host import core_count
 
 if TYPE_CHECKING:
     from render_farm.farm.batch.events import Listener

@@ -20,9 +20,9 @@ from render_farm.farm.batch.preflight import preflight
 from render_farm.farm.batch.processes import Processes
 from render_farm.farm.batch.report import ReportFolder
 from render_farm.farm.batch.workers import Pool
-from render_farm.farm.host import core_count, spare_memory_bytes
 from render_farm.farm.local import encoder_thread_count
 from render_farm.farm.manifest import Manifests
+from render_farm.host import core_count, spare_memory_bytes
 
 # What a worker process holds before it has a job: Python, the libraries and a driver.
 _PROCESS_BYTES = 250 << 20
