@@ -2,13 +2,14 @@
 
 import struct
 import zlib
+from collections.abc import Iterator
 
 import numpy as np
-from isal import isal_zlib
 
 from render_farm.arrays import Array
 from render_farm.delivery.colour.mastering import Mastering
 from render_farm.delivery.colour.signal import Signal
+from render_farm.delivery.deflate import deflate
 from render_farm.gpu.convert import Coded
 
 PROVENANCE_KEYWORD = b"render-farm"
@@ -29,24 +30,22 @@ def encode_png(coded: Coded, signal: Signal, provenance: str, mastering: Masteri
         chunks[b"cICP"] = bytes([*signal.tags[:3], 1])  # The last byte says full range.
     chunks[b"tEXt"] = PROVENANCE_KEYWORD + b"\0" + provenance.encode("ascii")
     chunks |= mastering.png_chunks() if mastering else {}
-    chunks |= {b"IDAT": _deflated_rows(coded.planes, signal.bits), b"IEND": b""}
+    chunks |= {b"IDAT": deflate(_filtered_strips(coded.planes, signal.bits)), b"IEND": b""}
     return b"".join([_SIGNATURE, *(_chunk(kind, data) for kind, data in chunks.items())])
 
 
-def _deflated_rows(planes: tuple[Array, ...], bits: int) -> bytes:
+def _filtered_strips(planes: tuple[Array, ...], bits: int) -> Iterator[Array]:
     height, width = planes[0].shape
     samples = np.zeros((1 + _STRIP_ROWS, width, len(planes)), f">u{bits // 8}")  # The first row is the one above.
     rows = samples.view(np.uint8).reshape(len(samples), -1)
     filtered = np.full((_STRIP_ROWS, 1 + rows.shape[1]), _FILTER_UP, np.uint8)
-    deflater, parts = isal_zlib.compressobj(2), []
     for top in range(0, height, _STRIP_ROWS):
         count = min(_STRIP_ROWS, height - top)
         for channel, plane in enumerate(planes):
             samples[1 : 1 + count, :, channel] = plane[top : top + count]
         np.subtract(rows[1:], rows[:-1], out=filtered[:, 1:])
-        parts.append(deflater.compress(filtered[:count].data))
+        yield filtered[:count]
         rows[0] = rows[-1]
-    return b"".join([*parts, deflater.flush()])
 
 
 def png_chunks(png: bytes) -> list[tuple[bytes, bytes]]:

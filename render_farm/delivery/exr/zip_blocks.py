@@ -8,9 +8,9 @@ import itertools
 import struct
 
 import numpy as np
-from isal import isal_zlib
 
 from render_farm.arrays import F16, Array
+from render_farm.delivery.deflate import deflate
 
 _BLOCK_ROWS = 16
 _ONE_PIXEL_TAIL_BYTES = 24  # The offset, row and size of its only block, then the pixel.
@@ -46,6 +46,6 @@ def _block(rows: Array) -> bytes:
     np.subtract(split[1:], split[:-1], out=steps[1:])
     steps ^= 128
     steps[0] = split[0]
-    deflated: bytes = isal_zlib.compress(steps.data, 1)
+    deflated = deflate([steps])
     # Readers take a block that is no smaller than its pixels to be the pixels.
     return deflated if len(deflated) < rows.nbytes else by_channel.tobytes()
