@@ -10,7 +10,7 @@ from render_farm.delivery.flashes.report import FlashReport
 from render_farm.delivery.flashes.screening import Screening
 from render_farm.delivery.settings import DEFAULT_PEAK_NITS, Delivery
 from render_farm.gpu.convert import Coded, Converter
-from render_farm.gpu.device import open_device
+from render_farm.gpu.recovery import attempts
 from render_farm.picture import Picture
 from render_farm.scene.looping import is_loop
 from render_farm.scene.model import Scene
@@ -27,13 +27,16 @@ def video_signal(picture: Picture, peak_nits: float) -> Signal:
 def coded_frames(
     scene: Scene, picture: Picture, clip: Clip, signal: Signal, adapter: str | None, progress: Progress | None
 ) -> Iterator[Coded]:
-    device = open_device(adapter)
-    camera = Camera(Stage(scene, picture.size), picture, device, depth=1)
-    converter = Converter(device, picture.size, signal.conversion())
-    for done, number in enumerate(clip.frames, 1):
-        yield converter.convert(camera.shoot(clip.time_of(number)))
-        if progress:
-            progress(done, len(clip.frames))
+    stage, done = Stage(scene, picture.size), 0
+    for attempt in attempts(adapter):
+        with attempt as device:
+            camera = Camera(stage, picture, device, depth=1)
+            converter = Converter(device, picture.size, signal.conversion())
+            for number in clip.frames[done:]:
+                yield converter.convert(camera.shoot(clip.time_of(number)))
+                done += 1
+                if progress:
+                    progress(done, len(clip.frames))
 
 
 def screen_flashes(

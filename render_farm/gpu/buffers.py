@@ -117,6 +117,8 @@ class ReadableBuffer:
             mapping = self._mappable.map_async("READ_NOSYNC") if self._mappable.map_state == "unmapped" else None
         if mapping:
             self._device.wait(mapping)
-        mapped = np.frombuffer(self._mappable.read_mapped(copy=False), np.uint8)
+        with self._device.lock:
+            self._device.check()  # wgpu aborts the process when asked for the memory of a lost device.
+            mapped = np.frombuffer(self._mappable.read_mapped(copy=False), np.uint8)
         # The array and its views keep the buffer alive, or they would outlive their memory.
         return np.asarray(SimpleNamespace(__array_interface__=mapped.__array_interface__, owner=self._mappable))

@@ -46,13 +46,16 @@ class Device:
             return "lost" in str(error)
         return False
 
+    def check(self) -> None:
+        if self.is_lost:
+            raise RuntimeError("the device was lost")
+
     def wait(self, promise: Any) -> None:
         """Other threads may queue work meanwhile, except on OpenGL, which aborts when two want its context."""
         with self.lock if self._is_opengl else contextlib.nullcontext():
             # A promise made before a loss is never kept, and wgpu's own wait has no time-out.
             while not promise._thread_event.wait(1.0):
-                if self.is_lost:
-                    raise RuntimeError("the device was lost")
+                self.check()
             promise.sync_wait()
 
     def shared(self, key: Hashable, make: Callable[[], T]) -> T:

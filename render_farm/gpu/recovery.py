@@ -2,13 +2,16 @@
 
 import contextlib
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
+from typing import TypeVar
 
 import wgpu
 
 from render_farm.errors import MachineError
 from render_farm.gpu.device import Device, open_device
+
+T = TypeVar("T")
 
 
 def attempts(adapter: str | None) -> Iterator[AbstractContextManager[Device]]:
@@ -27,7 +30,7 @@ def attempts(adapter: str | None) -> Iterator[AbstractContextManager[Device]]:
             yield device
         except wgpu.GPUOutOfMemoryError:
             raise MachineError(f"{device.name} ran out of memory: render smaller, or on another adapter") from None
-        except (wgpu.GPUError, RuntimeError):
+        except Exception:  # wgpu's own state goes with the device, so its errors after a loss are of any kind.
             if not device.is_lost:
                 raise
             if lost:
@@ -38,3 +41,11 @@ def attempts(adapter: str | None) -> Iterator[AbstractContextManager[Device]]:
     yield attempt()
     if lost:
         yield attempt()
+
+
+def on_device(adapter: str | None, work: Callable[[Device], T]) -> T:
+    """What `work` returns. It is called again if the device is lost under it."""
+    for attempt in attempts(adapter):
+        with attempt as device:
+            result = work(device)
+    return result

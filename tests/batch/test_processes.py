@@ -4,11 +4,13 @@ import json
 import signal
 import threading
 
+import pytest
+
 from render_farm import load_scene, render
 from render_farm.clip import Clip
 from render_farm.picture import Picture, Size
 from tests.batch.support import FIREWORKS, TRAP_S, files_in, finish, hidden_in, start, write_job
-from tests.core.test_lost_device import run_losing
+from tests.core.test_lost_device import MOMENTS, run_losing
 
 
 def test_a_worker_that_hangs_is_replaced(tmp_path, harness, one_process):
@@ -48,8 +50,9 @@ def test_a_second_render_waits_for_the_first_and_keeps_its_files(tmp_path):
     assert not hidden_in(tmp_path)
 
 
-def test_a_render_goes_on_after_its_device_is_lost(tmp_path, one_process):
+@pytest.mark.parametrize("moment", MOMENTS)
+def test_a_render_goes_on_after_its_device_is_lost(tmp_path, one_process, moment):
     clip = ["fireworks", "--seed", "1", "--size", "64x48", "--fps", "2", "--duration", "6"]
-    done = run_losing("6", "render", *clip, "-o", "1.mp4", "-o", "1/##.exr", cwd=tmp_path)
-    assert done.returncode == 0 and "was lost: opening it again" in done.stderr
+    done = run_losing("6", "render", *clip, "-o", "1.mp4", "-o", "1/##.exr", moment=moment, cwd=tmp_path)
+    assert done.returncode == 0 and "was lost: opening it again" in done.stderr, done.stderr
     assert files_in(tmp_path) == {name: data for name, data in one_process.items() if name.startswith("1")}

@@ -5,28 +5,36 @@ import sys
 
 import pytest
 
-LOSE_AT_SHOTS = """
+LOSE_AT_CALLS = """
 import itertools, sys
 from render_farm.camera import Camera
 from render_farm.cli.main import run
+from render_farm.gpu.buffers import ReadableBuffer
+from render_farm.gpu.device import Device
 
-shoot, shots = Camera.shoot, itertools.count()
+moment, numbers, *arguments = sys.argv[1:]
+shoot, read, wait, calls = Camera.shoot, ReadableBuffer.read, Device.wait, itertools.count()
 
-def shoot_or_lose(camera, *arguments, **options):
-    if str(next(shots)) in sys.argv[1].split(","):
-        camera._device.wgpu.destroy()
-    return shoot(camera, *arguments, **options)
+def lose(device, now):
+    if now == moment and str(next(calls)) in numbers.split(","):
+        with device.lock:  # As for any call of wgpu.
+            device.wgpu.destroy()
+            if now == "mapped":
+                device.wgpu._poll(True)  # Frees the device's buffers.
 
-Camera.shoot = shoot_or_lose
-sys.exit(run(sys.argv[2:]))
+Camera.shoot = lambda self, *rest, **options: lose(self._device, "shot") or shoot(self, *rest, **options)
+ReadableBuffer.read = lambda self: lose(self._device, "read") or read(self)
+Device.wait = lambda self, promise: wait(self, promise) or lose(self, "mapped")
+sys.exit(run(arguments))
 """
 CLIP = ["fireworks", "--size", "96x54", "--frames", "30-41"]
+MOMENTS = ["shot", "read", "mapped"]
 
 
-def run_losing(shots, *arguments, cwd=None):
-    return subprocess.run(
-        [sys.executable, "-c", LOSE_AT_SHOTS, shots, *arguments], capture_output=True, text=True, cwd=cwd, timeout=120
-    )
+def run_losing(numbers, *arguments, moment="shot", cwd=None):
+    """Runs the command, and loses the device when `moment` comes for the nth time, for each n in `numbers`."""
+    command = [sys.executable, "-c", LOSE_AT_CALLS, moment, numbers, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, cwd=cwd, timeout=120)
 
 
 @pytest.fixture(scope="module")
@@ -34,8 +42,9 @@ def expected():
     return run_losing("", "hash", *CLIP).stdout
 
 
-def test_hashes_go_on_after_one_loss_with_the_same_bits(expected):
-    done = run_losing("5", "hash", *CLIP)
+@pytest.mark.parametrize("moment", MOMENTS)
+def test_hashes_go_on_after_one_loss_with_the_same_bits(expected, moment):
+    done = run_losing("5", "hash", *CLIP, moment=moment)
     assert (done.returncode, done.stdout) == (0, expected)
     assert "was lost: opening it again" in done.stderr
 
@@ -50,3 +59,23 @@ def test_a_second_loss_is_a_clear_failure(expected):
     assert done.returncode == 3
     assert "lost twice" in done.stderr.splitlines()[-1]
     assert expected.startswith(done.stdout)
+
+
+def test_a_lock_is_recorded_and_checked_through_a_loss(tmp_path):
+    recorded = run_losing("3", "golden", "record", "a.lock", *CLIP, moment="read", cwd=tmp_path)
+    checked = run_losing("8", "golden", "check", "a.lock", moment="read", cwd=tmp_path)
+    for done in (recorded, checked):
+        assert done.returncode == 0 and "was lost: opening it again" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("numbers", "command"),
+    [
+        ("0", ["check", *CLIP]),
+        ("100", ["check", "fireworks", "--size", "96x54", "--duration", "3", "--flash"]),
+        ("1", ["inspect", "fireworks", "--size", "96x54", "--at", "1"]),
+    ],
+)
+def test_a_report_is_the_same_after_a_loss(numbers, command):
+    whole, done = (run_losing(each, *command, "--json", moment="read") for each in ("", numbers))
+    assert (done.returncode, done.stdout) == (0, whole.stdout) and "was lost: opening it again" in done.stderr

@@ -11,7 +11,7 @@ from render_farm.checks.perception.viewer import Viewer
 from render_farm.clip import Clip
 from render_farm.delivery.settings import DEFAULT_PEAK_NITS
 from render_farm.errors import InputError
-from render_farm.gpu.device import open_device
+from render_farm.gpu.recovery import on_device
 from render_farm.picture import FULL_HD, Picture, Size
 from render_farm.scene.fields import suggest
 from render_farm.scene.keyframes import ValuePath
@@ -35,13 +35,19 @@ def advise(
     An advisory is expected if `expect`, the scene or a scene inside it lists its code, or its code and its path.
     """
     clip = clip or Clip.select(scene.duration_s)
-    viewer = Viewer(open_device(adapter), proxy_size(Picture(size).size))
-    players = players_of(scene, viewer.size)
+    proxy = proxy_size(Picture(size).size)
+    players = players_of(scene, proxy)
     expectations = [("", entry) for entry in (*expect, *scene.expected)] + list(_inner_expectations(players))
     for _, entry in expectations:
         if (code := entry.partition(" ")[0]) not in CODES:
             raise InputError(f"expect: there is no advisory {code!r}: {suggest(code, CODES)}")
+    found = on_device(adapter, lambda device: _advice(scene, players, clip, peak_nits, loops, Viewer(device, proxy)))
+    return [item._replace(is_expected=any(_covers(*each, item) for each in expectations)) for item in found]
 
+
+def _advice(
+    scene: Scene, players: Sequence[Player], clip: Clip, peak_nits: float, loops: bool, viewer: Viewer
+) -> list[Advisory]:
     start_s, length_s = clip.time_of(clip.frames.start), len(clip.frames) / clip.fps
     found: list[Advisory] = []
     for index, player in enumerate(players):
@@ -55,8 +61,7 @@ def advise(
         found += whole_clip.budget_advice(player, watched.time_of(watched.frames.stop))
     if lap_s := loop_length_s(scene, clip) or (length_s if loops else None):
         found += whole_clip.seam_advice(players, start_s, lap_s, viewer)
-
-    return [item._replace(is_expected=any(_covers(*each, item) for each in expectations)) for item in found]
+    return found
 
 
 def _inner_expectations(players: Sequence[Player]) -> Iterator[tuple[str, str]]:

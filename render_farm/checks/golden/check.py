@@ -1,5 +1,6 @@
 """Checks a lock's cases."""
 
+import functools
 import logging
 import shlex
 import time
@@ -17,6 +18,7 @@ from render_farm.checks.golden.references import References
 from render_farm.clip import Clip
 from render_farm.errors import InputError
 from render_farm.gpu.device import Device, open_device
+from render_farm.gpu.recovery import on_device
 from render_farm.picture import Range
 
 
@@ -54,11 +56,12 @@ def check(
     cases = read_lock(lock) if cases is None else cases
     if not cases:
         raise InputError(f"{lock} has no cases, so it guards nothing")
-    device = None if state_only else open_device(adapter)
+    if not state_only:
+        open_device(adapter)  # An unknown adapter is the run's fault, and no case's.
     for case in cases:
-        started_s = time.perf_counter()
+        started_s, check_case = time.perf_counter(), functools.partial(_check_case, lock, case)
         try:
-            outcome = _check_case(lock, case, device)
+            outcome = check_case(None) if state_only else on_device(adapter, check_case)
         except InputError as error:
             outcome = Outcome(case.subject.name, 0, Difference("error", str(error)))
         yield replace(outcome, seconds=time.perf_counter() - started_s)

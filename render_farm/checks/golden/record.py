@@ -1,5 +1,6 @@
 """Records cases into a lock."""
 
+import functools
 import logging
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +14,8 @@ from render_farm.checks.golden.lock import read_lock, write_lock
 from render_farm.checks.golden.references import References
 from render_farm.errors import InputError
 from render_farm.files import write_error
-from render_farm.gpu.device import Device, open_device
+from render_farm.gpu.device import Device
+from render_farm.gpu.recovery import on_device
 from render_farm.picture import Range
 from render_farm.scene.model import Scene
 
@@ -41,10 +43,9 @@ def record(
     scenes = {subject: subject.load(lock.parent) for subject in subjects or cases}
     frames = References(lock)
     kept = frames if references or frames.folder.is_dir() else None
-    device = open_device(adapter)
     results = []
     for subject, scene in scenes.items():
-        case = _captured(subject, scene, device, kept)
+        case = on_device(adapter, functools.partial(_captured, subject, scene, kept))
         results.append(_compared(cases.get(subject), case))
         cases[subject] = case
     write_lock(lock, cases.values())
@@ -52,7 +53,7 @@ def record(
     return results
 
 
-def _captured(subject: Subject, scene: Scene, device: Device, references: References | None) -> Case:
+def _captured(subject: Subject, scene: Scene, references: References | None, device: Device) -> Case:
     is_empty = True
 
     def look(number: int, range: Range, pixel_hash: str, pixels: F16) -> None:

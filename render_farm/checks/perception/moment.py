@@ -17,7 +17,8 @@ from render_farm.checks.perception.stills import ink_box
 from render_farm.checks.perception.viewer import ROUNDING_SLACK, Viewer, level_nits, luminance_nits
 from render_farm.clip import Clip, Number
 from render_farm.drawing.outlines.rings import box_ring
-from render_farm.gpu.device import Device, open_device
+from render_farm.gpu.device import Device
+from render_farm.gpu.recovery import on_device
 from render_farm.picture import FULL_HD, REFERENCE_WHITE_NITS, Picture, Range, Size
 from render_farm.scene.model import Scene
 from render_farm.scene.overrides import format_path
@@ -36,8 +37,12 @@ def perceive(
 ) -> dict[str, Any]:
     """The moment `at` seconds in, as JSON values. `range` is that of `light`; all else is as an SDR screen shows it."""
     check_grid(grid)
-    clip, size, device = Clip.select(scene.duration_s, at=at), Picture(size, range).size, open_device(adapter)
-    time_s, players, viewer = clip.time_of(clip.frames.start), players_of(scene, size), Viewer(device, size)
+    clip, size = Clip.select(scene.duration_s, at=at), Picture(size, range).size
+    return on_device(adapter, lambda device: _moment(scene, clip.time_of(clip.frames.start), size, range, grid, device))
+
+
+def _moment(scene: Scene, time_s: Fraction, size: Size, range: Range, grid: Size, device: Device) -> dict[str, Any]:
+    players, viewer = players_of(scene, size), Viewer(device, size)
     frame = viewer.screen(drawing_of(players, time_s))
     ground = viewer.screen(drawing_of(backgrounds_of(players), time_s))
     layers = [{"path": format_path(player.path), **_described(player, time_s)} for player in players]
