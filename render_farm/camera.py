@@ -23,18 +23,13 @@ class Camera:
             self._shutter = Shutter(device) if picture.shutter_s else None
         self._canvases: list[Canvas] = []
 
-    def shoot(self, time_s: Fraction, range: Range | None = None, *, fetch: bool = False) -> Canvas:
-        """Queues a frame, by default for the picture's range. Its canvas is drawn over `depth` shots later.
-
-        `fetch` says that the host will read it.
-        """
+    def shoot(self, time_s: Fraction, range: Range | None = None) -> Canvas:
+        """Queues a frame, by default for the picture's range. Its canvas is drawn over `depth` shots later."""
         canvas = self._canvases.pop(0) if len(self._canvases) == self._depth else self._new_canvas()
         self._canvases.append(canvas)
         moments_s = self._picture.sample_times(time_s)
         for sample, moment_s in enumerate(moments_s):
-            self._renderer.draw(
-                self._stage.draw(moment_s, range or self._picture.range), canvas, fetch=fetch and not self._shutter
-            )
+            self._renderer.draw(self._stage.draw(moment_s, range or self._picture.range), canvas)
             if self._shutter:
                 self._shutter.gather(canvas, sample, len(moments_s))
                 canvas.check()

@@ -88,7 +88,8 @@ def _overlapped(
     with ThreadPoolExecutor(readers) as pool:
         for number in clip.frames:
             time_s = clip.time_of(number)
-            canvas = camera.shoot(time_s, fetch=True)
+            canvas = camera.shoot(time_s)
+            canvas.fetch()
             pending.append((number, stage.state_hash(time_s), pool.submit(read, canvas)))
             while len(pending) > (readers if number != clip.frames[-1] else 0):
                 done, state_hash, result = pending.popleft()

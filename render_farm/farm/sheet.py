@@ -113,14 +113,14 @@ class SheetFootage:
     def _draw(self, device: Device, range: Range) -> Canvas:
         corners = [self._corner_px(*divmod(index, self._columns)) for index, _ in enumerate(self.cells)]
         sheet = Canvas(device, self.size)
-        Renderer(device).draw([self._paper(corners)], sheet, fetch=True)
+        Renderer(device).draw([self._paper(corners)], sheet)
         pixels, (width, height) = sheet.read().copy(), self._cell_size
         scene = None
         for cell, (left, top) in zip(self.cells, corners, strict=True):
             if cell.scene is not scene:
                 scene, small = cell.scene, replace(self.picture, size=self._cell_size, range=range)
                 camera = Camera(Stage(scene, small.size), small, device, depth=1)
-            pixels[top : top + height, left : left + width] = camera.shoot(cell.time_s, fetch=True).read()
+            pixels[top : top + height, left : left + width] = camera.shoot(cell.time_s).read()
         sheet.upload(pixels)
         return sheet
 

@@ -91,27 +91,28 @@ class ReadableBuffer:
         else:
             self.wgpu = create(size=size_bytes, usage=_STORAGE)
             self._mappable = create(size=size_bytes, usage=_Usage.MAP_READ | _Usage.COPY_DST)
-        self._is_fetched = False
+        self.is_fetched = False
 
     def release(self) -> None:
         """Hands the buffer back to the device, before it is used there. Arrays from `read` must not be used again."""
-        self._is_fetched = False
+        self.is_fetched = False
         if self._mappable.map_state == "mapped":
             self._mappable.unmap()
 
-    def fetch(self, encoder: Any) -> None:
-        """Starts the content on its way to the host, so that a later `read` need not wait for it."""
+    def fetch(self, commands: Sequence[Any] = ()) -> None:
+        """Submits `commands`, and starts the content that they leave on its way to the host."""
         if self._mappable is not self.wgpu:
+            encoder = self._device.wgpu.create_command_encoder()
             encoder.copy_buffer_to_buffer(self.wgpu, 0, self._mappable, 0, self.wgpu.size)
-        self._is_fetched = True
+            commands = [*commands, encoder.finish()]
+        self._device.wgpu.queue.submit(commands)
+        self.is_fetched = True
 
     def read(self) -> Array:
         """Waits for the device and gives the bytes, which stay valid until `release`."""
         with self._device.lock:
-            if not self._is_fetched:
-                encoder = self._device.wgpu.create_command_encoder()
-                self.fetch(encoder)
-                self._device.wgpu.queue.submit([encoder.finish()])
+            if not self.is_fetched:
+                self.fetch()
             # A plain READ would submit once more to flush `write_buffer` calls, and so wait for whatever has been
             # queued since. The fetch's own submit has flushed them.
             mapping = self._mappable.map_async("READ_NOSYNC") if self._mappable.map_state == "unmapped" else None

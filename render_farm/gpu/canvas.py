@@ -10,6 +10,7 @@ from render_farm.errors import InputError
 from render_farm.gpu.buffers import MAX_BINDING_BYTES, Buffer, ReadableBuffer
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import BAND, TILE_PX, bindings_of
+from render_farm.gpu.queued import Queued
 from render_farm.picture import Size
 
 PIXEL_BYTES = 8
@@ -70,6 +71,7 @@ class Canvas:
     Each tile carries the stamp of the frame that last drew in it, or 0 if it is blank. So a frame touches only the
     tiles that it lights and those that the one before left lit, and later passes can skip the blank ones.
     `laid` lists the frame's sheets in order, so that they can also skip tiles which are as they were.
+    A frame's commands stay `queued` until it is fetched, read or converted.
     """
 
     def __init__(self, device: Device, size: Size, *, transparent: bool = False, band_px: int | None = None) -> None:
@@ -81,6 +83,7 @@ class Canvas:
             self.pixels = ReadableBuffer(device, size.width * size.height * PIXEL_BYTES)
             self.faults = ReadableBuffer(device, 4)
             self.bands = [Band(self, top, min(band_px, size.height - top)) for top in range(0, size.height, band_px)]
+        self.queued = Queued(device)
         self._stamp = 0
         self.laid: list[Laid] = []
         self.is_blank = True  # While no layer has been drawn in this frame.
@@ -89,6 +92,7 @@ class Canvas:
 
     def begin_frame(self) -> None:
         """Makes every tile read as blank. Arrays from `read` must not be used again."""
+        self.queued.submit()
         self.pixels.release()
         self.may_be_crowded = False
         self.is_blank = True
@@ -113,6 +117,7 @@ class Canvas:
         if not self.may_be_crowded:
             return
         with self.device.lock:
+            self.queued.submit()
             has_fault = self.faults.read().any()
             self.faults.release()  # Every kernel binds it, so it cannot stay mapped.
             if has_fault:
@@ -123,7 +128,14 @@ class Canvas:
                 f"over {MAX_LOOP_TURNS} primitives overlap one {TILE_PX}x{TILE_PX} tile: draw fewer, or render larger"
             )
 
+    def fetch(self) -> None:
+        """Starts the frame on its way to the host, so that a later `read` need not wait for it."""
+        with self.device.lock:
+            if not self.pixels.is_fetched:
+                self.pixels.fetch(self.queued.take())
+
     def read(self) -> F16:
         """The frame, shape (height, width, 4), valid until this canvas is next used on the device."""
+        self.fetch()
         self.check()
         return self.pixels.read().view(np.float16).reshape(self.size.height, self.size.width, 4)

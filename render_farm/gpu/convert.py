@@ -138,8 +138,7 @@ class Converter:
                 for band in canvas.bands:
                     kernel.dispatch(compute, band, **self._buffers(band))
             compute.end()
-            self._output.fetch(encoder)
-            self._device.wgpu.queue.submit([encoder.finish()])
+            self._output.fetch([*canvas.queued.take(), encoder.finish()])
         output = self._output.read()
         peak, total_low, total_high = output[:12].view(np.uint32).tolist()
         mean = Fraction(total_high << 32 | total_low, self._size.width * self._size.height)

@@ -140,6 +140,7 @@ class GlarePass:
             self._apart = Canvas(self._device, canvas.size, transparent=True, band_px=canvas.bands[0].height_px)
         self._renderer.draw(layer.source, self._apart)
         self._apart.check()
+        canvas.queued.take_over(self._apart.queued)
         return self._apart
 
     def _spread(self, encoder: Any, layer: Glare, lit: Canvas) -> None:

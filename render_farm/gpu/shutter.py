@@ -21,7 +21,7 @@ class Shutter:
         self._exposure = 0
 
     def gather(self, canvas: Canvas, sample: int, sample_count: int) -> None:
-        """Takes in what the canvas holds. After the last sample it holds the mean."""
+        """Takes in the frame that was just drawn. After the last sample it holds the mean."""
         with self._device.lock:
             self._exposure += sample == 0
             self._settings.write(np.array((self._exposure, sample, sample_count, 1 / sample_count), _SETTINGS))
@@ -36,4 +36,4 @@ class Shutter:
                 buffers = {"settings": self._settings.wgpu, "sums": sums.wgpu, "exposures": exposures.wgpu}
                 self._kernel.dispatch(compute, band, **buffers)
             compute.end()
-            self._device.wgpu.queue.submit([encoder.finish()])
+            canvas.queued.add(encoder)

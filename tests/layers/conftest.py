@@ -30,7 +30,7 @@ def shoot(device):
 
     def shoot(scene, *times, size=(64, 36), transparent=False, device=device):
         camera = Camera(Stage(scene, Size(*size)), Picture(Size(*size), transparent=transparent), device)
-        frames = [camera.shoot(Fraction(str(time)), fetch=True).read().astype("f4") for time in times or [0]]
+        frames = [camera.shoot(Fraction(str(time))).read().astype("f4") for time in times or [0]]
         return frames if len(frames) > 1 else frames[0]
 
     return shoot

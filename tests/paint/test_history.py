@@ -8,6 +8,7 @@ import pytest
 
 from render_farm.drawing.paint import builders as make
 from render_farm.drawing.paint.painting import Backdrop, Coat, Fade, Field, Ghosted, Painting
+from render_farm.errors import InputError
 from render_farm.gpu.paint import masks, tiles
 from render_farm.gpu.paint.brush import Brush
 from render_farm.gpu.paint.ghost import first_tick
@@ -159,3 +160,15 @@ def test_a_frame_too_full_for_one_go_is_painted_in_parts(device, monkeypatch, mo
     monkeypatch.setattr(Brush, "_paint_region", lambda *arguments: parts.append(paint(*arguments)))
     assert same_bits(draw(device, painting), whole)
     assert len(parts) > 1
+
+
+def test_a_frame_that_fails_in_a_later_layer_spoils_no_other(each_device):
+    def disc(x):
+        return Painting(Coat(DUSK, [make.discs(np.array([(x, 30)]), 9, WHITE)]))
+
+    crowd = Painting(Coat(None, [make.discs(np.full((60_001, 2), 8), 4, WHITE, soft=True)]))
+    studio, moved = Studio(each_device), disc(50)
+    studio.draw(disc(20))
+    with pytest.raises(InputError):
+        studio.draw(moved, crowd)
+    assert same_bits(studio.draw(moved), draw(each_device, moved))

@@ -98,6 +98,7 @@ def test_distant_tiles_stay_blank(device):
     size = Size(320, 180)
     canvas = Canvas(device, size)
     Renderer(device).draw([Glare(0.3, 0.03, source=[spot(size)])], canvas)
+    canvas.fetch()
     stamps = np.frombuffer(device.wgpu.queue.read_buffer(canvas.bands[0].stamps.wgpu), np.uint32)
     assert 4 < np.count_nonzero(stamps) < canvas.bands[0].tile_count / 10
 

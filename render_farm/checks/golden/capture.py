@@ -40,7 +40,7 @@ def capture(
         ranges = {}
         for range, converter in converters.items():
             assert camera
-            canvas = camera.shoot(time_s, range, fetch=True)
+            canvas = camera.shoot(time_s, range)
             pixel_hash = digest([pixels := canvas.read()])
             on_frame(number, range, pixel_hash, pixels)
             ranges[range] = RangeHashes(pixel_hash, digest(converter.convert(canvas).planes))

@@ -59,7 +59,7 @@ class Viewer:
     def light(self, drawing: Drawing, *, transparent: bool = False) -> F16:
         """Premultiplied linear RGBA, as (height, width, 4)."""
         canvas = self._canvas(transparent)
-        self._renderer.draw(drawing, canvas, fetch=True)
+        self._renderer.draw(drawing, canvas)
         return canvas.read().copy()
 
     def screen(self, drawing: Drawing) -> F32:

@@ -22,6 +22,7 @@ class Backgrounds:
         rows, kept = backdrop_rows(None if isinstance(background, Field) else background, height_px, 1 - persistence)
         if isinstance(background, Field):
             self._fields = self._fields or FieldPainter(brush.device, brush.grid)
+            brush.queued.submit()  # It may read the field as it was.
             plate = self._fields.plate_of(background, brush.look.ceiling, brush.bands)
             inputs = (Input(plate, np.full(height_px, 1 - persistence)),)
         if earlier is None:

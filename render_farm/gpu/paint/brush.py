@@ -30,6 +30,7 @@ from render_farm.gpu.paint.tiles import (
     texels_of,
     tile_rows,
 )
+from render_farm.gpu.queued import Queued
 
 BLEND_CODES = {mode.upper(): code for code, mode in enumerate(BLENDS) if code}
 
@@ -105,7 +106,7 @@ class Stroke(NamedTuple):
 
 
 class Brush:
-    """Submits its own commands, so that it can be used any number of times for one frame.
+    """It can be used any number of times for one frame. Only its last commands stay `queued`, for the frame to take.
 
     `bands` and `look` are set for each frame. Only the bands' settings are used: the canvas is not touched.
     """
@@ -115,6 +116,7 @@ class Brush:
 
     def __init__(self, device: Device, grid: Grid) -> None:
         self.device, self.grid = device, grid
+        self.queued = Queued(device)
         self._stylist, self._masks = Stylist(device), MaskMaker(device)
         self._job = Buffer(device, "paint settings", uniform=True)
         self._written_job: tuple[float, ...] = ()
@@ -128,7 +130,6 @@ class Brush:
         """Gives a flag for each tile that has a shape."""
         touched = self.grid.filled(False)
         if stroke.region.any():
-            self._write_job(stroke.ground)
             for index, band in enumerate(self.bands):
                 self._paint_rows(stroke, index, tile_rows(band), touched)
         if stroke.plate is not None:
@@ -173,6 +174,8 @@ class Brush:
             self._paint_rows(stroke, band_index, slice(middle, rows.stop), touched)
 
     def _paint_region(self, stroke: Stroke, band_index: int, region: Array, touched: Array) -> None:
+        self.queued.submit()
+        self._write_job(stroke.ground)
         band, placed = self.bands[band_index], stroke.placed
         lists: dict[int, Array] = {Part.ROWS: _row_colours(stroke.ground, band)}
         bins = edges = None
@@ -197,7 +200,7 @@ class Brush:
         for kind, tiles in classes.items():
             self._kernel(kind, stroke).dispatch(compute, band.group, groups_for(len(tiles) * LANES), **bound)
         compute.end()
-        self.device.wgpu.queue.submit([encoder.finish()])
+        self.queued.add(encoder)
 
     def _bindings(self, stroke: Stroke, band_index: int) -> dict[str, Any]:
         plates = [plate.buffers[band_index] for plate, _ in stroke.ground.inputs] + [self._no_input] * 2

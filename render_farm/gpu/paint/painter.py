@@ -36,13 +36,12 @@ class PaintPass:
     def encode(self, encoder: Any, layer: Painting, canvas: Canvas) -> None:
         if layer.opacity <= 0 or layer.placement.stretch < _MIN_SCALE:
             return
-        # A frame that fails may leave anything half painted, so the easel is kept only on success.
-        easel, self._easel = self._easel, None
+        easel = self._easel
         if easel is None or easel.brush.grid != Grid.of(canvas):
-            easel = _Easel(self._device, canvas)
+            easel = self._easel = _Easel(self._device, canvas)
         easel.paint(layer, canvas)
+        canvas.queued.take_over(easel.brush.queued)
         easel.overlay.encode(encoder, easel.sheet, layer, canvas)
-        self._easel = easel
 
 
 class _Easel:

@@ -124,8 +124,7 @@ class Binner:
             if groups:
                 variants(**choices).dispatch(compute, band_group, groups, **bindings)
         compute.end()
-        self._totals.fetch(encoder)
-        self._device.wgpu.queue.submit([encoder.finish()])
+        self._totals.fetch([encoder.finish()])
         totals: list[int] = self._totals.read().view(np.uint32).tolist()
         self._totals.release()
         return totals
