@@ -105,7 +105,7 @@ class ReadableBuffer:
             encoder = self._device.wgpu.create_command_encoder()
             encoder.copy_buffer_to_buffer(self.wgpu, 0, self._mappable, 0, self.wgpu.size)
             commands = [*commands, encoder.finish()]
-        self._device.wgpu.queue.submit(commands)
+        self._device.submit(commands)
         self.is_fetched = True
 
     def read(self) -> Array:

@@ -3,7 +3,7 @@
 import contextlib
 import logging
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
 import wgpu
@@ -49,6 +49,11 @@ class Device:
     def check(self) -> None:
         if self.is_lost:
             raise RuntimeError("the device was lost")
+
+    def submit(self, commands: Sequence[Any]) -> None:
+        with self.lock:
+            self.check()  # wgpu aborts the process on a submit to a lost device.
+            self.wgpu.queue.submit(commands)
 
     def wait(self, promise: Any) -> None:
         """Other threads may queue work meanwhile, except on OpenGL, which aborts when two want its context."""

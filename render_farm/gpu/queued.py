@@ -28,4 +28,4 @@ class Queued:
 
     def submit(self) -> None:
         if self._commands:
-            self._device.wgpu.queue.submit(self.take())
+            self._device.submit(self.take())

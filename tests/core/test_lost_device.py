@@ -22,13 +22,19 @@ def lose(device, now):
             if now == "mapped":
                 device.wgpu._poll(True)  # Frees the device's buffers.
 
-Camera.shoot = lambda self, *rest, **options: lose(self._device, "shot") or shoot(self, *rest, **options)
+def shoot_or_lose(camera, *arguments):
+    lose(camera._device, "shot")
+    canvas = shoot(camera, *arguments)
+    lose(camera._device, "queued")
+    return canvas
+
+Camera.shoot = shoot_or_lose
 ReadableBuffer.read = lambda self: lose(self._device, "read") or read(self)
 Device.wait = lambda self, promise: wait(self, promise) or lose(self, "mapped")
 sys.exit(run(arguments))
 """
 CLIP = ["fireworks", "--size", "96x54", "--frames", "30-41"]
-MOMENTS = ["shot", "read", "mapped"]
+MOMENTS = ["shot", "queued", "read", "mapped"]
 
 
 def run_losing(numbers, *arguments, moment="shot", cwd=None):

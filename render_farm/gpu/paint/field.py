@@ -110,7 +110,7 @@ class FieldPainter:
         groups = groups_for(across) * down
         kernel.dispatch(compute, band.group, groups, field=self._settings.wgpu, values=self._values.wgpu)
         compute.end()
-        self._device.wgpu.queue.submit([encoder.finish()])
+        self._device.submit([encoder.finish()])
         return down, across
 
     def _levels_in(self, field: Field, step_px: int, shape: tuple[int, int]) -> Array:
@@ -131,7 +131,7 @@ class FieldPainter:
         compute = self._table.begin_pass(encoder)
         kernel.dispatch(compute, band.group, groups_for(len(rows) * LANES), **buffers)
         compute.end()
-        self._device.wgpu.queue.submit([encoder.finish()])
+        self._device.submit([encoder.finish()])
 
 
 def _flat_levels(values: F32, levels: int, step_px: int) -> Array:

@@ -132,7 +132,7 @@ class Overlay:
         buffers = {"tiles": tiles.buffer.wgpu, "sheet": sheet.wgpu, "findings": self._findings.wgpu}
         survey.dispatch(compute, band.group, tiles.groups, **buffers)
         compute.end()
-        self._device.wgpu.queue.submit([encoder.finish()])
+        self._device.submit([encoder.finish()])
         found = self._device.wgpu.queue.read_buffer(self._findings.wgpu, 0, band.tile_count * 4)
         return np.frombuffer(found, np.uint32).reshape(band.tiles_down, band.tiles_across)
 
