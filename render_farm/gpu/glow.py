@@ -6,6 +6,7 @@ import numpy as np
 
 from render_farm.arrays import Array
 from render_farm.drawing.glow import Glow, Splats
+from render_farm.drawing.runs import ranges
 from render_farm.exact.colour import REC2020_TO_REC709
 from render_farm.gpu.buffers import TEXELS_ACROSS, Buffer, Texels
 from render_farm.gpu.canvas import MAX_LOOP_TURNS, Canvas
@@ -73,7 +74,7 @@ def _split_large(splats: Array, boxes: Array) -> tuple[Array, Array]:
         return splats, boxes
     owners = np.repeat(large, down[large] - 1)
     rows = boxes[:, owners]
-    rows[1] = rows[3] = np.concatenate([np.arange(top + 1, bottom + 1) for _, top, _, bottom in boxes[:, large].T])
+    rows[1] = rows[3] = ranges(boxes[1, large] + 1, down[large] - 1)
     boxes[3, large] = boxes[1, large]
     return np.concatenate([splats, splats[owners]]), np.concatenate([boxes, rows], axis=1)
 

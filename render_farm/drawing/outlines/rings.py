@@ -13,6 +13,7 @@ import pyclipper
 
 from render_farm.arrays import F64, Array
 from render_farm.drawing.outlines.affine import Affine
+from render_farm.drawing.runs import ranges
 from render_farm.exact.maths import hypot
 
 # Each ring is (n, 2), and does not repeat its first point.
@@ -207,6 +208,5 @@ def level_pairs(heights: F64, tops: F64, bottoms: F64) -> Iterator[tuple[Array, 
     while first < len(tops):
         stop = int(np.searchsorted(reached, reached[first] + _PAIRS_AT_ONCE))
         counts = stops[first:stop] - firsts[first:stop]
-        ranks = np.repeat(stops[first:stop] - np.cumsum(counts), counts) + np.arange(counts.sum())
-        yield order[ranks], np.repeat(np.arange(first, stop), counts)
+        yield order[ranges(firsts[first:stop], counts)], np.repeat(np.arange(first, stop), counts)
         first = stop

@@ -10,6 +10,7 @@ import numpy as np
 from render_farm.arrays import F64
 from render_farm.drawing.outlines.flatten import Line, arc_steps
 from render_farm.drawing.outlines.rings import Rings, cross, dot, edges, edges_met, lengths, union
+from render_farm.drawing.runs import run_members
 from render_farm.exact.maths import PI, atan2, sin_cos
 
 Join: TypeAlias = Literal["round", "bevel", "miter"]
@@ -103,8 +104,7 @@ class _Pen:
         chords = np.ceil(turn * (self.half_turn_steps / PI)) if self.join == "round" else 1
         counts = np.where(meets, 1, np.where(is_outer, chords + 1, 3)).astype(np.intp)
 
-        corner = np.repeat(np.arange(len(corners)), counts)
-        rank = np.arange(len(corner)) - (np.cumsum(counts) - counts)[corner]
+        corner, rank = run_members(counts)
         swept = np.where(is_outer, turn, -turn)[corner] * rank / np.maximum(counts - 1, 1)[corner]
         offsets = _turned(_left(before)[corner], swept)
         # An inner corner with no room goes by way of the corner itself, which keeps the winding positive.

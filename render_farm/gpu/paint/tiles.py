@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from render_farm.arrays import U32, Array
+from render_farm.drawing.runs import ranges
 from render_farm.gpu.canvas import Band, Canvas
 
 SIDE_PX = 16
@@ -72,12 +73,10 @@ def texels_of(*columns: Array | int) -> U32:
 
 
 def runs(starts: Array | int, counts: Array) -> Any:
-    """The ranges of `counts[i]` numbers from `starts[i]`, one after another."""
-    ends = counts.cumsum()
-    total = int(ends[-1]) if len(ends) else 0
-    if total > MAX_ITEMS:
+    """`ranges`, if they are few enough to hold at once."""
+    if counts.sum() > MAX_ITEMS:
         raise TooMuchError
-    return np.arange(total) + (starts - ends + counts).repeat(counts)
+    return ranges(starts, counts)
 
 
 def run_starts(keys: Array) -> Array:

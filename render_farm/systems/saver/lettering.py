@@ -14,12 +14,13 @@ from render_farm.drawing.outlines.affine import IDENTITY, Affine
 from render_farm.drawing.outlines.rings import union
 from render_farm.drawing.paint.builders import boxes, grouped, place
 from render_farm.drawing.paint.shapes import Shapes, compose, joined
+from render_farm.drawing.runs import run_members
 from render_farm.drawing.text.fonts import Fonts, FontStyle, parse_font
 from render_farm.drawing.text.line import TextLine, shape_line
 from render_farm.exact.maths import saturate
 from render_farm.scene.saver.sprites import EMOJI_FONT, Caret, Emoji, Reveal, Text, TextBlock
 from render_farm.scene.saver.values import DEFAULT_INK, MAX_MAGNITUDE, round_half_up
-from render_farm.systems.saver.stamps import Easel, Poses, Stamp, copies, encoded, run_members
+from render_farm.systems.saver.stamps import Easel, Poses, Stamp, copies, encoded
 from render_farm.systems.saver.typesetting import BlockLine, break_lines, cluster_count, reveal_progress, shown_lines
 
 _ALIGN_SHARES = {"left": 0.0, "center": 0.5, "right": 1.0}

@@ -48,12 +48,6 @@ class Stamp(NamedTuple):
         return cls(shapes, np.arange(len(shapes)))
 
 
-def run_members(counts: Array) -> tuple[Array, Array]:
-    """For runs of these lengths laid end to end: each member's run, and its place in it."""
-    run = np.repeat(np.arange(len(counts)), counts)
-    return run, np.arange(len(run)) - (np.cumsum(counts) - counts)[run]
-
-
 def interleaved(stamps: list[Stamp]) -> Stamp:
     """By pose, and within a pose as listed."""
     if len(stamps) < 2:

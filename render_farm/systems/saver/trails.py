@@ -6,9 +6,10 @@ import numpy as np
 
 from render_farm.arrays import F64, Array
 from render_farm.drawing.paint.builders import polygons
+from render_farm.drawing.runs import run_members
 from render_farm.exact.maths import hypot, power
 from render_farm.scene.saver.spec import Trail
-from render_farm.systems.saver.stamps import Easel, Poses, Stamp, run_members
+from render_farm.systems.saver.stamps import Easel, Poses, Stamp
 from render_farm.systems.saver.strips import mitres
 
 _MAX_ECHOES = 24
