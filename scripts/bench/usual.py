@@ -20,18 +20,21 @@ _REC2020_420 = "p=bt2020:m=bt2020nc:r=limited:c=topleft,format=yuv420p10le"
 _SRGB_VIDEO = f"{_ZSCALE}:t=iec61966-2-1:p=bt709:m=bt709:r=limited"
 TO_HDR10 = f"{_ZSCALE}:t=smpte2084:{_REC2020_420}"
 _X265 = "-c:v libx265 -preset medium -crf 18 -x265-params log-level=error -tag:v hvc1 -movflags +faststart"
+_PRORES = "-c:v prores_ks -profile:v 4444"
 
 # By our name for the same output.
 _OPTIONS = {
     "hdr10:clip.mp4": f"-vf {TO_HDR10} {_X265} -color_primaries bt2020 -color_trc smpte2084 -colorspace bt2020nc",
     "hlg:clip.mp4": f"-vf {_ZSCALE}:t=arib-std-b67:{_REC2020_420} {_X265}",
     "sdr:clip.mp4": f"-vf {_SRGB_VIDEO},format=yuv420p -c:v libx264 -preset medium -crf 18",
-    "prores:clip.mov": f"-vf {_SRGB_VIDEO},format=yuv444p10le -c:v prores_ks -profile:v 4444",
+    "prores:clip.mov": f"-vf {_SRGB_VIDEO},format=yuv444p10le {_PRORES}",
+    "prores-pq:clip.mov": f"-vf {_ZSCALE}:t=smpte2084:p=bt2020:m=bt2020nc:r=limited,format=yuv444p10le {_PRORES}",
     "sdr:%04d.png": f"-vf {_ZSCALE}:t=iec61966-2-1:p=bt709:m=gbr,format=gbrp",
     "pq:%04d.png": f"-vf {_ZSCALE}:t=smpte2084:p=bt2020:m=gbr,format=gbrp16le",
 }
 HDR10, EXR = "hdr10:clip.mp4", "exr:%04d.exr"
-OUTPUTS = (*_OPTIONS, EXR)
+# The baseline for the wider primaries converts nothing: it is plain EXR again.
+OUTPUTS = (*_OPTIONS, EXR, "exr-rec2020:%04d.exr", "exr-acescg:%04d.exr")
 
 
 @functools.cache
@@ -46,7 +49,7 @@ def usual_fps(bench: Bench, output: str, scene: Scene) -> float | None:
     frames = plain_frames(scene, bench.size, bench.frame_count, bench.adapter)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, output.partition(":")[2])
-        write = _write_exrs if output == EXR else functools.partial(_pipe, bench, _OPTIONS[output])
+        write = functools.partial(_pipe, bench, _OPTIONS[output]) if output in _OPTIONS else _write_exrs
         return bench.frame_count / timed(lambda: write(frames, path)).wall_s
 
 
