@@ -52,6 +52,10 @@ def parse_output(named: str | os.PathLike[str], mp4_format: str = "hdr10") -> tu
     path = Path(prefixed[2] if prefixed else named)
     if "\0" in str(path):
         raise InputError(f"output {named!r} is not a path")
+    try:
+        os.fsencode(path)
+    except UnicodeEncodeError as error:
+        raise InputError(f"output {named!r} cannot be a path in {error.encoding}: use a UTF-8 locale") from None
     extension = path.suffix.lower()
     fitting = {format.name: format for format in FORMATS if format.extension == extension}
     if not fitting:

@@ -1,6 +1,7 @@
 """Files that a scene names. Each is read once, at loading, so that a loaded scene needs no disk."""
 
 import contextlib
+import io
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -39,8 +40,9 @@ def read_file(path: Path, most_bytes: int = MAX_FILE_BYTES) -> bytes:
 
 
 def decode_text(data: bytes, name: str | Path) -> str:
+    """With a line feed for each kind of line ending."""
     try:
-        return data.decode("utf-8-sig")
+        return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
     except UnicodeDecodeError as error:
         raise InputError(f"{name} is not UTF-8 text (byte {error.start}): save it as UTF-8") from None
 

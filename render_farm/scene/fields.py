@@ -83,7 +83,8 @@ def describe_faults(error: ValidationError, place: tuple[Step, ...]) -> str:
 def _cause(fault: Mapping[str, Any]) -> str:
     cause: str = fault["msg"].removeprefix("Value error, ").replace("Input s", "s")
     # Such text may have come through a variable, from a spreadsheet that writes 0,15.
-    if fault["type"] in ("float_type", "int_type", "bool_type") and isinstance(fault["input"], str):
+    wants_no_text = fault["type"] in ("float_type", "int_type", "bool_type") or fault["loc"] == ("version",)
+    if wants_no_text and isinstance(fault["input"], str):
         return f"{cause}, not the text {reprlib.repr(fault['input'])}"
     return cause
 

@@ -5,6 +5,7 @@ import tomllib
 from typing import Any
 
 from render_farm.errors import InputError
+from render_farm.scene.syntax_errors import explained
 
 # The parser takes a second or more for each MiB, and cannot refuse anything until it is done.
 MAX_TOML_LENGTH = 2 << 20
@@ -24,7 +25,7 @@ def parse_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"not valid TOML: {error}") from None
+        raise InputError(f"not valid TOML: {explained(error, text)}") from None
     except RecursionError:
         raise InputError("not valid TOML: its values nest too deeply") from None
     except ValueError:

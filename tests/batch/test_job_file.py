@@ -57,6 +57,8 @@ def test_names_take_defaults_variables_and_padding(tmp_path):
     ("text", "message"),
     [
         (PLAIN.replace("1", "2"), "version: should be 1"),
+        (PLAIN.replace("1", '"1"'), "version: should be 1, not the text '1'"),
+        (PLAIN + "seed\N{NO-BREAK SPACE}= 3", "00A0 NO-BREAK SPACE"),
         (PLAIN + "durration = 3", "did you mean 'duration'"),
         (PLAIN + "[matrix", "not valid TOML"),
         pytest.param(PLAIN + "seed = " + "9" * 5000, "too many digits", id="long number"),

@@ -50,6 +50,14 @@ def test_a_second_render_waits_for_the_first_and_keeps_its_files(tmp_path):
     assert not hidden_in(tmp_path)
 
 
+def test_a_name_that_the_locale_cannot_write_is_refused_before_any_drawing(tmp_path, harness):
+    ascii_only = harness.environment | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    process = start(write_job(tmp_path, FIREWORKS.replace("out/", "fête/")), ascii_only)
+    output, errors = process.communicate(timeout=120)
+    assert process.returncode != 0 and "use a UTF-8 locale" in errors, errors
+    assert not any(variant["frames_drawn"] for variant in json.loads(output)["variants"])
+
+
 @pytest.mark.parametrize("moment", MOMENTS)
 def test_a_render_goes_on_after_its_device_is_lost(tmp_path, one_process, moment):
     clip = ["fireworks", "--seed", "1", "--size", "64x48", "--fps", "2", "--duration", "6"]

@@ -80,14 +80,22 @@ def test_a_machine_without_an_adapter_says_what_to_install():
     assert "mesa-vulkan-drivers" in line
 
 
-def test_a_scene_saved_on_windows_gives_the_same_frames(tmp_path, capsys):
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_a_scene_saved_on_another_system_gives_the_same_frames(tmp_path, capsys, ending):
     (tmp_path / "clean.toml").write_text(HEAD)
-    (tmp_path / "Fête 1.TOML").write_bytes(b"\xef\xbb\xbf" + HEAD.replace("\n", "\r\n").encode())
+    (tmp_path / "Fête 1.TOML").write_bytes(b"\xef\xbb\xbf" + HEAD.replace("\n", ending).encode())
     printed = []
     for name in "clean.toml", "Fête 1.TOML":
         assert run(["hash", str(tmp_path / name), *TINY]) == 0
         printed.append(capsys.readouterr().out)
     assert printed[0] == printed[1]
+
+
+@pytest.mark.parametrize(("name", "text"), [("a.toml", "version = 1\ndescription = “a”"), ("a.json", '{\n"id": “a”}')])
+def test_a_curly_quote_is_named(tmp_path, capsys, name, text):
+    (tmp_path / name).write_text(text, "utf-8")
+    assert run(["hash", str(tmp_path / name)]) == 2
+    assert "U+201C LEFT DOUBLE QUOTATION MARK" in capsys.readouterr().err
 
 
 def test_presets_are_listed_with_descriptions(capsys):

@@ -35,9 +35,10 @@ def test_a_mangled_line_is_named(project):
         assert line_named_for("\n".join(lines[:index] + lines[index + 1 :]).encode()) >= index + 1
 
 
-def test_a_lock_checked_out_on_windows_reads_the_same(project):
+@pytest.mark.parametrize("ending", [b" \r\n", b"\r"])
+def test_a_lock_saved_on_another_system_reads_the_same(project, ending):
     cases = read_lock(LOCK)
-    LOCK.write_bytes(b"\xef\xbb\xbf" + LOCK.read_bytes().replace(b"\n", b" \r\n"))
+    LOCK.write_bytes(b"\xef\xbb\xbf" + LOCK.read_bytes().replace(b"\n", ending))
     assert read_lock(LOCK) == cases
 
 

@@ -63,7 +63,7 @@ def read_rows(path: Path, known: Collection[str], limit: int) -> list[Row]:
 
 def _records(text: str, delimiter: str, path: Path, *, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not blank, with the line that it starts on."""
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True, strict=strict)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
     line = 1
     try:
         for record in reader:

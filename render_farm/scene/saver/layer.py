@@ -26,6 +26,7 @@ from render_farm.scene.saver.timeline import animate
 from render_farm.scene.saver.validate import repaired, sample_times
 from render_farm.scene.saver.validate_sequence import check_document
 from render_farm.scene.saver.values import Json
+from render_farm.scene.syntax_errors import explained
 from render_farm.scene.text_fonts import load_fonts, warn_of_unused
 
 logger = logging.getLogger(__name__)
@@ -156,7 +157,7 @@ def parse_document(text: str) -> Json:
     try:
         return _as_document(json.loads(text))
     except (ValueError, RecursionError) as error:
-        raise InputError(f"not valid JSON: {error}") from None
+        raise InputError(f"not valid JSON: {explained(error, text)}") from None
 
 
 def _as_document(tree: Any) -> Json:
