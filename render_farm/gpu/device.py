@@ -43,6 +43,7 @@ class Device:
             with self.lock:
                 self.wgpu.create_buffer(size=4, usage=0)
         except wgpu.GPUError as error:
+            error.__traceback__ = None  # It is in a cycle, and would keep every caller's variables alive.
             return "lost" in str(error)
         return False
 

@@ -1,8 +1,11 @@
 """In other processes, since the tests' own device must live on."""
 
+import gc
 import subprocess
 import sys
+import weakref
 
+import numpy as np
 import pytest
 
 LOSE_AT_CALLS = """
@@ -58,6 +61,19 @@ def test_hashes_go_on_after_one_loss_with_the_same_bits(expected, moment):
 def test_a_loss_while_the_first_frame_is_read_hangs_no_adapter(expected, each_device):
     done = run_losing("1", "hash", *CLIP, "--adapter", each_device.name)
     assert (done.returncode, done.stdout) == (0, expected)
+
+
+def test_asking_after_a_loss_keeps_nothing_of_the_caller_alive(device):
+    def ask():
+        held = np.zeros(1)
+        assert not device.is_lost
+        return weakref.ref(held)
+
+    gc.disable()
+    try:
+        assert ask()() is None
+    finally:
+        gc.enable()
 
 
 def test_a_second_loss_is_a_clear_failure(expected):
