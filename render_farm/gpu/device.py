@@ -35,15 +35,14 @@ class Device:
 
     @property
     def is_lost(self) -> bool:
-        """As after a driver reset. wgpu has no way to ask but to try, so this asks for a buffer with no use.
+        """As after a driver reset. wgpu has no way to ask but to try, so this makes an empty layout.
 
-        That is refused before it reaches the driver, which may be busy, and a loss is the first reason given.
+        That waits for nothing that the driver is doing. It must succeed while all is well, as each refusal leaks.
         """
         try:
             with self.lock:
-                self.wgpu.create_buffer(size=4, usage=0)
+                self.wgpu.create_bind_group_layout(entries=[])
         except wgpu.GPUError as error:
-            error.__traceback__ = None  # It is in a cycle, and would keep every caller's variables alive.
             return "lost" in str(error)
         return False
 
