@@ -11,7 +11,7 @@ from render_farm import Clip, Delivery, Picture, Size, encode, frames, load_scen
 from render_farm.checks.verify.file import verify
 from render_farm.delivery.exr.writer import encode_exr
 from render_farm.delivery.formats import parse_output
-from render_farm.delivery.png import encode_png, png_chunks
+from render_farm.delivery.png import _STRIP_ROWS, encode_png, png_chunks
 from render_farm.exact.colour import REC709_TO_REC2020, srgb_to_linear
 from render_farm.gpu.convert import Coded, Light
 from tests.delivery.support import decoded, decoded_420, ffprobe, outside, patches, read_exr, write_exr
@@ -149,7 +149,7 @@ def test_hdr_stills_and_prores_are_pq(tmp_path):
 @pytest.mark.parametrize(("name", "pixel_format", "channels"), [("a.png", "rgb24", 3), ("pq:a.png", "rgba64le", 4)])
 def test_a_png_of_several_strips_holds_every_code(tmp_path, name, pixel_format, channels):
     signal = parse_output(name)[0].signal
-    codes = np.random.default_rng(1).integers(0, 1 << signal.bits, (67, 5, channels), np.uint16)
+    codes = np.random.default_rng(1).integers(0, 1 << signal.bits, (2 * _STRIP_ROWS + 3, 5, channels), np.uint16)
     (tmp_path / "a.png").write_bytes(
         encode_png(Coded(tuple(codes.transpose(2, 0, 1)), Light(), None), signal, "", None)
     )
