@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from render_farm.version import VERSION
+from render_farm.core.version import VERSION
 
 __version__ = VERSION
 
@@ -12,16 +12,18 @@ if TYPE_CHECKING:
     from render_farm.checks.metering import screen_flashes as screen_flashes
     from render_farm.checks.perception.moment import perceive as perceive
     from render_farm.checks.verify.file import verify as verify
-    from render_farm.clip import Clip as Clip
+    from render_farm.core.clip import Clip as Clip
+    from render_farm.core.errors import InputError as InputError
+    from render_farm.core.errors import MachineError as MachineError
+    from render_farm.core.errors import RenderFarmError as RenderFarmError
+    from render_farm.core.picture import Picture as Picture
+    from render_farm.core.picture import Size as Size
     from render_farm.delivery.settings import Delivery as Delivery
     from render_farm.delivery.settings import Music as Music
     from render_farm.drawing.outlines.figures import heart_outline as heart_outline
     from render_farm.drawing.outlines.figures import outline_burst as outline_burst
     from render_farm.drawing.outlines.figures import polygon_outline as polygon_outline
     from render_farm.drawing.outlines.figures import star_outline as star_outline
-    from render_farm.errors import InputError as InputError
-    from render_farm.errors import MachineError as MachineError
-    from render_farm.errors import RenderFarmError as RenderFarmError
     from render_farm.farm.batch.job_file import load_batch as load_batch
     from render_farm.farm.batch.options import BatchOptions as BatchOptions
     from render_farm.farm.batch.options import Shard as Shard
@@ -29,12 +31,10 @@ if TYPE_CHECKING:
     from render_farm.farm.batch.run import run_batch as run_batch
     from render_farm.farm.encode import encode as encode
     from render_farm.farm.render import render as render
-    from render_farm.picture import Picture as Picture
-    from render_farm.picture import Size as Size
-    from render_farm.sampling import Frame as Frame
-    from render_farm.sampling import FrameHashes as FrameHashes
-    from render_farm.sampling import frames as frames
-    from render_farm.sampling import hashes as hashes
+    from render_farm.pipeline.sampling import Frame as Frame
+    from render_farm.pipeline.sampling import FrameHashes as FrameHashes
+    from render_farm.pipeline.sampling import frames as frames
+    from render_farm.pipeline.sampling import hashes as hashes
     from render_farm.scene.load import load_scene as load_scene
     from render_farm.scene.model import Scene as Scene
     from render_farm.scene.model import SceneOptions as SceneOptions
@@ -46,18 +46,18 @@ _EXPORTS = {
     "checks.metering": ["screen_flashes"],
     "checks.perception.moment": ["perceive"],
     "checks.verify.file": ["verify"],
-    "clip": ["Clip"],
+    "core.clip": ["Clip"],
     "delivery.settings": ["Delivery", "Music"],
     "drawing.outlines.figures": ["heart_outline", "outline_burst", "polygon_outline", "star_outline"],
-    "errors": ["InputError", "MachineError", "RenderFarmError"],
+    "core.errors": ["InputError", "MachineError", "RenderFarmError"],
     "farm.batch.job_file": ["load_batch"],
     "farm.batch.options": ["BatchOptions", "Shard"],
     "farm.batch.outcome": ["BatchReport"],
     "farm.batch.run": ["run_batch"],
     "farm.encode": ["encode"],
     "farm.render": ["render"],
-    "picture": ["Picture", "Size"],
-    "sampling": ["Frame", "FrameHashes", "frames", "hashes"],
+    "core.picture": ["Picture", "Size"],
+    "pipeline.sampling": ["Frame", "FrameHashes", "frames", "hashes"],
     "scene.load": ["load_scene"],
     "scene.model": ["Scene", "SceneOptions"],
     "scene.presets": ["list_presets"],

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from render_farm.errors import MachineError
+from render_farm.core.errors import MachineError
 from render_farm.gpu.adapters import list_adapters
 from render_farm.gpu.device import open_device
 

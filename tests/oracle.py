@@ -3,7 +3,7 @@
 import numpy as np
 
 from render_farm.exact.colour import REC2020_TO_REC709
-from render_farm.gpu.glow import STEPS_PER_WHITE, splat_records
+from render_farm.gpu.glow.glow_pass import STEPS_PER_WHITE, splat_records
 
 F = np.float32
 

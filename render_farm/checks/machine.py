@@ -6,13 +6,13 @@ from importlib.metadata import version
 
 import av
 
-from render_farm.canary import CANARY_HASH, canary_hash
+from render_farm.core.errors import MachineError
+from render_farm.core.host import core_count
+from render_farm.core.version import PICTURE_VERSION, VERSION
 from render_farm.delivery.video.segment import ENCODERS
-from render_farm.errors import MachineError
 from render_farm.gpu.adapters import list_adapters
 from render_farm.gpu.device import open_device
-from render_farm.host import core_count
-from render_farm.version import PICTURE_VERSION, VERSION
+from render_farm.pipeline.canary import CANARY_HASH, canary_hash
 
 _LIBRARIES = ("numpy", "wgpu", "av", "OpenEXR")
 

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from render_farm.camera import Camera
-from render_farm.clip import Clip, Progress
+from render_farm.core.clip import Clip, Progress
+from render_farm.core.picture import Picture
 from render_farm.delivery.colour.signal import HDR10, SDR_VIDEO, Signal
 from render_farm.delivery.flashes.report import FlashReport
 from render_farm.delivery.flashes.screening import Screening
 from render_farm.delivery.settings import DEFAULT_PEAK_NITS, Delivery
-from render_farm.gpu.convert import Coded, Converter
+from render_farm.gpu.convert.converter import Coded, Converter
 from render_farm.gpu.recovery import attempts
-from render_farm.picture import Picture
+from render_farm.pipeline.frame_renderer import FrameRenderer
 from render_farm.scene.looping import is_loop
 from render_farm.scene.model import Scene
-from render_farm.systems.stage import Stage
+from render_farm.scene.stack import LayerStack
 
 
 def video_signal(picture: Picture, peak_nits: float) -> Signal:
@@ -27,13 +27,13 @@ def video_signal(picture: Picture, peak_nits: float) -> Signal:
 def coded_frames(
     scene: Scene, picture: Picture, clip: Clip, signal: Signal, adapter: str | None, progress: Progress | None
 ) -> Iterator[Coded]:
-    stage, done = Stage(scene, picture.size), 0
+    stack, done = LayerStack(scene, picture.size), 0
     for attempt in attempts(adapter):
         with attempt as device:
-            camera = Camera(stage, picture, device, depth=1)
+            renderer = FrameRenderer(stack, picture, device, depth=1)
             converter = Converter(device, picture.size, signal.conversion())
             for number in clip.frames[done:]:
-                yield converter.convert(camera.shoot(clip.time_of(number)))
+                yield converter.convert(renderer.draw(clip.time_of(number)))
                 done += 1
                 if progress:
                     progress(done, len(clip.frames))

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 import click
 
 from render_farm.cli.messages import print_error
-from render_farm.clip import Clip
-from render_farm.errors import InputError
+from render_farm.core.clip import Clip
+from render_farm.core.errors import InputError
 from render_farm.scene.model import Scene, SceneOptions
 
 if TYPE_CHECKING:

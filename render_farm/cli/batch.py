@@ -12,7 +12,7 @@ from render_farm.cli import options as shared
 from render_farm.cli import outputs as writing
 from render_farm.cli.messages import print_error, printable
 from render_farm.cli.progress import show_progress
-from render_farm.errors import RenderFarmError
+from render_farm.core.errors import RenderFarmError
 from render_farm.farm.batch.options import DEFAULT_TIMEOUT_S, BatchOptions, Shard
 
 if TYPE_CHECKING:

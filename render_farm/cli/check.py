@@ -10,9 +10,9 @@ import click
 from render_farm.cli import options as shared
 from render_farm.cli.messages import print_error, printable
 from render_farm.cli.progress import show_progress
+from render_farm.core.errors import InputError, RenderFarmError
+from render_farm.core.picture import Range
 from render_farm.delivery.flashes.report import CAVEAT
-from render_farm.errors import InputError, RenderFarmError
-from render_farm.picture import Range
 from render_farm.scene.model import SceneOptions
 
 
@@ -89,7 +89,7 @@ def command(
 @contextlib.contextmanager
 def _findings_unlogged() -> Iterator[None]:
     """The saver format's warnings come back as advice, with a fix."""
-    logger = logging.getLogger("render_farm.scene.saver.layer")
+    logger = logging.getLogger("render_farm.layers.saver.model.layer")
     level = logger.level
     logger.setLevel(logging.ERROR)
     try:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import click
 
 from render_farm.cli.options import adapter_option, json_option, print_json
-from render_farm.errors import MachineError
+from render_farm.core.errors import MachineError
 
 
 @click.command("doctor")

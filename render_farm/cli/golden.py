@@ -10,12 +10,12 @@ import click
 from render_farm.checks.golden.case import DEFAULT_FRAME_COUNT, DEFAULT_SIZE, Subject
 from render_farm.cli.messages import printable
 from render_farm.cli.options import Shot, adapter_option, json_option, print_json, scene_options, shot_options
-from render_farm.errors import InputError, RenderFarmError
-from render_farm.files import write_whole
+from render_farm.core.errors import InputError, RenderFarmError
+from render_farm.core.files import write_whole
 from render_farm.scene.model import SceneOptions
 
 if TYPE_CHECKING:
-    from render_farm.checks.golden.check import Outcome
+    from render_farm.checks.golden.check import CaseResult
 
 
 @click.group("golden")
@@ -115,12 +115,12 @@ def check_command(
     return RenderFarmError.exit_code if failures else 0
 
 
-def _print_outcome(outcome: "Outcome") -> None:
+def _print_outcome(outcome: "CaseResult") -> None:
     click.echo(f"{'ok' if outcome.passed else 'FAILED':7}{printable(outcome.name)}")
     for line in outcome.explanation.splitlines():
         click.echo(f"{'':7}{printable(line)}")
 
 
-def _as_json(outcome: "Outcome") -> dict[str, Any]:
+def _as_json(outcome: "CaseResult") -> dict[str, Any]:
     difference = asdict(outcome.difference) if outcome.difference else {}
     return {"name": outcome.name, "passed": outcome.passed, **difference, "command": outcome.command}

@@ -5,7 +5,7 @@ import json
 import click
 
 from render_farm.cli.options import Shot, adapter_option, json_option, range_option, scene_options, shot_options
-from render_farm.picture import Range
+from render_farm.core.picture import Range
 from render_farm.scene.model import SceneOptions
 
 
@@ -18,7 +18,7 @@ from render_farm.scene.model import SceneOptions
 @json_option
 def command(source: str, shot: Shot, range: Range, options: SceneOptions, adapter: str | None, as_json: bool) -> None:
     """Print a line for each frame of SCENE: its number, state hash and pixel hash."""
-    from render_farm.sampling import hashes
+    from render_farm.pipeline.sampling import hashes
     from render_farm.scene.load import load_scene
 
     scene = load_scene(source, options)

@@ -9,10 +9,10 @@ import click
 from render_farm.checks.perception.wording import difference_lines, moment_lines
 from render_farm.cli import options as shared
 from render_farm.cli.progress import show_progress
-from render_farm.clip import Clip, parse_fraction
-from render_farm.errors import InputError
-from render_farm.files import write_whole
-from render_farm.picture import Picture, Range, Size
+from render_farm.core.clip import Clip, parse_fraction
+from render_farm.core.errors import InputError
+from render_farm.core.files import write_whole
+from render_farm.core.picture import Picture, Range, Size
 from render_farm.scene.model import Scene, SceneOptions
 
 _USUAL_S = Fraction(5)

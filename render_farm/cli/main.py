@@ -11,8 +11,8 @@ import sys
 import click
 
 from render_farm.cli.messages import print_error, printable
-from render_farm.errors import InputError, MachineError, RenderFarmError
-from render_farm.version import VERSION
+from render_farm.core.errors import InputError, MachineError, RenderFarmError
+from render_farm.core.version import VERSION
 
 # Summaries stand here so that `--help` imports no command.
 _COMMANDS = {

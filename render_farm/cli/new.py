@@ -9,8 +9,8 @@ from typing import Any
 import click
 
 from render_farm.cli.messages import printable
-from render_farm.errors import InputError
-from render_farm.files import write_whole
+from render_farm.core.errors import InputError
+from render_farm.core.files import write_whole
 from render_farm.scene.model import Scene
 from render_farm.scene.presets import preset_paths
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import click
 
-from render_farm.clip import Clip
+from render_farm.core.clip import Clip
+from render_farm.core.picture import FULL_HD, Picture, Range, Size
 from render_farm.delivery.settings import Delivery
-from render_farm.picture import FULL_HD, Picture, Range, Size
 from render_farm.scene.model import Scene, SceneOptions
 
 Command = Callable[..., Any]

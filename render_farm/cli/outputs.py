@@ -7,9 +7,9 @@ import click
 
 from render_farm.cli.messages import printable
 from render_farm.cli.options import Decorator, option_group, print_json
-from render_farm.clip import parse_fraction
+from render_farm.core.clip import parse_fraction
+from render_farm.core.errors import InputError
 from render_farm.delivery.settings import DISPLAYS, EXR_COMPRESSIONS, PRESETS, QUALITIES, TARGETS, Delivery, Music
-from render_farm.errors import InputError
 
 if TYPE_CHECKING:
     from render_farm.farm.store import Result

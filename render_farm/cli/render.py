@@ -9,9 +9,9 @@ from render_farm.cli import authoring
 from render_farm.cli import options as shared
 from render_farm.cli import outputs as writing
 from render_farm.cli.progress import show_progress
+from render_farm.core.errors import InputError
+from render_farm.core.picture import Range
 from render_farm.delivery.settings import Delivery
-from render_farm.errors import InputError
-from render_farm.picture import Range
 from render_farm.scene.model import Scene, SceneOptions
 
 

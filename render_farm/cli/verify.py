@@ -8,7 +8,7 @@ import click
 
 from render_farm.cli.messages import printable
 from render_farm.cli.options import json_option, print_json
-from render_farm.errors import RenderFarmError
+from render_farm.core.errors import RenderFarmError
 
 
 @click.command("verify")

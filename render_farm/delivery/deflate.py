@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from isal import isal_zlib
 
-from render_farm.arrays import Array
+from render_farm.core.arrays import Array
 
 # If ISA-L's fast loop starts a stream, its choice of matches depends on an address in memory. It leaves a piece this
 # short to its plain loop, and then the same input gives the same bytes.

@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from render_farm.core.errors import InputError
+from render_farm.core.picture import Range
 from render_farm.delivery.colour.primaries import ACES_CG, REC709, REC2020
 from render_farm.delivery.colour.signal import HDR10, HLG, SDR_VIDEO, Signal
-from render_farm.errors import InputError
-from render_farm.picture import Range
 
 Codec = Literal["hevc", "h264", "prores", "png", "exr"]
 

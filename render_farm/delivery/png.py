@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from render_farm.arrays import Array
+from render_farm.core.arrays import Array
 from render_farm.delivery.colour.mastering import Mastering
 from render_farm.delivery.colour.signal import Signal
 from render_farm.delivery.deflate import deflate
-from render_farm.gpu.convert import Coded
+from render_farm.gpu.convert.converter import Coded
 
 PROVENANCE_KEYWORD = b"render-farm"
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from render_farm.errors import InputError
+from render_farm.core.errors import InputError
 
 _NUMBER = re.compile(r"#{2,}|%0(\d)d|%d(?![A-Za-z])")
 

@@ -6,9 +6,9 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from render_farm.clip import DEFAULT_FPS, MAX_TIME_S
-from render_farm.errors import InputError
-from render_farm.picture import FULL_HD, REFERENCE_WHITE_NITS, Size
+from render_farm.core.clip import DEFAULT_FPS, MAX_TIME_S
+from render_farm.core.errors import InputError
+from render_farm.core.picture import FULL_HD, REFERENCE_WHITE_NITS, Size
 
 PQ_PEAK_NITS = 10000.0
 DEFAULT_PEAK_NITS = 1000.0

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from render_farm.arrays import F32, Array
+from render_farm.core.arrays import F32, Array
 from render_farm.drawing.layer import DrawnLayer
 from render_farm.drawing.outlines.affine import IDENTITY
 from render_farm.drawing.treatment import Treatment

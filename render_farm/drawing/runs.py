@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from render_farm.arrays import Array
+from render_farm.core.arrays import Array
 
 
 def ranges(starts: Array | int, counts: Array) -> Array:

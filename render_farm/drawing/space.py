@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from render_farm.arrays import F32, Array
+from render_farm.core.arrays import F32, Array
 from render_farm.drawing.glare import Glare
 from render_farm.drawing.layer import DrawnLayer
 from render_farm.drawing.outlines.affine import IDENTITY, Affine

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from render_farm.arrays import F64, Array
+from render_farm.core.arrays import F64, Array
 from render_farm.exact.maths import cbrt, power, transform
 
 Rgb = tuple[float, float, float]

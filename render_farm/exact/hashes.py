@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import xxhash
 
-from render_farm.arrays import F64, U32, Array
+from render_farm.core.arrays import F64, U32, Array
 
 # 2^32 over the golden ratio: a stride that spreads consecutive numbers evenly over 32 bits.
 GOLDEN_RATIO_32 = 0x9E3779B9

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from render_farm.arrays import F64, Array
+from render_farm.core.arrays import F64, Array
 
 Real = TypeVar("Real", float, F64)
 

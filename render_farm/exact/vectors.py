@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from render_farm.arrays import F64, Array
+from render_farm.core.arrays import F64, Array
 
 
 def dot(a: Array, b: Array) -> Array:

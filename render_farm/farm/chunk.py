@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from render_farm.core.picture import Range
 from render_farm.delivery.colour.signal import Signal
 from render_farm.delivery.exr.writer import encode_exr
 from render_farm.delivery.png import encode_png
 from render_farm.delivery.video.segment import SegmentEncoder
 from render_farm.farm.job import Job, Output
 from render_farm.gpu.canvas import Canvas
-from render_farm.gpu.convert import Coded, Converter
+from render_farm.gpu.convert.converter import Coded, Converter
 from render_farm.gpu.device import Device
-from render_farm.picture import Range
 
 # A chunk of HEVC or H.264 starts with a key frame. Players want one every two seconds at most.
 _VIDEO_CHUNK_S, _VIDEO_CHUNK_FRAMES = 2, 60
@@ -60,7 +60,7 @@ def cuts(job: Job) -> list[range]:
     return [frames[start : start + length] for start in range(0, len(frames), length)]
 
 
-class Studio:
+class ChunkRenderer:
     """Runs chunks of one job on one thread, and keeps the simulation and the device's buffers from one to the next."""
 
     def __init__(self, job: Job, device: Device, encoder_threads: int) -> None:

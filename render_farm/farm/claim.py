@@ -7,10 +7,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from render_farm.errors import RenderFarmError
+from render_farm.core.errors import RenderFarmError
+from render_farm.core.files import write_error
 from render_farm.farm.job import Job
 from render_farm.farm.manifest import lock_path
-from render_farm.files import write_error
 
 
 class BusyError(RenderFarmError):

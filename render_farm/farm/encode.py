@@ -7,13 +7,14 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from render_farm.clip import Clip, Number, Progress, parse_fps, parse_frames
+from render_farm.core.clip import Clip, Number, Progress, parse_fps, parse_frames
+from render_farm.core.errors import InputError
+from render_farm.core.picture import Range, Size
 from render_farm.delivery.colour.primaries import NAMED, Primaries
 from render_farm.delivery.exr.reader import ExrHeader, read_header, read_pixels
 from render_farm.delivery.provenance import parse_provenance
 from render_farm.delivery.sequence import Sequence, find_sequence
 from render_farm.delivery.settings import Delivery
-from render_farm.errors import InputError
 from render_farm.exact.hashes import digest
 from render_farm.farm.footage import Shoot
 from render_farm.farm.manifest import checksum_of
@@ -22,7 +23,6 @@ from render_farm.farm.render import Outputs, as_list, run
 from render_farm.farm.store import Result
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.device import Device
-from render_farm.picture import Range, Size
 
 _INHERITED = ("scene", "scene_digest", "seed", "assets_digest")
 
@@ -42,7 +42,7 @@ class SequenceFootage:
     def open(self, device: Device) -> Shoot:
         canvas: Canvas | None = None
 
-        def shoot(number: int, time_s: Fraction, range: Range) -> Canvas:
+        def draw(number: int, time_s: Fraction, range: Range) -> Canvas:
             nonlocal canvas
             path = self.sequence.path_of(self.first_number + number)
             pixels = read_pixels(path)
@@ -53,7 +53,7 @@ class SequenceFootage:
             canvas.upload(pixels)
             return canvas
 
-        return shoot
+        return draw
 
 
 def encode(

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Protocol
 
-from render_farm.camera import Camera
+from render_farm.core.picture import Picture, Range, Size
 from render_farm.delivery.colour.primaries import REC709, Primaries
 from render_farm.exact.hashes import digest
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.device import Device
-from render_farm.picture import Picture, Range, Size
+from render_farm.pipeline.frame_renderer import FrameRenderer
 from render_farm.scene.model import Scene
-from render_farm.systems.stage import Stage
+from render_farm.scene.stack import LayerStack
 
 # From a frame's number, its time and a range to a canvas, which holds that frame until the next call.
 Shoot = Callable[[int, Fraction, Range], Canvas]
@@ -73,10 +73,10 @@ class SceneFootage:
         return facts
 
     def open(self, device: Device) -> Shoot:
-        stage = Stage(self.scene, self.size)
+        stack = LayerStack(self.scene, self.size)
 
         @functools.cache
-        def camera(range: Range) -> Camera:
-            return Camera(stage, replace(self.picture, range=range), device, depth=1)
+        def renderer(range: Range) -> FrameRenderer:
+            return FrameRenderer(stack, replace(self.picture, range=range), device, depth=1)
 
-        return lambda number, time_s, range: camera(range).shoot(time_s)
+        return lambda number, time_s, range: renderer(range).draw(time_s)

@@ -7,7 +7,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from render_farm.clip import Clip
+from render_farm.core.clip import Clip
+from render_farm.core.picture import Range
+from render_farm.core.version import PICTURE_VERSION, VERSION
 from render_farm.delivery.colour.mastering import Mastering
 from render_farm.delivery.colour.primaries import NAMED
 from render_farm.delivery.colour.signal import Signal
@@ -16,13 +18,11 @@ from render_farm.delivery.sequence import Sequence
 from render_farm.delivery.settings import Delivery
 from render_farm.delivery.video.encoding import choose_encoding
 from render_farm.delivery.video.music import Soundtrack
-from render_farm.delivery.video.segment import Stream
+from render_farm.delivery.video.segment import VideoTrack
 from render_farm.exact.hashes import digest
 from render_farm.farm.footage import Footage, SceneFootage
-from render_farm.gpu.convert import Light
-from render_farm.picture import Range
+from render_farm.gpu.convert.converter import LightLevels
 from render_farm.scene.looping import is_loop
-from render_farm.version import PICTURE_VERSION, VERSION
 
 
 @dataclass(frozen=True)
@@ -55,11 +55,11 @@ class Job:
     def loops(self) -> bool:
         return isinstance(self.footage, SceneFootage) and is_loop(self.footage.scene, self.clip)
 
-    def stream(self, video: Output) -> Stream:
+    def stream(self, video: Output) -> VideoTrack:
         codec = video.format.codec
-        return Stream(codec, video.signal, self.footage.size, self.clip.fps, choose_encoding(codec, self.delivery))
+        return VideoTrack(codec, video.signal, self.footage.size, self.clip.fps, choose_encoding(codec, self.delivery))
 
-    def mastering(self, output: Output, light: Light) -> Mastering | None:
+    def mastering(self, output: Output, light: LightLevels) -> Mastering | None:
         is_pq = output.signal.transfer == "pq"
         return Mastering(NAMED[self.delivery.display], output.signal.peak_nits, light) if is_pq else None
 

@@ -9,13 +9,13 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
 
-from render_farm.clip import Progress
+from render_farm.core.clip import Progress
+from render_farm.core.host import core_count, spare_memory_bytes
+from render_farm.core.picture import FULL_HD
 from render_farm.delivery.settings import PRESETS
-from render_farm.farm.chunk import Chunk, Piece, Studio
+from render_farm.farm.chunk import Chunk, ChunkRenderer, Piece
 from render_farm.farm.job import Job, Output
 from render_farm.gpu.device import Device
-from render_farm.host import core_count, spare_memory_bytes
-from render_farm.picture import FULL_HD
 
 # What all the workers may hold for each video, at 1080p and below. Larger frames are work for larger machines, so it
 # grows with the square of their area, up to half of the machine's memory.
@@ -87,7 +87,7 @@ def run_chunks(
                 progress(done, total)
 
     def work(worker: int) -> None:
-        studio = Studio(job, device, encoder_thread_count(workers, cores))
+        studio = ChunkRenderer(job, device, encoder_thread_count(workers, cores))
         while chunk := shares.take(worker):
             for piece in studio.run(chunk, after_frame):
                 keep(piece)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import xxhash
 
-from render_farm.errors import MachineError
+from render_farm.core.errors import MachineError
 from render_farm.exact.hashes import digest
 
 MANIFEST_NAME = ".render-farm.jsonl"

@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from render_farm.clip import Clip, Number, parse_fraction
+from render_farm.core.clip import Clip, Number, parse_fraction
+from render_farm.core.errors import InputError
+from render_farm.core.picture import Range
 from render_farm.delivery.formats import parse_output
 from render_farm.delivery.sequence import Sequence
 from render_farm.delivery.settings import Delivery
 from render_farm.delivery.video.music import Soundtrack
-from render_farm.errors import InputError
 from render_farm.farm.footage import Footage
 from render_farm.farm.job import Job, Output
 from render_farm.farm.manifest import checksum_of
-from render_farm.picture import Range
 
 OutputName = str | os.PathLike[str]
 

@@ -3,9 +3,10 @@
 import os
 from collections.abc import Iterable
 
-from render_farm.clip import Clip, Number, Progress
+from render_farm.core.clip import Clip, Number, Progress
+from render_farm.core.errors import InputError
+from render_farm.core.picture import Picture, Range
 from render_farm.delivery.settings import Delivery
-from render_farm.errors import InputError
 from render_farm.farm.claim import claim
 from render_farm.farm.footage import SceneFootage
 from render_farm.farm.job import Job
@@ -14,7 +15,6 @@ from render_farm.farm.plan import OutputName, plan
 from render_farm.farm.store import Result, Store
 from render_farm.gpu.device import open_device
 from render_farm.gpu.recovery import attempts
-from render_farm.picture import Picture, Range
 from render_farm.scene.model import Scene
 
 Outputs = OutputName | Iterable[OutputName]

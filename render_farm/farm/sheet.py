@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from render_farm.camera import Camera
-from render_farm.clip import Clip
+from render_farm.core.clip import Clip
+from render_farm.core.errors import InputError
+from render_farm.core.picture import MAX_SIDE_PX, Picture, Range, Size
 from render_farm.delivery.colour.primaries import REC709
 from render_farm.delivery.settings import Delivery
 from render_farm.drawing.paint import builders
@@ -17,7 +18,6 @@ from render_farm.drawing.paint.sources import Outline
 from render_farm.drawing.text.fonts import Fonts, FontStyle
 from render_farm.drawing.text.line import shape_line
 from render_farm.drawing.text.pinned_fonts import pinned_name, read_pinned
-from render_farm.errors import InputError
 from render_farm.exact.hashes import digest
 from render_farm.farm.footage import SceneFootage, Shoot
 from render_farm.farm.plan import plan
@@ -26,9 +26,9 @@ from render_farm.farm.store import Result
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.device import Device
 from render_farm.gpu.renderer import Renderer
-from render_farm.picture import MAX_SIDE_PX, Picture, Range, Size
+from render_farm.pipeline.frame_renderer import FrameRenderer
 from render_farm.scene.model import Scene
-from render_farm.systems.stage import Stage
+from render_farm.scene.stack import LayerStack
 
 _GAP_PX, _CAPTION_PX, _EM_PX = 6, 26, 15
 _MIN_CELL_PX = 8
@@ -119,8 +119,8 @@ class SheetFootage:
         for cell, (left, top) in zip(self.cells, corners, strict=True):
             if cell.scene is not scene:
                 scene, small = cell.scene, replace(self.picture, size=self._cell_size, range=range)
-                camera = Camera(Stage(scene, small.size), small, device, depth=1)
-            pixels[top : top + height, left : left + width] = camera.shoot(cell.time_s).read()
+                renderer = FrameRenderer(LayerStack(scene, small.size), small, device, depth=1)
+            pixels[top : top + height, left : left + width] = renderer.draw(cell.time_s).read()
         sheet.upload(pixels)
         return sheet
 

@@ -10,17 +10,17 @@ from typing import Any, NamedTuple
 
 import av
 
+from render_farm.core.errors import InputError, MachineError, RenderFarmError
+from render_farm.core.files import write_error
 from render_farm.delivery.flashes.report import FlashReport
 from render_farm.delivery.flashes.screening import Screening
 from render_farm.delivery.video.local_media import open_local
 from render_farm.delivery.video.movie import Movie, write_movie
 from render_farm.delivery.video.segment import Segment
-from render_farm.errors import InputError, MachineError, RenderFarmError
 from render_farm.farm.chunk import Chunk, Piece, cuts
 from render_farm.farm.job import Job, Output
 from render_farm.farm.manifest import Manifests, parts_folder
-from render_farm.files import write_error
-from render_farm.gpu.convert import Light
+from render_farm.gpu.convert.converter import LightLevels
 
 
 class Result(NamedTuple):
@@ -31,7 +31,7 @@ class Result(NamedTuple):
     frames: range
     written: int
     kept: int
-    light: Light | None = None
+    light: LightLevels | None = None
     flashes: FlashReport | None = None  # Of any video written now.
 
     def as_json(self) -> dict[str, Any]:
@@ -161,7 +161,7 @@ class Store:
             except FileNotFoundError:
                 raise RenderFarmError(f"part of {output.path} has gone: is another render writing it?") from None
 
-    def _join(self, output: Output) -> tuple[Light | None, FlashReport]:
+    def _join(self, output: Output) -> tuple[LightLevels | None, FlashReport]:
         job, path = self._job, output.path
         light, flashes = self._measure(output)
         mastering, provenance = job.mastering(output, light), job.provenance(output, output.frames.start)
@@ -182,8 +182,8 @@ class Store:
             logging.getLogger(__name__).warning("%s may cause seizures: %s", path, flashes.summary())
         return light if mastering else None, flashes
 
-    def _measure(self, output: Output) -> tuple[Light, FlashReport]:
-        job, light = self._job, Light()
+    def _measure(self, output: Output) -> tuple[LightLevels, FlashReport]:
+        job, light = self._job, LightLevels()
         start_s = job.clip.time_of(output.frames.start)
         screening = Screening.of_signal(output.signal, job.footage.size, job.clip.fps, start_s)
         for segment in self._segments(output):

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import wgpu
 
-from render_farm.arrays import Array
-from render_farm.errors import InputError
+from render_farm.core.arrays import Array
+from render_farm.core.errors import InputError
 from render_farm.gpu.device import Device
 
 # WebGPU promises no more. One limit on every adapter means that a scene which renders here renders anywhere.

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from render_farm.arrays import F16, Array
-from render_farm.errors import InputError
+from render_farm.core.arrays import F16, Array
+from render_farm.core.errors import InputError
+from render_farm.core.picture import Size
 from render_farm.gpu.buffers import MAX_BINDING_BYTES, Buffer, ReadableBuffer
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import BAND, TILE_PX, bindings_of
 from render_farm.gpu.queued import Queued
-from render_farm.picture import Size
 
 PIXEL_BYTES = 8
 

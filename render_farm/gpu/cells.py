@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from render_farm.arrays import F16, Array
+from render_farm.core.arrays import F16, Array
+from render_farm.core.picture import Size
 from render_farm.gpu.kernel import TILE_PX
-from render_farm.picture import Size
 
 CELLS_ON_LONG_SIDE = 48
 # The device adds up tiles' means in these steps of full scale. The 22x22 tiles of the largest cell fit 32 bits.

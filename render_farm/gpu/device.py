@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 import wgpu
 
-from render_farm.arrays import F32, Array
-from render_farm.errors import MachineError
+from render_farm.core.arrays import F32, Array
+from render_farm.core.errors import MachineError
 from render_farm.gpu.adapters import matching_adapters
 
 T = TypeVar("T")

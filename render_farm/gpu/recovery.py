@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import wgpu
 
-from render_farm.errors import MachineError
+from render_farm.core.errors import MachineError
 from render_farm.gpu.device import Device, open_device
 
 T = TypeVar("T")

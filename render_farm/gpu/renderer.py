@@ -11,8 +11,8 @@ from render_farm.gpu.sparse import SparseKernel
 
 # By name, so that a render imports and compiles only the passes that it needs.
 _PASSES = {
-    "Glow": "render_farm.gpu.glow:GlowPass",
-    "Glare": "render_farm.gpu.glare:GlarePass",
+    "Glow": "render_farm.gpu.glow.glow_pass:GlowPass",
+    "Glare": "render_farm.gpu.glare.glare_pass:GlarePass",
     "Painting": "render_farm.gpu.paint.painter:PaintPass",
     "Space": "render_farm.gpu.space.space_pass:SpacePass",
 }

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, PlainSerializer, PlainValidator, ValidationInfo, WithJsonSchema
 
-from render_farm.errors import InputError
+from render_farm.core.errors import InputError
 from render_farm.exact.hashes import digest
 
 MAX_FILE_BYTES = 256 << 20

@@ -18,9 +18,9 @@ from pydantic import (
     model_validator,
 )
 
-from render_farm.clip import MAX_TIME_S, as_written
+from render_farm.core.clip import MAX_TIME_S, as_written
+from render_farm.core.picture import Size
 from render_farm.drawing.treatment import LayerBlend
-from render_farm.picture import Size
 from render_farm.scene.keyframes import Key
 from render_farm.scene.overrides import Step, format_path
 

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
+from render_farm.core.picture import Range
 from render_farm.drawing.glare import Glare
 from render_farm.drawing.layer import Drawing
-from render_farm.picture import Range
 from render_farm.scene.fields import Model
 
 

@@ -5,9 +5,9 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, field_validator
 
+from render_farm.core.picture import Size
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.outlines.rings import Box
-from render_farm.picture import Size
 from render_farm.scene.fields import Layer, Shift, Unit
 
 Anchor = Literal["top-left", "top", "top-right", "left", "center", "right", "bottom-left", "bottom", "bottom-right"]

@@ -11,8 +11,8 @@ from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from render_farm.clip import MAX_TIME_S, as_written
-from render_farm.errors import InputError
+from render_farm.core.clip import MAX_TIME_S, as_written
+from render_farm.core.errors import InputError
 from render_farm.exact.hashes import GOLDEN_RATIO_32
 from render_farm.scene.assets import MAX_SCENE_BYTES, Assets, decode_text, read_file
 from render_farm.scene.fields import Flag, Layer, Model, Seed, describe_faults, suggest
@@ -30,13 +30,13 @@ ASPECTS: tuple[Aspect, ...] = get_args(Aspect)
 
 # By name, so that a scene imports only the models that it needs.
 LAYER_MODELS = {
-    "fireworks": "render_farm.scene.fireworks.layer:FireworksLayer",
-    "saver": "render_farm.scene.saver.layer:SaverLayer",
-    "text": "render_farm.scene.text:TextLayer",
-    "svg": "render_farm.scene.svg:SvgLayer",
-    "image": "render_farm.scene.image:ImageLayer",
-    "scene": "render_farm.scene.include:SceneLayer",
-    "sparks": "render_farm.scene.sparks:SparksLayer",
+    "fireworks": "render_farm.layers.fireworks.model.layer:FireworksLayer",
+    "saver": "render_farm.layers.saver.model.layer:SaverLayer",
+    "text": "render_farm.layers.text.model:TextLayer",
+    "svg": "render_farm.layers.svg.model:SvgLayer",
+    "image": "render_farm.layers.image.model:ImageLayer",
+    "scene": "render_farm.layers.include.model:SceneLayer",
+    "sparks": "render_farm.layers.sparks.model:SparksLayer",
 }
 
 _SEED = TypeAdapter(Seed)
@@ -113,7 +113,7 @@ class SceneReader(Assets):
                 return self._read_toml(text, variables or {})
             if variables:
                 raise InputError("a saver scene has no variables")
-            from render_farm.scene.saver.load import load_saver_scene
+            from render_farm.layers.saver.model.load import load_saver_scene
 
             return load_saver_scene(text, self.path.stem, self.options, self)
         except InputError as error:

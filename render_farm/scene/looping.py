@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
-from render_farm.clip import Clip, as_written
+from render_farm.core.clip import Clip, as_written
 from render_farm.scene.model import Scene
 
 

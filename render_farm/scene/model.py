@@ -10,7 +10,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from render_farm.picture import Size
+from render_farm.core.picture import Size
 
 # The command line needs the options for `--help`, which must not wait for NumPy and pydantic.
 if TYPE_CHECKING:

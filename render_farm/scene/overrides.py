@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from render_farm.errors import InputError
+from render_farm.core.errors import InputError
 from render_farm.scene.toml_text import parse_toml
 
 Step = str | int

@@ -4,7 +4,7 @@ import re
 import tomllib
 from typing import Any
 
-from render_farm.errors import InputError
+from render_farm.core.errors import InputError
 from render_farm.scene.syntax_errors import explained
 
 # The parser takes a second or more for each MiB, and cannot refuse anything until it is done.

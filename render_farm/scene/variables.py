@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from render_farm.errors import InputError
+from render_farm.core.errors import InputError
 from render_farm.scene.fields import suggest
 from render_farm.scene.overrides import Step, format_path, parse_value
 

@@ -4,8 +4,8 @@ import importlib
 
 import click
 
+from render_farm.core.picture import FULL_HD, Size
 from render_farm.gpu.device import open_device
-from render_farm.picture import FULL_HD, Size
 from scripts.bench.timing import Bench
 
 SECTIONS = (

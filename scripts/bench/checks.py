@@ -7,18 +7,18 @@ from unittest import mock
 
 import numpy as np
 
-from render_farm.camera import Camera
-from render_farm.clip import Clip
+from render_farm.core.clip import Clip
+from render_farm.core.picture import Picture
 from render_farm.delivery.colour.signal import HDR10
 from render_farm.delivery.flashes.screening import Screening
 from render_farm.farm.render import render
 from render_farm.gpu import kernel
-from render_farm.gpu.convert import Converter
+from render_farm.gpu.convert.converter import Converter
 from render_farm.gpu.device import open_device
-from render_farm.picture import Picture
+from render_farm.pipeline.frame_renderer import FrameRenderer
 from render_farm.scene.load import load_scene
 from render_farm.scene.presets import preset_paths
-from render_farm.systems.stage import Stage
+from render_farm.scene.stack import LayerStack
 from scripts.bench.timing import Bench, process_s, report, timed
 
 # One that lights few tiles, and one that lights them all.
@@ -38,17 +38,17 @@ def _time_screening(name: str, bench: Bench) -> None:
     """Its two parts are timed apart, since their sum is less than the noise between two renders."""
     scene, picture, clip = load_scene(name), Picture(bench.size), Clip(range(bench.frame_count))
     device = open_device(bench.adapter)
-    camera = Camera(Stage(scene, bench.size), picture, device)
+    renderer = FrameRenderer(LayerStack(scene, bench.size), picture, device)
     summing = Converter(device, bench.size, HDR10.conversion())
     read = kernel._read_shader
     assert _CELL_SUM in read("convert_tiles")
     with mock.patch.object(kernel, "_read_shader", lambda shader: read(shader).replace(_CELL_SUM, "")):
         plain = Converter(device, bench.size, HDR10.conversion())
-        plain.convert(camera.shoot(clip.time_of(0)))  # Compiles the rest of its kernels.
+        plain.convert(renderer.draw(clip.time_of(0)))  # Compiles the rest of its kernels.
 
     cells, extra_s = [], []
     for number in clip.frames:
-        canvas = camera.shoot(clip.time_of(number))
+        canvas = renderer.draw(clip.time_of(number))
         canvas.read()  # Waits for the drawing.
         took_s = {}
         # Once each, since a converter skips what it has seen; and first by turns, since the first warms the cache.

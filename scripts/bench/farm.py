@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from render_farm import Clip, Picture, SceneOptions, load_scene, render
-from render_farm.host import core_count
+from render_farm.core.host import core_count
 from scripts.bench.timing import Bench, process_s, timed
 
 _CLIP_S = 4

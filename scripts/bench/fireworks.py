@@ -2,12 +2,12 @@
 
 from fractions import Fraction
 
-from render_farm.clip import Clip
-from render_farm.picture import Picture
-from render_farm.sampling import hashes
+from render_farm.core.clip import Clip
+from render_farm.core.picture import Picture
+from render_farm.pipeline.sampling import hashes
 from render_farm.scene.load import load_scene
 from render_farm.scene.model import Scene, SceneOptions
-from render_farm.systems.stage import Stage
+from render_farm.scene.stack import LayerStack
 from scripts.bench.plain_baseline import plain_fps, plain_hashes
 from scripts.bench.timing import Bench, Timing, report, timed
 
@@ -32,8 +32,8 @@ def run(bench: Bench) -> None:
 
     crowded = load_scene("fireworks", CROWDED)
     baseline = bench.baselines and timed(lambda: plain_hashes(crowded, bench.size, count, bench.adapter))
-    stage = Stage(crowded, bench.size)
-    live = max(stage.describe(Fraction(number, 60))[0]["live"] for number in frames[::10])
+    stack = LayerStack(crowded, bench.size)
+    live = max(stack.describe(Fraction(number, 60))[0]["live"] for number in frames[::10])
     ours = time_hashes(crowded, bench, frames, 1)
     report("crowded", count, ours, baseline and count / baseline.wall_s, f"up to {live} particles")
 

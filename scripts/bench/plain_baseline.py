@@ -11,13 +11,13 @@ from pathlib import Path
 import numpy as np
 import wgpu
 
+from render_farm.core.picture import Size
 from render_farm.exact.hashes import digest
 from render_farm.gpu.device import open_device
-from render_farm.picture import Size
+from render_farm.layers.fireworks.paint import life_colours
+from render_farm.layers.fireworks.system import FireworksSystem
 from render_farm.scene.load import load_scene
 from render_farm.scene.model import Scene
-from render_farm.systems.fireworks.paint import life_colours
-from render_farm.systems.fireworks.system import FireworksSystem
 from scripts.bench.timing import Bench, timed
 
 _FORMAT = "rgba16float"

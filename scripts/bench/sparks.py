@@ -4,13 +4,13 @@ import tracemalloc
 from fractions import Fraction
 from itertools import islice
 
-from render_farm.clip import Clip
+from render_farm.core.clip import Clip
+from render_farm.core.picture import Picture
 from render_farm.gpu.device import open_device
-from render_farm.picture import Picture
-from render_farm.sampling import hashes
+from render_farm.pipeline.sampling import hashes
 from render_farm.scene.load import load_scene
 from render_farm.scene.model import Scene, SceneOptions
-from render_farm.systems.stage import Stage
+from render_farm.scene.stack import LayerStack
 from scripts.bench.plain_baseline import plain_fps
 from scripts.bench.timing import SCENES, Bench, Timing, report, timed
 
@@ -59,7 +59,7 @@ def run(bench: Bench) -> None:
     for name in ("fire", "explosion", "magic-swirl", "rocket-trail"):
         report(name, min(count, 120), time_running(load_scene(name), bench, 30, min(count, 120)), baseline)
 
-    replay = timed(lambda: Stage(demo, bench.size).state_hash(Fraction(600)))
+    replay = timed(lambda: LayerStack(demo, bench.size).state_hash(Fraction(600)))
     print(f"replaying the demo to 600 s runs at {600 / replay.wall_s:.0f}x real time")
 
     is_software = open_device(bench.adapter).is_software

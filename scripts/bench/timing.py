@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from render_farm.picture import Size
+from render_farm.core.picture import Size
 
 SCENES = Path(__file__).with_name("scenes")
 # One for each system, and one of layers. They show what a user's own scene gets, so nothing may be tuned on them.

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from render_farm.camera import Camera
-from render_farm.clip import Clip
+from render_farm.core.clip import Clip
+from render_farm.core.host import core_count
+from render_farm.core.picture import Picture
 from render_farm.delivery.png import encode_png
 from render_farm.delivery.settings import Delivery
 from render_farm.delivery.video.segment import SegmentEncoder
@@ -19,12 +20,11 @@ from render_farm.farm.chunk import cuts
 from render_farm.farm.footage import SceneFootage
 from render_farm.farm.plan import plan
 from render_farm.farm.render import render
-from render_farm.gpu.convert import Coded, Converter
+from render_farm.gpu.convert.converter import Coded, Converter
 from render_farm.gpu.device import open_device
-from render_farm.host import core_count
-from render_farm.picture import Picture
+from render_farm.pipeline.frame_renderer import FrameRenderer
 from render_farm.scene.model import Scene
-from render_farm.systems.stage import Stage
+from render_farm.scene.stack import LayerStack
 from scripts.bench.timing import Bench, Timing, timed
 
 _SAMPLED_CHUNKS = 3
@@ -58,10 +58,10 @@ class Trial:
     def coded(self, name: str, frames: range, dither: bool = True):
         """What the encoder of the output `name` is given."""
         (output,), size, device = self.job(name, dither).outputs, self.bench.size, open_device(self.bench.adapter)
-        camera = Camera(Stage(self.scene, size), Picture(size, output.range), device, depth=1)
+        renderer = FrameRenderer(LayerStack(self.scene, size), Picture(size, output.range), device, depth=1)
         converter = Converter(device, size, output.signal.conversion())
         for number in frames:
-            yield converter.convert(camera.shoot(self.clip.time_of(number)))
+            yield converter.convert(renderer.draw(self.clip.time_of(number)))
 
     def encoders_alone_fps(self, name: str) -> float:
         """The best that encoders reach on all cores with frames that are ready in memory, from a few of the chunks."""

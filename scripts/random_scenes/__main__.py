@@ -7,7 +7,7 @@ import click
 
 from render_farm.checks.golden.capture import capture
 from render_farm.checks.golden.lock import write_lock
-from render_farm.errors import InputError
+from render_farm.core.errors import InputError
 from render_farm.gpu.device import open_device
 from scripts.random_scenes.scenes import write_scene
 

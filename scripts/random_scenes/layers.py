@@ -6,12 +6,12 @@ import random
 from collections.abc import Callable
 from typing import Any
 
+from render_farm.layers.sparks.model.emitter import Emitter
+from render_farm.layers.sparks.model.layer import Stage, Sun
+from render_farm.layers.sparks.model.values import Amount, Key, Vector
 from render_farm.scene.fields import LayerKey, Transform
 from render_farm.scene.glare import GlareSettings
 from render_farm.scene.load import LAYER_MODELS, SceneReader
-from render_farm.scene.sparks.emitter import Emitter
-from render_farm.scene.sparks.layer import Stage, Sun
-from render_farm.scene.sparks.values import Amount, Key, Vector
 from scripts.random_scenes import artwork
 from scripts.random_scenes.saver import Savers
 from scripts.random_scenes.tables import Table, Tables

@@ -4,12 +4,12 @@ import copy
 import random
 from typing import get_args
 
+from render_farm.layers.saver.model import spec, sprites
+from render_farm.layers.saver.model.findings import errors_in
+from render_farm.layers.saver.model.steering import resolve_path, steerable_paths
+from render_farm.layers.saver.model.validate_sequence import check_document
 from render_farm.scene.assets import Assets
 from render_farm.scene.keyframes import is_number, value_at
-from render_farm.scene.saver import spec, sprites
-from render_farm.scene.saver.findings import errors_in
-from render_farm.scene.saver.steering import resolve_path, steerable_paths
-from render_farm.scene.saver.validate_sequence import check_document
 from scripts.random_scenes import artwork
 from scripts.random_scenes.tables import Table, Tables
 

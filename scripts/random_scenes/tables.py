@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from render_farm.errors import InputError
+from render_farm.core.errors import InputError
 from render_farm.scene.assets import Assets
 
 Table = dict[str, Any]

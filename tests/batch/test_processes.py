@@ -7,8 +7,8 @@ import threading
 import pytest
 
 from render_farm import load_scene, render
-from render_farm.clip import Clip
-from render_farm.picture import Picture, Size
+from render_farm.core.clip import Clip
+from render_farm.core.picture import Picture, Size
 from tests.batch.support import FIREWORKS, TRAP_S, files_in, finish, hidden_in, start, write_job
 from tests.core.test_lost_device import MOMENTS, run_losing
 

@@ -7,7 +7,7 @@ import pytest
 
 from render_farm.checks.advice.advise import advise
 from render_farm.checks.advice.advisory import Code
-from render_farm.errors import InputError
+from render_farm.core.errors import InputError
 from render_farm.scene.load import load_scene
 from render_farm.scene.presets import preset_paths
 from tests.checks.scenes import DRIFT, STATIC, dots, fountain, layer, load, saver, sequence, slab, solid, square, words

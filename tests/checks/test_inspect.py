@@ -8,7 +8,7 @@ from render_farm.checks.perception.charts import BANDS
 from render_farm.checks.perception.grid import LumaGrid
 from render_farm.checks.perception.moment import perceive
 from render_farm.cli.main import run
-from render_farm.picture import Size
+from render_farm.core.picture import Size
 from tests.checks.scenes import STATIC, dots, fountain, layer, load, saver, sequence, slab, solid, square, words, write
 
 SIZE = Size(160, 96)

@@ -2,8 +2,8 @@ from fractions import Fraction
 
 import pytest
 
-from render_farm.clip import Clip, parse_fps
-from render_farm.errors import InputError
+from render_farm.core.clip import Clip, parse_fps
+from render_farm.core.errors import InputError
 
 
 @pytest.mark.parametrize("written", ["23.976", "24000/1001", 23.976, "23.98"])

@@ -1,9 +1,9 @@
 import numpy as np
 
+from render_farm.core.picture import Size
 from render_farm.gpu import kernel
 from render_farm.gpu.buffers import Buffer, ReadableBuffer
 from render_farm.gpu.canvas import Canvas
-from render_farm.picture import Size
 from tests import oracle
 
 PROBE = """

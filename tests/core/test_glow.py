@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
+from render_farm.core.errors import InputError
+from render_farm.core.picture import Size
 from render_farm.delivery.colour.signal import HDR10
 from render_farm.drawing.glow import Ceiling, Glow, dots, joined, trails
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.treatment import Treatment
-from render_farm.errors import InputError
 from render_farm.gpu.canvas import MAX_LOOP_TURNS, Canvas
-from render_farm.gpu.convert import Converter
+from render_farm.gpu.convert.converter import Converter
 from render_farm.gpu.renderer import Renderer
-from render_farm.picture import Size
 from tests import oracle
 
 SIZE = Size(93, 70)

@@ -10,13 +10,13 @@ import pytest
 
 LOSE_AT_CALLS = """
 import itertools, sys
-from render_farm.camera import Camera
+from render_farm.pipeline.frame_renderer import FrameRenderer
 from render_farm.cli.main import run
 from render_farm.gpu.buffers import ReadableBuffer
 from render_farm.gpu.device import Device
 
 moment, numbers, *arguments = sys.argv[1:]
-shoot, read, wait, calls = Camera.shoot, ReadableBuffer.read, Device.wait, itertools.count()
+shoot, read, wait, calls = FrameRenderer.shoot, ReadableBuffer.read, Device.wait, itertools.count()
 
 def lose(device, now):
     if now == moment and str(next(calls)) in numbers.split(","):
@@ -25,13 +25,13 @@ def lose(device, now):
             if now == "mapped":
                 device.wgpu._poll(True)  # Frees the device's buffers.
 
-def shoot_or_lose(camera, *arguments):
-    lose(camera._device, "shot")
-    canvas = shoot(camera, *arguments)
-    lose(camera._device, "queued")
+def shoot_or_lose(renderer, *arguments):
+    lose(renderer._device, "shot")
+    canvas = shoot(renderer, *arguments)
+    lose(renderer._device, "queued")
     return canvas
 
-Camera.shoot = shoot_or_lose
+FrameRenderer.shoot = shoot_or_lose
 ReadableBuffer.read = lambda self: lose(self._device, "read") or read(self)
 Device.wait = lambda self, promise: wait(self, promise) or lose(self, "mapped")
 sys.exit(run(arguments))

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from render_farm import Clip, Picture, SceneOptions, Size, frames, hashes, load_scene
-from render_farm.canary import CANARY_HASH, canary_hash
-from render_farm.systems.stage import Stage
+from render_farm.pipeline.canary import CANARY_HASH, canary_hash
+from render_farm.scene.stack import LayerStack
 
 SMALL = Picture(Size(160, 90))
 BUSY = SceneOptions(overrides=("ambient_pace=4",))
@@ -32,14 +32,14 @@ def test_a_time_has_the_same_hashes_at_any_rate():
 
 def test_times_can_be_asked_for_in_any_order():
     scene = load_scene("fireworks", BUSY)
-    stage = Stage(scene, SMALL.size)
+    stack = LayerStack(scene, SMALL.size)
     for time_s in map(Fraction, (100, 3, 99, 97, 40, 0)):
-        assert stage.state_hash(time_s) == Stage(scene, SMALL.size).state_hash(time_s)
+        assert stack.state_hash(time_s) == LayerStack(scene, SMALL.size).state_hash(time_s)
 
 
 def test_the_state_is_that_of_the_last_tick():
-    stage = Stage(load_scene("fireworks"), SMALL.size)
-    assert stage.state_hash(Fraction(1)) == stage.state_hash(Fraction(101, 100)) != stage.state_hash(Fraction(61, 60))
+    stack = LayerStack(load_scene("fireworks"), SMALL.size)
+    assert stack.state_hash(Fraction(1)) == stack.state_hash(Fraction(101, 100)) != stack.state_hash(Fraction(61, 60))
 
 
 def test_frames_are_the_callers_to_keep_and_match_their_hashes():

@@ -7,15 +7,15 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from render_farm.camera import Camera
+from render_farm.core.picture import Picture, Size
 from render_farm.delivery.colour import curves, primaries
 from render_farm.delivery.colour.signal import HDR10, HLG, SDR_VIDEO
 from render_farm.delivery.formats import FORMATS
 from render_farm.gpu.canvas import Canvas
-from render_farm.gpu.convert import LEVEL_STEPS_PER_NIT, Converter
-from render_farm.picture import Picture, Size
+from render_farm.gpu.convert.converter import LEVEL_STEPS_PER_NIT, Converter
+from render_farm.pipeline.frame_renderer import FrameRenderer
 from render_farm.scene.load import load_scene
-from render_farm.systems.stage import Stage
+from render_farm.scene.stack import LayerStack
 from tests.delivery import twin
 from tests.delivery.support import patches
 
@@ -73,10 +73,10 @@ def test_codes_and_levels_match_the_twin_across_tiles_and_bands(each_device, sig
 
 def test_skipping_blank_tiles_leaves_nothing_of_earlier_frames(each_device):
     size, conversion = Size(250, 142), replace(HDR10, dither_seed=3).conversion()
-    camera = Camera(Stage(load_scene("fireworks"), size), Picture(size), each_device)
+    renderer = FrameRenderer(LayerStack(load_scene("fireworks"), size), Picture(size), each_device)
     converter = Converter(each_device, size, conversion)
     for time_s in (2, 9, 0, 0, 4):
-        canvas = camera.shoot(Fraction(time_s))
+        canvas = renderer.draw(Fraction(time_s))
         expected, _ = twin.convert(canvas.read(), conversion)
         for plane, expected_plane in zip(converter.convert(canvas).planes, expected, strict=True):
             np.testing.assert_array_equal(plane, expected_plane)

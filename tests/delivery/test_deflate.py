@@ -5,10 +5,10 @@ import pytest
 from isal import isal_zlib
 
 from render_farm import frames, load_scene
-from render_farm.clip import Clip
+from render_farm.core.clip import Clip
+from render_farm.core.picture import Picture, Size
 from render_farm.delivery.deflate import deflate
 from render_farm.delivery.exr.zip_blocks import zip_exr
-from render_farm.picture import Picture, Size
 
 
 @pytest.mark.parametrize("sizes", [[1], [8], [9], [3, 1000], [70_000, 5, 70_000]])

@@ -13,7 +13,7 @@ from render_farm.delivery.exr.writer import encode_exr
 from render_farm.delivery.formats import parse_output
 from render_farm.delivery.png import _STRIP_ROWS, encode_png, png_chunks
 from render_farm.exact.colour import REC709_TO_REC2020, srgb_to_linear
-from render_farm.gpu.convert import Coded, Light
+from render_farm.gpu.convert.converter import Coded, LightLevels
 from tests.delivery.support import decoded, decoded_420, ffprobe, outside, patches, read_exr, write_exr
 
 FILM = Fraction(24000, 1001)
@@ -151,7 +151,7 @@ def test_a_png_of_several_strips_holds_every_code(tmp_path, name, pixel_format, 
     signal = parse_output(name)[0].signal
     codes = np.random.default_rng(1).integers(0, 1 << signal.bits, (2 * _STRIP_ROWS + 3, 5, channels), np.uint16)
     (tmp_path / "a.png").write_bytes(
-        encode_png(Coded(tuple(codes.transpose(2, 0, 1)), Light(), None), signal, "", None)
+        encode_png(Coded(tuple(codes.transpose(2, 0, 1)), LightLevels(), None), signal, "", None)
     )
     np.testing.assert_array_equal(decoded(tmp_path / "a.png", pixel_format), codes.ravel())
 

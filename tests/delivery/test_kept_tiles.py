@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 
 from render_farm import InputError, Picture, Size, load_scene
-from render_farm.camera import Camera
 from render_farm.delivery.colour.signal import HDR10
 from render_farm.drawing.paint import builders
 from render_farm.drawing.paint.painting import Coat, Painting
 from render_farm.gpu.canvas import Canvas
-from render_farm.gpu.convert import Converter
+from render_farm.gpu.convert.converter import Converter
 from render_farm.gpu.paint.placed import MAX_GROUP_DEPTH
-from render_farm.systems.stage import Stage
+from render_farm.pipeline.frame_renderer import FrameRenderer
+from render_farm.scene.stack import LayerStack
 from scripts.random_scenes.scenes import write_scene
 from tests.paint.support import BLACK, SIZE, WHITE, Studio
 
@@ -43,19 +43,19 @@ OVER_IT = {
 
 
 def assert_as_fresh(scene, picture, device):
-    camera, kept = (
-        Camera(Stage(scene, picture.size), picture, device),
+    renderer, kept = (
+        FrameRenderer(LayerStack(scene, picture.size), picture, device),
         Converter(device, picture.size, HDR10.conversion()),
     )
     for number in range(9):
-        canvas = camera.shoot(Fraction(number, 5))
+        canvas = renderer.draw(Fraction(number, 5))
         fresh = Converter(device, picture.size, HDR10.conversion())
         np.testing.assert_equal(tuple(kept.convert(canvas)), tuple(fresh.convert(canvas)), f"frame {number}")
 
 
 @pytest.mark.parametrize("case", OVER_IT)
 def test_a_layer_over_a_still_backdrop_in_several_bands(tmp_path, device, monkeypatch, case):
-    monkeypatch.setattr("render_farm.camera.Canvas", functools.partial(Canvas, band_px=64))
+    monkeypatch.setattr("render_farm.pipeline.frame_renderer.Canvas", functools.partial(Canvas, band_px=64))
     (tmp_path / "back.svg").write_text(
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 4"><path d="M0 0H4V4H0Z" fill="navy"/></svg>'
     )

@@ -7,7 +7,7 @@ import pytest
 
 from render_farm import Clip, Delivery, InputError, Picture, Size, load_scene, render
 from render_farm.checks.verify.file import verify
-from render_farm.clip import parse_fps
+from render_farm.core.clip import parse_fps
 from render_farm.delivery.settings import Music
 from render_farm.delivery.video.music import Soundtrack
 from tests.delivery.support import ffmpeg, ffprobe

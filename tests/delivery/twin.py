@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from render_farm.gpu.convert import CHROMA_BITS, LEVEL_STEPS_PER_NIT, curve_inputs
+from render_farm.gpu.convert.converter import CHROMA_BITS, LEVEL_STEPS_PER_NIT, curve_inputs
 from tests.oracle import reciprocal, to_half
 
 F = np.float32

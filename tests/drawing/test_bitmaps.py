@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from render_farm.core.errors import InputError
 from render_farm.drawing.artwork.bitmaps import decode_image
-from render_farm.errors import InputError
 
 RGBA = np.array([[[255, 0, 0, 255], [0, 0, 255, 0]]], np.uint8)
 

@@ -1,9 +1,9 @@
 import pytest
 
+from render_farm.core.errors import InputError
 from render_farm.drawing.artwork.model import artwork_bounds, shapes
 from render_farm.drawing.outlines.rings import area
 from render_farm.drawing.svg.read import read_svg
-from render_farm.errors import InputError
 
 RECT = '<rect width="10" height="10" {}/>'
 

@@ -11,13 +11,13 @@ from fontTools.pens.boundsPen import BoundsPen
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from fontTools.ttLib import TTFont
 
+from render_farm.core.errors import InputError
 from render_farm.drawing.artwork.model import Bitmap, Gradient, colours_at
 from render_farm.drawing.outlines.rings import area, bounds
 from render_farm.drawing.text import pinned_fonts
 from render_farm.drawing.text.direction import embedding_levels, visual_order
 from render_farm.drawing.text.fonts import FontStyle, parse_font
 from render_farm.drawing.text.line import measure, shape_line
-from render_farm.errors import InputError
 from render_farm.exact.hashes import digest
 from render_farm.scene.assets import Asset, Assets
 from render_farm.scene.text_fonts import load_fonts, warn_of_unused

@@ -13,11 +13,11 @@ from render_farm import Clip, Delivery, Picture, Size, load_scene, render
 from render_farm.checks.verify.file import verify
 from render_farm.cli.main import run
 from render_farm.farm import local
-from render_farm.farm.chunk import Studio
+from render_farm.farm.chunk import ChunkRenderer
 from render_farm.farm.footage import SceneFootage
 from render_farm.farm.plan import plan
 from render_farm.farm.store import Store
-from render_farm.systems.stage import Stage
+from render_farm.scene.stack import LayerStack
 from tests.delivery.support import decoded, ffprobe
 
 SMALL = Picture(Size(160, 90))
@@ -37,7 +37,7 @@ def test_files_do_not_depend_on_cores_order_or_adapter(tmp_path, monkeypatch, ea
     store.prepare()
     assert [len(chunk.frames) for chunk in store.chunks] == [10, 10, 1]
     for chunk in pickle.loads(pickle.dumps(store.chunks[::-1])):
-        for piece in Studio(chunk.job, each_device, 1).run(chunk):
+        for piece in ChunkRenderer(chunk.job, each_device, 1).run(chunk):
             store.keep(piece)
     for wide, apart in zip(results, store.finish(), strict=True):
         assert wide.path.read_bytes() == apart.path.read_bytes(), wide.format
@@ -51,11 +51,13 @@ def test_frames_keep_their_order_across_joins(tmp_path):
 
 
 def test_outputs_share_one_drawing_for_each_range(tmp_path, monkeypatch):
-    drawn, draw = [], Stage.draw
-    monkeypatch.setattr(Stage, "draw", lambda stage, *moment: drawn.append((stage, *moment)) or draw(stage, *moment))
+    drawn, draw = [], LayerStack.draw
+    monkeypatch.setattr(
+        LayerStack, "draw", lambda stack, *moment: drawn.append((stack, *moment)) or draw(stack, *moment)
+    )
     render(load_scene("fireworks"), [*outputs_in(tmp_path), tmp_path / "#####.exr"], SMALL, Clip(range(3)))
     assert len(drawn) == len(set(drawn)) == 6
-    assert len({stage for stage, *_ in drawn}) == 1
+    assert len({stack for stack, *_ in drawn}) == 1
 
 
 def test_renders_leave_nothing_behind_on_the_device(tmp_path):
@@ -107,7 +109,7 @@ def test_the_smallest_videos_encode_at_every_quality(tmp_path, quality, size):
 @pytest.mark.parametrize(("limit", "is_enough"), [("max\n", True), (f"{500 << 20}\n", False)])
 def test_workers_fit_a_containers_memory(tmp_path, monkeypatch, limit, is_enough):
     (tmp_path / "memory.max").write_text(limit)
-    monkeypatch.setattr("render_farm.host._CONTAINER_LIMIT", tmp_path / "memory.max")
+    monkeypatch.setattr("render_farm.core.host._CONTAINER_LIMIT", tmp_path / "memory.max")
     job = plan(SceneFootage(load_scene("fireworks"), Picture()), Clip(range(600)), [tmp_path / "a.mp4"], Delivery())
     assert (local.worker_count(job, 10, 8) > 1) == is_enough
 
@@ -116,7 +118,7 @@ def test_stopped_prores_resumes_beside_an_output_that_cuts_the_clip_otherwise(tm
     scene, clip = load_scene("fireworks"), Clip(range(25))
     store = Store(plan(SceneFootage(scene, SMALL), clip, [tmp_path / "a.mov"], Delivery()))
     store.prepare()
-    for piece in Studio(store.chunks[0].job, device, 1).run(store.chunks[0]):
+    for piece in ChunkRenderer(store.chunks[0].job, device, 1).run(store.chunks[0]):
         store.keep(piece)
     render(scene, [tmp_path / "a.mov", tmp_path / "a.mp4"], SMALL, clip)
     render(scene, tmp_path / "alone" / "a.mov", SMALL, clip)

@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 from render_farm import Size, load_scene
-from render_farm.systems.fireworks.system import FireworksSystem
+from render_farm.layers.fireworks.system import FireworksSystem
 
 
 @pytest.fixture

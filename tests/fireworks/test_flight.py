@@ -4,9 +4,9 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from render_farm.systems.fireworks.flight import ROCKET_DRAG, rocket_positions, solve_climb, solve_flight
-from render_farm.systems.fireworks.kinds import Kind
-from render_farm.systems.fireworks.world import GRAVITY
+from render_farm.layers.fireworks.flight import ROCKET_DRAG, rocket_positions, solve_climb, solve_flight
+from render_farm.layers.fireworks.kinds import Kind
+from render_farm.layers.fireworks.world import GRAVITY
 
 
 def test_without_drag_the_climb_is_ballistic():

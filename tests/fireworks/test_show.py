@@ -7,11 +7,11 @@ import pytest
 
 from render_farm import InputError
 from render_farm.exact.hashes import digest
+from render_farm.layers.fireworks import ambient
+from render_farm.layers.fireworks.budget import Budget
+from render_farm.layers.fireworks.burst import build_particles
+from render_farm.layers.fireworks.palette import sorted_hues, sweep_index, to_oklab
 from render_farm.scene.colours import parse_colour
-from render_farm.systems.fireworks import ambient
-from render_farm.systems.fireworks.budget import Budget
-from render_farm.systems.fireworks.burst import build_particles
-from render_farm.systems.fireworks.palette import sorted_hues, sweep_index, to_oklab
 
 
 def ambient_shells(system, until_s):

@@ -8,15 +8,15 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from render_farm import version
 from render_farm.checks.golden import capture
 from render_farm.checks.golden.lock import read_lock
 from render_farm.cli.main import run
+from render_farm.core import version
 from render_farm.delivery.exr.reader import read_pixels
 from render_farm.exact.hashes import digest
 from render_farm.gpu import kernel
-from render_farm.systems.fireworks import particles, system
-from render_farm.systems.fireworks.kinds import Kind
+from render_farm.layers.fireworks import particles, system
+from render_farm.layers.fireworks.kinds import Kind
 
 
 def edit(path, old, new):

@@ -7,7 +7,7 @@ import pytest
 from render_farm.checks.golden import record
 from render_farm.checks.golden.lock import read_lock
 from render_farm.cli.main import run
-from render_farm.errors import InputError, MachineError
+from render_farm.core.errors import InputError, MachineError
 
 LOCK = Path("ci/g.lock")
 

@@ -2,11 +2,11 @@ from fractions import Fraction
 
 import pytest
 
-from render_farm.camera import Camera
-from render_farm.picture import Picture, Size
+from render_farm.core.picture import Picture, Size
+from render_farm.pipeline.frame_renderer import FrameRenderer
 from render_farm.scene.load import load_scene
 from render_farm.scene.model import SceneOptions
-from render_farm.systems.stage import Stage
+from render_farm.scene.stack import LayerStack
 
 SQUARE = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 10 10"><rect width="10" height="10" fill="{}"/></svg>'
 
@@ -26,11 +26,11 @@ def load(tmp_path):
 
 @pytest.fixture
 def shoot(device):
-    """A scene's frames at some times, one after another on one stage, as float32."""
+    """A scene's frames at some times, one after another on one stack, as float32."""
 
     def shoot(scene, *times, size=(64, 36), transparent=False, device=device):
-        camera = Camera(Stage(scene, Size(*size)), Picture(Size(*size), transparent=transparent), device)
-        frames = [camera.shoot(Fraction(str(time))).read().astype("f4") for time in times or [0]]
+        renderer = FrameRenderer(LayerStack(scene, Size(*size)), Picture(Size(*size), transparent=transparent), device)
+        frames = [renderer.draw(Fraction(str(time))).read().astype("f4") for time in times or [0]]
         return frames if len(frames) > 1 else frames[0]
 
     return shoot

@@ -3,9 +3,9 @@ from fractions import Fraction
 
 import pytest
 
-from render_farm.errors import InputError
-from render_farm.picture import Size
-from render_farm.systems.stage import Stage
+from render_farm.core.errors import InputError
+from render_farm.core.picture import Size
+from render_farm.scene.stack import LayerStack
 
 TEXT = '[[layers]]\nkind = "text"\ntext = "Hi"\n'
 FIREWORKS = '[[layers]]\nkind = "fireworks"\n'
@@ -13,7 +13,7 @@ NAMED = '[vars]\nname = "Acme"\nsize = 0.2\n[[layers]]\nkind = "text"\ntext = "$
 
 
 def described(scene, size=(1920, 1080), time=0):
-    return Stage(scene, Size(*size)).describe(Fraction(time))[0]
+    return LayerStack(scene, Size(*size)).describe(Fraction(time))[0]
 
 
 @pytest.mark.parametrize(
@@ -141,7 +141,7 @@ def test_long_text_wraps_evenly_and_then_shrinks_to_fit(load):
 
 def test_a_layers_clock_starts_when_it_does(load):
     def state(timing, time):
-        return Stage(load(f'[[layers]]\nkind = "fireworks"\n{timing}'), Size(64, 36)).state_hash(Fraction(time))
+        return LayerStack(load(f'[[layers]]\nkind = "fireworks"\n{timing}'), Size(64, 36)).state_hash(Fraction(time))
 
     assert state("", 3) == state("start = 2", 5) == state("skip = 2", 1) != state("", 5)
 

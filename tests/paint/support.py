@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from render_farm.core.picture import Size
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.paint import builders as make
 from render_farm.drawing.paint.painting import Backdrop, Coat, Painting
@@ -10,7 +11,6 @@ from render_farm.drawing.paint.sources import Image, LinearGradient, Outline, Ra
 from render_farm.exact.colour import linear_to_srgb
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.renderer import Renderer
-from render_farm.picture import Size
 
 SIZE = Size(75, 70)
 WHITE = (1.0, 1.0, 1.0)

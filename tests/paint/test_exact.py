@@ -6,6 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from render_farm.core.picture import Size
 from render_farm.drawing.outlines.affine import IDENTITY, Affine
 from render_farm.drawing.paint import builders as make
 from render_farm.drawing.paint.painting import Coat, Field, Finish, Ghosted, Painting
@@ -13,7 +14,6 @@ from render_farm.drawing.paint.shapes import BLENDS
 from render_farm.exact.colour import linear_to_srgb, srgb_to_linear
 from render_farm.gpu.paint import classes
 from render_farm.gpu.paint.ground import backdrop_rows
-from render_farm.picture import Size
 from tests.oracle import to_half
 from tests.paint import twin
 from tests.paint.support import DUSK, SIZE, draw, menagerie, same_bits

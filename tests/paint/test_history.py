@@ -6,9 +6,9 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from render_farm.core.errors import InputError
 from render_farm.drawing.paint import builders as make
 from render_farm.drawing.paint.painting import Backdrop, Coat, Fade, Field, Ghosted, Painting
-from render_farm.errors import InputError
 from render_farm.gpu.paint import masks, tiles
 from render_farm.gpu.paint.brush import Brush
 from render_farm.gpu.paint.ghost import first_tick

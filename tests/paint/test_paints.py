@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from PIL import Image as Pillow
 
+from render_farm.core.errors import InputError
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.paint import builders as make
 from render_farm.drawing.paint.painting import Backdrop, Coat, Field, Finish, Painting
 from render_farm.drawing.paint.shapes import joined
 from render_farm.drawing.paint.sources import Image, LinearGradient, Outline, RadialGradient, Ramp
 from render_farm.drawing.treatment import Treatment
-from render_farm.errors import InputError
 from render_farm.exact.colour import srgb_to_linear
 from render_farm.gpu.buffers import MAX_BINDING_BYTES
 from render_farm.gpu.paint.texels import copy_sizes

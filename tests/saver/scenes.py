@@ -8,9 +8,9 @@ import numpy as np
 
 from render_farm import Clip, Picture, SceneOptions, Size, frames
 from render_farm.exact.colour import linear_to_srgb
+from render_farm.layers.saver.model.load import load_saver_scene
+from render_farm.layers.saver.system import SaverSystem
 from render_farm.scene.assets import Assets
-from render_farm.scene.saver.load import load_saver_scene
-from render_farm.systems.saver.system import SaverSystem
 
 STATIC = {"type": "static"}
 CENTRE = {"x": 0.5, "y": 0.5}

@@ -9,9 +9,9 @@ import pytest
 from pytest import approx
 
 from render_farm import Size
-from render_farm.systems.saver.links import link_edges
-from render_farm.systems.saver.stream import splitmix32
-from render_farm.systems.saver.viewport import Viewport
+from render_farm.layers.saver.links import link_edges
+from render_farm.layers.saver.stream import splitmix32
+from render_farm.layers.saver.viewport import Viewport
 from tests.saver.scenes import CENTRE, DOT, artists, layer, scene, system
 
 LABELS = {"kind": "text", "strings": ["a", "b", "c"]}

@@ -9,8 +9,8 @@ import pytest
 from pytest import approx
 
 from render_farm import Clip, Picture, Size, frames, hashes, load_scene
-from render_farm.errors import InputError
-from render_farm.systems.stage import Stage
+from render_farm.core.errors import InputError
+from render_farm.scene.stack import LayerStack
 from tests.saver import gallery
 from tests.saver.scenes import CENTRE, DOT, HD, layer, scene, segment, sequence
 
@@ -34,11 +34,11 @@ def keyed(tmp_path):
 
 
 def painting(loaded, time_s):
-    return Stage(loaded, HD).draw(Fraction(str(time_s)), "hdr")[0]
+    return LayerStack(loaded, HD).draw(Fraction(str(time_s)), "hdr")[0]
 
 
 def specs(loaded, time_s):
-    return [part.moment.spec for part in Stage(loaded, HD).systems[0].playing(Fraction(str(time_s)))]
+    return [part.moment.spec for part in LayerStack(loaded, HD).systems[0].playing(Fraction(str(time_s)))]
 
 
 def test_a_colour_glides_as_floats_in_linear_light_on_the_scenes_clock(keyed, device):

@@ -6,11 +6,11 @@ import pytest
 from pytest import approx
 
 from render_farm import Size, load_scene
+from render_farm.core.errors import InputError
 from render_farm.drawing.text.fonts import parse_font
 from render_farm.drawing.text.line import shape_line
 from render_farm.drawing.text.pinned_fonts import read_pinned
-from render_farm.errors import InputError
-from render_farm.systems.saver.typesetting import break_lines, shown_lines, table_width_em
+from render_farm.layers.saver.typesetting import break_lines, shown_lines, table_width_em
 from tests.saver.scenes import CENTRE, artists, layer, load, scene
 
 ORIGIN = {"x": 0, "y": 0}

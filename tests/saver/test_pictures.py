@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 from render_farm import Clip, Picture, Size, hashes, load_scene
+from render_farm.layers.saver.links import link_edges
 from render_farm.scene.presets import preset_paths
-from render_farm.systems.saver.links import link_edges
 from tests.paint.twin import lattice_hash
 from tests.saver import gallery
 from tests.saver.scenes import (

@@ -8,13 +8,13 @@ import pytest
 from pytest import approx
 
 from render_farm import Clip, Picture, SceneOptions, Size, frames, load_scene
-from render_farm.errors import InputError
+from render_farm.core.errors import InputError
+from render_farm.layers.saver.model.mixing import mix_scenes, mix_values
+from render_farm.layers.saver.model.sequence import Schedule, transition_progress
+from render_farm.layers.saver.model.steering import resolve_path, signature
+from render_farm.layers.saver.model.timeline import animate
 from render_farm.scene.keyframes import Animation, Key
-from render_farm.scene.saver.mixing import mix_scenes, mix_values
-from render_farm.scene.saver.sequence import Schedule, transition_progress
-from render_farm.scene.saver.steering import resolve_path, signature
-from render_farm.scene.saver.timeline import animate
-from render_farm.systems.stage import Stage
+from render_farm.scene.stack import LayerStack
 from tests.saver.gallery import EVERY_SPRITE, SKY
 from tests.saver.scenes import CENTRE, DOT, HD, artists, layer, load, scene, segment, sequence, solid, system
 
@@ -249,9 +249,9 @@ def test_a_toml_layer_by_file_keeps_its_seed_and_may_drop_its_background(tmp_pat
         'version = 1\n[[layers]]\nkind = "saver"\nfile = "dot.json"\nbackground = false\n'
     )
     loaded = pickle.loads(pickle.dumps(load_scene(tmp_path / "scene.toml")))
-    assert Stage(loaded, HD).state_hash(at(0)) == Stage(load(document), HD).state_hash(at(0))
+    assert LayerStack(loaded, HD).state_hash(at(0)) == LayerStack(load(document), HD).state_hash(at(0))
     reseeded = load_scene(tmp_path / "scene.toml", SceneOptions(seed=8))
-    assert Stage(reseeded, HD).state_hash(at(0)) == Stage(load(document | {"seed": 8}), HD).state_hash(at(0))
+    assert LayerStack(reseeded, HD).state_hash(at(0)) == LayerStack(load(document | {"seed": 8}), HD).state_hash(at(0))
     (frame,) = frames(loaded, Picture(Size(96, 54), transparent=True), Clip.select(1, at=1))
     assert (frame.pixels[0, 0, 3], frame.pixels[27, 48, 3]) == (0, 1)
 

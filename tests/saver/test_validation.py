@@ -7,10 +7,10 @@ from fractions import Fraction
 
 import pytest
 
-from render_farm.errors import InputError
+from render_farm.core.errors import InputError
+from render_farm.layers.saver.model.validate_sequence import check_document
 from render_farm.scene.assets import MAX_SCENE_BYTES
 from render_farm.scene.load import load_scene
-from render_farm.scene.saver.validate_sequence import check_document
 from tests.saver.gallery import EVERY_SPRITE
 from tests.saver.scenes import CENTRE, DOT, layer, load, scene, segment, sequence, solid, system
 

@@ -4,13 +4,13 @@ from fractions import Fraction
 
 import numpy as np
 
+from render_farm.core.picture import Size
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.renderer import Renderer
-from render_farm.picture import Size
+from render_farm.layers.sparks.model import SparksLayer
+from render_farm.layers.sparks.show import Show
+from render_farm.layers.sparks.system import SparksSystem
 from render_farm.scene.load import validate
-from render_farm.scene.sparks import SparksLayer
-from render_farm.systems.sparks.show import Show
-from render_farm.systems.sparks.system import SparksSystem
 
 SIZE = Size(101, 67)  # Neither side is a whole number of tiles.
 

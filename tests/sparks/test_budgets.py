@@ -4,10 +4,10 @@ from itertools import pairwise
 
 import pytest
 
-from render_farm.errors import InputError
-from render_farm.systems.sparks.pool import Pool, Span
-from render_farm.systems.sparks.show import Show
-from render_farm.systems.sparks.system import SparksSystem
+from render_farm.core.errors import InputError
+from render_farm.layers.sparks.pool import Pool, Span
+from render_farm.layers.sparks.show import Show
+from render_farm.layers.sparks.system import SparksSystem
 from tests.sparks.scenes import SIZE, effect_of, layer_of, only_source, show_after
 
 

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from render_farm.systems.sparks.curves import Spline, sample
+from render_farm.layers.sparks.curves import Spline, sample
 
 
 def test_a_curve_is_straight_between_stops_and_held_beyond_them():

@@ -6,21 +6,21 @@ from itertools import groupby
 import numpy as np
 import pytest
 
-from render_farm.camera import Camera
 from render_farm.cli.main import run
+from render_farm.core.picture import Picture, Size
 from render_farm.exact.hashes import digest
-from render_farm.picture import Picture, Size
+from render_farm.layers.sparks.panel import WARNING, panel_rows
+from render_farm.pipeline.frame_renderer import FrameRenderer
 from render_farm.scene.load import load_scene
 from render_farm.scene.model import SceneOptions
-from render_farm.systems.sparks.panel import WARNING, panel_rows
-from render_farm.systems.stage import Stage
+from render_farm.scene.stack import LayerStack
 from tests.sparks.scenes import SIZE, draw
 
 
 @pytest.fixture(scope="module")
 def counts():
     """After each number of ticks."""
-    stage = Stage(load_scene("sparks"), SIZE)
+    stage = LayerStack(load_scene("sparks"), SIZE)
     return [stage.describe(Fraction(tick, 60))[0] for tick in range(601)]
 
 
@@ -52,14 +52,14 @@ def test_the_spam_sits_still_the_puff_cycles_and_bursts_never_overlap(counts):
 
 
 def test_particles_shrink_to_nothing_and_take_their_gradients_colour():
-    (space,) = Stage(load_scene("sparks"), SIZE).draw(Fraction(1, 2), "hdr")
+    (space,) = LayerStack(load_scene("sparks"), SIZE).draw(Fraction(1, 2), "hdr")
     sparks, puff, spam = (batch.style.ramp for batch in space.batches[5:])
     assert sparks[-1, 7] == puff[-1, 7] == spam[-1, 7] == 0
     assert np.allclose(spam[:, :3], 0.5 * np.linspace((0.35, 1.1, 1.4), (0.10, 0.28, 0.55), len(spam)))
 
 
 def test_the_orbit_closes():
-    (system,) = Stage(load_scene("sparks"), SIZE).systems
+    (system,) = LayerStack(load_scene("sparks"), SIZE).systems
     for seconds in (0, 7, 42, 42 * 2000 + 7):
         angle = math.tau * seconds / 42
         assert system.view(Fraction(seconds)).eye == pytest.approx(
@@ -87,7 +87,7 @@ def test_the_panel_reads_one_instant(counts):
 def test_the_panels_text_stays_inside_it(device, name, width):
     size = Size(960, 540)
     overrides = ("panel=true", "effects[2].emitters[0].rate=1e12", f'effects[2].name="{name}"')
-    _, panel = Stage(load_scene("sparks", SceneOptions(overrides=overrides)), size).draw(Fraction(20), "sdr")
+    _, panel = LayerStack(load_scene("sparks", SceneOptions(overrides=overrides)), size).draw(Fraction(20), "sdr")
     pixels = draw(device, [panel], size, transparent=True)[:400]
     rows, columns = np.nonzero(pixels[..., 3])
     assert (columns.min(), rows.min(), columns.max(), rows.max()) == (16, 16, 15 + width, 15 + 124)
@@ -98,10 +98,10 @@ def test_the_panels_text_stays_inside_it(device, name, width):
 @pytest.mark.parametrize(("preset", "range", "moment"), [("sparks", "hdr", "41/24"), ("explosion", "sdr", "17/24")])
 def test_a_frame_is_the_same_on_every_adapter_alone_or_after_others(device, each_device, preset, range, moment):
     scene, picture, moment = load_scene(preset), Picture(SIZE, range), Fraction(moment)
-    canvas = Camera(Stage(scene, SIZE), picture, device).shoot(moment)
+    canvas = FrameRenderer(LayerStack(scene, SIZE), picture, device).draw(moment)
     alone = canvas.read()
-    camera = Camera(Stage(scene, SIZE), picture, each_device)
-    camera.shoot(Fraction(2))
-    camera.shoot(Fraction(1, 2))
-    assert digest([camera.shoot(moment).read()]) == digest([alone])
+    camera = FrameRenderer(LayerStack(scene, SIZE), picture, each_device)
+    camera.draw(Fraction(2))
+    camera.draw(Fraction(1, 2))
+    assert digest([camera.draw(moment).read()]) == digest([alone])
     assert (alone.max() <= 1) == (range == "sdr")

@@ -3,14 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from render_farm.core.picture import Size
 from render_farm.drawing.glare import Glare
 from render_farm.drawing.glow import Glow, dots
 from render_farm.drawing.paint.painting import Backdrop, Coat, Painting
 from render_farm.gpu.canvas import Canvas
-from render_farm.gpu.glare import TRACE, level_weights
-from render_farm.gpu.glow import STEPS_PER_WHITE
+from render_farm.gpu.glare.glare_pass import TRACE, level_weights
+from render_farm.gpu.glow.glow_pass import STEPS_PER_WHITE
 from render_farm.gpu.renderer import Renderer
-from render_farm.picture import Size
 from tests.oracle import F, reciprocal, to_half
 from tests.sparks.scenes import SIZE, draw
 

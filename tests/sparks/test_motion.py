@@ -3,14 +3,14 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from render_farm.core.picture import Size
 from render_farm.exact.hashes import digest
-from render_farm.picture import Size
+from render_farm.layers.sparks.births import indices, newborns
+from render_farm.layers.sparks.forces import CurlNoise
+from render_farm.layers.sparks.pool import AGE, INDEX, LIFETIME, POSITION, SPIN, VELOCITY, Span
+from render_farm.layers.sparks.show import Show
 from render_farm.scene.load import load_scene
-from render_farm.systems.sparks.births import indices, newborns
-from render_farm.systems.sparks.forces import CurlNoise
-from render_farm.systems.sparks.pool import AGE, INDEX, LIFETIME, POSITION, SPIN, VELOCITY, Span
-from render_farm.systems.sparks.show import Show
-from render_farm.systems.stage import Stage
+from render_farm.scene.stack import LayerStack
 from tests.sparks.scenes import drawing_of, effect_of, layer_of, only_source, show_after
 
 F = np.float32
@@ -156,9 +156,9 @@ def test_a_ribbon_follows_its_own_particle_as_others_retire():
 @pytest.mark.parametrize("preset", ["sparks", "magic-swirl", "rocket-trail"])
 def test_seeking_forwards_or_back_gives_the_state_of_a_full_run(preset):
     scene, size = load_scene(preset), Size(16, 9)
-    stepped = Stage(scene, size)
+    stepped = LayerStack(scene, size)
     states = [stepped.state_hash(Fraction(tick, 60)) for tick in range(500)]
-    seeking = Stage(scene, size)
+    seeking = LayerStack(scene, size)
     for tick in (400, 499, 401, 3, 330):
         assert seeking.state_hash(Fraction(tick, 60)) == states[tick]
     for tick in (498, 430, 499):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from render_farm.exact.hashes import pcg3d, uniform3
-from render_farm.systems.sparks.births import indices, newborns
-from render_farm.systems.sparks.pool import INDEX, LIFETIME, POSITION, SIZE, SPIN, VELOCITY
+from render_farm.layers.sparks.births import indices, newborns
+from render_farm.layers.sparks.pool import INDEX, LIFETIME, POSITION, SIZE, SPIN, VELOCITY
 from tests.sparks.scenes import effect_of, layer_of
 
 DRAWS = 40_000

@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from render_farm.core.errors import InputError
+from render_farm.core.picture import Size
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.treatment import Treatment
-from render_farm.errors import InputError
 from render_farm.gpu.space import layouts, space_pass
 from render_farm.gpu.space.framing import set_shadow_grid
-from render_farm.picture import Size
 from tests.sparks import twins
 from tests.sparks.scenes import SIZE, draw, drawing_of, effect_of, still
 

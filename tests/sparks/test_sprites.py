@@ -3,11 +3,11 @@ import math
 import numpy as np
 import pytest
 
+from render_farm.core.picture import Size
 from render_farm.drawing.paint.painting import Backdrop, Coat, Painting
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.renderer import Renderer
 from render_farm.gpu.space import layouts
-from render_farm.picture import Size
 from tests.sparks import twins
 from tests.sparks.scenes import SIZE, draw, drawing_of, effect_of, still
 

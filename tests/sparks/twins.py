@@ -3,7 +3,7 @@
 import numpy as np
 
 from render_farm.exact.colour import REC2020_TO_REC709
-from render_farm.gpu.glow import STEPS_PER_WHITE
+from render_farm.gpu.glow.glow_pass import STEPS_PER_WHITE
 from render_farm.gpu.renderer import Renderer
 from render_farm.gpu.space import layouts
 from render_farm.gpu.space.noise import noise_table

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from render_farm import Clip, Picture, Size, hashes, load_scene
+from render_farm.core.errors import InputError
 from render_farm.drawing.outlines.flatten import Line
 from render_farm.drawing.outlines.rings import area
 from render_farm.drawing.outlines.strokes import stroke_rings
-from render_farm.errors import InputError
-from render_farm.systems.fireworks import ambient
-from render_farm.systems.stage import Stage
+from render_farm.layers.fireworks import ambient
+from render_farm.scene.stack import LayerStack
 
 SIZE = Size(32, 18)
 SVG_LAYER = '[[layers]]\nkind = "svg"\nfile = "a.svg"\n'
@@ -58,13 +58,13 @@ PAST_A_LIMIT = {
 @pytest.mark.parametrize("cause", PAST_A_LIMIT)
 def test_a_scene_past_a_limit_is_refused_before_its_first_frame(load, cause):
     with pytest.raises(InputError, match=cause):
-        Stage(load(PAST_A_LIMIT[cause]), SIZE)
+        LayerStack(load(PAST_A_LIMIT[cause]), SIZE)
 
 
 def test_the_largest_frames_take_fewer_layers(load):
-    Stage(load(FIREWORKS * 32), Size(7680, 4320))
+    LayerStack(load(FIREWORKS * 32), Size(7680, 4320))
     with pytest.raises(InputError, match="33 layers, and the limit at 7680x4320 is 32"):
-        Stage(load(FIREWORKS * 32 + '[[layers]]\nkind = "scene"\nfile = "fireworks"'), Size(7680, 4320))
+        LayerStack(load(FIREWORKS * 32 + '[[layers]]\nkind = "scene"\nfile = "fireworks"'), Size(7680, 4320))
 
 
 SMALL_SVGS_OF_MUCH_WORK = {
@@ -100,7 +100,7 @@ def test_shapes_that_cross_too_often_to_be_joined_are_refused_at_loading(load, t
 def test_ambient_shells_that_end_for_good_are_planned_no_further(load, monkeypatch):
     planned = []
     monkeypatch.setattr(ambient, "wait_s", lambda unit: planned.append(unit) or 1.0)
-    Stage(load(FIREWORKS + "changes = [{ at = 5, ambient = false }]"), SIZE).state_hash(Fraction(9))
+    LayerStack(load(FIREWORKS + "changes = [{ at = 5, ambient = false }]"), SIZE).state_hash(Fraction(9))
     assert 1 < len(planned) <= 6
 
 
@@ -122,9 +122,9 @@ def test_a_key_can_turn_the_sun_right_round(load):
     key = """sun.towards = [1, 0, 0]
 keys = [
     { at = 0, over = 2, set = { sun.towards = [-1, 0, 0], stage.fog = 3 } },
-    { at = 9, set = { stage.background = [0, 0, 0] } },
+    { at = 9, set = { stack.background = [0, 0, 0] } },
 ]"""
-    stage = Stage(load(SPARKS.format(key, count=1, draw="cube")), SIZE)
-    spaces = [stage.draw(Fraction(time_s), "hdr")[0] for time_s in range(3)]
+    stack = LayerStack(load(SPARKS.format(key, count=1, draw="cube")), SIZE)
+    spaces = [stack.draw(Fraction(time_s), "hdr")[0] for time_s in range(3)]
     assert [space.lighting.towards_sun for space in spaces] == [(1, 0, 0), (0, 1, 0), (-1, 0, 0)]
     assert not any(space.fog_m for space in spaces)

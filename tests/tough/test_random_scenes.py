@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from render_farm import Clip, Size, frames, hashes
 from render_farm.checks.golden.check import check
 from render_farm.gpu.adapters import list_adapters
-from render_farm.systems.stage import Stage
+from render_farm.scene.stack import LayerStack
 from scripts.random_scenes.__main__ import main
 from scripts.random_scenes.scenes import SYSTEMS, write_scene
 
@@ -36,7 +36,7 @@ def test_every_adapter_holds_a_lock_of_random_scenes(tmp_path):
 @pytest.mark.parametrize("seed", range(100, 132))
 def test_a_step_back_in_time_has_the_state_of_a_fresh_start(tmp_path, seed):
     subject = write_scene(tmp_path, seed)
-    used, fresh = (Stage(subject.load(tmp_path), Size.parse(subject.size)) for _ in range(2))
+    used, fresh = (LayerStack(subject.load(tmp_path), Size.parse(subject.size)) for _ in range(2))
     used.draw(Fraction(13, 11), "sdr")
     assert used.state_hash(Fraction(5, 7)) == fresh.state_hash(Fraction(5, 7))
 

@@ -9,16 +9,16 @@ from render_farm.checks.perception.players import Player, drawing_of
 from render_farm.drawing.layer import DrawnLayer
 from render_farm.drawing.paint.painting import Coat, Painting
 from render_farm.drawing.paint.shapes import Shapes
+from render_farm.layers.saver.artist import Artist, Studio
+from render_farm.layers.saver.backgrounds import background_at
+from render_farm.layers.saver.entities import life_envelope
+from render_farm.layers.saver.model.sequence import Schedule, first_seed, is_sequence, reseeded
+from render_farm.layers.saver.model.spec import LayerSpec
+from render_farm.layers.saver.model.timeline import animate
+from render_farm.layers.saver.model.validate import sample_times
+from render_farm.layers.saver.model.values import Json
+from render_farm.layers.saver.performance import Direction, Performance
 from render_farm.scene.keyframes import ValuePath
-from render_farm.scene.saver.sequence import Schedule, first_seed, is_sequence, reseeded
-from render_farm.scene.saver.spec import LayerSpec
-from render_farm.scene.saver.timeline import animate
-from render_farm.scene.saver.validate import sample_times
-from render_farm.scene.saver.values import Json
-from render_farm.systems.saver.artist import Artist, Studio
-from render_farm.systems.saver.backgrounds import background_at
-from render_farm.systems.saver.entities import life_envelope
-from render_farm.systems.saver.performance import Direction, Performance
 
 JUDGED_S = Fraction(5)
 

@@ -8,11 +8,11 @@ from render_farm.checks.advice.advisory import CODES, VALIDATION_FIXES, Advisory
 from render_farm.checks.advice.layered import layered_advice
 from render_farm.checks.perception.players import Player, players_of, proxy_size
 from render_farm.checks.perception.viewer import Viewer
-from render_farm.clip import Clip
+from render_farm.core.clip import Clip
+from render_farm.core.errors import InputError
+from render_farm.core.picture import FULL_HD, Picture, Size
 from render_farm.delivery.settings import DEFAULT_PEAK_NITS
-from render_farm.errors import InputError
 from render_farm.gpu.recovery import on_device
-from render_farm.picture import FULL_HD, Picture, Size
 from render_farm.scene.fields import suggest
 from render_farm.scene.keyframes import ValuePath
 from render_farm.scene.looping import loop_length_s
@@ -91,7 +91,7 @@ def _saver_advice(player: Player, below: Sequence[Player], viewer: Viewer) -> It
     from render_farm.checks.advice.saver_model import model_advice
     from render_farm.checks.advice.saver_pixels import boundary_advice, pixel_advice
     from render_farm.checks.advice.saver_text import text_advice
-    from render_farm.scene.saver.validate_sequence import check_document
+    from render_farm.layers.saver.model.validate_sequence import check_document
 
     for finding in check_document(player.layer.scene):
         code = finding.code or ""

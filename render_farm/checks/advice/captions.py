@@ -8,13 +8,13 @@ from fractions import Fraction
 
 import numpy as np
 
-from render_farm.arrays import F32, F64, Array
 from render_farm.checks.advice.advisory import Advisory, advisory
 from render_farm.checks.perception.grid import box_means
 from render_farm.checks.perception.viewer import luma
+from render_farm.core.arrays import F32, F64, Array
+from render_farm.core.picture import Size
 from render_farm.drawing.outlines.rings import Box
 from render_farm.exact.colour import srgb_to_linear
-from render_farm.picture import Size
 from render_farm.scene.keyframes import ValuePath
 from render_farm.scene.overrides import format_path
 

@@ -12,10 +12,10 @@ from render_farm.checks.advice.advisory import Advisory, advisory
 from render_farm.checks.perception.grid import DEFAULT_GRID, VISIBLE_LUMA, box_means
 from render_farm.checks.perception.players import Player, drawing_of
 from render_farm.checks.perception.viewer import Viewer, level_nits
-from render_farm.clip import Clip, as_written
+from render_farm.core.clip import Clip, as_written
+from render_farm.core.picture import REFERENCE_WHITE_NITS
 from render_farm.delivery.colour.curves import roll_off
 from render_farm.delivery.settings import PQ_PEAK_NITS
-from render_farm.picture import REFERENCE_WHITE_NITS
 
 _SAMPLES = 8
 # Light that comes out within this share of the peak has no room left to get brighter.

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from render_farm.arrays import F16, F32
 from render_farm.checks.advice.advisory import Advisory, advisory
 from render_farm.checks.perception.viewer import encoded, luma
+from render_farm.core.arrays import F16, F32
 from render_farm.scene.keyframes import ValuePath
 
 _LEAST_SEPARATION = 0.05

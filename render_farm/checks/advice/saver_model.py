@@ -8,9 +8,9 @@ from render_farm.checks.advice.acts import Act, Role
 from render_farm.checks.advice.advisory import Advisory, advisory
 from render_farm.checks.perception.cohesion import cohesion
 from render_farm.checks.perception.saver_layers import drawn_links
-from render_farm.scene.saver import motions, sprites
-from render_farm.systems.saver.sprites import follows_heading
-from render_farm.systems.saver.stream import Draws
+from render_farm.layers.saver.model import motions, sprites
+from render_farm.layers.saver.sprites import follows_heading
+from render_farm.layers.saver.stream import Draws
 
 _MOST_ENTITIES = 500
 _FAINTEST_DOT = 0.05  # Radius in pixels, times alpha.

@@ -15,9 +15,9 @@ from render_farm.checks.perception.grid import LumaGrid
 from render_farm.checks.perception.saver_layers import places
 from render_farm.checks.perception.viewer import Viewer, luma
 from render_farm.drawing.paint.shapes import Shapes
-from render_farm.scene.saver import motions
-from render_farm.scene.saver.sequence import Schedule
-from render_farm.scene.saver.spec import Fade
+from render_farm.layers.saver.model import motions
+from render_farm.layers.saver.model.sequence import Schedule
+from render_farm.layers.saver.model.spec import Fade
 
 _LEAST_INK = 0.0005
 _MOST_SPARSE_INK = 0.02

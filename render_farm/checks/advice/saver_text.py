@@ -11,9 +11,9 @@ from render_farm.checks.advice.captions import Caption
 from render_farm.checks.advice.saver_model import is_still_text
 from render_farm.checks.perception.saver_layers import em_px, strings_of
 from render_farm.checks.perception.viewer import Viewer
-from render_farm.scene.saver import motions, sprites
-from render_farm.scene.saver.spec import Ordered
-from render_farm.systems.saver.stamps import encoded
+from render_farm.layers.saver.model import motions, sprites
+from render_farm.layers.saver.model.spec import Ordered
+from render_farm.layers.saver.stamps import encoded
 
 # Glows are followed for this long, to find when they pass the text.
 _WATCHED_MS, _WATCH_STEP_MS, _WATCHED_ENTITIES = 60_000, 250, 16

@@ -4,17 +4,17 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 
-from render_farm import version
-from render_farm.arrays import F16
-from render_farm.camera import Camera
 from render_farm.checks.golden.case import Case, GoldenFrame, RangeHashes, Subject
+from render_farm.core import version
+from render_farm.core.arrays import F16
+from render_farm.core.picture import Range, Size
 from render_farm.delivery.colour.signal import HDR10, SDR_VIDEO, Signal
 from render_farm.exact.hashes import digest
-from render_farm.gpu.convert import Converter
+from render_farm.gpu.convert.converter import Converter
 from render_farm.gpu.device import Device
-from render_farm.picture import Range, Size
+from render_farm.pipeline.frame_renderer import FrameRenderer
 from render_farm.scene.model import Scene
-from render_farm.systems.stage import Stage
+from render_farm.scene.stack import LayerStack
 
 # Gets a frame's number, range, hash and pixels. The array is valid only during the call.
 FrameCallback = Callable[[int, Range, str, F16], None]
@@ -27,9 +27,9 @@ def capture(
 ) -> Case:
     """With no device, only the states. Planes are those of an HDR10 and an SDR video with default settings."""
     size = Size.parse(subject.size)
-    stage = Stage(scene, size)
-    # One camera for both ranges, so that they share what is the same in each, such as a history of ghosting.
-    camera = device and Camera(stage, subject.picture("hdr"), device, depth=1)
+    stack = LayerStack(scene, size)
+    # One renderer for both ranges, so that they share what is the same in each, such as a history of ghosting.
+    renderer = device and FrameRenderer(stack, subject.picture("hdr"), device, depth=1)
     converters = {
         range: Converter(device, size, replace(signal, dither_seed=scene.seed).conversion())
         for range, signal in _SIGNALS.items()
@@ -39,10 +39,10 @@ def capture(
     for number, time_s in times_s.items():
         ranges = {}
         for range, converter in converters.items():
-            assert camera
-            canvas = camera.shoot(time_s, range)
+            assert renderer
+            canvas = renderer.draw(time_s, range)
             pixel_hash = digest([pixels := canvas.read()])
             on_frame(number, range, pixel_hash, pixels)
             ranges[range] = RangeHashes(pixel_hash, digest(converter.convert(canvas).planes))
-        frames[number] = GoldenFrame(stage.state_hash(time_s), ranges)
+        frames[number] = GoldenFrame(stack.state_hash(time_s), ranges)
     return Case(subject, version.PICTURE_VERSION, scene.seed, scene.digest, scene.asset_digests, frames)

@@ -12,9 +12,9 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from render_farm.clip import Clip
-from render_farm.errors import InputError
-from render_farm.picture import Picture, Range, Size
+from render_farm.core.clip import Clip
+from render_farm.core.errors import InputError
+from render_farm.core.picture import Picture, Range, Size
 from render_farm.scene.model import Scene, SceneOptions
 from render_farm.scene.presets import preset_paths
 

@@ -9,17 +9,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from render_farm.arrays import F16
 from render_farm.checks.golden.capture import capture
 from render_farm.checks.golden.case import Case
 from render_farm.checks.golden.diagnosis import Difference, diagnose
 from render_farm.checks.golden.lock import read_lock
 from render_farm.checks.golden.references import References
-from render_farm.clip import Clip
-from render_farm.errors import InputError
+from render_farm.core.arrays import F16
+from render_farm.core.clip import Clip
+from render_farm.core.errors import InputError
+from render_farm.core.picture import Range
 from render_farm.gpu.device import Device, open_device
 from render_farm.gpu.recovery import on_device
-from render_farm.picture import Range
 
 
 class Comparison(NamedTuple):
@@ -32,7 +32,7 @@ class Comparison(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CaseResult:
     name: str
     seconds: float
     difference: Difference | None = None
@@ -51,7 +51,7 @@ class Outcome:
 
 def check(
     lock: Path, cases: Sequence[Case] | None = None, *, adapter: str | None = None, state_only: bool = False
-) -> Iterator[Outcome]:
+) -> Iterator[CaseResult]:
     """An outcome for each of `cases`, by default all of the lock's. `state_only` opens no adapter."""
     cases = read_lock(lock) if cases is None else cases
     if not cases:
@@ -63,11 +63,11 @@ def check(
         try:
             outcome = check_case(None) if state_only else on_device(adapter, check_case)
         except InputError as error:
-            outcome = Outcome(case.subject.name, 0, Difference("error", str(error)))
+            outcome = CaseResult(case.subject.name, 0, Difference("error", str(error)))
         yield replace(outcome, seconds=time.perf_counter() - started_s)
 
 
-def _check_case(lock: Path, old: Case, device: Device | None) -> Outcome:
+def _check_case(lock: Path, old: Case, device: Device | None) -> CaseResult:
     subject = old.subject
     changed: list[tuple[int, Range, F16]] = []
 
@@ -81,9 +81,9 @@ def _check_case(lock: Path, old: Case, device: Device | None) -> Outcome:
     new = capture(subject, subject.load(lock.parent), times_s, device, look)
     difference = diagnose(old, new)
     if not difference or difference.frame is None:
-        return Outcome(subject.name, 0, difference)
+        return CaseResult(subject.name, 0, difference)
     comparison = _comparison(References(lock), old, *changed[0]) if changed else None
-    return Outcome(subject.name, 0, difference, _command(lock, old, difference), comparison)
+    return CaseResult(subject.name, 0, difference, _command(lock, old, difference), comparison)
 
 
 def _comparison(references: References, old: Case, number: int, range: Range, pixels: F16) -> Comparison | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from render_farm.checks.golden.case import Case, GoldenFrame
-from render_farm.picture import Range
+from render_farm.core.picture import Range
 
 Moved = Literal["scene", "asset", "release", "simulation", "pixels", "planes", "error"]
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
-from render_farm.checks.golden.check import Outcome
+from render_farm.checks.golden.check import CaseResult
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def junit_xml(suite_name: str, outcomes: Sequence[Outcome]) -> bytes:
+def junit_xml(suite_name: str, outcomes: Sequence[CaseResult]) -> bytes:
     kinds = [outcome.difference.moved for outcome in outcomes if outcome.difference]
     counts = {"tests": len(outcomes), "errors": kinds.count("error"), "failures": len(kinds) - kinds.count("error")}
     root = ElementTree.Element("testsuites")

@@ -13,10 +13,10 @@ from typing import Any, get_args
 from pydantic import TypeAdapter
 
 from render_farm.checks.golden.case import Case, GoldenFrame, RangeHashes, Subject
-from render_farm.errors import InputError
+from render_farm.core.errors import InputError
+from render_farm.core.files import write_whole
+from render_farm.core.picture import Range
 from render_farm.exact.hashes import digest
-from render_farm.files import write_whole
-from render_farm.picture import Range
 from render_farm.scene.assets import decode_text, read_file
 
 LOCK_VERSION = 1

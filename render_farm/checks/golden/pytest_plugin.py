@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from render_farm.errors import RenderFarmError
+from render_farm.core.errors import RenderFarmError
 
 if TYPE_CHECKING:
     from render_farm.checks.golden.case import Subject
-    from render_farm.checks.golden.check import Outcome
+    from render_farm.checks.golden.check import CaseResult
 
 DEFAULT_LOCK = "goldens.lock"
 
-_OUTCOMES = pytest.StashKey[dict[Path, list["Outcome"]]]()
+_OUTCOMES = pytest.StashKey[dict[Path, list["CaseResult"]]]()
 _ACCEPTED = pytest.StashKey[list[str]]()
 
 

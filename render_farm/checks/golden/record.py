@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from render_farm.arrays import F16
 from render_farm.checks.golden.capture import capture
 from render_farm.checks.golden.case import Case, Subject
 from render_farm.checks.golden.diagnosis import diagnose
 from render_farm.checks.golden.lock import read_lock, write_lock
 from render_farm.checks.golden.references import References
-from render_farm.errors import InputError
-from render_farm.files import write_error
+from render_farm.core.arrays import F16
+from render_farm.core.errors import InputError
+from render_farm.core.files import write_error
+from render_farm.core.picture import Range
 from render_farm.gpu.device import Device
 from render_farm.gpu.recovery import on_device
-from render_farm.picture import Range
 from render_farm.scene.model import Scene
 
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
 
-from render_farm.arrays import F16
 from render_farm.checks.golden.case import Case
-from render_farm.errors import InputError
+from render_farm.core.arrays import F16
+from render_farm.core.errors import InputError
+from render_farm.core.files import write_whole
 from render_farm.exact.hashes import digest
-from render_farm.files import write_whole
 
 
 class References:

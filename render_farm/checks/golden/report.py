@@ -10,11 +10,11 @@ from string import Template
 
 import numpy as np
 
-from render_farm.arrays import Array
-from render_farm.checks.golden.check import Comparison, Outcome
+from render_farm.checks.golden.check import CaseResult, Comparison
 from render_farm.checks.golden.colour_difference import delta_e_itp
-from render_farm.files import write_whole
-from render_farm.picture import REFERENCE_WHITE_NITS
+from render_farm.core.arrays import Array
+from render_farm.core.files import write_whole
+from render_farm.core.picture import REFERENCE_WHITE_NITS
 
 _PAGE = Template((files(__package__) / "report.html").read_text("utf-8"))
 
@@ -23,14 +23,14 @@ def default_report_path(lock: Path) -> Path:
     return lock.with_name(f"{lock.name}.html")
 
 
-def write_report(path: Path, lock: Path, outcomes: Sequence[Outcome]) -> None:
+def write_report(path: Path, lock: Path, outcomes: Sequence[CaseResult]) -> None:
     failed = [outcome for outcome in outcomes if not outcome.passed]
     title = f"{lock.name}: {len(failed)} of {len(outcomes)} cases failed"
     page = _PAGE.substitute(title=html.escape(title), sections="".join(map(_section, failed)))
     write_whole(path, page.encode(errors="replace"))
 
 
-def _section(outcome: Outcome) -> str:
+def _section(outcome: CaseResult) -> str:
     pictures = _pictures(outcome.comparison) if outcome.comparison else ""
     name, explanation = html.escape(outcome.name), html.escape(outcome.explanation)
     return f"<section><h2>{name}</h2><pre>{explanation}</pre>{pictures}</section>"

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from render_farm.arrays import F16
 from render_farm.checks.perception.viewer import ROUNDING_SLACK, level_nits
+from render_farm.core.arrays import F16
+from render_farm.core.picture import REFERENCE_WHITE_NITS
 from render_farm.drawing.text.pinned_fonts import read_pinned
-from render_farm.gpu.convert import Light
-from render_farm.picture import REFERENCE_WHITE_NITS
+from render_farm.gpu.convert.converter import LightLevels
 
 _PAPER, _INK, _FAINT, _RULE = "#14161c", "#eef0f6", "#9aa1b4", "#2c303c"
 _PEAK_COLOUR, _MEAN_COLOUR, _LIMIT_COLOUR = "#ffb02e", "#4cc3ff", "#ff5470"
@@ -86,7 +86,7 @@ def false_colour_png(pixels: F16, title: str) -> bytes:
     return _png(sheet.image)
 
 
-def light_plot_png(times_s: Sequence[float], lights: Sequence[Light], peak_nits: float, title: str) -> bytes:
+def light_plot_png(times_s: Sequence[float], lights: Sequence[LightLevels], peak_nits: float, title: str) -> bytes:
     """Each frame's brightest pixel and its mean, on a scale of decades."""
     (width, height), (left, top, right, bottom) = _PLOT_SIZE, _PLOT_AREA
     sheet = _Sheet(width * _PLOT_OVERSAMPLING, height * _PLOT_OVERSAMPLING, _PLOT_OVERSAMPLING)

@@ -4,10 +4,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from render_farm.arrays import F64
+from render_farm.core.arrays import F64
 from render_farm.drawing.outlines.rings import area, box_ring, edges, is_inside, lengths
-from render_farm.scene.saver import sprites
-from render_farm.systems.saver.artist import Artist
+from render_farm.layers.saver.artist import Artist
+from render_farm.layers.saver.model import sprites
 
 _SAMPLES = 24
 _MOST_ENTITIES = 240

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from render_farm.arrays import F64, Array
 from render_farm.checks.perception.viewer import luma
-from render_farm.errors import InputError
-from render_farm.picture import Size
+from render_farm.core.arrays import F64, Array
+from render_farm.core.errors import InputError
+from render_farm.core.picture import Size
 
 DEFAULT_GRID = Size(80, 48)
 GRID_SIDES = range(8, 201)

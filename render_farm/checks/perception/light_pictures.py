@@ -4,19 +4,21 @@ from fractions import Fraction
 
 import numpy as np
 
-from render_farm.camera import Camera
 from render_farm.checks.metering import coded_frames, video_signal
 from render_farm.checks.perception.charts import false_colour_png, light_plot_png
-from render_farm.clip import Clip, Progress
+from render_farm.core.clip import Clip, Progress
+from render_farm.core.picture import Picture
 from render_farm.delivery.settings import PQ_PEAK_NITS
 from render_farm.gpu.recovery import on_device
-from render_farm.picture import Picture
+from render_farm.pipeline.frame_renderer import FrameRenderer
 from render_farm.scene.model import Scene
-from render_farm.systems.stage import Stage
+from render_farm.scene.stack import LayerStack
 
 
 def false_colour(scene: Scene, picture: Picture, time_s: Fraction, adapter: str | None = None) -> bytes:
-    pixels = on_device(adapter, lambda device: Camera(Stage(scene, picture.size), picture, device).shoot(time_s).read())
+    pixels = on_device(
+        adapter, lambda device: FrameRenderer(LayerStack(scene, picture.size), picture, device).draw(time_s).read()
+    )
     shown = np.clip(pixels, 0, 1) if picture.range == "sdr" else pixels
     return false_colour_png(shown, f"{scene.name} at {float(time_s):g} s, {picture.range.upper()}")
 

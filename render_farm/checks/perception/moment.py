@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from render_farm.arrays import F16, Array
 from render_farm.checks.perception import particles
 from render_farm.checks.perception.grid import DEFAULT_GRID, VISIBLE_LUMA, LumaGrid, check_grid
 from render_farm.checks.perception.motion import SPAN_S, steps_motion
@@ -15,11 +14,12 @@ from render_farm.checks.perception.parts import backgrounds_of, parts_of
 from render_farm.checks.perception.players import Player, drawing_of, players_of, proxy_size
 from render_farm.checks.perception.stills import ink_box
 from render_farm.checks.perception.viewer import ROUNDING_SLACK, Viewer, level_nits, luminance_nits
-from render_farm.clip import Clip, Number
+from render_farm.core.arrays import F16, Array
+from render_farm.core.clip import Clip, Number
+from render_farm.core.picture import FULL_HD, REFERENCE_WHITE_NITS, Picture, Range, Size
 from render_farm.drawing.outlines.rings import box_ring
 from render_farm.gpu.device import Device
 from render_farm.gpu.recovery import on_device
-from render_farm.picture import FULL_HD, REFERENCE_WHITE_NITS, Picture, Range, Size
 from render_farm.scene.model import Scene
 from render_farm.scene.overrides import format_path
 

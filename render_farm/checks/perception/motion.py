@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from render_farm.arrays import Array
+from render_farm.core.arrays import Array
 
 SPAN_S = Fraction(1, 2)
 

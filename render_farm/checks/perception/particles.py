@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from render_farm.arrays import F64, Array
 from render_farm.checks.perception.motion import motion, steps_motion
 from render_farm.checks.perception.players import Player
+from render_farm.core.arrays import F64, Array
+from render_farm.core.picture import Size
 from render_farm.drawing.space import View
-from render_farm.picture import Size
 
 _NEAR_M = 0.05
 
@@ -23,9 +23,9 @@ def fireworks_motion(player: Player, time_s: Fraction) -> dict[str, Any]:
 
 def effect_motions(player: Player, time_s: Fraction) -> Iterator[dict[str, Any]]:
     """Over the next tick, the camera's own movement included."""
-    from render_farm.scene.sparks.values import TICKS_PER_S
-    from render_farm.systems.sparks.pool import POSITION, VELOCITY
-    from render_farm.systems.sparks.show import Replay
+    from render_farm.layers.sparks.model.values import TICKS_PER_S
+    from render_farm.layers.sparks.pool import POSITION, VELOCITY
+    from render_farm.layers.sparks.show import Replay
 
     tick, tick_s = math.floor(player.own_time_s(time_s) * TICKS_PER_S), Fraction(1, TICKS_PER_S)
     for cue in Replay(player.layer).at(tick).cues:

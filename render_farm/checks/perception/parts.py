@@ -42,7 +42,7 @@ def backgrounds_of(players: Iterable[Player]) -> list[Player]:
     left = []
     for player in players:
         if player.layer.kind == "saver":
-            from render_farm.scene.saver.sequence import with_scenes
+            from render_farm.layers.saver.model.sequence import with_scenes
 
             bare = with_scenes(player.layer.scene, lambda scene: _hidden(scene, range(len(scene["layers"]))))
             left.append(player.changed(scene=bare))
@@ -56,7 +56,7 @@ def _without_effect(player: Player, index: int) -> list[Player]:
 
 
 def _without_saver_layer(player: Player, scene_path: ValuePath, index: int) -> list[Player]:
-    from render_farm.scene.saver.sequence import Schedule
+    from render_farm.layers.saver.model.sequence import Schedule
 
     document, places = player.layer.scene, [scene_path]
     if scene_path[:1] == ("segments",):  # A morph would bring the layer back from its neighbours in the chain.

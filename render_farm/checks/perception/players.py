@@ -5,16 +5,16 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from render_farm.clip import as_written
+from render_farm.core.clip import as_written
+from render_farm.core.picture import Range, Size
 from render_farm.drawing.layer import Drawing, DrawnLayer
 from render_farm.drawing.paint.painting import Painting
-from render_farm.picture import Range, Size
+from render_farm.layers.include.model import SceneLayer
 from render_farm.scene.fields import Layer
-from render_farm.scene.include import SceneLayer
 from render_farm.scene.keyframes import ValuePath
 from render_farm.scene.model import Scene
-from render_farm.systems.stage import Stage
-from render_farm.systems.timed_layer import TimedLayer
+from render_farm.scene.stack import LayerStack
+from render_farm.scene.timed_layer import TimedLayer
 
 # Checks draw small frames. Edges are shaded by area, so means and shares are those of the full size.
 PROXY_SHORT_SIDE_PX = 270
@@ -34,7 +34,7 @@ class Player:
 
     def __init__(self, path: ValuePath, layer: Any, size: Size, holders: tuple[SceneLayer, ...] = ()) -> None:
         self.path, self.layer, self.size, self.holders = path, layer, size, holders
-        self.system: Any = Stage(Scene("", Fraction(1), 0, (layer,), {}), size).systems[0]
+        self.system: Any = LayerStack(Scene("", Fraction(1), 0, (layer,), {}), size).systems[0]
         self._timed = [TimedLayer(layer, self.system, size)]
         for holder in reversed(holders):
             self._timed.insert(0, TimedLayer(holder, self._timed[0], size))
@@ -46,7 +46,7 @@ class Player:
         return self._timed[0].draw(time_s, range)
 
     def describe(self, time_s: Fraction) -> dict[str, Any]:
-        """As `Stage.describe`."""
+        """As `LayerStack.describe`."""
         return self._timed[0].describe(time_s) | {"kind": self.layer.kind}
 
     def own_time_s(self, time_s: Fraction) -> Fraction:

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from render_farm.arrays import F64
 from render_farm.checks.perception.cohesion import cohesion
 from render_farm.checks.perception.motion import SPAN_S, steps_motion
+from render_farm.core.arrays import F64
 from render_farm.drawing.text.fonts import parse_font
-from render_farm.scene.saver import sprites
-from render_farm.scene.saver.spec import Links
-from render_farm.systems.saver.artist import Artist
-from render_farm.systems.saver.links import Edges, link_edges
-from render_farm.systems.saver.performance import Performance
-from render_farm.systems.saver.typesetting import break_lines, reveal_progress
-from render_farm.systems.saver.viewport import Viewport
+from render_farm.layers.saver.artist import Artist
+from render_farm.layers.saver.links import Edges, link_edges
+from render_farm.layers.saver.model import sprites
+from render_farm.layers.saver.model.spec import Links
+from render_farm.layers.saver.performance import Performance
+from render_farm.layers.saver.typesetting import break_lines, reveal_progress
+from render_farm.layers.saver.viewport import Viewport
 
 
 def places(artist: Artist, time_ms: float) -> F64:

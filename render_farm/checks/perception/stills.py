@@ -5,8 +5,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from render_farm.arrays import F64
 from render_farm.checks.perception.players import Player
+from render_farm.core.arrays import F64
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.outlines.rings import Box, bounds, box_ring
 from render_farm.drawing.paint.painting import Coat, Painting

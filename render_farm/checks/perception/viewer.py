@@ -4,13 +4,13 @@ import functools
 
 import numpy as np
 
-from render_farm.arrays import F16, F32, Array
+from render_farm.core.arrays import F16, F32, Array
+from render_farm.core.picture import REFERENCE_WHITE_NITS, Size
 from render_farm.drawing.layer import Drawing
 from render_farm.exact.colour import REC709_LUMA, REC709_TO_REC2020, linear_to_srgb
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.device import Device
 from render_farm.gpu.renderer import Renderer
-from render_farm.picture import REFERENCE_WHITE_NITS, Size
 
 # White may come out this much over its level once it is float16, and should not count as brighter than white.
 ROUNDING_SLACK = 1.005

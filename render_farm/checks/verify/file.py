@@ -6,8 +6,8 @@ from pathlib import Path
 from render_farm.checks.verify.pictures import verify_pictures
 from render_farm.checks.verify.report import Report
 from render_farm.checks.verify.video import verify_video
+from render_farm.core.errors import InputError
 from render_farm.delivery.sequence import Sequence, find_sequence
-from render_farm.errors import InputError
 from render_farm.farm.manifest import Manifest
 
 _PICTURE_EXTENSIONS = (".exr", ".png")

@@ -7,8 +7,9 @@ import numpy as np
 from av.video.frame import VideoFrame
 from av.video.reformatter import VideoReformatter
 
-from render_farm.arrays import F32
-from render_farm.clip import MAX_FPS
+from render_farm.core.arrays import F32
+from render_farm.core.clip import MAX_FPS
+from render_farm.core.picture import Size
 from render_farm.delivery.colour.curves import HLG_GAMMA, HLG_PEAK_NITS, pq_to_nits, scene_to_hlg
 from render_farm.delivery.colour.primaries import P3_D65, REC709, REC2020
 from render_farm.delivery.colour.signal import REC2020_LUMA
@@ -16,7 +17,6 @@ from render_farm.delivery.flashes.screening import SDR_WHITE_NITS, Screening
 from render_farm.delivery.video.av_frames import plane_rows
 from render_farm.exact.colour import srgb_to_linear
 from render_farm.gpu.cells import CellGrid
-from render_farm.picture import Size
 
 # ITU-T H.273.
 _PRIMARIES = {9: REC2020, 12: P3_D65}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from render_farm.arrays import F64
+from render_farm.core.arrays import F64
 from render_farm.delivery.settings import PQ_PEAK_NITS as PQ_PEAK_NITS
 from render_farm.exact.maths import Real, log, power, saturate
 

@@ -6,7 +6,7 @@ import struct
 from typing import NamedTuple
 
 from render_farm.delivery.colour.primaries import Primaries, Xy
-from render_farm.gpu.convert import Light
+from render_farm.gpu.convert.converter import LightLevels
 
 _CHROMATICITY_STEPS, _STEPS_PER_NIT = 50_000, 10_000
 _SEI_HEAD, _SEI_DISPLAY, _SEI_LEVELS = b"\0\0\0\1\x4e\x01", 137, 144
@@ -17,7 +17,7 @@ class Mastering(NamedTuple):
 
     display: Primaries
     peak_nits: float
-    light: Light
+    light: LightLevels
 
     def boxes(self) -> dict[bytes, bytes]:
         red, green, blue, white = self.display

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from render_farm.arrays import F64
+from render_farm.core.arrays import F64
 from render_farm.exact.maths import transform
 
 Xy = tuple[float, float]

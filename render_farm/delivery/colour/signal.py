@@ -7,14 +7,14 @@ from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
-from render_farm.arrays import F64, Array
+from render_farm.core.arrays import F64, Array
+from render_farm.core.picture import REFERENCE_WHITE_NITS
 from render_farm.delivery.colour import curves
 from render_farm.delivery.colour.primaries import REC709, REC2020, Primaries, rgb_to_rgb
 from render_farm.delivery.settings import DEFAULT_PEAK_NITS, PQ_PEAK_NITS
 from render_farm.exact.colour import REC709_LUMA, Rgb, linear_to_srgb
 from render_farm.exact.hashes import pcg3d
-from render_farm.gpu.convert import Conversion, Matrix, Siting, curve_inputs
-from render_farm.picture import REFERENCE_WHITE_NITS
+from render_farm.gpu.convert.converter import Conversion, Matrix, Siting, curve_inputs
 
 Transfer = Literal["pq", "hlg", "srgb", "linear"]
 

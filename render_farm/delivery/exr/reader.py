@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import OpenEXR
 
-from render_farm.arrays import F16, Array
+from render_farm.core.arrays import F16, Array
+from render_farm.core.errors import InputError
+from render_farm.core.picture import MAX_SIDE_PX, Size
 from render_farm.delivery.colour.primaries import REC709, Primaries
 from render_farm.delivery.exr.writer import INTEROP_IDS, PROVENANCE_ATTRIBUTE
-from render_farm.errors import InputError
-from render_farm.picture import MAX_SIDE_PX, Size
 
 _MAX_HALF = 65504.0
 _MAX_DATA_SIDE_PX = 2 * MAX_SIDE_PX

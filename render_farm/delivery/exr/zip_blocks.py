@@ -9,7 +9,7 @@ import struct
 
 import numpy as np
 
-from render_farm.arrays import F16, Array
+from render_farm.core.arrays import F16, Array
 from render_farm.delivery.deflate import deflate
 
 _BLOCK_ROWS = 16

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from render_farm.arrays import F32, Array
+from render_farm.core.arrays import F32, Array
 from render_farm.exact.colour import REC709_LUMA
 
 _LEAST_CHANGE_NITS = 20

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from av.video.frame import VideoFrame
 
-from render_farm.arrays import Array
+from render_farm.core.arrays import Array
 from render_farm.delivery.colour.signal import Signal
 
 

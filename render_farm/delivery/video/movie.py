@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 
 import av
 
+from render_farm.core.errors import RenderFarmError
 from render_farm.delivery.colour.mastering import Mastering
 from render_farm.delivery.settings import Target
 from render_farm.delivery.video.boxes import with_video_entry_boxes
 from render_farm.delivery.video.local_media import file_url
 from render_farm.delivery.video.music import SAMPLE_RATE, Soundtrack
-from render_farm.delivery.video.segment import ENCODERS, Segment, Stream, configure
-from render_farm.errors import RenderFarmError
+from render_farm.delivery.video.segment import ENCODERS, Segment, VideoTrack, configure
 
 # How far B-frames can run ahead. The encoders' own decoding times are garbage for one or two frames.
 _REORDER_FRAMES = 2
@@ -28,7 +28,7 @@ _CODEC_TAGS = {"hevc": "hvc1", "h264": "avc1", "prores": "ap4h"}
 class Movie(NamedTuple):
     """All that goes into a file but the pictures."""
 
-    stream: Stream
+    stream: VideoTrack
     mastering: Mastering | None
     soundtrack: Soundtrack | None
     target: Target

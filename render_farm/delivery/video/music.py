@@ -10,10 +10,10 @@ from typing import NamedTuple
 import av
 import numpy as np
 
-from render_farm.arrays import F32
+from render_farm.core.arrays import F32
+from render_farm.core.errors import InputError
 from render_farm.delivery.settings import Music
 from render_farm.delivery.video.local_media import open_local
-from render_farm.errors import InputError
 
 SAMPLE_RATE = 48_000
 

@@ -11,13 +11,13 @@ import numpy as np
 from av.codec.context import Flags
 from av.video.codeccontext import VideoCodecContext
 
-from render_farm.arrays import F16
+from render_farm.core.arrays import F16
+from render_farm.core.picture import FULL_HD, Size
 from render_farm.delivery.colour.signal import Signal
 from render_farm.delivery.formats import Codec
 from render_farm.delivery.video.av_frames import plane_rows, tag
 from render_farm.delivery.video.encoding import Encoding
-from render_farm.gpu.convert import Coded, Light
-from render_farm.picture import FULL_HD, Size
+from render_farm.gpu.convert.converter import Coded, LightLevels
 
 ENCODERS = {"hevc": "libx265", "h264": "libx264", "prores": "prores_ks"}
 
@@ -26,7 +26,7 @@ _X264_THREADS = 4
 _LAMBDA_PER_QUANTISER = 118  # FFmpeg's FF_QP2LAMBDA.
 
 
-class Stream(NamedTuple):
+class VideoTrack(NamedTuple):
     """What a video track is."""
 
     codec: Codec
@@ -54,7 +54,7 @@ class Segment(NamedTuple):
 
     extradata: bytes
     packets: list[Packet]
-    light: Light
+    light: LightLevels
     cells: F16  # Each frame's, so that flashes which straddle segments are found when they are joined.
 
     def pack(self) -> bytes:
@@ -73,10 +73,10 @@ class Segment(NamedTuple):
         starts = itertools.accumulate((size for *_, size in index), initial=head_end + 1 + cells.nbytes)
         spans = zip(index, itertools.pairwise(starts), strict=True)
         packets = [Packet(frame, is_key, packed[start:end]) for (frame, is_key, _), (start, end) in spans]
-        return cls(bytes.fromhex(extradata), packets, Light(*map(Fraction, light)), cells)
+        return cls(bytes.fromhex(extradata), packets, LightLevels(*map(Fraction, light)), cells)
 
 
-def configure(context: VideoCodecContext, stream: Stream, threads: int = 1, is_filled: bool = False) -> None:
+def configure(context: VideoCodecContext, stream: VideoTrack, threads: int = 1, is_filled: bool = False) -> None:
     """Sets up an encoder. `threads` changes no byte."""
     signal = stream.signal
     context.width, context.height = stream.size
@@ -114,7 +114,7 @@ def configure(context: VideoCodecContext, stream: Stream, threads: int = 1, is_f
 class SegmentEncoder:
     """Takes frames in order. The encoder works on its own threads, and holds `add` back only when it is full."""
 
-    def __init__(self, stream: Stream, threads: int) -> None:
+    def __init__(self, stream: VideoTrack, threads: int) -> None:
         self._context = cast(VideoCodecContext, av.CodecContext.create(ENCODERS[stream.codec], "w"))
         self._stream, self._threads = stream, threads
         # Each of these encoders has copied or finished a frame by the time that `encode` returns, so one is enough.
@@ -124,7 +124,7 @@ class SegmentEncoder:
         self._planes = [plane_rows(self._frame, index, dtype) for index in range(len(self._frame.planes))]
         self._count = 0
         self._packets: list[Packet] = []
-        self._light = Light()
+        self._light = LightLevels()
         self._cells: list[F16] = []
 
     def add(self, coded: Coded) -> None:

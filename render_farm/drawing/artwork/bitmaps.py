@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from render_farm.errors import InputError
+from render_farm.core.errors import InputError
 
 if TYPE_CHECKING:
     from PIL import Image, ImageCms

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from render_farm.arrays import F64
+from render_farm.core.arrays import F64
 from render_farm.drawing.artwork.bitmaps import Pixels
 from render_farm.drawing.outlines.affine import IDENTITY, Affine
 from render_farm.drawing.outlines.paths import Point

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from render_farm.arrays import F64
+from render_farm.core.arrays import F64
 from render_farm.drawing.artwork.model import Artwork, Shape, colours_at, rings_of, shapes, silhouette
 from render_farm.drawing.outlines.figures import walk_outlines
 from render_farm.drawing.outlines.rings import Box, Rings, area, bounds, edges, is_inside, lengths, level_pairs

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from render_farm.arrays import F64
+from render_farm.core.arrays import F64
 from render_farm.drawing.outlines.flatten import FINE, flatten
 from render_farm.drawing.outlines.paths import Path, Subpath
 from render_farm.drawing.outlines.rings import (

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from render_farm.arrays import F64
+from render_farm.core.arrays import F64
+from render_farm.core.errors import InputError
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.outlines.paths import Arc, Path, Point, Subpath
 from render_farm.drawing.outlines.rings import Rings, lengths
-from render_farm.errors import InputError
 from render_farm.exact.maths import TAU, acos, atan2, sin_cos
 
 SAVER_TOLERANCE = 0.0005

@@ -11,7 +11,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pyclipper
 
-from render_farm.arrays import F64, Array
+from render_farm.core.arrays import F64, Array
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.runs import ranges
 from render_farm.exact.maths import hypot

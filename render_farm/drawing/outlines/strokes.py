@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from render_farm.arrays import F64
+from render_farm.core.arrays import F64
 from render_farm.drawing.outlines.flatten import Line, arc_steps
 from render_farm.drawing.outlines.rings import Rings, cross, dot, edges, edges_met, lengths, union
 from render_farm.drawing.runs import run_members

@@ -11,7 +11,7 @@ from typing import get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from render_farm.arrays import F64, Array
+from render_farm.core.arrays import F64, Array
 from render_farm.drawing.outlines.affine import IDENTITY
 from render_farm.drawing.paint.shapes import SHAPE, Geometry, Shading, Shapes, joined
 from render_farm.drawing.paint.sources import (

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from render_farm.arrays import F64, Array
+from render_farm.core.arrays import F64, Array
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.paint.sources import Source
 

@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from render_farm.arrays import F32, F64, Array
+from render_farm.core.arrays import F32, F64, Array
 from render_farm.drawing.outlines.affine import IDENTITY, Affine
 from render_farm.exact.hashes import digest
 

@@ -5,6 +5,7 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
+from render_farm.core.errors import InputError
 from render_farm.drawing.artwork.bitmaps import Pixels, decode_image
 from render_farm.drawing.artwork.model import (
     Artwork,
@@ -36,7 +37,6 @@ from render_farm.drawing.svg.document import DEFINITIONS, MAX_ELEMENTS, Document
 from render_farm.drawing.svg.geometry import SHAPES, dashes, shape_path, stroked
 from render_farm.drawing.svg.gradients import gradient_fill
 from render_farm.drawing.svg.values import Style, parse_transform
-from render_farm.errors import InputError
 
 MAX_PATTERN_TILES = 1024
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 
 import regex
 
+from render_farm.core.errors import InputError
 from render_farm.drawing.text.fonts import FontFile, Fonts, FontStyle, generic_family, is_generic
 from render_farm.drawing.text.pinned_fonts import CJK, EMOJI, LAST_FALLBACKS, TEXT_FALLBACKS, pinned_name
 from render_farm.drawing.text.typeface import Face, Typeface, faces, typeface
-from render_farm.errors import InputError
 
 _CLUSTER = regex.compile(r"\X")
 _EMOJI = regex.compile(r"\p{Emoji_Presentation}(?!\uFE0E)|.[\uFE0F\u20E3\p{Emoji_Modifier}]")

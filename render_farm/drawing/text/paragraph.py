@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 import regex
 
-from render_farm.arrays import F64
+from render_farm.core.arrays import F64
 from render_farm.drawing.artwork.model import Artwork, Group, Shape, placed
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.outlines.rings import Box, Rings, mapped, union

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import uharfbuzz as hb
 
+from render_farm.core.errors import InputError
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.outlines.fills import fill_rings
 from render_farm.drawing.outlines.paths import Point, Segment, Subpath
 from render_farm.drawing.outlines.rings import Rings
 from render_farm.drawing.text.fonts import FontFile
 from render_farm.drawing.text.pinned_fonts import pinned_name
-from render_farm.errors import InputError
 
 # The grid that HarfBuzz's positions and outlines are snapped to.
 UNITS_PER_EM = 16384

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError
 from typing import Any
 
-from render_farm.errors import MachineError
+from render_farm.core.errors import MachineError
 from render_farm.farm.batch.workers import Arguments, T, Worker, WorkerLostError, silence
 
 _CHECK_EVERY_S = 0.5

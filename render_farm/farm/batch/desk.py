@@ -9,16 +9,16 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from render_farm.canary import canary_hash
-from render_farm.errors import MachineError
+from render_farm.core.errors import MachineError
+from render_farm.core.version import VERSION
 from render_farm.farm.batch.frozen import FrozenJob
 from render_farm.farm.batch.gathered_warnings import gathered_warnings
 from render_farm.farm.batch.thumbnail import thumbnail_of
-from render_farm.farm.chunk import Chunk, Drawn, Piece, Studio
+from render_farm.farm.chunk import Chunk, ChunkRenderer, Drawn, Piece
 from render_farm.farm.job import Job, code_digest
 from render_farm.gpu.adapters import matching_adapters
 from render_farm.gpu.device import open_device
-from render_farm.version import VERSION
+from render_farm.pipeline.canary import canary_hash
 
 ADAPTER_VARIABLE = "RENDER_FARM_ADAPTER"
 
@@ -116,7 +116,7 @@ class _Desk:
         self.used_at_s = time.monotonic()
         self._device, self._encoder_threads = open_device(_adapter_of(seat)), seat.encoder_threads
         self._contents: dict[str, bytes] = {}
-        self._open: tuple[FrozenJob, Job, Studio] | None = None
+        self._open: tuple[FrozenJob, Job, ChunkRenderer] | None = None
         self._steps: Iterator[Piece | Drawn] = iter(())
         self._thumbnail: int | None = None
 
@@ -130,7 +130,7 @@ class _Desk:
         if self._open is None or self._open[0] != task.job:
             self._open, self._steps = None, iter(())  # Frees the last job's buffers first.
             job = task.job.thaw(self._contents.__getitem__)
-            self._open = task.job, job, Studio(job, self._device, self._encoder_threads)
+            self._open = task.job, job, ChunkRenderer(job, self._device, self._encoder_threads)
         _, job, studio = self._open
         self._steps, self._thumbnail = studio.steps(Chunk(job, task.frames, task.wanted)), task.thumbnail
         return self.step(started_s)

@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-from render_farm.canary import CANARY_HASH
-from render_farm.errors import InputError, MachineError
+from render_farm.core.errors import InputError, MachineError
 from render_farm.farm.batch import desk
 from render_farm.farm.batch.backlog import MAX_ATTEMPTS, Backlog, Order, Ticket
 from render_farm.farm.batch.frozen import Spool
 from render_farm.farm.batch.outcome import WorkerRecord
 from render_farm.farm.batch.workers import Pool, Worker, describe_error
+from render_farm.pipeline.canary import CANARY_HASH
 
 logger = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from statistics import fmean
 
 from rich.filesize import decimal
 
-from render_farm.errors import MachineError
+from render_farm.core.errors import MachineError
 from render_farm.farm.batch.desk import Step, Task
 from render_farm.farm.batch.dispatch import Dispatcher
 from render_farm.farm.batch.frozen import Spool

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from render_farm.clip import Progress
+from render_farm.core.clip import Progress
 from render_farm.farm.batch.outcome import Outcome
 
 # Called with a dictionary of JSON values, from any thread but never from two at once.

@@ -11,8 +11,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from render_farm.core.errors import InputError, MachineError
 from render_farm.drawing.text.fonts import FontFile
-from render_farm.errors import InputError, MachineError
 from render_farm.farm.job import Job
 from render_farm.farm.manifest import checksum_of
 from render_farm.scene.assets import Asset

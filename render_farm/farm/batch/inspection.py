@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from render_farm.core.errors import InputError
 from render_farm.delivery.formats import Format
-from render_farm.errors import InputError
 from render_farm.exact.hashes import digest
 from render_farm.farm.batch.frozen import freeze
 from render_farm.farm.batch.gathered_warnings import gathered_warnings

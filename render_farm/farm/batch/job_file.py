@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationError
 
-from render_farm.errors import InputError
+from render_farm.core.errors import InputError
 from render_farm.farm.batch.names import NamePattern
 from render_farm.farm.batch.rows import Row, column_key, read_rows
 from render_farm.farm.batch.settings import Settings

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path, PurePath
 from typing import Any
 
+from render_farm.core.errors import InputError
 from render_farm.delivery.sequence import Sequence
-from render_farm.errors import InputError
 
 # What would make a folder, a format's prefix or a frame number, and what some file system refuses.
 _UNSAFE = re.compile(r'[/\\:#%*?"<>|\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]|^\.+')

@@ -5,7 +5,8 @@ import threading
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from render_farm.errors import MachineError
+from render_farm.core.errors import MachineError
+from render_farm.core.files import write_error, write_whole
 from render_farm.farm.batch.desk import Step, Task
 from render_farm.farm.batch.events import Events
 from render_farm.farm.batch.frozen import Spool
@@ -16,7 +17,6 @@ from render_farm.farm.batch.workers import describe_error
 from render_farm.farm.claim import BusyError, claim
 from render_farm.farm.manifest import Manifests
 from render_farm.farm.store import Store
-from render_farm.files import write_error, write_whole
 
 
 class Shared(NamedTuple):

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from render_farm.errors import RenderFarmError
+from render_farm.core.errors import RenderFarmError
 from render_farm.farm.store import Result
 
 # `pending` is for a variant that the run ended before, and for all that a dry run would render.

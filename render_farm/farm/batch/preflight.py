@@ -5,7 +5,7 @@ import queue
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from render_farm.errors import InputError, RenderFarmError
+from render_farm.core.errors import InputError, RenderFarmError
 from render_farm.farm.batch.frozen import Spool
 from render_farm.farm.batch.inspection import Finding, inspect
 from render_farm.farm.batch.names import find_clashes

@@ -15,7 +15,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from render_farm.errors import RenderFarmError
+from render_farm.core.errors import RenderFarmError
 from render_farm.farm.batch.workers import Arguments, T, Worker, WorkerLostError, describe_error, silence
 
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from string import Template
 from urllib.parse import quote
 
+from render_farm.core.files import write_error, write_whole
 from render_farm.delivery.sequence import Sequence
 from render_farm.farm.batch.options import BatchOptions
 from render_farm.farm.batch.outcome import BatchReport, Outcome, WorkerRecord
-from render_farm.files import write_error, write_whole
 
 _PAGE = Template((files(__package__) / "report.html").read_text("utf-8"))
 _MOST_URGENT_FIRST = ("failed", "pending", "rendered", "kept")

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from render_farm.errors import InputError
+from render_farm.core.errors import InputError
 from render_farm.scene.assets import decode_text, read_file
 
 _DELIMITERS = ",;\t|"

@@ -6,10 +6,10 @@ import contextlib
 import os
 from typing import TYPE_CHECKING
 
-from render_farm.clip import Progress
+from render_farm.core.clip import Progress
+from render_farm.core.host import core_count
 from render_farm.farm.batch.options import BatchOptions
 from render_farm.farm.batch.processes import Processes
-from render_farm.host import core_count
 
 if TYPE_CHECKING:
     from render_farm.farm.batch.events import Listener

@@ -5,7 +5,8 @@ import logging
 from dataclasses import replace
 from datetime import datetime
 
-from render_farm.errors import InputError, MachineError, RenderFarmError
+from render_farm.core.errors import InputError, MachineError, RenderFarmError
+from render_farm.core.host import core_count, spare_memory_bytes
 from render_farm.farm.batch.cluster import Cluster
 from render_farm.farm.batch.dispatch import Dispatcher
 from render_farm.farm.batch.estimate import estimate, surely_fits
@@ -22,7 +23,6 @@ from render_farm.farm.batch.report import ReportFolder
 from render_farm.farm.batch.workers import Pool
 from render_farm.farm.local import encoder_thread_count
 from render_farm.farm.manifest import Manifests
-from render_farm.host import core_count, spare_memory_bytes
 
 # What a worker process holds before it has a job: Python, the libraries and a driver.
 _PROCESS_BYTES = 250 << 20

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from render_farm.clip import Clip, parse_fraction
+from render_farm.core.clip import Clip, parse_fraction
+from render_farm.core.errors import InputError
+from render_farm.core.picture import Picture, Range, Size
 from render_farm.delivery.settings import Delivery, Music
-from render_farm.errors import InputError
-from render_farm.picture import Picture, Range, Size
 from render_farm.scene.fields import Model
 from render_farm.scene.model import Scene, SceneOptions
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from render_farm.core.errors import InputError
 from render_farm.delivery.formats import Format, parse_output
-from render_farm.errors import InputError
 from render_farm.farm.batch.names import NamePattern
 from render_farm.farm.batch.rows import Row, column_key
 from render_farm.farm.batch.settings import Settings

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol, TypeVar, TypeVarTuple
 
-from render_farm.errors import MachineError, RenderFarmError
+from render_farm.core.errors import MachineError, RenderFarmError
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")

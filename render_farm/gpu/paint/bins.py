@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from render_farm.arrays import U32, Array
+from render_farm.core.arrays import U32, Array
+from render_farm.core.errors import InputError
 from render_farm.drawing.paint.shapes import Geometry
-from render_farm.errors import InputError
 from render_farm.gpu.canvas import MAX_LOOP_TURNS
 from render_farm.gpu.paint.masks import Cut, cut
 from render_farm.gpu.paint.placed import Placed

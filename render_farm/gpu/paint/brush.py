@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from render_farm.arrays import Array
+from render_farm.core.arrays import Array
+from render_farm.core.errors import InputError
 from render_farm.drawing.paint.painting import Finish
 from render_farm.drawing.paint.shapes import BLENDS, Shading
-from render_farm.errors import InputError
 from render_farm.gpu.buffers import TEXEL_BYTES, Buffer
 from render_farm.gpu.canvas import Band
 from render_farm.gpu.device import Device

@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from render_farm.arrays import U32, Array
+from render_farm.core.arrays import U32, Array
 from render_farm.gpu.canvas import MAX_LOOP_TURNS
 from render_farm.gpu.paint.bins import RICH_TURNS_PER_SHAPE, Bins
 from render_farm.gpu.paint.styles import Needs

@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from render_farm.arrays import F64, Array
+from render_farm.core.arrays import F64, Array
 from render_farm.drawing.paint.shapes import Geometry, compose
 from render_farm.drawing.paint.sources import Outline
 from render_farm.exact.maths import sin, sin_cos

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from render_farm.arrays import F32, Array
+from render_farm.core.arrays import F32, Array
 from render_farm.drawing.paint.painting import Field
 from render_farm.drawing.paint.sources import Ramp
 from render_farm.exact.colour import Rgb

@@ -10,7 +10,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from render_farm.arrays import Array
+from render_farm.core.arrays import Array
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.paint.painting import GHOST_TICK_HZ, Coat, Field, Ghosted
 from render_farm.exact.maths import log

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from render_farm.arrays import F64, Array
+from render_farm.core.arrays import F64, Array
 from render_farm.drawing.paint.painting import Backdrop
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import PIXEL_BYTES

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from render_farm.arrays import Array
+from render_farm.core.arrays import Array
 from render_farm.gpu.paint.ground import Ground
 from render_farm.gpu.paint.placed import Placed
 from render_farm.gpu.paint.tiles import SIDE_PX, Grid

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from render_farm.arrays import U32, Array
+from render_farm.core.arrays import U32, Array
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import groups_for

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from render_farm.arrays import Array
+from render_farm.core.arrays import Array
 from render_farm.drawing.outlines.affine import IDENTITY, Affine
 from render_farm.drawing.paint.painting import Painting
 from render_farm.drawing.paint.shapes import BLENDS

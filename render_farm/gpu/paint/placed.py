@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from render_farm.arrays import Array
+from render_farm.core.arrays import Array
+from render_farm.core.errors import InputError
 from render_farm.drawing.outlines.affine import IDENTITY, Affine
 from render_farm.drawing.paint.shapes import Geometry, Shading, Shapes, compose, joined
-from render_farm.errors import InputError
 from render_farm.gpu.paint.tiles import SIDE_PX, Grid, runs
 
 MAX_SHAPES = 1_000_000

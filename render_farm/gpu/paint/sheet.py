@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from render_farm.arrays import Array
+from render_farm.core.arrays import Array
 from render_farm.drawing.outlines.affine import IDENTITY
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import Band

@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from render_farm.arrays import F32, F64, Array
+from render_farm.core.arrays import F32, F64, Array
 from render_farm.drawing.paint.shapes import BLENDS, Geometry, Shading, as_records, as_words, compose
 from render_farm.drawing.paint.sources import Image, Ramp
 from render_farm.gpu.device import Device

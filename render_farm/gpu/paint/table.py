@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from render_farm.arrays import Array
+from render_farm.core.arrays import Array
 from render_farm.gpu.buffers import MAX_BINDING_BYTES, TEXEL_BYTES, TEXELS_ACROSS, Buffer, Texels
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import GROUP, bindings_of

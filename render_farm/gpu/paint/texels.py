@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from render_farm.arrays import F16, F32, F64, Array
+from render_farm.core.arrays import F16, F32, F64, Array
 from render_farm.drawing.paint.sources import Image
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.device import Device

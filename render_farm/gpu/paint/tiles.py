@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from render_farm.arrays import U32, Array
+from render_farm.core.arrays import U32, Array
 from render_farm.drawing.runs import ranges
 from render_farm.gpu.canvas import Band, Canvas
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from render_farm.arrays import Array
-from render_farm.errors import InputError
+from render_farm.core.arrays import Array
+from render_farm.core.errors import InputError
 from render_farm.gpu.buffers import Buffer, ReadableBuffer
 from render_farm.gpu.canvas import MAX_LOOP_TURNS
 from render_farm.gpu.device import Device

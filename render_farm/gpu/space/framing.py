@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from render_farm.arrays import F64, Array
+from render_farm.core.arrays import F64, Array
+from render_farm.core.picture import Size
 from render_farm.drawing.space import Instances, Space
 from render_farm.exact.maths import atan2, tan
 from render_farm.exact.vectors import cross, dot, unit
 from render_farm.gpu.space.layouts import SHADOW_ORDERS
-from render_farm.picture import Size
 
 # The border of the shadow grid holds whatever lies beyond, so a sample can size it.
 _SAMPLES = 512

@@ -9,7 +9,7 @@ from render_farm.drawing.space import RAMP_STEPS, Style
 from render_farm.exact.colour import REC709_TO_REC2020, REC2020_TO_REC709
 from render_farm.gpu.canvas import MAX_LOOP_TURNS
 from render_farm.gpu.device import Device
-from render_farm.gpu.glow import MAX_LEVEL, STEPS_PER_WHITE
+from render_farm.gpu.glow.glow_pass import MAX_LEVEL, STEPS_PER_WHITE
 from render_farm.gpu.kernel import GROUP
 from render_farm.gpu.variants import Variants
 

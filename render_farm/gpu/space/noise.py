@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from render_farm.arrays import F64, U32
+from render_farm.core.arrays import F64, U32
 from render_farm.exact.hashes import uniform3
 from render_farm.exact.maths import TAU, saturate, sin_cos
 from render_farm.gpu.space.layouts import NOISE_SIDE

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from render_farm.arrays import Array
+from render_farm.core.arrays import Array
 from render_farm.drawing.space import Instances, Space
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import PIXEL_BYTES, Band, Canvas

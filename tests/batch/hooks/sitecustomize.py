@@ -16,11 +16,11 @@ def keep_to_loopback(event, arguments):
 
 def lay_trap(trap):
     """The file says `TIME SIGNAL [PID]`. The first process to draw that moment signals itself, or that process."""
-    from render_farm.camera import Camera
+    from render_farm.pipeline.frame_renderer import FrameRenderer
 
-    shoot = Camera.shoot
+    shoot = FrameRenderer.shoot
 
-    def shoot_or_spring(camera, time_s, **options):
+    def shoot_or_spring(renderer, time_s, **options):
         try:
             at_s, signal, *victim = trap.read_text().split()
             if float(at_s) == time_s:
@@ -28,9 +28,9 @@ def lay_trap(trap):
                 os.kill(int(*victim or [os.getpid()]), int(signal))
         except (FileNotFoundError, ValueError):
             pass
-        return shoot(camera, time_s, **options)
+        return shoot(renderer, time_s, **options)
 
-    Camera.shoot = shoot_or_spring
+    FrameRenderer.shoot = shoot_or_spring
 
 
 sys.addaudithook(keep_to_loopback)

@@ -1,0 +1,1 @@
+"""Time, sizes, errors and files: what every other package builds on."""

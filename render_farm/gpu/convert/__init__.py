@@ -1,0 +1,1 @@
+"""Turns a canvas into an output's planes."""

@@ -1,0 +1,1 @@
+"""Spreads bright light, as a lens does."""

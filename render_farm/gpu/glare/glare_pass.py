@@ -1,0 +1,189 @@
+"""Draws a Glare: gathers highlights onto a coarse grid, blurs them with a pyramid and adds them back."""
+
+import functools
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from render_farm.core.arrays import F64, Array
+from render_farm.core.picture import Size
+from render_farm.drawing.glare import Glare
+from render_farm.exact.maths import log
+from render_farm.gpu.buffers import Buffer
+from render_farm.gpu.canvas import Canvas
+from render_farm.gpu.device import Device
+from render_farm.gpu.glow.glow_pass import MAX_LEVEL, STEPS_PER_WHITE
+from render_farm.gpu.kernel import GROUP, TILE_PX, Kernel, groups_for
+from render_farm.gpu.renderer import Renderer
+from render_farm.gpu.variants import Variants
+
+_SETTINGS = np.dtype(
+    [("nodes_across", "u4"), ("threshold", "f4"), ("gain", "f4"), ("opacity", "f4"), ("cover", "f4"), ("pad", "f4")]
+)
+# The other level is the finer one on the way down, and the coarser one (if any) on the way back.
+_LEVEL = np.dtype(
+    [("size", "u4", 2), ("other_size", "u4", 2), ("first", "u4"), ("other_first", "u4"), ("weight", "f4")], align=True
+)
+_LEVEL_STRIDE_BYTES = 256
+
+_NODE_BYTES = 16
+TRACE = 1e-4  # Glare fainter than this is dropped.
+
+# The narrowest part of a glare, as a share of the frame's height. Cells are small enough to show it.
+_FINEST_RADIUS = 0.007
+_LEAST_CELLS_DOWN = 135
+_PARTS = 16  # Widths, evenly spaced in octaves, that are each shared between the two nearest levels.
+
+
+def cell_px(size: Size) -> int:
+    return min(1 << max((size.height // _LEAST_CELLS_DOWN).bit_length() - 1, 0), TILE_PX)
+
+
+def _nodes(size: Size) -> tuple[int, int]:
+    """The corners of the cells, across and down."""
+    cell = cell_px(size)
+    return -(-size.width // cell) + 1, -(-size.height // cell) + 1
+
+
+def level_weights(radius: float, size: Size) -> F64:
+    """The share of the glare that each level of the pyramid gives: equal light in each octave up to `radius`."""
+    cells_down = size.height / cell_px(size)
+    widest = max(radius, _FINEST_RADIUS)
+    wanted = log(widest * cells_down) + log(_FINEST_RADIUS / widest) * (np.arange(_PARTS) / _PARTS)
+    # A level's variance, in cells, is that of all the filters on the way there and back.
+    variances = np.array([5 / 6, *(((2 << 2 * level) - 1) / 3 for level in range(1, 14))])
+    spreads = log(variances) / 2
+    finer = np.clip(np.searchsorted(spreads, wanted) - 1, 0, len(spreads) - 2)
+    along = np.clip((wanted - spreads[finer]) / (spreads[finer + 1] - spreads[finer]), 0, 1)
+    weights = np.bincount(np.append(finer, finer + 1), np.append(1 - along, along)) / _PARTS
+    return weights.astype(np.float64)
+
+
+class _Pyramid(NamedTuple):
+    steps: list[tuple[int, bool, int]]  # Each one's level, whether it is on the way down, and the nodes that it writes.
+    uniforms: Array  # A `_LEVEL` for each step.
+    node_count: int  # Of all levels.
+
+
+@functools.lru_cache(16)
+def _plan_pyramid(radius: float, strength: float, size: Size) -> _Pyramid:
+    weights = level_weights(radius, size) * (strength / STEPS_PER_WHITE)
+    sizes = [np.array(_nodes(size))]
+    for _ in weights[1:]:
+        sizes.append(sizes[-1] // 2 + 1)
+    counts = [int(nodes.prod()) for nodes in sizes]
+    firsts = np.cumsum([0, *counts])
+    last = len(sizes) - 1
+    steps = [(level, True) for level in range(1, last + 1)] + [(level, False) for level in range(last, -1, -1)]
+    uniforms = np.zeros((len(steps), _LEVEL_STRIDE_BYTES), np.uint8)
+    for uniform, (level, shrinks) in zip(uniforms, steps, strict=True):
+        other = level - 1 if shrinks else level + 1
+        record = (sizes[level], sizes[other] if other <= last else 0, firsts[level], firsts[other], weights[level])
+        uniform[: _LEVEL.itemsize].view(_LEVEL)[0] = record
+    return _Pyramid([(level, shrinks, counts[level]) for level, shrinks in steps], uniforms, sum(counts))
+
+
+class GlarePass:
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        shared = {"Settings": _SETTINGS, "GROUP": GROUP}
+        self._gather = Variants(
+            device,
+            "entry",
+            "glare/cell",
+            "glare/gather",
+            MAX_LEVEL=MAX_LEVEL,
+            STEPS_PER_WHITE=STEPS_PER_WHITE,
+            **shared,
+        )
+        self._lay = Variants(device, "entry", "knee", "glare/cell", "glare/lay", **shared)
+        self._steps: dict[tuple[int, bool], Kernel] = {}
+        self._settings = Buffer(device, "glare settings", uniform=True)
+        self._levels = Buffer(device, "glare levels", uniform=True)
+        self._sums = Buffer(device, "glare nodes")
+        self._glow = Buffer(device, "glare nodes")
+        self._renderer = Renderer(device)
+        self._apart: Canvas | None = None
+
+    def encode(self, encoder: Any, layer: Glare, canvas: Canvas) -> None:
+        lit = self._draw_apart(layer, canvas) if layer.source else canvas
+        cell = cell_px(canvas.size)
+        nodes_across, _ = _nodes(canvas.size)
+        cover = 0 if layer.only_adds else layer.opacity
+        self._settings.write(np.array((nodes_across, layer.threshold, layer.gain, layer.opacity, cover, 0), _SETTINGS))
+        if layer.strength:
+            self._spread(encoder, layer, lit)
+        lay = self._lay(
+            CELL_PX=cell,
+            HAS_GLOW=layer.strength > 0,
+            HAS_SOURCE=lit is not canvas,
+            HAS_KNEE=layer.has_knee,
+            IS_TREATED=(layer.gain, layer.opacity, cover) != (1, 1, 1),
+            IS_FIRST=canvas.is_blank,
+        )
+        compute = encoder.begin_compute_pass()
+        for band, source in zip(canvas.bands, lit.bands, strict=True):
+            lay.dispatch(
+                compute,
+                band.group,
+                groups_for(band.tile_count),
+                settings=self._settings.wgpu,
+                glow=self._glow.wgpu,
+                # With no source these are never read, but a buffer that is being written cannot stand in.
+                source=source.pixels if layer.source else self._glow.wgpu,
+                source_stamps=source.stamps.wgpu if layer.source else self._glow.wgpu,
+            )
+        compute.end()
+
+    def _draw_apart(self, layer: Glare, canvas: Canvas) -> Canvas:
+        if self._apart is None or self._apart.size != canvas.size:
+            self._apart = Canvas(self._device, canvas.size, transparent=True, band_px=canvas.bands[0].height_px)
+        self._renderer.draw(layer.source, self._apart)
+        self._apart.check()
+        canvas.queued.take_over(self._apart.queued)
+        return self._apart
+
+    def _spread(self, encoder: Any, layer: Glare, lit: Canvas) -> None:
+        pyramid = _plan_pyramid(layer.radius, layer.strength, lit.size)
+        self._levels.write(pyramid.uniforms)
+        self._sums.reserve(pyramid.node_count * _NODE_BYTES)
+        self._glow.reserve(pyramid.node_count * _NODE_BYTES)
+        across, down = _nodes(lit.size)
+
+        encoder.clear_buffer(self._sums.wgpu, 0, across * down * _NODE_BYTES)
+        compute = encoder.begin_compute_pass()
+        cell = cell_px(lit.size)
+        for band in lit.bands:
+            groups = groups_for((across - 1) * -(-band.height_px // cell))
+            self._gather(CELL_PX=cell).dispatch(
+                compute, band.group, groups, settings=self._settings.wgpu, sums=self._sums.wgpu
+            )
+        for place, (level, shrinks, node_count) in enumerate(pyramid.steps):
+            self._step(level, shrinks).dispatch(
+                compute,
+                lit.bands[0].group,
+                groups_for(node_count),
+                uploaded={
+                    "buffer": self._levels.wgpu,
+                    "offset": place * _LEVEL_STRIDE_BYTES,
+                    "size": _LEVEL_STRIDE_BYTES,
+                },
+                sums=self._sums.wgpu,
+                glow=self._glow.wgpu,
+            )
+        compute.end()
+
+    def _step(self, level: int, shrinks: bool) -> Kernel:
+        """Each step has a kernel of its own, which keeps its bindings from frame to frame."""
+        if (level, shrinks) not in self._steps:
+            self._steps[level, shrinks] = Kernel(
+                self._device,
+                "entry",
+                "glare/pyramid",
+                Level=_LEVEL,
+                GROUP=GROUP,
+                TRACE=TRACE,
+                SHRINKS=shrinks,
+                IS_FINEST=level == 0,
+            )
+        return self._steps[level, shrinks]

@@ -1,0 +1,1 @@
+"""Draws splats of light."""

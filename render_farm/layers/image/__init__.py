@@ -1,0 +1,1 @@
+"""A layer that shows a raster picture."""

@@ -1,0 +1,1 @@
+"""A layer that shows an SVG file."""

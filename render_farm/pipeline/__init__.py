@@ -1,0 +1,1 @@
+"""Joins a scene to the GPU: time in, frames and hashes out."""

@@ -1,0 +1,79 @@
+"""One layer over a scene's time: when it is there, what its keys make of it, and how it is laid down."""
+
+from fractions import Fraction
+from operator import attrgetter
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from render_farm.core.clip import as_written
+from render_farm.core.picture import Range, Size
+from render_farm.drawing.layer import Drawing
+from render_farm.drawing.outlines.affine import IDENTITY, Affine
+from render_farm.drawing.treatment import UNTREATED, Treatment
+from render_farm.exact.maths import exp2
+from render_farm.scene.fields import Layer, Transform
+from render_farm.scene.keyframes import Animation
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class TimedLayer:
+    def __init__(self, layer: Layer, system: Any, size: Size) -> None:
+        self.system = system
+        self._layer, self._size = layer, size
+        self._start_s, self._skip_s = as_written(layer.start), as_written(layer.skip)
+        self._end_s = None if layer.end is None else as_written(layer.end)
+        keys = layer.keyframes()
+        self._values = {path: attrgetter(path)(layer) for key in keys for path in map(str, key.path)}
+        self._animation = Animation(self._values, keys)
+        self._treatment = _treatment(layer, size)
+
+    def is_present(self, time_s: Fraction) -> bool:
+        return self._start_s <= time_s and (self._end_s is None or time_s < self._end_s)
+
+    def own_time_s(self, time_s: Fraction) -> Fraction:
+        return time_s - self._start_s + self._skip_s
+
+    def draw(self, time_s: Fraction, range: Range) -> Drawing:
+        if not self._is_shown(time_s):
+            return ()
+        drawing: Drawing = self.system.draw(self.own_time_s(time_s), range)
+        return drawing if self._treatment == UNTREATED else [drawn.treated(self._treatment) for drawn in drawing]
+
+    def describe(self, time_s: Fraction) -> dict[str, Any]:
+        if not self._is_shown(time_s):
+            return {"kind": self._layer.kind, "shown": False}
+        return {"kind": self._layer.kind, **self.system.describe(self.own_time_s(time_s))}
+
+    def _is_shown(self, time_s: Fraction) -> bool:
+        """Also brings the system and the treatment up to the keys' values at that time."""
+        if not self.is_present(time_s):
+            return False
+        values = self._animation.at(self.own_time_s(time_s))
+        if values != self._values:
+            layer = self._layer
+            for path, value in values.items():
+                layer = _with_value(layer, path, value)
+            if any(values[path] != self._values[path] for path in values.keys() & layer.paint_keys):
+                self.system.restyle(layer)
+            self._values, self._treatment = values, _treatment(layer, self._size)
+        return self._treatment.opacity > 0 and self._treatment.transform.determinant > 0
+
+
+def _treatment(layer: Layer, size: Size) -> Treatment:
+    move, affine = layer.transform, IDENTITY
+    if move != Transform():
+        x, y = layer.pivot_px(size)
+        turn = Affine.scaling(move.scale).then(Affine.rotation_degrees(move.rotate))
+        affine = (
+            Affine.translation(-x, -y)
+            .then(turn)
+            .then(Affine.translation(x + move.x * size.width, y + move.y * size.height))
+        )
+    return Treatment(layer.opacity, float(exp2(layer.gain)), layer.blend, affine)
+
+
+def _with_value(model: M, path: str, value: Any) -> M:
+    name, _, rest = path.partition(".")
+    return model.model_copy(update={name: _with_value(getattr(model, name), rest, value) if rest else value})

@@ -1,1 +1,0 @@
-"""Systems turn a time into a drawing. They import no GPU code."""

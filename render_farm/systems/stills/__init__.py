@@ -1,1 +1,0 @@
-"""Layers that do not move by themselves: text, SVG and images."""
