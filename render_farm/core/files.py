@@ -1,28 +1,161 @@
-"""Writing a file so that its name never shows half of it."""
+"""Writing a file so that its name never shows half of it, and so that nothing of a user's is lost."""
 
+import contextlib
 import errno
+import logging
+import os
+import re
 import secrets
+import shutil
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+import xxhash
 
 from render_farm.core.errors import InputError, MachineError, RenderFarmError
 
 _MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EIO)
+_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP)
+_SEAL = re.compile(rb"render-farm report ([0-9a-f]{32})")
+_BLANK_SEAL = b"render-farm report " + b"0" * 32
 
 
-def write_error(error: OSError, path: Path) -> RenderFarmError:
+class BusyError(RenderFarmError):
+    """Another run is writing a file."""
+
+
+def write_error(error: OSError, path: object) -> RenderFarmError:
     """A full or failing disk is the machine's fault; any other refusal, the path's."""
     return (MachineError if error.errno in _MACHINE_FAULTS else InputError)(f"cannot write {path}: {error.strerror}")
 
 
+def real_path(path: Path) -> Path:
+    """With its links followed, even one that leads to no file yet."""
+    return Path(os.path.realpath(path))
+
+
+def checksum_of(path: Path) -> str:
+    state = xxhash.xxh3_128()
+    with path.open("rb", buffering=0) as file:
+        while block := file.read(1 << 16):
+            state.update(block)
+    return state.hexdigest()
+
+
+def move_over(partial: Path, target: Path) -> None:
+    """Renames a finished file to `target`, a real path, and gives it the mode of the file that it replaces."""
+    with contextlib.suppress(FileNotFoundError):
+        shutil.copymode(target, partial)
+    partial.replace(target)
+
+
 def write_whole(path: Path, data: bytes) -> None:
-    """Makes the folder, writes under a hidden name, and renames. On any failure the old file is untouched."""
+    """Makes the folder, writes under a hidden name, and renames. On any failure the old file is untouched.
+
+    A link is followed, and a file that is replaced keeps its mode. Whether it may be replaced is the caller's to check.
+    """
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.parent / f".render-farm-{secrets.token_hex(6)}"
+        _check_is_file(path)
+        (target := real_path(path)).parent.mkdir(parents=True, exist_ok=True)
+        partial = target.parent / f".render-farm-{secrets.token_hex(6)}"
         try:
             partial.write_bytes(data)
-            partial.replace(path)
+            move_over(partial, target)
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise write_error(error, path) from None
+
+
+def refuse_inputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Raises if an output is one of the run's inputs, under any name or link. No option allows that."""
+    read = {identity: path for path in inputs if (identity := file_identity(path))}
+    for output in outputs:
+        if source := read.get(file_identity(output) or (0, 0)):
+            alias = "" if source == output else f" ({source})"
+            raise InputError(f"{output} is an input of this run{alias}: give the output another name")
+
+
+def file_identity(path: Path) -> tuple[int, int] | None:
+    """The same for every name of one file. None if there is no such file."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino
+
+
+def check_report(path: Path, unsealed: bytes | None = None) -> None:
+    """Raises unless `path` is free, empty, or a report of ours that nobody has edited.
+
+    Reports from release 0.1.0 carry no seal: `unsealed` is a pattern that only they match.
+    """
+    try:
+        _check_is_file(path)
+        old = path.read_bytes() if path.exists() else b""
+    except OSError as error:
+        raise write_error(error, path) from None
+    if seals := list(_SEAL.finditer(old)):
+        is_ours = _sealed(old[: seals[-1].start()], old[seals[-1].end() :]) == old
+    else:
+        is_ours = not old or bool(unsealed and re.match(unsealed, old, re.DOTALL))
+    if not is_ours:
+        raise InputError(
+            f"{path} exists and is not a report of ours, or has been edited: move it, or give another name"
+        )
+
+
+def write_report(path: Path, data: bytes, unsealed: bytes | None = None) -> None:
+    """Writes HTML, XML or a JSON object, sealed with its own checksum, over nothing but a report of ours."""
+    check_report(path, unsealed)
+    if (data := data.rstrip()).endswith(b"}"):
+        write_whole(path, _sealed(data[:-1].rstrip() + b',\n  "seal": "', b'"\n}\n'))
+    else:
+        write_whole(path, _sealed(data + b"\n<!-- ", b" -->\n"))
+
+
+def _sealed(before: bytes, after: bytes) -> bytes:
+    return before + _BLANK_SEAL[:-32] + xxhash.xxh3_128_hexdigest(before + _BLANK_SEAL + after).encode() + after
+
+
+def _check_is_file(path: Path) -> None:
+    if path.exists() and not path.is_file():
+        raise InputError(f"cannot write {path}: it exists and is not a file")
+
+
+def name_digest(name: str) -> str:
+    """Stands for a file's name in those of our hidden files, which would otherwise grow too long."""
+    return xxhash.xxh3_128_hexdigest(os.fsencode(name))[:16]
+
+
+@contextlib.contextmanager
+def locked(path: Path, *, wait: bool = True, quietly: bool = False) -> Iterator[None]:
+    """Lets one run or thread at a time change `path`, and makes its folder. A killed run's lock is freed."""
+    from filelock import FileLock, Timeout
+
+    target = real_path(path)
+    lock_path = target.parent / f".render-farm-lock-{name_digest(target.name)}"
+    lock = FileLock(lock_path, thread_local=False, fallback_to_soft=False)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            if not wait:
+                raise BusyError(f"another run is writing {path}") from None
+            if not quietly:
+                logging.getLogger(__name__).info("waiting for another run to finish %s", path)
+            lock.acquire(poll_interval=0.002 if quietly else 0.05)
+    except (OSError, NotImplementedError) as error:
+        if isinstance(error, OSError) and error.errno not in _NO_LOCKS:
+            raise write_error(error, path) from None
+        raise MachineError(
+            f"the disk of {path} has no file locks, which keep two runs apart: mount it with locks, or use another"
+        ) from None
+    try:
+        yield
+    finally:
+        # Removed while it is held: a run that had opened it sees that it is gone, and makes another.
+        with contextlib.suppress(OSError):
+            lock_path.unlink()
+        lock.release()
