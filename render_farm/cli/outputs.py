@@ -9,18 +9,16 @@ from render_farm.cli.messages import printable
 from render_farm.cli.options import Decorator, option_group, print_json
 from render_farm.core.clip import parse_fraction
 from render_farm.core.errors import InputError
+from render_farm.delivery.formats import BY_EXTENSION
 from render_farm.delivery.settings import DISPLAYS, EXR_COMPRESSIONS, PRESETS, QUALITIES, TARGETS, Delivery, Music
 
 if TYPE_CHECKING:
     from render_farm.farm.store import Result
 
-FORMATS_HELP = """\b
+_FORMAT_LINES = "".join(f"  {extension:5} {', '.join(names)}\n" for extension, names in BY_EXTENSION.items())
+FORMATS_HELP = f"""\b
 Formats, by extension; the first is the default:
-  .mp4  hdr10, hlg, sdr
-  .mov  prores, prores-pq
-  .png  sdr, pq
-  .exr  exr, exr-rec2020, exr-acescg
-#### or %04d in a name is the frame number."""
+{_FORMAT_LINES}#### or %04d in a name is the frame number."""
 
 output_option = click.option(
     "-o",

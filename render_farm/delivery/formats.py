@@ -1,48 +1,88 @@
-"""The output formats, and how `[FORMAT:]PATH` names one."""
+"""A record for each output format, and how `[FORMAT:]PATH` names one. `--help` reads it, so it loads no library."""
 
 import os
 import re
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from render_farm.core.errors import InputError
 from render_farm.core.picture import Range
-from render_farm.delivery.colour.primaries import ACES_CG, REC709, REC2020
-from render_farm.delivery.colour.signal import HDR10, HLG, SDR_VIDEO, Signal
+from render_farm.delivery.codecs import EXR, H264, HEVC, PNG, PRORES, Codec, VideoCodec
+from render_farm.delivery.settings import Delivery
 
-Codec = Literal["hevc", "h264", "prores", "png", "exr"]
+if TYPE_CHECKING:
+    from render_farm.delivery.colour.signal import Layout, Signal, Transfer
 
 
 class Format(NamedTuple):
-    """`signal.has_alpha` says that the format can hold alpha."""
+    """`has_alpha` says that the format can hold alpha."""
 
     name: str
     extension: str
-    codec: Codec
-    signal: Signal
+    coding: Codec
+    transfer: "Transfer"
+    primaries: str
+    layout: "Layout"
+    bits: int
+    has_alpha: bool = False
+
+    @property
+    def signal(self) -> "Signal":
+        from render_farm.delivery.colour.signal import NAMED, Signal
+
+        return Signal(self.transfer, NAMED[self.primaries], self.layout, self.bits, self.has_alpha)
+
+    @property
+    def codec(self) -> str:
+        return self.coding.name
 
     @property
     def is_video(self) -> bool:
-        return self.codec not in ("png", "exr")
+        return isinstance(self.coding, VideoCodec)
+
+    @property
+    def is_linear(self) -> bool:
+        return self.transfer == "linear"
 
     @property
     def range(self) -> Range:
-        return "sdr" if self.signal.transfer == "srgb" else "hdr"
+        return "sdr" if self.transfer == "srgb" else "hdr"
+
+    @property
+    def version(self) -> int:
+        return self.coding.version
+
+    @property
+    def libraries(self) -> tuple[str, ...]:
+        return self.coding.libraries
+
+    @property
+    def most_bytes_per_pixel(self) -> float:
+        return self.coding.most_bytes_per_pixel
+
+    def memory_bytes_per_pixel(self, delivery: Delivery) -> float:
+        factor = self.coding.memory_factor(delivery) if isinstance(self.coding, VideoCodec) else 1
+        return self.coding.memory_bytes_per_pixel * factor
 
 
 # The first for an extension is its default.
 FORMATS = (
-    Format("hdr10", ".mp4", "hevc", HDR10),
-    Format("hlg", ".mp4", "hevc", HLG),
-    Format("sdr", ".mp4", "h264", SDR_VIDEO),
-    Format("prores", ".mov", "prores", Signal("srgb", REC709, "444", 10, has_alpha=True)),
-    Format("prores-pq", ".mov", "prores", Signal("pq", REC2020, "444", 10, has_alpha=True)),
-    Format("exr", ".exr", "exr", Signal("linear", REC709, "rgb", 16, has_alpha=True)),
-    Format("exr-rec2020", ".exr", "exr", Signal("linear", REC2020, "rgb", 16, has_alpha=True)),
-    Format("exr-acescg", ".exr", "exr", Signal("linear", ACES_CG, "rgb", 16, has_alpha=True)),
-    Format("sdr", ".png", "png", Signal("srgb", REC709, "rgb", 8, has_alpha=True)),
-    Format("pq", ".png", "png", Signal("pq", REC2020, "rgb", 16, has_alpha=True)),
+    Format("hdr10", ".mp4", HEVC, "pq", "rec2020", "420", 10),
+    Format("hlg", ".mp4", HEVC, "hlg", "rec2020", "420", 10),
+    Format("sdr", ".mp4", H264, "srgb", "rec709", "420", 8),
+    Format("prores", ".mov", PRORES, "srgb", "rec709", "444", 10, has_alpha=True),
+    Format("prores-pq", ".mov", PRORES, "pq", "rec2020", "444", 10, has_alpha=True),
+    Format("sdr", ".png", PNG, "srgb", "rec709", "rgb", 8, has_alpha=True),
+    Format("pq", ".png", PNG, "pq", "rec2020", "rgb", 16, has_alpha=True),
+    Format("exr", ".exr", EXR, "linear", "rec709", "rgb", 16, has_alpha=True),
+    Format("exr-rec2020", ".exr", EXR, "linear", "rec2020", "rgb", 16, has_alpha=True),
+    Format("exr-acescg", ".exr", EXR, "linear", "acescg", "rgb", 16, has_alpha=True),
 )
+BY_EXTENSION = {
+    extension: {format.name: format for format in FORMATS if format.extension == extension}
+    for extension in dict.fromkeys(format.extension for format in FORMATS)
+}
+VIDEO_CODECS = {format.codec: format.coding for format in FORMATS if isinstance(format.coding, VideoCodec)}
 
 
 def parse_output(named: str | os.PathLike[str], mp4_format: str = "hdr10") -> tuple[Format, Path]:
@@ -57,10 +97,8 @@ def parse_output(named: str | os.PathLike[str], mp4_format: str = "hdr10") -> tu
     except UnicodeEncodeError as error:
         raise InputError(f"output {named!r} cannot be a path in {error.encoding}: use a UTF-8 locale") from None
     extension = path.suffix.lower()
-    fitting = {format.name: format for format in FORMATS if format.extension == extension}
-    if not fitting:
-        extensions = ", ".join(dict.fromkeys(format.extension for format in FORMATS))
-        raise InputError(f"output {str(named)!r} must end in one of {extensions}")
+    if not (fitting := BY_EXTENSION.get(extension)):
+        raise InputError(f"output {str(named)!r} must end in one of {', '.join(BY_EXTENSION)}")
     name = prefixed[1].lower() if prefixed else mp4_format if extension == ".mp4" else next(iter(fitting))
     if name not in fitting:
         raise InputError(

@@ -1,25 +1,25 @@
 """A render is a list of chunks. Each seeks for itself and gives bytes, so it needs no disk and can run anywhere."""
 
 import math
+import pkgutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from render_farm.core.picture import Range
+from render_farm.delivery.codecs import StillCodec
 from render_farm.delivery.colour.signal import Signal
-from render_farm.delivery.exr.writer import encode_exr
-from render_farm.delivery.png import encode_png
 from render_farm.delivery.video.segment import SegmentEncoder
 from render_farm.farm.job import Job, Output
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.convert.converter import Coded, Converter
 from render_farm.gpu.device import Device
 
-# A chunk of HEVC or H.264 starts with a key frame. Players want one every two seconds at most.
+# A chunk of video starts with a key frame. Players want one every two seconds at most.
 _VIDEO_CHUNK_S, _VIDEO_CHUNK_FRAMES = 2, 60
-_PICTURES_CHUNK_FRAMES = 10  # Also of ProRes, whose frames stand alone.
+_PICTURES_CHUNK_FRAMES = 10  # Also of video whose frames stand alone.
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Drawn(NamedTuple):
 def cuts(job: Job) -> list[range]:
     """Depends on the job alone, since the cuts decide a video's bytes."""
     length = _PICTURES_CHUNK_FRAMES
-    if any(output.format.codec in ("hevc", "h264") for output in job.outputs):
+    if any(output.format.is_video and not job.stream(output).coding.is_intra for output in job.outputs):
         length = min(_VIDEO_CHUNK_FRAMES, math.ceil(_VIDEO_CHUNK_S * job.clip.fps))
     frames = job.clip.frames
     return [frames[start : start + length] for start in range(0, len(frames), length)]
@@ -106,11 +106,13 @@ class ChunkRenderer:
     def _picture_file(self, output: Output, number: int, canvas: Canvas) -> bytes:
         job, signal = self._job, output.signal
         provenance = job.provenance(output, number)
-        if output.format.codec == "png":
+        writer = cast(StillCodec, output.format.coding).writer
+        write: Callable[..., bytes] = pkgutil.resolve_name(f"render_farm.delivery.{writer}")
+        if not output.format.is_linear:
             coded = self._convert(output, canvas)
-            return encode_png(coded, signal, provenance, job.mastering(output, coded.light))
+            return write(coded, signal, provenance, job.mastering(output, coded.light))
         if signal.primaries == job.footage.primaries:
             pixels = canvas.read()
         else:
             pixels = np.stack(self._convert(output, canvas).planes, axis=-1).view(np.float16)
-        return encode_exr(pixels, signal, job.delivery.exr_compression, job.clip.fps, number, provenance)
+        return write(pixels, signal, job.delivery.exr_compression, job.clip.fps, number, provenance)

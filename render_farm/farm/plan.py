@@ -7,6 +7,7 @@ from pathlib import Path
 
 from render_farm.core.clip import Clip, Number, parse_fraction
 from render_farm.core.errors import InputError
+from render_farm.core.files import checksum_of
 from render_farm.core.picture import Range
 from render_farm.delivery.formats import parse_output
 from render_farm.delivery.sequence import Sequence
@@ -14,7 +15,6 @@ from render_farm.delivery.settings import Delivery
 from render_farm.delivery.video.music import Soundtrack
 from render_farm.farm.footage import Footage
 from render_farm.farm.job import Job, Output
-from render_farm.farm.manifest import checksum_of
 
 OutputName = str | os.PathLike[str]
 
@@ -86,7 +86,7 @@ def _settle(
     drawn_for = drawn_for or format.range
     signal = replace(
         format.signal,
-        has_alpha=format.signal.has_alpha and (footage.transparent or format.codec == "exr"),
+        has_alpha=format.signal.has_alpha and (footage.transparent or format.is_linear),
         peak_nits=float(delivery.peak_nits),
         white_nits=delivery.reference_white_nits,
         tone_maps=(drawn_for, format.range) == ("hdr", "sdr"),

@@ -12,6 +12,7 @@ import av
 from render_farm.checks.verify.flashes import FlashMeter
 from render_farm.checks.verify.light import LightMeter
 from render_farm.checks.verify.report import Report
+from render_farm.delivery.formats import VIDEO_CODECS
 from render_farm.delivery.provenance import parse_provenance
 from render_farm.delivery.video.boxes import boxes_in, video_entry_boxes
 from render_farm.delivery.video.local_media import open_local
@@ -52,10 +53,14 @@ def _check_boxes(path: Path, report: Report) -> dict[bytes, bytes]:
         return video_entry_boxes(file)
 
 
+def _is_for_editing(codec: str) -> bool:
+    return codec in VIDEO_CODECS and VIDEO_CODECS[codec].is_intra
+
+
 def _decoded(container: Any) -> Iterator[Any]:
     stream = container.streams.video[0]
     decoder = stream.codec_context
-    if decoder.name in ("hevc", "h264"):
+    if decoder.name in VIDEO_CODECS and not _is_for_editing(decoder.name):
         # The stream's own decoder would fill what the bitstream lacks from the container, and hide the lack.
         decoder = av.CodecContext.create(decoder.name, "r")
         decoder.extradata = stream.codec_context.extradata
@@ -156,7 +161,7 @@ def _check_tags(boxes: dict[bytes, bytes] | None, report: Report) -> None:
         return
     if facts["codec_tag"] == "hev1":
         report.fault("it is tagged hev1, and Apple's players need hvc1")
-    if not facts["fast_start"] and facts["codec"] != "prores":
+    if not facts["fast_start"] and not _is_for_editing(facts["codec"]):
         report.fault("its index comes last, so it cannot play until it has all arrived")
     colour = boxes.get(b"colr", b"")
     is_coded = colour[:3] == b"ncl" and len(colour) >= 10
@@ -167,7 +172,7 @@ def _check_tags(boxes: dict[bytes, bytes] | None, report: Report) -> None:
 def _check_stated_light(
     messages: set[tuple[str, tuple[float, ...]]], boxes: dict[bytes, bytes] | None, report: Report
 ) -> None:
-    places = {"bitstream": dict(messages)} if report.facts["codec"] != "prores" else {}
+    places = {"bitstream": dict(messages)} if not _is_for_editing(report.facts["codec"]) else {}
     if len(dict(messages)) < len(messages):
         report.fault("its light metadata changes midway")
     if boxes is not None:

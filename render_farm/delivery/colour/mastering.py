@@ -27,10 +27,10 @@ class Mastering(NamedTuple):
         levels = (max(1, math.ceil(nits * _STEPS_PER_NIT)) for nits in self.light)
         return {b"mDCV": self._volume(*self.display), b"cLLI": struct.pack(">2I", *levels)}
 
-    def hevc_messages(self) -> bytes:
-        """Two prefix SEI units with start codes."""
+    def messages(self, syntax: str | None) -> bytes:
+        """For a bitstream: two prefix SEI units with start codes."""
         boxes = self.boxes()
-        return _sei(_SEI_DISPLAY, boxes[b"mdcv"]) + _sei(_SEI_LEVELS, boxes[b"clli"])
+        return _sei(_SEI_DISPLAY, boxes[b"mdcv"]) + _sei(_SEI_LEVELS, boxes[b"clli"]) if syntax else b""
 
     def _volume(self, *points: Xy) -> bytes:
         steps = (round(value * _CHROMATICITY_STEPS) for point in points for value in point)

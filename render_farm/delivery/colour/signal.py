@@ -10,6 +10,7 @@ import numpy as np
 from render_farm.core.arrays import F64, Array
 from render_farm.core.picture import REFERENCE_WHITE_NITS
 from render_farm.delivery.colour import curves
+from render_farm.delivery.colour.primaries import NAMED as NAMED
 from render_farm.delivery.colour.primaries import REC709, REC2020, Primaries, rgb_to_rgb
 from render_farm.delivery.settings import DEFAULT_PEAK_NITS, PQ_PEAK_NITS
 from render_farm.exact.colour import REC709_LUMA, Rgb, linear_to_srgb
@@ -17,6 +18,7 @@ from render_farm.exact.hashes import pcg3d
 from render_farm.gpu.convert.converter import Conversion, Matrix, Siting, curve_inputs
 
 Transfer = Literal["pq", "hlg", "srgb", "linear"]
+Layout = Literal["rgb", "444", "420"]
 
 REC2020_LUMA = (0.2627, 0.6780, 0.0593)
 
@@ -43,7 +45,7 @@ class Signal:
 
     transfer: Transfer
     primaries: Primaries
-    layout: Literal["rgb", "444", "420"]
+    layout: Layout
     bits: int
     has_alpha: bool = False
     peak_nits: float = DEFAULT_PEAK_NITS

@@ -17,12 +17,11 @@ from render_farm.delivery.settings import Target
 from render_farm.delivery.video.boxes import with_video_entry_boxes
 from render_farm.delivery.video.local_media import file_url
 from render_farm.delivery.video.music import SAMPLE_RATE, Soundtrack
-from render_farm.delivery.video.segment import ENCODERS, Segment, VideoTrack, configure
+from render_farm.delivery.video.segment import Segment, VideoTrack, configure
 
 # How far B-frames can run ahead. The encoders' own decoding times are garbage for one or two frames.
 _REORDER_FRAMES = 2
 _MIN_TIMESCALE, _MAX_TIMESCALE = 10_000, 1 << 30
-_CODEC_TAGS = {"hevc": "hvc1", "h264": "avc1", "prores": "ap4h"}
 
 
 class Movie(NamedTuple):
@@ -33,10 +32,6 @@ class Movie(NamedTuple):
     soundtrack: Soundtrack | None
     target: Target
     provenance: str
-
-    @property
-    def container(self) -> str:
-        return "mov" if self.stream.codec == "prores" else "mp4"
 
 
 def write_movie(path: Path, movie: Movie, segments: Iterable[Segment]) -> None:
@@ -54,7 +49,7 @@ def write_movie(path: Path, movie: Movie, segments: Iterable[Segment]) -> None:
         options |= {"use_editlist": "0", "movflags": options["movflags"] + "+negative_cts_offsets"}
     with (
         av.open(io.BytesIO(_template(movie, first)), "r") as template,
-        av.open(file_url(path), "w", movie.container, container_options=options) as container,
+        av.open(file_url(path), "w", movie.stream.coding.container, container_options=options) as container,
     ):
         container.metadata["comment"] = movie.provenance
         video = _copy_stream(container, template, movie, first)
@@ -70,10 +65,10 @@ def write_movie(path: Path, movie: Movie, segments: Iterable[Segment]) -> None:
 def _template(movie: Movie, first: Segment) -> bytes:
     """A movie of one frame with every tag and box. PyAV can copy those from a file, but cannot set them."""
     written = io.BytesIO()
-    with av.open(written, "w", movie.container) as container:
+    with av.open(written, "w", movie.stream.coding.container) as container:
         video: Any
-        if movie.stream.codec == "prores":
-            video = container.add_stream(ENCODERS["prores"], movie.stream.fps)
+        if movie.stream.coding.is_intra:
+            video = container.add_stream(movie.stream.coding.encoder, movie.stream.fps)
             configure(video.codec_context, movie.stream)
         else:
             with av.open(io.BytesIO(first.extradata + first.packets[0].data), "r", movie.stream.codec) as bare:
@@ -84,20 +79,20 @@ def _template(movie: Movie, first: Segment) -> bytes:
 
 def _copy_stream(container: Any, source: Any, movie: Movie, first: Segment) -> Any:
     video = container.add_stream_from_template(source.streams.video[0], opaque=True)
-    video.codec_context.codec_tag = _CODEC_TAGS[movie.stream.codec]
-    if movie.stream.codec != "prores":
+    video.codec_context.codec_tag = movie.stream.coding.tag
+    if not movie.stream.coding.is_intra:
         # Start codes here tell the muxer that the packets have them too, and must be rewritten.
         video.codec_context.extradata = first.extradata + _light_messages(movie)
     return video
 
 
 def _light_messages(movie: Movie) -> bytes:
-    return movie.mastering.hevc_messages() if movie.mastering and movie.stream.codec == "hevc" else b""
+    return movie.mastering.messages(movie.stream.coding.light_syntax) if movie.mastering else b""
 
 
 def _video_packets(video: Any, movie: Movie, segments: Iterable[Segment], extradata: bytes) -> Iterator[Any]:
     messages, start = _light_messages(movie), 0
-    delay = 0 if movie.stream.codec == "prores" else _REORDER_FRAMES
+    delay = 0 if movie.stream.coding.is_intra else _REORDER_FRAMES
     for segment in segments:
         if segment.extradata != extradata:
             raise RenderFarmError(f"the piece of video from frame {start} came from an unlike encoder")
@@ -110,7 +105,7 @@ def _video_packets(video: Any, movie: Movie, segments: Iterable[Segment], extrad
 
 
 def _add_audio(container: Any, movie: Movie) -> Any:
-    if movie.container == "mov":
+    if movie.stream.coding.container == "mov":
         return container.add_stream("pcm_s24le", SAMPLE_RATE, layout="stereo")
     return container.add_stream("aac", SAMPLE_RATE, layout="stereo", bit_rate=movie.target.audio_bits_per_s)
 

@@ -12,28 +12,28 @@ from av.codec.context import Flags
 from av.video.codeccontext import VideoCodecContext
 
 from render_farm.core.arrays import F16
-from render_farm.core.picture import FULL_HD, Size
+from render_farm.core.picture import Size
+from render_farm.delivery.codecs import Encoding, VideoCodec
 from render_farm.delivery.colour.signal import Signal
-from render_farm.delivery.formats import Codec
+from render_farm.delivery.formats import VIDEO_CODECS
 from render_farm.delivery.video.av_frames import plane_rows, tag
-from render_farm.delivery.video.encoding import Encoding
 from render_farm.gpu.convert.converter import Coded, LightLevels
 
-ENCODERS = {"hevc": "libx265", "h264": "libx264", "prores": "prores_ks"}
-
-# x264's pixels change with its thread count.
-_X264_THREADS = 4
-_LAMBDA_PER_QUANTISER = 118  # FFmpeg's FF_QP2LAMBDA.
+ENCODERS = {name: codec.encoder for name, codec in VIDEO_CODECS.items()}
 
 
 class VideoTrack(NamedTuple):
     """What a video track is."""
 
-    codec: Codec
+    codec: str
     signal: Signal
     size: Size
     fps: Fraction
     encoding: Encoding
+
+    @property
+    def coding(self) -> VideoCodec:
+        return VIDEO_CODECS[self.codec]
 
     @property
     def pixel_format(self) -> str:
@@ -86,36 +86,17 @@ def configure(context: VideoCodecContext, stream: VideoTrack, threads: int = 1, 
     context.sample_aspect_ratio = Fraction(1)
     tag(context, signal)
     preset, parameters, when_filled = stream.encoding
-    if stream.codec == "prores":
-        context.thread_type, context.thread_count = "SLICE", threads
-        context.options = {
-            "profile": "4444",
-            "alpha_bits": "16" if signal.has_alpha else "0",
-            "global_quality": str(int(parameters) * _LAMBDA_PER_QUANTISER),
-        }
-        return
     if is_filled and when_filled:
         parameters += f":{when_filled}"
-    options = {"preset": preset, "chroma_sample_location": str(signal.chroma_siting)}
-    if stream.codec == "hevc":
-        # One frame thread gives other bytes than any larger number, and `info` would embed the CPU's features.
-        frame_threads = 3 if threads >= 6 and math.prod(stream.size) > math.prod(FULL_HD) else 2
-        fixed = f"open-gop=0:info=0:log-level=error:pools={threads}:frame-threads={frame_threads}"
-        # A picture must hold a whole block, and x265's bytes vary from run to run if it is only one block wide.
-        if (room_px := min(stream.size.width // 2, stream.size.height)) < 64:
-            parameters += f":ctu={32 if room_px >= 32 else 16}"
-        options["x265-params"] = f"{fixed}:{parameters}"
-    else:
-        context.thread_type, context.thread_count = "FRAME", _X264_THREADS
-        options["x264-params"] = f"stitchable=1:cpu-independent=1:{parameters}"
-    context.options = options
+    siting = {"chroma_sample_location": signal.chroma_siting} if signal.chroma_siting else {}
+    context.options = {**stream.coding.options(preset, parameters, stream.size, signal.has_alpha, threads), **siting}
 
 
 class SegmentEncoder:
     """Takes frames in order. The encoder works on its own threads, and holds `add` back only when it is full."""
 
     def __init__(self, stream: VideoTrack, threads: int) -> None:
-        self._context = cast(VideoCodecContext, av.CodecContext.create(ENCODERS[stream.codec], "w"))
+        self._context = cast(VideoCodecContext, av.CodecContext.create(stream.coding.encoder, "w"))
         self._stream, self._threads = stream, threads
         # Each of these encoders has copied or finished a frame by the time that `encode` returns, so one is enough.
         self._frame = av.VideoFrame(*stream.size, stream.pixel_format)
