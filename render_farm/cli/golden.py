@@ -1,5 +1,7 @@
 """`render-farm golden record` and `golden check`."""
 
+import itertools
+import logging
 import shlex
 from dataclasses import asdict
 from pathlib import Path
@@ -11,7 +13,6 @@ from render_farm.checks.golden.case import DEFAULT_FRAME_COUNT, DEFAULT_SIZE, Su
 from render_farm.cli.messages import printable
 from render_farm.cli.options import Shot, adapter_option, json_option, print_json, scene_options, shot_options
 from render_farm.core.errors import InputError, RenderFarmError
-from render_farm.core.files import write_whole
 from render_farm.scene.model import SceneOptions
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ def command() -> None:
 )
 @scene_options
 @click.option("--references", is_flag=True, help="Keep the frames beside the lock, for reports of failures.")
+@click.option("--prune", is_flag=True, help="Drop the cases whose scene has gone.")
 @adapter_option
 @json_option
 def record_command(
@@ -41,6 +43,7 @@ def record_command(
     count: int | None,
     options: SceneOptions,
     references: bool,
+    prune: bool,
     adapter: str | None,
     as_json: bool,
 ) -> None:
@@ -51,7 +54,7 @@ def record_command(
     if not sources and _subject("", shot, count, options) != Subject(""):
         raise InputError("settings apply to the scenes that you name; with none, each case keeps its own")
     in_lock = [subject.for_lock(Path(), lock.parent) for subject in subjects]
-    results = record(lock, in_lock, references=references, adapter=adapter)
+    results = record(lock, in_lock, references=references, prune=prune, adapter=adapter)
     if as_json:
         print_json([result._asdict() for result in results])
         return
@@ -75,44 +78,71 @@ def _subject(source: str, shot: Shot, count: int | None, options: SceneOptions) 
 
 @command.command("check")
 @click.argument("lock", type=Path)
+@click.argument("sources", metavar="[SCENE]...", nargs=-1)
 @click.option("--state-only", is_flag=True, help="Check scenes, assets and simulations. Needs no adapter.")
 @click.option("--report", type=Path, metavar="FILE.html", help="Where a failure's report goes.  [default: LOCK.html]")
 @click.option("--junit", type=Path, metavar="FILE.xml", help="Also write the results as JUnit XML.")
 @adapter_option
 @json_option
 def check_command(
-    lock: Path, state_only: bool, report: Path | None, junit: Path | None, adapter: str | None, as_json: bool
+    lock: Path,
+    sources: tuple[str, ...],
+    state_only: bool,
+    report: Path | None,
+    junit: Path | None,
+    adapter: str | None,
+    as_json: bool,
 ) -> int:
-    """Draw every case of LOCK, and say what moved in each that fails."""
-    from render_farm.checks.golden.check import check
-    from render_farm.checks.golden.junit import junit_xml
+    """Draw every case of LOCK, and say what moved in each that fails. Each SCENE fails unless LOCK holds it."""
+    from render_farm.checks.golden.check import check, unrecorded
+    from render_farm.checks.golden.junit import check_junit, write_junit
+    from render_farm.checks.golden.lock import read_lock
 
-    for path, suffix in ((report, ".html"), (junit, ".xml")):  # Both replace a file unasked.
+    for path, suffix in ((report, ".html"), (junit, ".xml")):
         if path and path.resolve() == lock.resolve():
             raise InputError(f"{lock} is the lock: give the report another name")
         if path and path.suffix.lower() != suffix:
             raise InputError(f"{path} must end in {suffix}")
-    outcomes = []
-    for outcome in check(lock, adapter=adapter, state_only=state_only):
+    if junit:
+        check_junit(junit)
+    if report:
+        from render_farm.checks.golden.report import check_page
+
+        check_page(report)
+    recorded, outcomes = read_lock(lock), []
+    missing = list(unrecorded(lock, recorded, sources))
+    for outcome in itertools.chain(check(lock, recorded, adapter=adapter, state_only=state_only), missing):
         outcomes.append(outcome)
         if not as_json:
             _print_outcome(outcome)
     failures = sum(not outcome.passed for outcome in outcomes)
     if failures and (report or any(outcome.comparison for outcome in outcomes)):
-        from render_farm.checks.golden.report import default_report_path, write_report
-
-        write_report(report := report or default_report_path(lock), lock, outcomes)
-        click.echo(f"report: {report}", err=True)
+        report = _write_page(report, lock, outcomes)
     if junit:
-        write_whole(junit, junit_xml(str(lock), outcomes))
+        write_junit(junit, str(lock), outcomes)
     if as_json:
         page, cases = str(report) if failures and report else None, list(map(_as_json, outcomes))
         print_json({"passed": not failures, "state_only": state_only, "report": page, "cases": cases})
     else:
         unchecked = "; pixels were not checked" if state_only else ""
-        accept = f"; to accept the changes: render-farm golden record {shlex.quote(str(lock))}" if failures else ""
+        accept = f"; to accept the changes: render-farm golden record {shlex.quote(str(lock))}"
+        accept += " --prune" * any(case.subject.is_gone(lock.parent) for case in recorded)
+        accept *= failures > len(missing)
         click.echo(printable(f"{len(outcomes) - failures} of {len(outcomes)} cases hold{unchecked}{accept}"))
     return RenderFarmError.exit_code if failures else 0
+
+
+def _write_page(path: Path | None, lock: Path, outcomes: "list[CaseResult]") -> Path | None:
+    """A page that cannot be written must not hide the check's own result."""
+    from render_farm.checks.golden.report import default_report_path, write_page
+
+    try:
+        write_page(path := path or default_report_path(lock), lock, outcomes)
+    except InputError as error:
+        logging.getLogger(__name__).warning("no report was written: %s", error)
+        return None
+    click.echo(f"report: {printable(str(path))}", err=True)
+    return path
 
 
 def _print_outcome(outcome: "CaseResult") -> None:

@@ -62,6 +62,9 @@ class Subject:
     def name(self) -> str:
         return shlex.join(self.arguments())
 
+    def is_gone(self, folder: Path) -> bool:
+        return self.scene not in preset_paths() and not os.path.lexists(folder / self.scene)
+
     def load(self, folder: Path) -> Scene:
         from render_farm.scene.load import load_scene
 

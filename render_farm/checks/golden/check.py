@@ -4,7 +4,7 @@ import functools
 import logging
 import shlex
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -17,9 +17,12 @@ from render_farm.checks.golden.references import References
 from render_farm.core.arrays import F16
 from render_farm.core.clip import Clip
 from render_farm.core.errors import InputError
+from render_farm.core.files import real_path
 from render_farm.core.picture import Range
 from render_farm.gpu.device import Device, open_device
 from render_farm.gpu.recovery import on_device
+from render_farm.scene.load import find_scene
+from render_farm.scene.presets import preset_paths
 
 
 class Comparison(NamedTuple):
@@ -65,6 +68,21 @@ def check(
         except InputError as error:
             outcome = CaseResult(case.subject.name, 0, Difference("error", str(error)))
         yield replace(outcome, seconds=time.perf_counter() - started_s)
+
+
+def unrecorded(lock: Path, cases: Sequence[Case], sources: Iterable[str]) -> Iterator[CaseResult]:
+    """A failure for each of `sources`, presets or paths from the current folder, that no case draws."""
+
+    def file_of(source: str, folder: Path) -> Path:
+        return real_path(preset_paths().get(source) or folder / source)
+
+    recorded = {file_of(case.subject.scene, lock.parent) for case in cases}
+    for source in dict.fromkeys(sources):
+        if file_of(source, Path()) not in recorded:
+            if not find_scene(source).is_file():
+                raise InputError(f"{source} is not a scene's file")
+            command = shlex.join(["render-farm", "golden", "record", str(lock), source])
+            yield CaseResult(source, 0, Difference("unrecorded", f"it is not in the lock; to add it: {command}"))
 
 
 def _check_case(lock: Path, old: Case, device: Device | None) -> CaseResult:

@@ -1,12 +1,15 @@
 """Says what moved between a recorded case and the same case now."""
 
+import functools
 from dataclasses import dataclass
 from typing import Literal
 
 from render_farm.checks.golden.case import Case, GoldenFrame
 from render_farm.core.picture import Range
+from render_farm.exact.hashes import digest
+from render_farm.scene.presets import preset_paths
 
-Moved = Literal["scene", "asset", "release", "simulation", "pixels", "planes", "error"]
+Moved = Literal["scene", "asset", "release", "simulation", "pixels", "planes", "error", "unrecorded"]
 
 
 @dataclass(frozen=True)
@@ -41,15 +44,31 @@ def diagnose(old: Case, new: Case) -> Difference | None:
 
 
 def _changed_input(old: Case, new: Case) -> tuple[Moved, str] | None:
-    if old.seed != new.seed:
+    """What the user changed. Presets and their art come with a release, which answers for them."""
+    edited = [name for name, content in sorted(old.assets.items()) if new.assets.get(name, content) != content]
+    is_upgrade = old.picture_version != new.picture_version
+    is_release_scene = is_upgrade and any(name in preset_paths() for name in (old.subject.scene, *edited))
+    if is_release_scene:
+        edited = [name for name in edited if new.assets[name] not in _shipped_digests()]
+    if old.seed != new.seed and not (is_upgrade and old.subject.scene in preset_paths()):
         return "scene", f"the scene changed: its seed went from {old.seed} to {new.seed}"
-    if edited := [name for name, content in sorted(old.assets.items()) if new.assets.get(name, content) != content]:
+    if edited:
         return "asset", f"an asset changed: {', '.join(edited)}"
+    if is_release_scene:
+        return None
     if old.scene_digest != new.scene_digest:
         return "scene", "the scene changed"
-    if swapped := sorted(old.assets.keys() ^ new.assets.keys()):
+    # A release may call the same files by other names.
+    is_renamed = is_upgrade and set(old.assets.values()) == set(new.assets.values())
+    if (swapped := sorted(old.assets.keys() ^ new.assets.keys())) and not is_renamed:
         return "asset", f"an asset came or went: {', '.join(swapped)}"
     return None
+
+
+@functools.cache
+def _shipped_digests() -> set[str]:
+    folders = {path.parent for path in preset_paths().values()}
+    return {digest([path.read_bytes()]) for folder in folders for path in folder.rglob("*") if path.is_file()}
 
 
 def _changed_renderer(old: Case, new: Case, pairs: list[tuple[GoldenFrame, GoldenFrame]]) -> tuple[Moved, str]:

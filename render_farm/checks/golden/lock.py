@@ -3,6 +3,7 @@
 So a line that was edited, cut or merged badly is named as such, and is never taken for a change in the pictures.
 """
 
+import contextlib
 import json
 import shlex
 from collections.abc import Iterable, Iterator
@@ -24,6 +25,7 @@ LOCK_VERSION = 1
 _HEADING = "render-farm golden lock"
 _ENDING = "end of lock"
 _SUBJECT = TypeAdapter(Subject)
+_CONFLICT_MARKS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 _ALWAYS_STATED = ("scene", "size", "fps")
 
 
@@ -61,10 +63,8 @@ def write_lock(path: Path, cases: Iterable[Case]) -> None:
 class _Lines:
     """The lines that hold something, one at a time."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        lines = decode_text(read_file(path), path).split("\n")
-        self._rest = [(number, line.strip()) for number, line in enumerate(lines, 1) if line.strip()][::-1]
+    def __init__(self, path: Path, numbered: list[tuple[int, str]]) -> None:
+        self._path, self._rest = path, numbered[::-1]
         self._number = 1
 
     def fault(self, problem: str) -> InputError:
@@ -76,6 +76,10 @@ class _Lines:
     def is_next(self, opening: str) -> bool:
         return bool(self._rest) and self._rest[-1][1].startswith(opening)
 
+    def skip_to(self, *openings: str) -> None:
+        while self._rest and not any(map(self.is_next, openings)):
+            self.plain()
+
     def plain(self) -> str | None:
         if not self._rest:
             return None
@@ -84,38 +88,88 @@ class _Lines:
 
     def take(self, opening: str) -> str:
         """What follows `opening` on the next line."""
-        if (line := self.plain()) is None:
+        if not self._rest:
             raise self.damage("the lock is cut short after this line")
+        self._number, line = self._rest[-1]
         body = line.rpartition(" #")[0]
         if _checked(body) != line:
             raise self.damage("this line was changed or cut")
         if not body.startswith(opening):
             raise self.damage(f"a line is missing or out of place: {opening.strip()!r} should come here")
+        self._rest.pop()
         return body.removeprefix(opening)
 
 
 def read_lock(path: Path) -> list[Case]:
+    numbered = _numbered_lines(path)
+    if conflict := next((number for number, line in numbered if line.startswith(_CONFLICT_MARKS)), None):
+        advice = f"`render-farm golden record {shlex.quote(str(path))}` resolves it, and keeps the cases of both sides"
+        raise InputError(f"{path}, line {conflict}: the lock has a merge conflict: {advice}")
+    lines = _Lines(path, numbered)
+    cases: dict[Subject, Case] = {}
+    while not lines.is_next(_ENDING):
+        with _values_checked(lines):
+            subject = _read_subject(lines)
+            if subject in cases:
+                raise lines.damage("this case is in the lock twice")
+            cases[subject] = _read_case(subject, lines)
+    if lines.plain() != _ENDING or lines.plain() is not None:
+        raise lines.damage(f"nothing should follow {_ENDING!r}")
+    return list(cases.values())
+
+
+def read_merged_lock(path: Path) -> dict[Subject, Case | None]:
+    """Reads through a merge conflict: every case of either side, with None for one on which they disagree."""
+    numbered = _numbered_lines(path)
+    if not any(line.startswith(_CONFLICT_MARKS) for _, line in numbered):
+        return {case.subject: case for case in read_lock(path)}
+    cases: dict[Subject, Case | None] = {}
+    for side in ("<<<<<<<", "======="):
+        lines = _Lines(path, _side_of_conflicts(numbered, side))
+        while not lines.is_next(_ENDING):
+            with _values_checked(lines):
+                subject = _read_subject(lines)
+            try:
+                case = _read_case(subject, lines)
+            except (InputError, ValueError, RecursionError):  # A merge by lines can splice two recordings.
+                case = None
+                lines.skip_to("case ", _ENDING)
+            cases[subject] = case if cases.get(subject, case) == case else None
+    return cases
+
+
+def _side_of_conflicts(numbered: list[tuple[int, str]], side: str) -> list[tuple[int, str]]:
+    kept, mark = [], ">>>>>>>"
+    for number, line in numbered:
+        if line.startswith(_CONFLICT_MARKS):
+            mark = line[: len(side)]
+        elif mark in (side, ">>>>>>>"):
+            kept.append((number, line))
+    return kept
+
+
+def _numbered_lines(path: Path) -> list[tuple[int, str]]:
+    """Those that hold something, after the heading."""
     if not path.exists():
         command = f"render-farm golden record {shlex.quote(str(path))} SCENE"
         raise InputError(f"there is no lock at {path}: make one with `{command}`")
-    lines = _Lines(path)
+    text = decode_text(read_file(path), path).split("\n")
+    numbered = [(number, line.strip()) for number, line in enumerate(text, 1) if line.strip()]
+    lines = _Lines(path, numbered)
     heading, _, version = (lines.plain() or "").rpartition(" ")
     if heading != _HEADING:
         raise lines.fault(f"this is not a golden lock, which begins {_HEADING!r}")
     if version != str(LOCK_VERSION):
         raise lines.fault(f"this release reads lock version {LOCK_VERSION}, not {version}: upgrade render-farm")
-    cases: dict[Subject, Case] = {}
-    while not lines.is_next(_ENDING):
-        try:
-            subject = _read_subject(lines)
-            if subject in cases:
-                raise lines.damage("this case is in the lock twice")
-            cases[subject] = _read_case(subject, lines)
-        except (ValueError, RecursionError):
-            raise lines.damage("a value on this line is of the wrong kind") from None
-    if lines.plain() != _ENDING or lines.plain() is not None:
-        raise lines.damage(f"nothing should follow {_ENDING!r}")
-    return list(cases.values())
+    return numbered[1:]
+
+
+@contextlib.contextmanager
+def _values_checked(lines: _Lines) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, RecursionError):
+        raise lines.damage("a value on this line is of the wrong kind") from None
 
 
 def _read_subject(lines: _Lines) -> Subject:

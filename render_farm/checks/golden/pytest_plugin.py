@@ -28,10 +28,6 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.stash[_OUTCOMES], config.stash[_ACCEPTED] = {}, []
-    if config.getoption("golden_accept") and config.getoption("numprocesses", None):
-        raise pytest.UsageError(
-            "--golden-accept needs one process, since workers would overwrite each other's locks: add -n 0"
-        )
 
 
 def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
@@ -102,8 +98,11 @@ def _check(lock: Path, subject: "Subject", config: pytest.Config) -> str | None:
         return None
     lines = [f"{outcome.name}: {outcome.explanation}", "to accept it: pytest --golden-accept"]
     if outcome.comparison:
-        from render_farm.checks.golden.report import default_report_path, write_report
+        from render_farm.checks.golden.report import default_report_path, write_page
 
-        write_report(default_report_path(lock), lock, outcomes)
-        lines.append(f"report: {default_report_path(lock)}")
+        try:
+            write_page(default_report_path(lock), lock, outcomes)
+            lines.append(f"report: {default_report_path(lock)}")
+        except RenderFarmError as error:
+            lines.append(f"no report: {error}")
     return "\n".join(lines)

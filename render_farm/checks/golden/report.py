@@ -13,20 +13,26 @@ import numpy as np
 from render_farm.checks.golden.check import CaseResult, Comparison
 from render_farm.checks.golden.colour_difference import delta_e_itp
 from render_farm.core.arrays import Array
-from render_farm.core.files import write_whole
+from render_farm.core.files import check_report, write_report
 from render_farm.core.picture import REFERENCE_WHITE_NITS
+
+_UNSEALED = rb"<!doctype html>.{,400}<title>[^<]* cases failed</title>.*\.map\(show\)\);\s*</script>\s*\Z"
 
 
 def default_report_path(lock: Path) -> Path:
     return lock.with_name(f"{lock.name}.html")
 
 
-def write_report(path: Path, lock: Path, outcomes: Sequence[CaseResult]) -> None:
+def check_page(path: Path) -> None:
+    check_report(path, _UNSEALED)
+
+
+def write_page(path: Path, lock: Path, outcomes: Sequence[CaseResult]) -> None:
     source = (files(__package__) / "report.html").read_text("utf-8")
     template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
     failed = [outcome for outcome in outcomes if not outcome.passed]
     page = template.render(lock=lock, failed=failed, total=len(outcomes), measure=_measured, packed=_packed)
-    write_whole(path, page.encode(errors="replace"))
+    write_report(path, page.encode(errors="replace"), _UNSEALED)
 
 
 def _packed(values: Array) -> str:
