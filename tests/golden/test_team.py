@@ -121,7 +121,7 @@ def test_a_preset_that_a_release_edited_is_the_releases_change(project, checked,
     Path("outer.toml").write_text('version = 1\n[[layers]]\nkind = "scene"\nfile = "launch"\n')
     record(scene, *SMALL, lock="p.lock")
     (case,) = read_lock(lock := Path("p.lock"))
-    assets = {name: content if name.startswith("font:") else "0" * 32 for name, content in case.assets.items()}
+    assets = {name: content if "font:" in name else "0" * 32 for name, content in case.assets.items()}
     case = replace(case, picture_version=version.PICTURE_VERSION - 1, scene_digest="0" * 32, assets=assets)
     write_lock(lock, [case])
     assert checked("--state-only", lock="p.lock")[0] == 0
