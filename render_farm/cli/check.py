@@ -88,8 +88,9 @@ def command(
 
 @contextlib.contextmanager
 def _findings_unlogged() -> Iterator[None]:
-    """The saver format's warnings come back as advice, with a fix."""
-    logger = logging.getLogger("render_farm.layers.saver.model.layer")
+    """Such warnings come back as advice, with a fix."""
+    from render_farm.scene.assets import advice_logger as logger
+
     level = logger.level
     logger.setLevel(logging.ERROR)
     try:

@@ -1,29 +1,23 @@
-"""SVG and image layers."""
+"""What SVG and image layers share: artwork that is fitted to its room."""
 
 import functools
 from abc import abstractmethod
 from typing import TypeVar
 
 from render_farm.core.picture import Size
-from render_farm.drawing.artwork.model import Artwork, artwork_bounds, clipped, picture, shapes, silhouette
-from render_farm.drawing.artwork.on_dark import for_dark_ground
+from render_farm.drawing.artwork.model import Artwork, clipped
 from render_farm.drawing.artwork.shapes import artwork_shapes
 from render_farm.drawing.layer import Drawing
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.outlines.rings import Box, box_ring
-from render_farm.drawing.paint import builders
 from render_farm.drawing.paint.painting import Coat, Painting
-from render_farm.drawing.paint.sources import Outline
-from render_farm.layers.image.model import ImageLayer, pixels_of
 from render_farm.layers.still import StillSystem
-from render_farm.layers.svg.model import SvgLayer, svg_of
-from render_farm.scene.assets import Asset
 from render_farm.scene.layout import FittedLayer
 
 F = TypeVar("F", bound=FittedLayer)
 
 
-class _PictureSystem(StillSystem[F]):
+class PictureSystem(StillSystem[F]):
     def __init__(self, layer: F, size: Size) -> None:
         super().__init__(layer, size)
         self._page = functools.cache(self._read_page)
@@ -58,19 +52,6 @@ class _PictureSystem(StillSystem[F]):
         return [Painting(Coat(None, [_shapes(artwork).styled(transform=placement)]))]
 
 
-class SvgSystem(_PictureSystem[SvgLayer]):
-    def _read_page(self) -> tuple[Artwork, Box]:
-        return _svg_page(self.layer.file, self.layer.trim, self.layer.on_dark)
-
-    def _compose(self) -> Drawing:
-        if self.layer.color is None:
-            return super()._compose()
-        artwork, placement = self._shown()
-        return [
-            Painting(Coat(None, [builders.fills(placement, _silhouette(artwork), self.layer.color)]), is_linear=True)
-        ]
-
-
 # A keyed crop is new artwork in every frame, which would pile up in `artwork_shapes`' far larger cache.
 _shapes = functools.lru_cache(maxsize=16)(artwork_shapes.__wrapped__)
 
@@ -78,23 +59,3 @@ _shapes = functools.lru_cache(maxsize=16)(artwork_shapes.__wrapped__)
 @functools.lru_cache(maxsize=16)
 def _cropped(artwork: Artwork, box: Box) -> Artwork:
     return clipped(artwork, (box_ring(box),))
-
-
-@functools.lru_cache(maxsize=64)
-def _svg_page(file: Asset, trim: bool, on_dark: bool) -> tuple[Artwork, Box]:
-    artwork, page = svg_of(file)
-    if on_dark:
-        artwork = for_dark_ground(artwork)
-    return artwork, artwork_bounds(artwork) if trim else page
-
-
-@functools.lru_cache(maxsize=16)
-def _silhouette(artwork: Artwork) -> Outline:
-    return Outline.of(silhouette(shapes(artwork)))
-
-
-class ImageSystem(_PictureSystem[ImageLayer]):
-    def _read_page(self) -> tuple[Artwork, Box]:
-        pixels = pixels_of(self.layer.file)
-        rows, columns, _ = pixels.rgba.shape
-        return picture(pixels, Affine.scaling(columns, rows)), (0, 0, columns, rows)

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import logging
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -12,6 +13,9 @@ from pydantic import AfterValidator, PlainSerializer, PlainValidator, Validation
 
 from render_farm.core.errors import InputError
 from render_farm.exact.hashes import digest
+
+# For warnings that `check` gives as advice instead.
+advice_logger = logging.getLogger("render_farm.advice")
 
 MAX_FILE_BYTES = 256 << 20
 MAX_SCENE_BYTES = 16 << 20  # Parsed, a scene takes many times its size.

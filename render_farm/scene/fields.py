@@ -3,7 +3,8 @@
 import difflib
 import functools
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import (
@@ -21,7 +22,7 @@ from pydantic import (
 from render_farm.core.clip import MAX_TIME_S, as_written
 from render_farm.core.picture import Size
 from render_farm.drawing.treatment import LayerBlend
-from render_farm.scene.keyframes import Key
+from render_farm.scene.keyframes import Key, ValuePath
 from render_farm.scene.overrides import Step, format_path
 
 if TYPE_CHECKING:
@@ -152,6 +153,18 @@ class Layer(Model):
     def with_options(cls, table: dict[str, Any], options: "SceneOptions", assets: "Assets") -> dict[str, Any]:
         """The layer's table, with those of the command line's options that concern this kind."""
         return table
+
+    def layers_for(self, size: Size) -> "tuple[Layer, ...]":
+        """The layers that it is made of, back to front, if it draws others and nothing of its own."""
+        return ()
+
+    def laps_s(self) -> Sequence[Fraction | None]:
+        """The period of each thing in it that moves by itself, or None for one that never repeats."""
+        return (None,)
+
+    def expectations(self) -> Iterator[tuple[ValuePath, str]]:
+        """The advisories that a document inside it expects, each with the path of the part that lists it."""
+        return iter(())
 
     def pivot_px(self, size: Size) -> tuple[float, float]:
         return size.width / 2, size.height / 2

@@ -1,6 +1,8 @@
 """Where a text, an SVG or an image sits in a frame of any shape."""
 
 import contextlib
+from collections.abc import Sequence
+from fractions import Fraction
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, field_validator
@@ -47,6 +49,9 @@ class LaidOutLayer(Layer):
             if isinstance(area, str) or max(area[0] + area[2], area[1] + area[3]) < 1:
                 return area
         raise ValueError(f"should be one of {', '.join(SAFE_AREAS)}, or four insets from 0 to 1 that leave some room")
+
+    def laps_s(self) -> Sequence[Fraction | None]:
+        return ()
 
     @property
     def anchor_shares(self) -> tuple[float, float]:

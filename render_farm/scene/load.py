@@ -1,21 +1,23 @@
 """Reads a scene file or a preset."""
 
+import contextlib
 import copy
 import functools
 import os
-import pkgutil
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field, PlainSerializer, PlainValidator, TypeAdapter, ValidationError, WithJsonSchema
 
 from render_farm.core.clip import MAX_TIME_S, as_written
 from render_farm.core.errors import InputError
 from render_farm.exact.hashes import GOLDEN_RATIO_32
-from render_farm.scene.assets import MAX_SCENE_BYTES, Assets, decode_text, read_file
-from render_farm.scene.fields import Flag, Layer, Model, Seed, describe_faults, suggest
+from render_farm.scene.assets import MAX_SCENE_BYTES, Assets, blame_field, decode_text, read_file
+from render_farm.scene.fields import Flag, Layer, Model, Seed, describe_faults, fault_at, suggest
+from render_farm.scene.kinds import SCENE_FORMATS, class_of, plugin_digest, registered
 from render_farm.scene.model import Aspect, Scene, SceneOptions
 from render_farm.scene.overrides import Step, format_path, merged, parse_override, parse_value, set_value
 from render_farm.scene.presets import preset_paths
@@ -27,17 +29,6 @@ M = TypeVar("M", bound=Model)
 MAX_LAYERS = 256
 MAX_INCLUDES = 32
 ASPECTS: tuple[Aspect, ...] = get_args(Aspect)
-
-# By name, so that a scene imports only the models that it needs.
-LAYER_MODELS = {
-    "fireworks": "render_farm.layers.fireworks.model.layer:FireworksLayer",
-    "saver": "render_farm.layers.saver.model.layer:SaverLayer",
-    "text": "render_farm.layers.text.model:TextLayer",
-    "svg": "render_farm.layers.svg.model:SvgLayer",
-    "image": "render_farm.layers.image.model:ImageLayer",
-    "scene": "render_farm.layers.include.model:SceneLayer",
-    "sparks": "render_farm.layers.sparks.model:SparksLayer",
-}
 
 _SEED = TypeAdapter(Seed)
 
@@ -104,18 +95,20 @@ class SceneReader(Assets):
         self.path, self.options = path, options
         self._includers: tuple[SceneReader, ...] = (*includer._includers, includer) if includer else ()
         self._included = 0
+        self._seed, self._ordinals, self._plugin_digests = 0, Counter[str](), dict[str, str]()
+        self._aspect: Aspect | None = None  # That layers are being read for,
+        self._aspects_met: set[Aspect] = set()  # and those that they have tables for.
 
     def read(self, name: str | Path, variables: Mapping[str, Any] | None = None) -> Scene:
         """`name` is what errors call the file. `variables` replace its own."""
         text = decode_text(read_file(self.path, MAX_SCENE_BYTES), self.path)
         try:
-            if self.path.suffix.lower() != ".json":
+            if not (format := registered(SCENE_FORMATS).get(self.path.suffix.lower()[1:])):
                 return self._read_toml(text, variables or {})
             if variables:
-                raise InputError("a saver scene has no variables")
-            from render_farm.layers.saver.model.load import load_saver_scene
-
-            return load_saver_scene(text, self.path.stem, self.options, self)
+                raise InputError("only a TOML scene has variables")
+            scene: Scene = format.load()(text, self.path.stem, self.options, self)
+            return scene
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
 
@@ -134,6 +127,7 @@ class SceneReader(Assets):
         inner.warnings, inner.paths_read = self.warnings, self.paths_read
         scene = inner.read(name, variables)
         self.by_name |= {f"{name}/{own_name}": asset for own_name, asset in scene.assets.items()}
+        self._plugin_digests |= scene.plugin_digests
         return scene
 
     def _read_toml(self, text: str, variables: Mapping[str, Any]) -> Scene:
@@ -142,12 +136,8 @@ class SceneReader(Assets):
         except RecursionError:
             raise InputError("its values nest too deeply") from None
         file = validate(SceneFile, document, (), self)
-        seed = file.seed if self.options.seed is None else self.options.seed
-        variants: list[dict[Aspect | None, Layer]] = []
-        for index, table in enumerate(file.layers):
-            # Counted within a kind, so that adding a backdrop leaves the fireworks as they were.
-            ordinal = sum(other.get("kind") == table.get("kind") for other in file.layers[:index])
-            variants.append(self._variants(table, ("layers", index), (seed + ordinal * GOLDEN_RATIO_32) & 0xFFFFFFFF))
+        seed = self._seed = file.seed if self.options.seed is None else self.options.seed
+        variants = [self._variants(table, ("layers", index)) for index, table in enumerate(file.layers)]
         by_aspect = {
             aspect: tuple(layer.get(aspect, layer[None]) for layer in variants)
             for aspect in ASPECTS
@@ -155,7 +145,8 @@ class SceneReader(Assets):
         }
         layers = tuple(layer[None] for layer in variants)
         duration_s = as_written(file.duration)
-        return Scene(self.path.stem, duration_s, seed, layers, self.by_name, by_aspect, file.expect, file.loop)
+        facts = by_aspect, file.expect, file.loop, self._plugin_digests
+        return Scene(self.path.stem, duration_s, seed, layers, self.by_name, *facts)
 
     def _edited(self, document: dict[str, Any], variables: Mapping[str, Any]) -> dict[str, Any]:
         """The document with its variables filled in and `--set` applied. Neither kind of value is searched for more."""
@@ -184,24 +175,45 @@ class SceneReader(Assets):
             set_value(document, prefix + steps, value)
         return document
 
-    def _variants(self, table: dict[str, Any], place: tuple[Step, ...], seed: int) -> dict[Aspect | None, Layer]:
-        """The layer as it is written, and as it is at each aspect that it has a table for."""
-        base = {key: value for key, value in table.items() if key not in ASPECTS}
-        variants: dict[Aspect | None, Layer] = {None: self._layer(base, place, seed)}
-        for aspect in (aspect for aspect in ASPECTS if aspect in table):
-            if not isinstance(table[aspect], dict) or "kind" in table[aspect]:
-                raise InputError(f"{format_path((*place, aspect))}: should be a table of the layer's keys, except kind")
-            variants[aspect] = self._layer(merged(base, table[aspect]), (*place, aspect), seed)
+    def _variants(self, table: dict[str, Any], place: tuple[Step, ...]) -> dict[Aspect | None, Layer]:
+        """The layer as it is written, and as it is at each aspect that it or a layer inside it has a table for."""
+        ordinals, self._aspects_met = self._ordinals, set()
+        variants: dict[Aspect | None, Layer] = {}
+        for self._aspect in (aspect for aspect in (None, *ASPECTS) if not aspect or aspect in self._aspects_met):
+            self._ordinals = ordinals.copy()
+            with _faults_at((*place, self._aspect) if self._aspect in table else place):
+                variants[self._aspect] = self.layer(table)
         return variants
 
-    def _layer(self, table: dict[str, Any], place: tuple[Step, ...], seed: int) -> Layer:
-        kind = str(table.get("kind", ""))
-        if kind not in LAYER_MODELS:
-            problem = f"unknown kind {kind!r}" if kind else "has no kind"
-            raise InputError(f"{format_path(place)}: {problem}: {suggest(kind, LAYER_MODELS)}")
-        model: type[Layer] = pkgutil.resolve_name(LAYER_MODELS[kind])
-        layer = validate(model, model.with_options(table, self.options, self), place, self)
+    def layer(self, table: Any) -> Layer:
+        """A layer of any kind from its table. It raises what a validator may."""
+        if not isinstance(table, dict):
+            raise ValueError("should be a layer's table")
+        for aspect in (aspect for aspect in ASPECTS if aspect in table):
+            if not isinstance(table[aspect], dict) or "kind" in table[aspect]:
+                raise fault_at((aspect,), "should be a table of the layer's keys, except kind")
+            self._aspects_met.add(aspect)
+        table = merged({key: table[key] for key in table if key not in ASPECTS}, table.get(self._aspect, {}))
+        if (kind := str(table.get("kind", ""))) not in registered():
+            raise ValueError(f"{f'unknown kind {kind!r}' if kind else 'has no kind'}: {suggest(kind, registered())}")
+        # Counted within a kind, so that adding a backdrop, or putting layers in a group, leaves each as it was.
+        seed = (self._seed + self._ordinals[kind] * GOLDEN_RATIO_32) & 0xFFFFFFFF
+        self._ordinals[kind] += 1
+        with blame_field():
+            model: type[Layer] = class_of(kind, "model")
+            layer = model.model_validate(model.with_options(table, self.options, self), context=self)
+            if code := plugin_digest(kind):
+                self._plugin_digests[kind] = code
         return layer.model_copy(update={"seed": seed}) if layer.seed is None or self.options.seed is not None else layer
+
+
+# A field that holds a layer of any kind.
+AnyLayer = Annotated[
+    Layer,
+    PlainValidator(lambda table, info: info.context.layer(table)),
+    PlainSerializer(lambda layer: layer.model_dump(mode="json", exclude_defaults=True)),
+    WithJsonSchema({"type": "object", "format": "layer"}),
+]
 
 
 def _is_for_layer(key: Step, value: Any) -> bool:
@@ -210,10 +222,16 @@ def _is_for_layer(key: Step, value: Any) -> bool:
 
 
 def validate(model: type[M], table: Any, place: tuple[Step, ...], assets: Assets) -> M:
-    """`table` as a `model`. The error is one line that gives every fault with its path."""
-    try:
+    with _faults_at(place):
         return model.model_validate(table, context=assets)
+
+
+@contextlib.contextmanager
+def _faults_at(place: tuple[Step, ...]) -> Iterator[None]:
+    """Makes the error one line that gives every fault with its path."""
+    try:
+        yield
     except ValidationError as error:
         raise InputError(describe_faults(error, place)) from None
-    except InputError as error:
+    except (InputError, ValueError) as error:
         raise InputError(f"{format_path(place)}: {error}" if place else str(error)) from None

@@ -51,9 +51,14 @@ class Scene:
     layers_by_aspect: Mapping[Aspect, tuple[Layer, ...]] = field(default_factory=dict)  # Only where they differ.
     expected: tuple[str, ...] = ()  # Codes of advisories that the author accepts.
     loops: bool = False  # The clip is meant to be played as a loop.
+    plugin_digests: Mapping[str, str] = field(default_factory=dict)  # Of the code of each outside kind that it uses.
 
     def layers_for(self, size: Size) -> tuple[Layer, ...]:
         return self.layers_by_aspect.get(aspect_of(size), self.layers)
+
+    def laps_s(self) -> list[Fraction | None]:
+        """As `Layer.laps_s`."""
+        return [self.duration_s] if self.loops else [lap_s for layer in self.layers for lap_s in layer.laps_s()]
 
     @functools.cached_property
     def digest(self) -> str:

@@ -1,17 +1,17 @@
 """The JSON Schema of TOML scenes, from the models that validate them."""
 
-import pkgutil
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
-from render_farm.scene.load import ASPECTS, LAYER_MODELS, SceneFile
+from render_farm.scene.kinds import class_of, registered
+from render_farm.scene.load import ASPECTS, SceneFile
 
 _VARIABLE = {"type": "string", "pattern": r"^\$\{[^{}]+\}$"}
 
 
 def scene_schema() -> dict[str, Any]:
-    kinds = [pkgutil.resolve_name(name) for name in LAYER_MODELS.values()]
+    kinds = [class_of(kind, "model") for kind in registered()]
     references, schema = models_json_schema([(model, "validation") for model in (SceneFile, *kinds)])
     definitions = schema["$defs"]
     top = definitions.pop(SceneFile.__name__)

@@ -1,7 +1,6 @@
 """Random layers of a TOML scene. The files that they name are written beside it."""
 
 import json
-import pkgutil
 import random
 from collections.abc import Callable
 from typing import Any
@@ -11,7 +10,8 @@ from render_farm.layers.sparks.model.layer import Stage, Sun
 from render_farm.layers.sparks.model.values import Amount, Key, Vector
 from render_farm.scene.fields import LayerKey, Transform
 from render_farm.scene.glare import GlareSettings
-from render_farm.scene.load import LAYER_MODELS, SceneReader
+from render_farm.scene.kinds import class_of
+from render_farm.scene.load import SceneReader
 from scripts.random_scenes import artwork
 from scripts.random_scenes.saver import Savers
 from scripts.random_scenes.tables import Table, Tables
@@ -76,7 +76,7 @@ class Layers(Tables):
         return super().table(model, **given)
 
     def layer(self, kind: str, **given: Any) -> Table:
-        model = pkgutil.resolve_name(LAYER_MODELS[kind])
+        model = class_of(kind, "model")
         self.makers["keys"] = lambda: [self._key(model) for _ in range(self.rng.randint(1, 3))]
         return self.table(model, **given)
 

@@ -1,13 +1,13 @@
 """Each advisory has a scene that raises it, and a near miss that does not."""
 
 import json
-from typing import get_args
 
 import pytest
 
 from render_farm.checks.advice.advise import advise
-from render_farm.checks.advice.advisory import Code
+from render_farm.checks.advice.advisory import CODES
 from render_farm.core.errors import InputError
+from render_farm.layers.saver.checks.probe import OWN_CODES
 from render_farm.scene.load import load_scene
 from render_farm.scene.presets import preset_paths
 from tests.checks.scenes import DRIFT, STATIC, dots, fountain, layer, load, saver, sequence, slab, solid, square, words
@@ -140,7 +140,7 @@ def test_raised_and_nearly_raised(tmp_path, code, path, hit, miss):
 
 
 def test_every_code_has_a_case():
-    assert {case[0] for case in CASES} == set(get_args(Code))
+    assert {case[0] for case in CASES} == {*CODES, *OWN_CODES}
 
 
 def test_a_logo_is_judged_against_the_layers_under_it(tmp_path):

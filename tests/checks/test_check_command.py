@@ -3,8 +3,9 @@ import re
 from pathlib import Path
 
 import render_farm
-from render_farm.checks.advice.advisory import CODES, VALIDATION_FIXES
+from render_farm.checks.advice.advise import all_codes
 from render_farm.cli.main import run
+from render_farm.layers.saver.checks.probe import VALIDATION_FIXES
 from tests.checks.scenes import STATIC, dots, saver, words, write
 
 PACKAGE = Path(render_farm.__file__).parent
@@ -45,4 +46,4 @@ def test_every_warning_of_validation_has_a_fix():
 
 def test_every_code_is_in_the_manual():
     manual = (PACKAGE.parent / "docs" / "checks.md").read_text("utf-8")
-    assert [code for code in CODES if f"`{code}`" not in manual] == []
+    assert [code for code in all_codes() if f"`{code}`" not in manual] == []

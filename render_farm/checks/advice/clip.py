@@ -10,9 +10,9 @@ import numpy as np
 
 from render_farm.checks.advice.advisory import Advisory, advisory
 from render_farm.checks.perception.grid import DEFAULT_GRID, VISIBLE_LUMA, box_means
-from render_farm.checks.perception.players import Player, drawing_of
+from render_farm.checks.perception.probe import LayerProbe, drawing_of
 from render_farm.checks.perception.viewer import Viewer, level_nits
-from render_farm.core.clip import Clip, as_written
+from render_farm.core.clip import Clip
 from render_farm.core.picture import REFERENCE_WHITE_NITS
 from render_farm.delivery.colour.curves import roll_off
 from render_farm.delivery.settings import PQ_PEAK_NITS
@@ -24,9 +24,9 @@ _MOST_SEAM = 0.002
 _MOST_REPLAYED_S = 30
 
 
-def watched_part(players: Sequence[Player], clip: Clip) -> Clip:
-    """Sparks reach a time only through every tick before it, so a long clip of them is judged by its opening."""
-    if all(player.layer.kind != "sparks" for player in players):
+def watched_part(probes: Sequence[LayerProbe], clip: Clip) -> Clip:
+    """A long clip of a layer that replays its history is judged by its opening."""
+    if not any(probe.replays for probe in probes):
         return clip
     return replace(clip, frames=clip.frames[: math.ceil(_MOST_REPLAYED_S * clip.fps)])
 
@@ -37,51 +37,28 @@ def _sample_times_s(clip: Clip) -> list[Fraction]:
     return [clip.time_of(number) for number in sorted(numbers)]
 
 
-def absence_advice(player: Player, end_s: Fraction) -> Iterator[Advisory]:
-    appears_s, leaves_s = player.span_s(end_s)
+def absence_advice(probe: LayerProbe, end_s: Fraction) -> Iterator[Advisory]:
+    appears_s, leaves_s = probe.span_s(end_s)
     if appears_s >= leaves_s:
         message = f"it is not there at any time before the scene ends, at {float(end_s):g} s"
-        yield advisory("invisible-layer", player.path, message, "start it earlier, or raise the duration")
+        yield advisory("invisible-layer", probe.path, message, "start it earlier, or raise the duration")
 
 
-def budget_advice(player: Player, end_s: Fraction) -> Iterator[Advisory]:
-    appears_s, leaves_s = player.span_s(end_s)
-    if player.layer.kind not in ("fireworks", "sparks") or appears_s >= leaves_s:
-        return
-    own_s = player.own_time_s(leaves_s)
-    if lap_s := getattr(player.layer, "loop", None):
-        own_s = min(own_s, as_written(lap_s))
-    facts = player.system.describe(max(Fraction(0), own_s - Fraction(1, 1000)))
-    if facts.get("refused"):
-        message = f"ambient shells lose {facts['refused']:,} particles to the budget of {facts['capacity']:,}"
-        yield advisory(
-            "particles-refused", player.path, message, "raise quality, or lower ambient_pace or ambient_intensity"
-        )
-    for index, effect in enumerate(facts.get("effects", ())):
-        if effect["refused"]:
-            message = (
-                f"{effect['name']!r} asks for {effect['requested']:,} particles and is refused {effect['refused']:,}"
-            )
-            fix = "raise pool" if effect["short_starts"] else "raise max_particles, or lower the rate or the lifetime"
-            yield advisory("particles-refused", (*player.path, "effects", index), message, fix)
+def budget_advice(probe: LayerProbe, end_s: Fraction) -> Iterator[Advisory]:
+    appears_s, leaves_s = probe.span_s(end_s)
+    if appears_s < leaves_s:
+        yield from probe.budget_advice(max(Fraction(0), probe.own_time_s(leaves_s) - Fraction(1, 1000)))
 
 
-def _may_pass_white(player: Player) -> bool:
-    layers = (player.layer, *player.holders)
-    is_raised = any(layer.gain > 0 or layer.keys or layer.blend == "lighter" for layer in layers)
-    return is_raised or player.layer.kind in ("fireworks", "sparks") or getattr(player.layer, "headroom", 0) > 0
-
-
-def light_advice(players: Sequence[Player], clip: Clip, peak_nits: float, viewer: Viewer) -> Iterator[Advisory]:
-    """A scene that is all saver layers and never passes white has had its ink measured already."""
-    if all(player.layer.kind == "saver" and not _may_pass_white(player) for player in players):
+def light_advice(probes: Sequence[LayerProbe], clip: Clip, peak_nits: float, viewer: Viewer) -> Iterator[Advisory]:
+    if all(probe.judges_own_light for probe in probes):
         return
     drawn_nits = np.geomspace(REFERENCE_WHITE_NITS * 1.05, PQ_PEAK_NITS, 256)
     is_crushed = roll_off(drawn_nits, peak_nits, REFERENCE_WHITE_NITS) >= _CRUSHED_SHARE_OF_PEAK * peak_nits
     crushed_nits = drawn_nits[is_crushed.argmax()]
     shares, is_blank = {}, True
     for time_s in _sample_times_s(clip):
-        level = level_nits(viewer.light(drawing_of(players, time_s, "hdr")))
+        level = level_nits(viewer.light(drawing_of(probes, time_s, "hdr")))
         shares[time_s] = float((level >= crushed_nits).mean())
         is_blank &= level.max() - level.min() < 1
     if is_blank:
@@ -97,14 +74,16 @@ def light_advice(players: Sequence[Player], clip: Clip, peak_nits: float, viewer
         yield advisory("highlights-crushed", ("layers",), message, "lower the exposure or the gain, or raise --peak")
 
 
-def seam_advice(players: Sequence[Player], start_s: Fraction, length_s: Fraction, viewer: Viewer) -> Iterator[Advisory]:
+def seam_advice(
+    probes: Sequence[LayerProbe], start_s: Fraction, length_s: Fraction, viewer: Viewer
+) -> Iterator[Advisory]:
     """A loop has no seam if the frame that would follow its last is its first. Each layer is moved on alone."""
-    drawings = [drawing_of([player], start_s) for player in players]
+    drawings = [drawing_of([probe], start_s) for probe in probes]
     first = viewer.screen([*itertools.chain(*drawings)])
-    for index, player in enumerate(players):
-        lapped = itertools.chain(*drawings[:index], drawing_of([player], start_s + length_s), *drawings[index + 1 :])
+    for index, probe in enumerate(probes):
+        lapped = itertools.chain(*drawings[:index], drawing_of([probe], start_s + length_s), *drawings[index + 1 :])
         jumps = box_means(np.abs(viewer.screen([*lapped]) - first).max(axis=-1), DEFAULT_GRID)
         if (share := (jumps > VISIBLE_LUMA).mean()) > _MOST_SEAM:
             message = f"{share:.1%} of the frame jumps when the clip starts again after {float(length_s):g} s"
             fix = "make its motions and keys repeat in that time, or fade it out before the end"
-            yield advisory("loop-seam", player.path or ("layers",), message, fix)
+            yield advisory("loop-seam", probe.path or ("layers",), message, fix)

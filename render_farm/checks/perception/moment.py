@@ -1,23 +1,17 @@
 """Everything that `inspect` says of one moment."""
 
 import colorsys
-from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from render_farm.checks.perception import particles
 from render_farm.checks.perception.grid import DEFAULT_GRID, VISIBLE_LUMA, LumaGrid, check_grid
-from render_farm.checks.perception.motion import SPAN_S, steps_motion
-from render_farm.checks.perception.parts import backgrounds_of, parts_of
-from render_farm.checks.perception.players import Player, drawing_of, players_of, proxy_size
-from render_farm.checks.perception.stills import ink_box
+from render_farm.checks.perception.probe import drawing_of, probes_of, proxy_size
 from render_farm.checks.perception.viewer import ROUNDING_SLACK, Viewer, level_nits, luminance_nits
 from render_farm.core.arrays import F16, Array
 from render_farm.core.clip import Clip, Number
 from render_farm.core.picture import FULL_HD, REFERENCE_WHITE_NITS, Picture, Range, Size
-from render_farm.drawing.outlines.rings import box_ring
 from render_farm.gpu.device import Device
 from render_farm.gpu.recovery import on_device
 from render_farm.scene.model import Scene
@@ -42,17 +36,17 @@ def perceive(
 
 
 def _moment(scene: Scene, time_s: Fraction, size: Size, range: Range, grid: Size, device: Device) -> dict[str, Any]:
-    players, viewer = players_of(scene, size), Viewer(device, size)
-    frame = viewer.screen(drawing_of(players, time_s))
-    ground = viewer.screen(drawing_of(backgrounds_of(players), time_s))
-    layers = [{"path": format_path(player.path), **_described(player, time_s)} for player in players]
-    shown = [player for player, layer in zip(players, layers, strict=True) if layer.get("shown", True)]
-    models = [facts for player in shown for facts in _modelled(player, time_s)]
+    probes, viewer = probes_of(scene, size), Viewer(device, size)
+    frame = viewer.screen(drawing_of(probes, time_s))
+    ground = viewer.screen(drawing_of((left for probe in probes for left in probe.background()), time_s))
+    layers = [{"path": format_path(probe.path), **probe.describe(time_s)} for probe in probes]
+    shown = [probe for probe, layer in zip(probes, layers, strict=True) if layer.get("shown", True)]
+    models = [facts for probe in shown for facts in probe.part_facts(time_s)]
     return {
         "scene": scene.name,
         "time_s": float(time_s),
         "size": list(size),
-        "light": _light(viewer.light(drawing_of(players, time_s, range)), range),
+        "light": _light(viewer.light(drawing_of(probes, time_s, range)), range),
         "color": {
             "content": _colour(frame, np.abs(frame - ground).max(axis=-1)),
             "background": _colour(ground, np.ones(ground.shape[:2], np.float32)),
@@ -62,16 +56,6 @@ def _moment(scene: Scene, time_s: Fraction, size: Size, range: Range, grid: Size
         **_particles(layers),
         **LumaGrid.of(frame, ground, grid).as_json(),
     }
-
-
-def _described(player: Player, time_s: Fraction) -> dict[str, Any]:
-    facts = player.describe(time_s)
-    if player.layer.kind == "saver" and facts.get("shown", True):
-        for playing in player.system.playing(player.own_time_s(time_s)):
-            if playing.path[:1] == ("segments",):
-                key = player.layer.scene["segments"][playing.path[1]]["key"]
-                facts.setdefault("segment", {"index": playing.path[1], "key": key, "time_ms": playing.local_ms})
-    return facts
 
 
 def _particles(layers: list[dict[str, Any]]) -> dict[str, Any]:
@@ -122,12 +106,12 @@ def _colour(srgb: Array, weights: Array) -> dict[str, Any] | None:
 def _dominance(scene: Scene, time_s: Fraction, size: Size, device: Device) -> list[dict[str, Any]]:
     """How much the frame changes when each part is left out, so what is hidden counts for nothing."""
     viewer = Viewer(device, proxy_size(size))
-    players = players_of(scene, viewer.size)
-    frame = viewer.screen(drawing_of(players, time_s))
+    probes = probes_of(scene, viewer.size)
+    frame = viewer.screen(drawing_of(probes, time_s))
     measured: list[dict[str, Any]] = []
-    for index, player in enumerate(players):
-        for part in parts_of(player, time_s) if player.describe(time_s).get("shown", True) else ():
-            others = [*players[:index], *part.without(), *players[index + 1 :]]
+    for index, probe in enumerate(probes):
+        for part in probe.parts(time_s) if probe.describe(time_s).get("shown", True) else ():
+            others = [*probes[:index], *part.without(), *probes[index + 1 :]]
             change = np.abs(frame - viewer.screen(drawing_of(others, time_s))).max(axis=-1)
             measures = {"change": float(change.mean()), "coverage": float((change > VISIBLE_LUMA).mean())}
             measured.append({"path": format_path(part.path), "name": part.name, **measures})
@@ -135,29 +119,3 @@ def _dominance(scene: Scene, time_s: Fraction, size: Size, device: Device) -> li
     for rank, facts in enumerate(sorted(measured, key=lambda facts: -facts["change"]), 1):
         facts |= {"rank": rank, "share": facts["change"] / total if total else 0.0}
     return measured
-
-
-def _modelled(player: Player, time_s: Fraction) -> Iterator[dict[str, Any]]:
-    """What the scene's model, and not its pixels, says of each part, in the order of `parts_of`."""
-    facts = player.describe(time_s)
-    match facts["kind"]:
-        case "saver":
-            from render_farm.checks.perception.saver_layers import describe_layers
-
-            for playing in player.system.playing(player.own_time_s(time_s)):
-                yield from describe_layers(playing.performance, playing.local_s)
-        case "sparks":
-            for effect, motion in zip(facts["effects"], particles.effect_motions(player, time_s), strict=True):
-                yield {"kind": "effect", "count": effect["live"], "motion": motion}
-        case "fireworks":
-            yield {"kind": "fireworks", "count": facts["live"], "motion": particles.fireworks_motion(player, time_s)}
-        case kind:
-            boxes = [box for lead_s in (0, SPAN_S) if (box := ink_box(player, time_s + lead_s))] or [(0, 0, 0, 0)]
-            still = {
-                "kind": kind,
-                "count": 1,
-                "motion": steps_motion(box_ring(boxes[0]), box_ring(boxes[-1]), player.size),
-            }
-            if kind == "text":
-                still["text"] = {"strings": facts["lines"], "count": 1, "size_px": round(facts["em_px"])}
-            yield still

@@ -1,1 +1,9 @@
 """A layer that shows a raster picture."""
+
+from render_farm.scene.kinds import LayerKind
+
+KIND = LayerKind(
+    model=f"{__name__}.model:ImageLayer",
+    system=f"{__name__}.system:ImageSystem",
+    probe="render_farm.checks.perception.stills:StillProbe",
+)

@@ -1,1 +1,8 @@
 """A layer that is another scene."""
+
+from render_farm.scene.kinds import LayerKind
+
+KIND = LayerKind(
+    model=f"{__name__}.model:SceneLayer",
+    system=f"{__name__}.system:IncludedScene",
+)

@@ -1,11 +1,15 @@
 """A layer that is another scene."""
 
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from typing import Any, Literal, Self
 
 from pydantic import Field, PrivateAttr, ValidationInfo, field_serializer, model_validator
 
+from render_farm.core.picture import Size
 from render_farm.scene.assets import Assets
 from render_farm.scene.fields import Layer
+from render_farm.scene.keyframes import ValuePath
 from render_farm.scene.load import SceneReader
 from render_farm.scene.model import Scene, SceneOptions
 
@@ -21,9 +25,14 @@ class SceneLayer(Layer):
 
     _scene: Scene = PrivateAttr()
 
-    @property
-    def scene(self) -> Scene:
-        return self._scene
+    def layers_for(self, size: Size) -> tuple[Layer, ...]:
+        return self._scene.layers_for(size)
+
+    def laps_s(self) -> Sequence[Fraction | None]:
+        return self._scene.laps_s()
+
+    def expectations(self) -> Iterator[tuple[ValuePath, str]]:
+        return (((), entry) for entry in self._scene.expected)
 
     @classmethod
     def with_options(cls, table: dict[str, Any], options: SceneOptions, assets: Assets) -> dict[str, Any]:

@@ -5,3 +5,11 @@
 - Its `Troupe` turns that document into a `Moment`, and keeps from the last one whatever is unchanged.
 - Each layer has `Entities`, which say where everything is at a time, and an `Artist`, which makes shapes of them.
 """
+
+from render_farm.scene.kinds import LayerKind
+
+KIND = LayerKind(
+    model=f"{__name__}.model.layer:SaverLayer",
+    system=f"{__name__}.system:SaverSystem",
+    probe=f"{__name__}.checks.probe:SaverProbe",
+)

@@ -1,1 +1,9 @@
 """A layer that shows an SVG file."""
+
+from render_farm.scene.kinds import LayerKind
+
+KIND = LayerKind(
+    model=f"{__name__}.model:SvgLayer",
+    system=f"{__name__}.system:SvgSystem",
+    probe="render_farm.checks.perception.stills:StillProbe",
+)

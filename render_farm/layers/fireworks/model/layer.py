@@ -1,9 +1,12 @@
 """The `fireworks` layer of a TOML scene."""
 
+from collections.abc import Sequence
+from fractions import Fraction
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from render_farm.core.clip import as_written
 from render_farm.drawing.treatment import LayerBlend
 from render_farm.layers.fireworks.model.cues import Cue, ShellKind
 from render_farm.scene.assets import Assets
@@ -111,6 +114,9 @@ class FireworksLayer(Layer):
         if (total := sum(cue.shell_count for cue in self.cues)) > MAX_CUED_SHELLS:
             raise ValueError(f"the cues fire {total} shells, over the limit of {MAX_CUED_SHELLS}")
         return self
+
+    def laps_s(self) -> Sequence[Fraction | None]:
+        return [as_written(self.loop) if self.loop else None]
 
     def burst_time_s(self, cue: Cue) -> float | None:
         """When the cue's first shell is to break, if it says."""

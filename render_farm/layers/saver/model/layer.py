@@ -1,9 +1,8 @@
 """A saver scene or sequence as one layer of a scene."""
 
 import json
-import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from pathlib import PurePath
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -22,14 +21,12 @@ from render_farm.layers.saver.model.timeline import animate
 from render_farm.layers.saver.model.validate import repaired, sample_times
 from render_farm.layers.saver.model.validate_sequence import check_document
 from render_farm.layers.saver.model.values import Json
-from render_farm.scene.assets import MAX_SCENE_BYTES, AssetFile, Assets, decode_text
+from render_farm.scene.assets import MAX_SCENE_BYTES, AssetFile, Assets, advice_logger, decode_text
 from render_farm.scene.fields import Layer, fault_at
-from render_farm.scene.keyframes import with_value
+from render_farm.scene.keyframes import ValuePath, with_value
 from render_farm.scene.model import SceneOptions
 from render_farm.scene.syntax_errors import explained
 from render_farm.scene.text_fonts import load_fonts, warn_of_unused
-
-logger = logging.getLogger(__name__)
 
 MAX_HEADROOM_STOPS = 8
 MAX_NESTING = 32
@@ -83,6 +80,15 @@ class SaverLayer(Layer):
         last = schedule.spec.segments[-1]
         length_s = schedule.length_s + (0 if last.duration else _own_length_s(last.scene))
         return length_s - (0 if schedule.spec.loop else schedule.starts_s[self.segment])
+
+    def laps_s(self) -> Sequence[Fraction | None]:
+        return [self.duration_s if self.scene.get("timeline", self.scene).get("loop") is True else None]
+
+    def expectations(self) -> Iterator[tuple[ValuePath, str]]:
+        holders: dict[ValuePath, Any] = {(): self.scene, ("bed",): self.scene.get("bed", {})}
+        for index, segment in enumerate(self.scene["segments"] if is_sequence(self.scene) else ()):
+            holders["segments", index, "scene"] = segment["scene"]
+        return ((path, entry) for path, scene in holders.items() for entry in scene.get("expect", ()))
 
     def keys_by_scene(self) -> list[PaintKeys]:
         return keys_by_scene(self.scene, self.keyframes(in_document=True))
@@ -178,7 +184,7 @@ def _checked(document: Json, assets: Assets) -> Json:
         # A layer is read again for each aspect that it has a table for.
         if finding.code and str(finding) not in assets.warnings:
             assets.warnings.add(str(finding))
-            logger.warning("%s", finding)
+            advice_logger.warning("%s", finding)
     if errors := errors_in(findings):
         rest = [f"and {len(errors) - _MOST_ERRORS_SHOWN} more"] if len(errors) > _MOST_ERRORS_SHOWN else []
         raise InputError("; ".join([*map(str, errors[:_MOST_ERRORS_SHOWN]), *rest]))

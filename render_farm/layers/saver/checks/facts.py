@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from render_farm.checks.perception.cohesion import cohesion
 from render_farm.checks.perception.motion import SPAN_S, steps_motion
 from render_farm.core.arrays import F64
 from render_farm.drawing.text.fonts import parse_font
 from render_farm.layers.saver.artist import Artist
+from render_farm.layers.saver.checks.cohesion import cohesion
 from render_farm.layers.saver.links import Edges, link_edges
 from render_farm.layers.saver.model import sprites
 from render_farm.layers.saver.model.spec import Links

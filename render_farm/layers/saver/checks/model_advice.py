@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from render_farm.checks.advice.acts import Act, Role
 from render_farm.checks.advice.advisory import Advisory, advisory
-from render_farm.checks.perception.cohesion import cohesion
-from render_farm.checks.perception.saver_layers import drawn_links
+from render_farm.layers.saver.checks.cohesion import cohesion
+from render_farm.layers.saver.checks.facts import drawn_links
+from render_farm.layers.saver.checks.samples import Act, Role
 from render_farm.layers.saver.model import motions, sprites
 from render_farm.layers.saver.sprites import follows_heading
 from render_farm.layers.saver.stream import Draws

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from render_farm.checks.advice import captions
-from render_farm.checks.advice.acts import Act, Role
 from render_farm.checks.advice.advisory import Advisory
 from render_farm.checks.advice.captions import Caption
-from render_farm.checks.advice.saver_model import is_still_text
-from render_farm.checks.perception.saver_layers import em_px, strings_of
 from render_farm.checks.perception.viewer import Viewer
+from render_farm.layers.saver.checks.facts import em_px, strings_of
+from render_farm.layers.saver.checks.model_advice import is_still_text
+from render_farm.layers.saver.checks.samples import Act, Role
 from render_farm.layers.saver.model import motions, sprites
 from render_farm.layers.saver.model.spec import Ordered
 from render_farm.layers.saver.stamps import encoded

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from render_farm.checks.perception.players import Player, drawing_of
+from render_farm.checks.perception.probe import LayerProbe, drawing_of
 from render_farm.drawing.layer import DrawnLayer
 from render_farm.drawing.paint.painting import Coat, Painting
 from render_farm.drawing.paint.shapes import Shapes
@@ -46,8 +46,8 @@ class Act:
 
     def __init__(
         self,
-        player: Player,
-        below: Sequence[Player],
+        probe: LayerProbe,
+        below: Sequence[LayerProbe],
         path: ValuePath,
         scene: Json,
         seed: int,
@@ -56,11 +56,11 @@ class Act:
         duration_s: Fraction | None = None,
         bed: "Act | None" = None,
     ) -> None:
-        self.player, self.path, self.duration_s, self.bed = player, path, duration_s, bed
+        self.probe, self.path, self.duration_s, self.bed = probe, path, duration_s, bed
         self.start_s, self._keys = direction.zero_s, [key for keys in direction.keys.keys.values() for key in keys]
         self._below, self._animation = below, animate(scene)
-        layer, (width, height, *_) = player.layer, player.system.playing(Fraction(0))[0].moment.viewport
-        self._studio = Studio(width, height, player.system.view.stretch, layer.loaded_fonts, layer.field_blocks)
+        layer, (width, height, *_) = probe.layer, probe.system.playing(Fraction(0))[0].moment.viewport
+        self._studio = Studio(width, height, probe.system.view.stretch, layer.loaded_fonts, layer.field_blocks)
         self.performance = Performance(self._animation, seed, self._studio, has_background=False, direction=direction)
         self.time_s = min(JUDGED_S, duration_s or JUDGED_S)
         self.time_ms = float(self.time_s * 1000)
@@ -86,20 +86,20 @@ class Act:
 
     def alone(self, batches: Sequence[Shapes]) -> list[DrawnLayer]:
         """The batches over nothing."""
-        return [Painting(Coat(None, batches), view=self.player.system.view)]
+        return [Painting(Coat(None, batches), view=self.probe.system.view)]
 
     def staged(self, batches: Sequence[Shapes], local_s: Fraction) -> list[DrawnLayer]:
         """The batches over the background, or over the bed or the scene's lower layers where those show instead."""
         own_s, host, background = self.start_s + local_s, self.bed or self, None
         host_s = own_s if self.bed else local_s
         below = []
-        if self.player.layer.background:
+        if self.probe.layer.background:
             written, seed = host.performance.moment(host_s).spec.background, host.performance.seed
             background = background_at(written, float(host_s * 1000), self.viewport, seed, self._studio.field_blocks)
         else:
-            below = drawing_of(self._below, max(Fraction(0), own_s - self.player.own_time_s(Fraction(0))))
+            below = drawing_of(self._below, max(Fraction(0), own_s - self.probe.own_time_s(Fraction(0))))
         bedding = self.bed.performance.batches(own_s) if self.bed else []
-        return [*below, Painting(Coat(background, [*bedding, *batches]), view=self.player.system.view)]
+        return [*below, Painting(Coat(background, [*bedding, *batches]), view=self.probe.system.view)]
 
     def _whole(self, artist: Artist) -> Artist:
         sprite = artist.spec.sprite
@@ -113,17 +113,17 @@ def _opacity(scene: Json, index: int) -> float:
     return float(layer.get("opacity", 1) * scene.get("groups", {}).get(layer.get("group"), {}).get("opacity", 1))
 
 
-def acts_of(player: Player, below: Sequence[Player]) -> Iterator[Act]:
-    seed = first_seed(player.layer.seed, 1)
-    document, keys = reseeded(player.layer.scene, seed), player.layer.keys_by_scene()
+def acts_of(probe: LayerProbe, below: Sequence[LayerProbe]) -> Iterator[Act]:
+    seed = first_seed(probe.layer.seed, 1)
+    document, keys = reseeded(probe.layer.scene, seed), probe.layer.keys_by_scene()
     if not is_sequence(document):
-        yield Act(player, below, player.path, document, seed, Direction(keys[-1]))
+        yield Act(probe, below, probe.path, document, seed, Direction(keys[-1]))
         return
     schedule, bed = Schedule(document), None
     if schedule.spec.bed:
-        bed = Act(player, below, (*player.path, "bed"), schedule.spec.bed, schedule.bed_seed(seed), Direction(keys[-1]))
+        bed = Act(probe, below, (*probe.path, "bed"), schedule.spec.bed, schedule.bed_seed(seed), Direction(keys[-1]))
         yield bed
     for index, segment in enumerate(schedule.spec.segments):
-        path, own_seed = (*player.path, "segments", index, "scene"), schedule.segment_seed(index, seed)
+        path, own_seed = (*probe.path, "segments", index, "scene"), schedule.segment_seed(index, seed)
         direction, duration_s = Direction(keys[index], schedule.starts_s[index]), schedule.durations_s[index]
-        yield Act(player, below, path, segment.scene, own_seed, direction, duration_s=duration_s, bed=bed)
+        yield Act(probe, below, path, segment.scene, own_seed, direction, duration_s=duration_s, bed=bed)

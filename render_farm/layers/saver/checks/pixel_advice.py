@@ -8,13 +8,13 @@ from fractions import Fraction
 
 import numpy as np
 
-from render_farm.checks.advice.acts import Act, Role
 from render_farm.checks.advice.advisory import Advisory, advisory
 from render_farm.checks.advice.contrast import contrast_advice
 from render_farm.checks.perception.grid import LumaGrid
-from render_farm.checks.perception.saver_layers import places
 from render_farm.checks.perception.viewer import Viewer, luma
 from render_farm.drawing.paint.shapes import Shapes
+from render_farm.layers.saver.checks.facts import places
+from render_farm.layers.saver.checks.samples import Act, Role
 from render_farm.layers.saver.model import motions
 from render_farm.layers.saver.model.sequence import Schedule
 from render_farm.layers.saver.model.spec import Fade
@@ -108,13 +108,13 @@ def boundary_advice(acts: Sequence[Act], viewer: Viewer) -> Iterator[Advisory]:
     """For a sequence's acts. A bed hides the backgrounds that could jump."""
     if len(acts) < 2 or acts[-1].bed:
         return
-    player = acts[0].player
-    segments = Schedule(player.layer.scene).spec.segments
+    probe = acts[0].probe
+    segments = Schedule(probe.layer.scene).spec.segments
     for index, (before, after) in enumerate(itertools.pairwise(acts)):
         if not isinstance(segments[index].transition, Fade):
             ends = (before, before.duration_s or Fraction(0)), (after, Fraction(0))
             old, new = (luma(viewer.screen(act.staged([], time_s))).mean() for act, time_s in ends)
             if abs(new - old) > _LARGEST_LUMA_JUMP:
                 message = f"the background's luma jumps from {old:.2f} to {new:.2f} at {float(after.start_s):g} s"
-                path = (*player.path, "segments", index, "transition")
+                path = (*probe.path, "segments", index, "transition")
                 yield advisory("boundary-luminance-jump", path, message, "use a fade, or closer backgrounds")

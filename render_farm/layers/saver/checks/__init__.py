@@ -1,0 +1,1 @@
+"""What `check` and `inspect` say of a saver layer."""

@@ -1,0 +1,64 @@
+"""The kinds of layer that are installed. Ours register as an outside package's do, through entry points."""
+
+import functools
+import importlib.metadata
+import pkgutil
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from render_farm.core.errors import InputError
+
+LAYER_KINDS = "render_farm.layers"
+# Each is named for a file's suffix, and is a function (text, name, options, assets) -> Scene.
+SCENE_FORMATS = "render_farm.scene_formats"
+
+
+class LayerKind(NamedTuple):
+    """What an entry point leads to. A member is a class, or `module:Class` to import it only when it is needed."""
+
+    model: Any
+    """A `Layer`: the keys that a scene may write, and the length of its loop."""
+    system: Any
+    """A `System`, which draws it."""
+    probe: Any = "render_farm.checks.perception.probe:LayerProbe"
+    """A `LayerProbe`: its parts and its advice, for `inspect` and `check`."""
+
+
+_installed = functools.cache(importlib.metadata.entry_points)
+
+
+@functools.cache
+def registered(group: str = LAYER_KINDS) -> Mapping[str, importlib.metadata.EntryPoint]:
+    return {entry.name: entry for entry in sorted(_installed().select(group=group), key=lambda entry: entry.name)}
+
+
+@functools.cache
+def class_of(kind: str, member: str) -> Any:
+    """A kind's `model`, `system` or `probe`."""
+    if kind not in registered():
+        raise InputError(f"no installed package provides layers of kind {kind!r}")
+    if len(rivals := {entry.value for entry in _installed().select(group=LAYER_KINDS, name=kind)}) > 1:
+        raise InputError(f"both {' and '.join(sorted(rivals))} provide layers of kind {kind!r}: uninstall one")
+    try:
+        named = getattr(registered()[kind].load(), member)
+        return pkgutil.resolve_name(named) if isinstance(named, str) else named
+    except (ImportError, AttributeError) as error:
+        raise InputError(f"cannot load the {member} of the kind {kind!r}: {error}") from error
+
+
+@functools.cache
+def plugin_digest(kind: str) -> str | None:
+    """Of the files of the package that provides a kind. None for one of ours, which the picture version stands for."""
+    from pathlib import Path
+
+    from render_farm.exact.hashes import digest
+
+    class_of(kind, "model")
+    package = registered()[kind].module.partition(".")[0]
+    if package == __name__.partition(".")[0]:
+        return None
+    module = importlib.import_module(package)
+    roots = [Path(folder) for folder in getattr(module, "__path__", ())] or [Path(module.__file__ or "")]
+    files = {path.relative_to(root.parent).as_posix(): path for root in roots for path in (root, *root.rglob("*"))}
+    own = (name for name in sorted(files) if files[name].is_file() and "/__pycache__/" not in name and "/." not in name)
+    return digest(f"{name} {digest([files[name].read_bytes()])}\n".encode() for name in own)
