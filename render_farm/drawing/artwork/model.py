@@ -15,7 +15,7 @@ from render_farm.drawing.paint.sources import Spread
 from render_farm.exact.colour import Rgb
 
 
-class Stop(NamedTuple):
+class GradientStop(NamedTuple):
     at: float
     srgb: Rgb
     alpha: float
@@ -25,7 +25,7 @@ class Stop(NamedTuple):
 class Gradient:
     """In its own space, a ramp from x = 0 to 1 or, with a focus, from the focus out to the unit circle."""
 
-    stops: tuple[Stop, ...]
+    stops: tuple[GradientStop, ...]
     placement: Affine  # From its own space to the artwork's.
     focus: Point | None = None
     spread: Spread = "pad"
@@ -51,14 +51,14 @@ class Shape:
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
+class OpacityGroup:
     """Items that are painted together first, and then faded as one."""
 
     items: "Artwork"
     opacity: float
 
 
-Artwork: TypeAlias = tuple[Shape | Group, ...]
+Artwork: TypeAlias = tuple[Shape | OpacityGroup, ...]
 
 
 def picture(pixels: Pixels, placement: Affine) -> Artwork:
@@ -69,7 +69,7 @@ def picture(pixels: Pixels, placement: Affine) -> Artwork:
 def shapes(artwork: Artwork) -> Iterator[Shape]:
     """Every shape in paint order, with the opacity of the groups around it."""
     for item in artwork:
-        if isinstance(item, Group):
+        if isinstance(item, OpacityGroup):
             yield from (replace(shape, opacity=shape.opacity * item.opacity) for shape in shapes(item.items))
         else:
             yield item
@@ -90,9 +90,9 @@ def silhouette(parts: Iterable[Shape]) -> Rings:
 
 def redrawn(artwork: Artwork, looks: Iterator[tuple[Rings, Paint]]) -> Artwork:
     """The same groups and opacities, with the next rings and paint for each shape. A shape with no rings is dropped."""
-    items: list[Shape | Group] = []
+    items: list[Shape | OpacityGroup] = []
     for item in artwork:
-        if isinstance(item, Group):
+        if isinstance(item, OpacityGroup):
             items += faded(redrawn(item.items, looks), item.opacity)
         elif (shape := Shape(*next(looks), item.opacity)).rings:
             items.append(shape)
@@ -106,17 +106,17 @@ def faded(artwork: Artwork, opacity: float) -> Artwork:
         return artwork
     if len(artwork) == 1:
         return (replace(artwork[0], opacity=artwork[0].opacity * opacity),)
-    return (Group(artwork, opacity),)
+    return (OpacityGroup(artwork, opacity),)
 
 
 def placed(artwork: Artwork, affine: Affine) -> Artwork:
     """The artwork under a map."""
     if affine == IDENTITY:
         return artwork
-    items: list[Shape | Group] = []
+    items: list[Shape | OpacityGroup] = []
     for item in artwork:
-        if isinstance(item, Group):
-            items.append(Group(placed(item.items, affine), item.opacity))
+        if isinstance(item, OpacityGroup):
+            items.append(OpacityGroup(placed(item.items, affine), item.opacity))
             continue
         paint = item.paint
         if isinstance(paint, Gradient | Bitmap):
@@ -159,7 +159,7 @@ def _ramp_positions(gradient: Gradient, points: F64) -> F64:
     return at
 
 
-def ramp_colours(stops: tuple[Stop, ...], positions: F64) -> F64:
+def ramp_colours(stops: tuple[GradientStop, ...], positions: F64) -> F64:
     """Colour and alpha are mixed apart, and the end stops hold beyond the ends."""
     at, colours = np.array([stop.at for stop in stops]), np.array([(*stop.srgb, stop.alpha) for stop in stops])
     passed = np.searchsorted(at, positions, "right")

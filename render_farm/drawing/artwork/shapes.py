@@ -3,7 +3,7 @@
 import functools
 
 from render_farm.drawing.artwork.bitmaps import Pixels
-from render_farm.drawing.artwork.model import Artwork, Bitmap, Gradient, Group, Shape
+from render_farm.drawing.artwork.model import Artwork, Bitmap, Gradient, OpacityGroup, Shape
 from render_farm.drawing.outlines.affine import IDENTITY
 from render_farm.drawing.paint import builders
 from render_farm.drawing.paint.shapes import Shapes, joined
@@ -20,7 +20,9 @@ def artwork_shapes(artwork: Artwork, ink: Rgb = (1.0, 1.0, 1.0)) -> Shapes:
 def _batch(artwork: Artwork, ink: Rgb) -> Shapes:
     return joined(
         [
-            builders.grouped(_batch(item.items, ink), item.opacity) if isinstance(item, Group) else _fill(item, ink)
+            builders.grouped(_batch(item.items, ink), item.opacity)
+            if isinstance(item, OpacityGroup)
+            else _fill(item, ink)
             for item in artwork
         ]
     )

@@ -1,4 +1,4 @@
-"""The region that a pen covers as it follows lines: joins, caps and dashes."""
+"""The region that a stroker covers as it follows lines: joins, caps and dashes."""
 
 import itertools
 import math
@@ -35,8 +35,8 @@ def stroke_rings(
     """The stroked region, free of overlaps. By default round parts are true to a 400th of the width."""
     if width <= 0:
         return ()
-    pen = _Pen(width / 2, join, cap, miter_limit, min(tolerance or width / 400, width / 50))
-    regions: list[Sequence[F64]] = [region for line in lines for region in pen.regions(line)]
+    stroker = _Stroker(width / 2, join, cap, miter_limit, min(tolerance or width / 400, width / 50))
+    regions: list[Sequence[F64]] = [region for line in lines for region in stroker.regions(line)]
     # Clipper's time grows with the edges that a level line meets, times their crossings. Neighbours in the list are
     # mostly neighbours on the page, so joining a few at a time leaves few of either.
     if len(regions) > _MOST_LINES_AT_ONCE:
@@ -46,7 +46,7 @@ def stroke_rings(
     return union([ring for region in regions for ring in region])
 
 
-class _Pen:
+class _Stroker:
     """Outlines a line by going out along one side and back along the other. The nonzero rule mends the crossings."""
 
     def __init__(self, radius: float, join: Join, cap: Cap, miter_limit: float, tolerance: float) -> None:

@@ -2,7 +2,7 @@
 
 import math
 
-from render_farm.drawing.artwork.model import Artwork, Gradient, Shape, Stop
+from render_farm.drawing.artwork.model import Artwork, Gradient, GradientStop, Shape
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.outlines.rings import Rings
 from render_farm.drawing.paint.sources import Spread
@@ -41,13 +41,13 @@ def gradient_fill(rings: Rings, gradient: Element, style: Style, to_user: Affine
     return (Shape(rings, Gradient(tuple(stops), placement, focus, style.word("spreadMethod", *_SPREADS))),)
 
 
-def _stops(gradient: Element, style: Style) -> list[Stop]:
-    stops: list[Stop] = []
+def _stops(gradient: Element, style: Style) -> list[GradientStop]:
+    stops: list[GradientStop] = []
     for element in gradient.children:
         if element.tag == "stop":
             with element.blamed():
                 own = style.within(element)
                 srgb, alpha = own.colour(own.get("stop-color", "black"))
                 at = max(own.fraction("offset", "0"), stops[-1].at if stops else 0)
-                stops.append(Stop(at, srgb, alpha * own.fraction("stop-opacity")))
+                stops.append(GradientStop(at, srgb, alpha * own.fraction("stop-opacity")))
     return stops

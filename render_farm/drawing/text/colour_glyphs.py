@@ -12,10 +12,10 @@ from render_farm.drawing.artwork.bitmaps import decode_image
 from render_farm.drawing.artwork.model import (
     Artwork,
     Gradient,
-    Group,
+    GradientStop,
+    OpacityGroup,
     Paint,
     Shape,
-    Stop,
     clipped,
     faded,
     picture,
@@ -47,7 +47,7 @@ def glyph_artwork(source: Typeface, glyph: int, tolerance_em: float) -> Artwork 
         return picture(decode_image(png.data, f"a glyph of {source.face.file.name}"), placement)
     if not font.face.glyph_has_color_paint(glyph) and not font.face.get_glyph_color_layers(glyph):
         return None
-    painter, callbacks = _Painter(source, tolerance_em), hb.PaintFuncs()
+    painter, callbacks = _ColrPainter(source, tolerance_em), hb.PaintFuncs()
     for name in _CALLBACKS:
         getattr(callbacks, f"set_{name}_func")(_without_state(getattr(painter, name)))
     font.paint_glyph(glyph, callbacks)
@@ -73,14 +73,14 @@ def _warn_once(font_name: str, feature: str) -> None:
     logging.getLogger(__name__).warning("%s uses %s, which is drawn as a plainer paint", font_name, feature)
 
 
-class _Painter:
+class _ColrPainter:
     """Follows HarfBuzz's walk of a COLR glyph. Each paint fills the current clip."""
 
     def __init__(self, source: Typeface, tolerance_em: float) -> None:
         self.source, self.tolerance_em = source, tolerance_em
         self.transforms = [TO_EMS]
         self.clips: list[Rings] = []
-        self.groups: list[list[Shape | Group]] = [[]]
+        self.groups: list[list[Shape | OpacityGroup]] = [[]]
 
     def push_transform(self, *matrix: float) -> None:
         self.transforms.append(Affine(*map(_snapped, matrix)).then(self.transforms[-1]))
@@ -151,12 +151,16 @@ class _Painter:
         stops = _stops(line)
         self._fill(stops[len(stops) // 2].srgb, stops[len(stops) // 2].alpha)
 
-    def _fill_gradient(self, line: Any, stops: list[Stop], axes: Affine, focus: tuple[float, float] | None) -> None:
+    def _fill_gradient(
+        self, line: Any, stops: list[GradientStop], axes: Affine, focus: tuple[float, float] | None
+    ) -> None:
         placement = axes.then(self.transforms[-1])
         if placement.determinant:
             self._fill(Gradient(tuple(stops), placement, focus, _SPREADS[line.extend]))
 
 
-def _stops(line: Any) -> list[Stop]:
-    stops = [Stop(_snapped(stop.offset), _srgb(stop.color), stop.color.alpha / 255) for stop in line.color_stops]
-    return sorted(stops, key=lambda stop: stop.at) or [Stop(0.0, (0.0, 0.0, 0.0), 0.0)]
+def _stops(line: Any) -> list[GradientStop]:
+    stops = [
+        GradientStop(_snapped(stop.offset), _srgb(stop.color), stop.color.alpha / 255) for stop in line.color_stops
+    ]
+    return sorted(stops, key=lambda stop: stop.at) or [GradientStop(0.0, (0.0, 0.0, 0.0), 0.0)]

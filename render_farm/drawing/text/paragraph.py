@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 import regex
 
 from render_farm.core.arrays import F64
-from render_farm.drawing.artwork.model import Artwork, Group, Shape, placed
+from render_farm.drawing.artwork.model import Artwork, OpacityGroup, Shape, placed
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.outlines.rings import Box, Rings, mapped, union
 from render_farm.drawing.text.fonts import Fonts, FontStyle
@@ -62,7 +62,7 @@ def _at_full_size(
     lines: tuple[str, ...], style: FontStyle, fonts: Fonts, line_height: float, align: Align, tolerance_em: float
 ) -> Paragraph:
     rings: list[F64] = []
-    art: list[Shape | Group] = []
+    art: list[Shape | OpacityGroup] = []
     left = right = top = 0.0
     for number, text in enumerate(lines):
         # Keyed tracking makes new lines in every frame, which would pile up in `shape_line`'s far larger cache.

@@ -137,12 +137,12 @@ typeface = functools.lru_cache(maxsize=256)(Typeface)
 
 @functools.lru_cache(maxsize=8192)
 def glyph_rings(source: Typeface, glyph: int, tolerance_em: float) -> Rings:
-    pen = _Pen()
+    pen = _GlyphPen()
     source.font.draw_glyph_with_pen(glyph, pen)
     return fill_rings.__wrapped__(tuple(pen.subpaths), "nonzero", tolerance_em)
 
 
-class _Pen:
+class _GlyphPen:
     """Takes an outline from HarfBuzz, under the method names of fontTools' pens."""
 
     def __init__(self) -> None:
