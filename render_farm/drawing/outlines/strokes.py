@@ -1,4 +1,4 @@
-"""The region that a stroker covers as it follows lines: joins, caps and dashes."""
+"""The region that a stroke covers along lines: joins, caps and dashes."""
 
 import itertools
 import math
