@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from render_farm.drawing.text.fonts import FontFile, Fonts, FontStyle, generic_family
+from render_farm.exact import unicode
 from render_farm.scene.assets import Asset, Assets
 
 if TYPE_CHECKING:
@@ -30,14 +31,14 @@ def load_fonts(assets: Assets, texts: Iterable[tuple[str, FontStyle]], files: Se
     from render_farm.drawing.text.typeface import faces
 
     own_names = {name for file in own for face in faces(file) for name in face.names}
-    wanted = {family.casefold() for style in by_style for family in style.families}
+    wanted = {unicode.casefold(family) for style in by_style for family in style.families}
     named = {face.family for file in own for face in faces(file) if face.names & wanted}
     given = Fonts(own, unnamed=tuple(file for file in own if named.isdisjoint(face.family for face in faces(file))))
     used: set[FontFile] = set()
     has_plain_emoji = False
     for style, strings in by_style.items():
         chain = _shared_chain(style, given, read_pinned)
-        if not any(generic_family(family) or family.casefold() in own_names for family in style.families):
+        if not any(generic_family(family) or unicode.casefold(family) in own_names for family in style.families):
             names, stand_in = ", ".join(style.families), chain.primary.face.family
             _warn_once(assets, f"no font file is given for {names}, so {stand_in} is used: name one with --font FILE")
         # The space is there for lines that are broken or joined later.

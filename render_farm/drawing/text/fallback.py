@@ -1,7 +1,6 @@
 """Chooses the font for each cluster of a text: the first one that has all of the cluster."""
 
 import functools
-import unicodedata
 from collections.abc import Callable, Iterator
 
 import regex
@@ -10,6 +9,7 @@ from render_farm.core.errors import InputError
 from render_farm.drawing.text.fonts import FontFile, Fonts, FontStyle, generic_family, is_generic
 from render_farm.drawing.text.pinned_fonts import CJK, EMOJI, LAST_FALLBACKS, TEXT_FALLBACKS, pinned_name
 from render_farm.drawing.text.typeface import Face, Typeface, faces, typeface
+from render_farm.exact import unicode
 
 _CLUSTER = regex.compile(r"\X")
 _EMOJI = regex.compile(r"\p{Emoji_Presentation}(?!\uFE0E)|.[\uFE0F\u20E3\p{Emoji_Modifier}]")
@@ -65,7 +65,7 @@ class FontChain:
 
     def _named(self) -> Iterator[Face]:
         for family in self._style.families:
-            yield from (face for face in self._own if family.casefold() in face.names)
+            yield from (face for face in self._own if unicode.casefold(family) in face.names)
             if is_generic(family):
                 yield from self._unnamed
             if generic := generic_family(family):
@@ -85,7 +85,7 @@ class FontChain:
         yield from self._pinned(*LAST_FALLBACKS)
 
     def _missing(self, cluster: str) -> str:
-        named = " + ".join(f"U+{ord(char):04X} {unicodedata.name(char, '')}".strip() for char in cluster[:8])
+        named = " + ".join(map(unicode.name, cluster[:8]))
         remedy = "give a font file that has it with --font FILE, or in the scene's `fonts` list"
         if _CJK.match(cluster) and not self._find_pinned(CJK):
             remedy = f"run `pip install 'render-farm[cjk]'`, or {remedy}"

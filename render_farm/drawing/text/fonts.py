@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from render_farm.exact import unicode
+
 Generic: TypeAlias = Literal["sans", "serif", "mono"]
 
 _GENERIC_FAMILIES: dict[str, Generic] = {
@@ -13,11 +15,12 @@ _GENERIC_FAMILIES: dict[str, Generic] = {
     **dict.fromkeys(["monospace", "mono", "ui-monospace"], "mono"),
 }
 _PINNED_FAMILIES: dict[str, Generic] = {"inter": "sans", "source serif 4": "serif", "jetbrains mono": "mono"}
-_LOOKS_MONO = re.compile(r"mono\b|courier|menlo|monaco|consolas|inconsolata|jetbrains|code\b", re.IGNORECASE)
-_LOOKS_SERIF = re.compile(r"(?<!sans.)serif|times|georgia|garamond|palatino|baskerville|didot", re.IGNORECASE)
+_ANY_CASE = re.IGNORECASE | re.ASCII
+_LOOKS_MONO = re.compile(r"mono\b|courier|menlo|monaco|consolas|inconsolata|jetbrains|code\b", _ANY_CASE)
+_LOOKS_SERIF = re.compile(r"(?<!sans.)serif|times|georgia|garamond|palatino|baskerville|didot", _ANY_CASE)
 _WEIGHTS = {"bold": 700, "bolder": 700, "lighter": 100}
-_STYLE_WORD = re.compile(r"(italic|oblique|bolder|bold|lighter|normal|[1-9][0-9]{2}|1000)(?:\s+|$)", re.IGNORECASE)
-_SIZE = re.compile(r"([0-9]*\.?[0-9]+)px(?:\s*/\s*\S+)?(?:\s+|$)", re.IGNORECASE)
+_STYLE_WORD = re.compile(r"(italic|oblique|bolder|bold|lighter|normal|[1-9][0-9]{2}|1000)(?:\s+|$)", _ANY_CASE)
+_SIZE = re.compile(r"([0-9]*\.?[0-9]+)px(?:\s*/\s*\S+)?(?:\s+|$)", _ANY_CASE)
 
 
 @dataclass(frozen=True)
@@ -40,11 +43,11 @@ class FontStyle:
 
 def is_generic(family: str) -> bool:
     """False for a pinned family that is called by its own name."""
-    return family.casefold() in _GENERIC_FAMILIES
+    return unicode.casefold(family) in _GENERIC_FAMILIES
 
 
 def generic_family(family: str) -> Generic | None:
-    return (_GENERIC_FAMILIES | _PINNED_FAMILIES).get(family.casefold())
+    return (_GENERIC_FAMILIES | _PINNED_FAMILIES).get(unicode.casefold(family))
 
 
 @functools.lru_cache(maxsize=256)
@@ -52,11 +55,11 @@ def parse_font(css: str | None) -> FontStyle:
     """Reads style words, an optional size and a family list, as in `italic 600 20px 'Brand Sans', sans-serif`."""
     rest, weight, italic, size_px = (css or "").strip(), 400, False, None
     while match := _STYLE_WORD.match(rest) or _SIZE.match(rest):
-        word, rest = match[1].lower(), rest[match.end() :]
+        word, rest = unicode.casefold(match[1]), rest[match.end() :]
         if match.re is _SIZE:
             size_px = float(word)
         else:
-            weight = int(word) if word.isdigit() else _WEIGHTS.get(word, weight)
+            weight = int(word) if "0" <= word[0] <= "9" else _WEIGHTS.get(word, weight)
             italic |= word in ("italic", "oblique")
     families = tuple(name for family in rest.split(",") if (name := family.strip().strip("'\"")))
     return FontStyle(families or FontStyle.families, weight, italic, size_px)

@@ -13,6 +13,7 @@ from render_farm.drawing.outlines.paths import Point, Segment, Subpath
 from render_farm.drawing.outlines.rings import Rings
 from render_farm.drawing.text.fonts import FontFile
 from render_farm.drawing.text.pinned_fonts import pinned_name
+from render_farm.exact import unicode
 
 # The grid that HarfBuzz's positions and outlines are snapped to.
 UNITS_PER_EM = 16384
@@ -73,7 +74,7 @@ def _describe(file: FontFile, number: int) -> Face:
     )
     is_italic = bool(font.get_style_value(hb.StyleTag.ITALIC) or font.get_style_value(hb.StyleTag.SLANT_ANGLE))
     is_colour = face.has_color_png or face.has_color_layers or face.has_color_paint
-    return Face(file, number, names[0], frozenset(name.casefold() for name in names), weights, is_italic, is_colour)
+    return Face(file, number, names[0], frozenset(map(unicode.casefold, names)), weights, is_italic, is_colour)
 
 
 class Typeface:
