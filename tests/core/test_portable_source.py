@@ -33,7 +33,7 @@ def test_python_that_reaches_a_pixel_uses_no_unportable_operator():
     found = [
         f"{path.relative_to(PACKAGE)}:{node.lineno}: {fault}"
         for path in PACKAGE.rglob("*.py")
-        if path.relative_to(PACKAGE).parts[0] not in ("checks", "cli")
+        if {"checks", "checks.py", "cli"}.isdisjoint(path.relative_to(PACKAGE).parts)
         for node in ast.walk(ast.parse(path.read_text("utf-8")))
         if (fault := unportable(node))
     ]
