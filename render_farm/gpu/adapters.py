@@ -8,7 +8,7 @@ from typing import Any
 import wgpu
 
 from render_farm.core.errors import MachineError
-from render_farm.gpu.binding import shorten_type_parsing
+from render_farm.gpu.cffi_patch import shorten_type_parsing
 
 INSTALL_HINT = "install a GPU driver, or Mesa's software one (Debian: sudo apt-get install mesa-vulkan-drivers)"
 

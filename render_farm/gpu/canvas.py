@@ -1,7 +1,7 @@
 """The float16 target: a whole frame on the device, bound one band of rows at a time."""
 
 from collections.abc import Hashable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from render_farm.core.errors import InputError
 from render_farm.core.picture import Size
 from render_farm.gpu.buffers import MAX_BINDING_BYTES, Buffer, ReadableBuffer
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import BAND, TILE_PX, bindings_of
+from render_farm.gpu.kernel import BAND, TILE_PX, BandBindings
 from render_farm.gpu.queued import Queued
 
 PIXEL_BYTES = 8
@@ -44,7 +44,7 @@ class Band:
         shape = (width_px, height_px, top_px, canvas.size.height, self.tiles_across, self.tiles_down)
         self._settings = np.array((0, 0, canvas.blank.view(np.uint32), *shape), BAND)
         self._uniform = Buffer(canvas.device, "band settings", uniform=True)
-        self.group: Any = bindings_of(canvas.device, "canvas", 0).of(
+        self.group = BandBindings(
             {
                 "band": self._uniform.wgpu,
                 "pixels": self.pixels,
@@ -74,7 +74,16 @@ class Canvas:
     A frame's commands stay `queued` until it is fetched, read or converted.
     """
 
-    def __init__(self, device: Device, size: Size, *, transparent: bool = False, band_px: int | None = None) -> None:
+    def __init__(
+        self,
+        device: Device,
+        size: Size,
+        *,
+        transparent: bool = False,
+        band_px: int | None = None,
+        is_matted: bool = False,
+    ) -> None:
+        self.is_matted = is_matted  # A group's canvas, whose meaning the painter's shaders give.
         self.device, self.size, self.transparent = device, size, transparent
         self.blank = np.array([0, 0, 0, not transparent], np.float16)
         # Half a binding, so that a pass can keep a float32 twin of its band.

@@ -4,11 +4,11 @@ from typing import Any
 
 from render_farm.gpu.canvas import Band
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import Kernel
+from render_farm.gpu.kernel import Kernel, Shader
 
 
 class SparseKernel:
-    def __init__(self, device: Device, *shaders: str, **declare: Any) -> None:
+    def __init__(self, device: Device, *shaders: Shader, **declare: Any) -> None:
         # A GPU skips code that is not taken, and needs many invocations to fill it.
         group, runs, run_tiles = (8, 4, 256) if device.is_software else (32, 1, 32)
         self._group_tiles = runs * run_tiles

@@ -3,13 +3,13 @@
 from typing import Any
 
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import Kernel
+from render_farm.gpu.kernel import Kernel, Shader
 
 
 class Variants:
     """Takes what a Kernel takes. Calling it with the remaining constants gives that kernel, made once."""
 
-    def __init__(self, device: Device, *shaders: str, **declare: Any) -> None:
+    def __init__(self, device: Device, *shaders: Shader, **declare: Any) -> None:
         self._device, self._shaders, self._declare = device, shaders, declare
         self._kernels: dict[tuple[Any, ...], Kernel] = {}
 

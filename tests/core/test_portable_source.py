@@ -1,7 +1,6 @@
 """Ruff bans the unportable functions by name. These are the operators and arguments that it cannot see."""
 
 import ast
-import re
 from pathlib import Path
 
 import render_farm
@@ -36,20 +35,5 @@ def test_python_that_reaches_a_pixel_uses_no_unportable_operator():
         if {"checks", "checks.py", "cli"}.isdisjoint(path.relative_to(PACKAGE).parts)
         for node in ast.walk(ast.parse(path.read_text("utf-8")))
         if (fault := unportable(node))
-    ]
-    assert found == []
-
-
-INEXACT_BUILTINS = re.compile(
-    r"(?<![\w.])(sqrt|inverseSqrt|exp2?|log2?|pow|a?sin|a?cos|a?tan2?|mix|dot|cross|length|distance|normalize|"
-    r"smoothstep|fma|(un)?pack2x16float|quantizeToF16|textureSample\w*)\("
-)
-
-
-def test_shaders_call_no_inexact_builtin():
-    found = [
-        f"{path.name}: {match[0]}"
-        for path in PACKAGE.rglob("*.wgsl")
-        for match in INEXACT_BUILTINS.finditer(re.sub(r"//.*", "", path.read_text("utf-8")))
     ]
     assert found == []

@@ -149,7 +149,7 @@ class Converter:
     @functools.cached_property
     def _count_kept(self) -> SparseKernel:
         """Compiled only for a scene with sheets."""
-        return SparseKernel(self._device, "convert_tiles", "convert_kept", Settings=_SETTINGS)
+        return SparseKernel(self._device, "convert/tiles", "convert/kept", Settings=_SETTINGS)
 
     def _buffers(self, band: Band) -> dict[str, Any]:
         row_bytes, output = self._row_codes * 2, self._output.wgpu
@@ -201,15 +201,20 @@ def _kernels(device: Device, conversion: Conversion) -> list[SparseKernel]:
         to_codes = (to_codes[0], *(tuple(weight * (1 << extra_bits) for weight in row) for row in to_codes[1:]))
         finishing.append(
             SparseKernel(
-                device, "convert_tiles", "chroma", **shared, SUM_SHIFT=extra_bits + 4, NEUTRAL_CODE=zero_codes[1]
+                device,
+                "convert/tiles",
+                "convert/chroma",
+                **shared,
+                SUM_SHIFT=extra_bits + 4,
+                NEUTRAL_CODE=zero_codes[1],
             )
         )
         zero_codes = (zero_codes[0], 0, 0)
     convert = SparseKernel(
         device,
         "quad",
-        "convert_tiles",
-        "convert",
+        "convert/tiles",
+        "convert/convert",
         **shared,
         CURVE_FIRST=_CURVE_FIRST,
         CURVE_LAST=_CURVE_LAST,

@@ -82,10 +82,10 @@ def _split_large(splats: Array, boxes: Array) -> tuple[Array, Array]:
 class GlowPass:
     def __init__(self, device: Device) -> None:
         declare: dict[str, Any] = {"Splat": SPLAT, "Settings": _SETTINGS, "TEXELS_ACROSS": TEXELS_ACROSS}
-        self._bin = Kernel(device, "entry", "glow_splat", "glow_bin", GROUP=GROUP, **declare)
+        self._bin = Kernel(device, "entry", "glow/splat", "glow/bin", GROUP=GROUP, **declare)
         to_rec709 = tuple(tuple(weight / STEPS_PER_WHITE for weight in row) for row in REC2020_TO_REC709)
         declare |= {"MAX_LOOP_TURNS": MAX_LOOP_TURNS, "STEPS_TO_REC709": to_rec709}
-        self._shade = Variants(device, "knee", "glow_splat", "glow_shade", **declare)
+        self._shade = Variants(device, "knee", "glow/splat", "glow/shade", **declare)
         self._settings = Buffer(device, "glow settings", uniform=True)
         self._splats = Texels(device, "splats")
         self._heads = Buffer(device, "tile lists")

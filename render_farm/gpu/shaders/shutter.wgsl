@@ -13,7 +13,7 @@ fn run(tile: u32) {
     let is_last = settings.sample + 1u == settings.sample_count;
     if is_last { stamps[tile] = band.stamp; }
 
-    let missed = scale4(unpack_pixel(band.blank), f32(settings.sample));
+    let missed = unpack_pixel(band.blank) * f32(settings.sample);
     let corner = tile_corner(tile);
     let end = min(corner + TILE_PX, vec2u(band.width_px, band.height_px));
     for (var y = corner.y; y < end.y; y++) {
@@ -21,9 +21,9 @@ fn run(tile: u32) {
             let index = pixel_index(vec2u(x, y));
             var sum = missed;
             if has_sums { sum = sums[index]; }
-            sum = add4(sum, unpack_pixel(pixels[index]));
+            sum += unpack_pixel(pixels[index]);
             if is_last {
-                pixels[index] = pack_pixel(scale4(sum, settings.share));
+                pixels[index] = pack_pixel(sum * settings.share);
             } else {
                 sums[index] = sum;
             }

@@ -1,4 +1,4 @@
-"""The records and constants that the host and the shaders in `shaders/space/` share."""
+"""The records and constants that the host and this folder's shaders share."""
 
 from enum import IntEnum, auto
 from typing import Any, get_args, get_type_hints

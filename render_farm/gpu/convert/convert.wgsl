@@ -1,0 +1,158 @@
+// Turns a band's light into codes, a tile and four pixels at a time. Twin: tests/delivery/twin.py.
+// Reads the band, `curves` and `repainted`. Writes `codes`, what tiles.wgsl binds, and `chroma_sums`.
+
+@group(1) @binding(4) var curves: texture_storage_2d<r32float, read>;
+@group(1) @binding(5) var<storage, read_write> codes: array<vec4u>;
+@group(1) @binding(6) var<storage, read_write> chroma_sums: array<i32>;
+// A bit for each tile of the frame, set if a sheet may have changed there since the last conversion.
+@group(1) @binding(7) var<storage, read> repainted: array<u32>;
+
+struct Coded { first: vec4i, second: vec4i, third: vec4i, alpha: vec4i, level: vec4u, light: Quad }
+
+// Pixels beyond the frame repeat its edge.
+fn load_quad(x: vec4u, y: u32) -> Quad {
+    let at = min(x, vec4u(band.width_px - 1u)) + min(y, band.height_px - 1u) * band.width_px;
+    return unpack_quad(pixels[at.x], pixels[at.y], pixels[at.z], pixels[at.w]);
+}
+
+fn weigh(q: Quad, w: vec3f) -> vec4f { return q.r * w.x + q.g * w.y + q.b * w.z; }
+fn largest(q: Quad) -> vec4f { return max(max(q.r, q.g), q.b); }
+fn whole(x: vec4f, offset: vec4f) -> vec4i { return vec4i(floor(x + offset)); }
+
+fn hold(q: Quad, top: f32) -> Quad {
+    let low = vec4f(0.0);
+    let high = vec4f(top);
+    return Quad(clamp(q.r, low, high), clamp(q.g, low, high), clamp(q.b, low, high), q.a);
+}
+
+fn curve_entry(at: u32) -> f32 { return textureLoad(curves, vec2u(at & 1023u, at >> 10u)).x; }
+
+// A curve has an entry for each float with ten bits of mantissa, as fine as the canvas itself.
+fn look_up(curve: u32, x: vec4f) -> vec4f {
+    let nearest = ((bitcast<vec4u>(x) & 0x7fffffffu) + 0x1000u) >> 13u;
+    let at = clamp(nearest, CURVE_FIRST, CURVE_LAST) - CURVE_FIRST + curve * (CURVE_LAST - CURVE_FIRST + 1024u);
+    return vec4f(curve_entry(at.x), curve_entry(at.y), curve_entry(at.z), curve_entry(at.w));
+}
+
+// The R2 sequence (Roberts, 2018) over the frame: even, and free of low frequencies. Always inside (0, 1).
+fn dither(x: vec4u, y: u32) -> vec4f {
+    let turn = x * 0xc13fa9a9u + (y + band.top_px) * 0x91e10da5u + settings.dither_phase;
+    return vec4f(vec4i((turn >> 24u) | 1u)) * 0x1p-8f;
+}
+
+fn convert(x: vec4u, y: u32) -> Coded {
+    var q = load_quad(x, y);
+    q = Quad(weigh(q, TO_LIGHT[0]), weigh(q, TO_LIGHT[1]), weigh(q, TO_LIGHT[2]), q.a);
+    if STAYS_LINEAR {
+        return Coded(vec4i(to_half(q.r)), vec4i(to_half(q.g)), vec4i(to_half(q.b)), vec4i(to_half(q.a)), vec4u(), q);
+    }
+    if ROLLS_OFF {
+        q = hold(q, LIGHT_LIMIT);
+        q = tinted(q, look_up(1u, largest(q)));
+    }
+    q = hold(q, PEAK);
+    let light = q;
+    let half = vec4f(0.5);
+    let inside = (x < vec4u(band.width_px)) & vec4<bool>(y < band.height_px);
+    let level = select(vec4u(), vec4u(whole(largest(q) * LEVEL_SCALE, half)), inside);
+    if HAS_LUMINANCE_GAIN {
+        q = tinted(q, look_up(2u, weigh(q, LUMINANCE)));
+        // Bright saturated colours leave the signal's range here. Dimming them keeps the hue that a clip would shift.
+        q = tinted(q, reciprocal(max(largest(q), vec4f(1.0))));
+    }
+    q = Quad(look_up(0u, q.r), look_up(0u, q.g), look_up(0u, q.b), q.a);
+    var alpha = vec4i();
+    if HAS_ALPHA {
+        // Straight colour cannot pass 1, so light with no coverage needs alpha raised to carry it.
+        let carrying = -whole(largest(q) * -ALPHA_CODE, vec4f(0x1p-6f));
+        alpha = max(whole(saturate(q.a) * ALPHA_CODE, half), carrying);
+        q = hold(tinted(q, reciprocal(vec4f(max(alpha, vec4i(1)))) * ALPHA_CODE), 1.0);
+    }
+    let rounding = select(half, dither(x, y), DITHERS);
+    // Chroma that chroma.wgsl will round is only cut off here, so that a flat patch is not rounded twice.
+    let chroma_rounding = select(half, vec4f(), SUBSAMPLES);
+    return Coded(
+        whole(weigh(q, TO_CODES[0]), rounding) + i32(ZERO_CODES.x),
+        whole(weigh(q, TO_CODES[1]), chroma_rounding) + i32(ZERO_CODES.y),
+        whole(weigh(q, TO_CODES[2]), chroma_rounding) + i32(ZERO_CODES.z),
+        alpha,
+        level,
+        light,
+    );
+}
+
+fn pair(low: vec4i, high: vec4i) -> vec4i { return low + (high << 16u); }
+
+fn store_chroma_row(tile: u32, row: u32, sums: vec4i, spill: i32) {
+    let at = (tile * SUMS_ACROSS + row) * SUMS_ACROSS;
+    chroma_sums[at] = sums.x;
+    chroma_sums[at + 1u] = sums.y;
+    chroma_sums[at + 2u] = sums.z;
+    chroma_sums[at + 3u] = sums.w;
+    chroma_sums[at + 4u] = spill;
+}
+
+fn add_light(a: Quad, b: Quad) -> Quad { return Quad(a.r + b.r, a.g + b.g, a.b + b.b, a.a); }
+fn tile_steps(sums: vec4f) -> u32 { return u32((sums.x + sums.y + (sums.z + sums.w)) * CELL_SCALE + 0.5); }
+
+fn wants(tile: u32) -> bool {
+    let own = in_frame(tile);
+    let before = history[own];
+    let now = select(0u, LIT | (stamps[tile] & 1u) * ONLY_SHEETS, is_lit(tile));
+    let is_kept = (before & now & ONLY_SHEETS) != 0u && (repainted[own / 32u] >> (own % 32u) & 1u) == 0u;
+    // A tile that has gone blank has stale codes.
+    let is_wanted = ((before | now) & LIT) != 0u && !is_kept;
+    history[own] = now | select(0u, CONVERTED, is_wanted);
+    return is_wanted;
+}
+
+fn run(tile: u32) {
+    let frame_tile = in_frame(tile);
+    let corner = tile_corner(tile);
+    let x = corner.x + vec4u(0u, 2u, 4u, 6u);
+    var peak = vec4u();
+    var total = vec4u();
+    var light = Quad();
+    var sums = vec4i();
+    var spill = 0;
+    for (var row = 0u; ; row++) {
+        let y = corner.y + row;
+        let even = convert(x, y);
+        let odd = convert(x + 1u, y);
+        peak = max(peak, max(even.level, odd.level));
+        total += even.level + odd.level;
+        light = add_light(light, add_light(even.light, odd.light));
+        let at = (y * settings.row_codes + corner.x) / 8u;
+        codes[at] = vec4u(pair(even.first, odd.first));
+        if SUBSAMPLES {
+            // [1 2 1] about each even column. Cb and Cr share a word, which sums of integers allow.
+            let centre = pair(even.second, even.third);
+            let right = pair(odd.second, odd.third);
+            let across = vec4i(select(0, centre.x, corner.x == 0u), right.xyz) + 2 * centre + right;
+            let is_odd = (row & 1u) == 1u;
+            var weight = 2;
+            if CHROMA_ON_TOP { weight = select(2, 1, is_odd) + i32(y + band.top_px == 0u); }
+            sums += weight * across;
+            spill += weight * right.w;
+            if is_odd {
+                store_chroma_row(frame_tile, row / 2u, sums, spill);
+                sums = i32(CHROMA_ON_TOP) * across;
+                spill = i32(CHROMA_ON_TOP) * right.w;
+            }
+        } else {
+            let plane = settings.plane_codes / 8u;
+            codes[at + plane] = vec4u(pair(even.second, odd.second));
+            codes[at + 2u * plane] = vec4u(pair(even.third, odd.third));
+            if HAS_ALPHA { codes[at + 3u * plane] = vec4u(pair(even.alpha, odd.alpha)); }
+        }
+        if row == TILE_PX - 1u { break; }
+    }
+    if SUBSAMPLES { store_chroma_row(frame_tile, 4u, sums, spill); }
+
+    let own = TileLevels(
+        max(max(peak.x, peak.y), max(peak.z, peak.w)), total.x + total.y + total.z + total.w,
+        tile_steps(light.r), tile_steps(light.g), tile_steps(light.b),
+    );
+    tile_levels[frame_tile] = own;
+    add_to_levels(frame_tile, own);
+}

@@ -1,5 +1,0 @@
-// Counts the light of the tiles that convert.wgsl left as they were. Reads `history` and `tile_levels`; adds to `levels`.
-
-fn wants(tile: u32) -> bool { return history[in_frame(tile)] == (LIT | ONLY_SHEETS); }
-
-fn run(tile: u32) { add_to_levels(in_frame(tile), tile_levels[in_frame(tile)]); }
