@@ -91,6 +91,8 @@ class Ceiling(NamedTuple):
 class Glow(DrawnLayer):
     """Light added to what lies beneath. It covers nothing, so alpha stays as it was."""
 
+    pass_name = "glow"
+
     splats: Splats
     has_knee: bool = False  # For SDR: rolls this layer's own light off below white.
     ceiling: Ceiling | None = None

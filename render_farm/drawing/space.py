@@ -94,6 +94,8 @@ class Lighting(NamedTuple):
 class Space(DrawnLayer):
     """Props and particles alike are `batches`. With no `background`, the layer lies over what is beneath."""
 
+    pass_name = "space"
+
     view: View
     lighting: Lighting
     batches: Sequence[Instances]

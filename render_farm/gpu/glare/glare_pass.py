@@ -8,11 +8,12 @@ import numpy as np
 from render_farm.core.arrays import F64, Array
 from render_farm.core.picture import Size
 from render_farm.drawing.glare import Glare
+from render_farm.drawing.layer import Drawing
 from render_farm.exact.maths import log
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.device import Device
-from render_farm.gpu.glow.glow_pass import MAX_LEVEL, STEPS_PER_WHITE
+from render_farm.gpu.glow.glow_pass import MAX_LEVEL, STEPS_PER_WHITE, GlowPass
 from render_farm.gpu.kernel import GROUP, TILE_PX, Kernel, groups_for
 from render_farm.gpu.renderer import Renderer
 from render_farm.gpu.variants import Variants
@@ -104,6 +105,10 @@ class GlarePass:
         self._glow = Buffer(device, "glare nodes")
         self._renderer = Renderer(device)
         self._apart: Canvas | None = None
+
+    @staticmethod
+    def sample(size: Size) -> Drawing:
+        return [Glare(0.6, 0.1, 0.2, has_knee=True, source=GlowPass.sample(size), gain=1.3, opacity=0.9)]
 
     def encode(self, encoder: Any, layer: Glare, canvas: Canvas) -> None:
         lit = self._draw_apart(layer, canvas) if layer.source else canvas

@@ -6,9 +6,11 @@ import numpy as np
 
 from render_farm.core.arrays import Array
 from render_farm.core.picture import Size
-from render_farm.drawing.glow import Glow, Splats
+from render_farm.drawing.glow import Ceiling, Glow, Splats, dots
+from render_farm.drawing.layer import Drawing
 from render_farm.drawing.runs import ranges
 from render_farm.exact.colour import REC2020_TO_REC709
+from render_farm.exact.hashes import uniform3
 from render_farm.gpu.buffers import TEXELS_ACROSS, Buffer, Texels
 from render_farm.gpu.canvas import MAX_LOOP_TURNS, Canvas
 from render_farm.gpu.device import Device
@@ -92,6 +94,12 @@ class GlowPass:
         self._links = Buffer(device, "tile lists")
         self._lit_tiles = Buffer(device, "tile lists")
         self._shade_groups = Buffer(device, "workgroup counts")
+
+    @staticmethod
+    def sample(size: Size) -> Drawing:
+        place, shape, colour = (uniform3(1, np.arange(200), stream).astype(np.float32) for stream in range(3))
+        splats = dots(place[:2] * np.array(size, np.float32)[:, None], place[2] * 6, shape[:2] * 5, colour * 3)
+        return [Glow(splats, has_knee=True, ceiling=Ceiling((0, 0, size.width / 2, size.height / 2), 0.3, 9.0))]
 
     def encode(self, encoder: Any, layer: Glow, canvas: Canvas) -> None:
         records, boxes = splat_records(layer.splats, canvas.size)
