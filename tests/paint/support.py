@@ -5,7 +5,7 @@ import numpy as np
 from render_farm.core.picture import Size
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.paint import builders as make
-from render_farm.drawing.paint.painting import Backdrop, Coat, Painting
+from render_farm.drawing.paint.painting import Backdrop, DrawList, Painting
 from render_farm.drawing.paint.shapes import BLENDS, joined
 from render_farm.drawing.paint.sources import Image, LinearGradient, Outline, RadialGradient, Ramp, Soft
 from render_farm.exact.colour import linear_to_srgb
@@ -41,7 +41,7 @@ def encoded(frame):
 
 def light(device, *batches, size=SIZE):
     """Shapes on a clear sheet, blended in linear light, so that alpha is their coverage."""
-    return draw(device, Painting(Coat(None, batches), is_linear=True), size=size, transparent=True).astype(float)
+    return draw(device, Painting(DrawList(None, batches), is_linear=True), size=size, transparent=True).astype(float)
 
 
 def same_bits(one, other):

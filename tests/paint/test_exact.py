@@ -9,11 +9,11 @@ import pytest
 from render_farm.core.picture import Size
 from render_farm.drawing.outlines.affine import IDENTITY, Affine
 from render_farm.drawing.paint import builders as make
-from render_farm.drawing.paint.painting import Coat, Field, Finish, Ghosted, Painting
+from render_farm.drawing.paint.painting import DrawList, Field, Finish, Ghosted, Painting
 from render_farm.drawing.paint.shapes import BLENDS
 from render_farm.exact.colour import linear_to_srgb, srgb_to_linear
 from render_farm.gpu.paint import classes
-from render_farm.gpu.paint.ground import backdrop_rows
+from render_farm.gpu.paint.underlay import backdrop_rows
 from tests.oracle import to_half
 from tests.paint import twin
 from tests.paint.support import DUSK, SIZE, draw, menagerie, same_bits
@@ -24,13 +24,13 @@ THERMAL = Field(((0.1, 0.1, 0.2), (0, 0.5, 0.7), (1, 0.9, 0), (1, 0.3, 0.7)), 1,
 
 @pytest.mark.parametrize("seed", range(4))
 def test_every_shape_over_a_backdrop_with_headroom_grain_and_knee(each_device, seed):
-    painting = Painting(Coat(DUSK, menagerie(seed)), finish=Finish(0.8, 0.5, 71), headroom_stops=2, has_knee=True)
+    painting = Painting(DrawList(DUSK, menagerie(seed)), finish=Finish(0.8, 0.5, 71), headroom_stops=2, has_knee=True)
     expected = twin.coat_frame(each_device, painting, SIZE, float(linear_to_srgb(np.array(4.0))))
     assert same_bits(draw(each_device, painting, band_px=32), expected)
 
 
 def test_every_shape_on_a_clear_sheet(each_device):
-    painting = Painting(Coat(None, menagerie(5)), view=Affine(0.9, 0.2, -0.1, 1.1, 3.3, -4.1))
+    painting = Painting(DrawList(None, menagerie(5)), view=Affine(0.9, 0.2, -0.1, 1.1, 3.3, -4.1))
     assert same_bits(draw(each_device, painting, transparent=True), twin.coat_frame(each_device, painting, SIZE, 1))
 
 
@@ -38,14 +38,14 @@ def test_the_kernel_for_soft_light_alone_at_an_even_width(each_device, monkeypat
     monkeypatch.setattr(classes, "_MIN_SOFT_ENTRIES", 1)
     rng = np.random.default_rng(1)
     glow = make.discs(rng.uniform(0, 70, (20, 2)), 30, rng.random((20, 3)), 0.7, soft=True).styled(blend="lighter")
-    painting = Painting(Coat(DUSK, [glow]))
+    painting = Painting(DrawList(DUSK, [glow]))
     size = Size(74, 70)
     assert same_bits(draw(each_device, painting, size=size), twin.coat_frame(each_device, painting, size, 1))
 
 
 def test_ghosting_between_two_ticks(each_device):
     def coat_at(tick):
-        return Coat(DUSK, [make.discs([(35 + 3 * tick, 35)], 90, (0.9, 0.5, 0.2), 0.3, soft=True)])
+        return DrawList(DUSK, [make.discs([(35 + 3 * tick, 35)], 90, (0.9, 0.5, 0.2), 0.3, soft=True)])
 
     ticks = [np.zeros((SIZE.height, SIZE.width, 4), F)]
     for tick in range(4):
@@ -59,14 +59,14 @@ def test_ghosting_between_two_ticks(each_device):
 
 @pytest.mark.parametrize(("scale", "step_px"), [(2.2, 1), (0.15, 4)])
 def test_a_field(each_device, scale, step_px):
-    painting = Painting(Coat(replace(THERMAL, scale=scale)))
+    painting = Painting(DrawList(replace(THERMAL, scale=scale)))
     expected = twin.finish(twin.field_pixels(painting.picture.background, SIZE, step_px), painting, is_opaque=True)
     assert same_bits(draw(each_device, painting, band_px=32), expected)
 
 
 @pytest.mark.parametrize("blend", BLENDS)
 def test_a_moved_picture_over_another(each_device, blend):
-    under, picture = Painting(Coat(DUSK)), Painting(Coat(THERMAL))
+    under, picture = Painting(DrawList(DUSK)), Painting(DrawList(THERMAL))
     placement = Affine.scaling(0.43).then(Affine.rotation(0.3)).then(Affine.translation(30, 9))
     light = twin.moved(draw(each_device, picture), placement) * F([1.5, 1.5, 1.5, 0.75])
     expected = to_half(twin.blend(draw(each_device, under).astype(F), light, BLENDS.index(blend)))

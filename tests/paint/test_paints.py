@@ -9,7 +9,7 @@ from PIL import Image as Pillow
 from render_farm.core.errors import InputError
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.paint import builders as make
-from render_farm.drawing.paint.painting import Backdrop, Coat, Field, Finish, Painting
+from render_farm.drawing.paint.painting import Backdrop, DrawList, Field, Finish, Painting
 from render_farm.drawing.paint.shapes import joined
 from render_farm.drawing.paint.sources import Image, LinearGradient, Outline, RadialGradient, Ramp
 from render_farm.drawing.treatment import Treatment
@@ -39,7 +39,7 @@ def wash(colour, opacity=1.0):
     ],
 )
 def test_blends_work_on_encoded_values(device, blend, in_skia):
-    coat = Coat(
+    coat = DrawList(
         Backdrop.solid((64 / 255, 128 / 255, 192 / 255)), [wash((1, 128 / 255, 32 / 255), 0.5).styled(blend=blend)]
     )
     assert np.abs(encoded(draw(device, Painting(coat))) * 255 - in_skia).max() < 0.7
@@ -47,17 +47,18 @@ def test_blends_work_on_encoded_values(device, blend, in_skia):
 
 def test_each_shape_is_held_to_white_or_to_the_headroom(device):
     glare = joined([wash(WHITE)] * 4).styled(blend="lighter")
-    dimmed = draw(device, Painting(Coat(BLACK, [glare, wash((0, 0, 0), 0.5)])))
+    dimmed = draw(device, Painting(DrawList(BLACK, [glare, wash((0, 0, 0), 0.5)])))
     assert encoded(dimmed) == pytest.approx(0.5, abs=1e-3)
-    assert (draw(device, Painting(Coat(BLACK, [glare]))) == 1).all()
-    assert (draw(device, Painting(Coat(BLACK, [glare]), headroom_stops=2))[..., :3] == 4).all()
+    assert (draw(device, Painting(DrawList(BLACK, [glare]))) == 1).all()
+    assert (draw(device, Painting(DrawList(BLACK, [glare]), headroom_stops=2))[..., :3] == 4).all()
 
 
 def test_all_256_greys_come_back(device):
     greys = np.arange(256) / 255
     bars = make.boxes(make.place([(x, 0) for x in range(256)]), (0, 0, 1, 1), np.repeat(greys[:, None], 3, axis=1))
     assert (
-        np.abs(encoded(draw(device, Painting(Coat(BLACK, [bars])), size=(256, 1)))[0, :, 0] - greys).max() < 0.1 / 255
+        np.abs(encoded(draw(device, Painting(DrawList(BLACK, [bars])), size=(256, 1)))[0, :, 0] - greys).max()
+        < 0.1 / 255
     )
 
 
@@ -142,7 +143,7 @@ def test_an_opaque_group_paints_what_its_members_would(device):
 
 def test_a_backdrop_sorts_its_stops_and_lays_its_band(device):
     backdrop = Backdrop(((0.8, (1, 0, 0)), (0.2, (0, 0, 0)), (0.8, (0.5, 0, 0))), band=(2.5 / 70, (0, 1, 0)))
-    column = encoded(draw(device, Painting(Coat(backdrop))))[:, 74]
+    column = encoded(draw(device, Painting(DrawList(backdrop))))[:, 74]
     assert np.abs(column[:67, 0] - np.interp(Y[:67, 0] / 70, [0.2, 0.8, 0.8], [0, 1, 0.5])).max() < 1e-3
     assert column[66:, 1] == pytest.approx([0, 0.5, 1, 1], abs=1e-3)
 
@@ -154,18 +155,18 @@ def test_a_field_on_cells_is_stretched_over_the_frame(device, levels):
     values = twin.field_values(field, x, y)
     cells = Pillow.fromarray(np.minimum(np.floor(values * 5), 4) / 4 if levels else values)
     expected = cells.resize(SIZE, Pillow.Resampling.NEAREST if levels else Pillow.Resampling.BILINEAR)
-    assert np.abs(encoded(draw(device, Painting(Coat(field)), band_px=32))[..., 0] - expected).max() < 1e-3
+    assert np.abs(encoded(draw(device, Painting(DrawList(field)), band_px=32))[..., 0] - expected).max() < 1e-3
 
 
 def test_a_smooth_field_is_within_a_code_of_its_value_at_each_pixel(device):
     field = Field(((0, 0, 0), (1, 1, 1)), 9, 0.54, octaves=3, warp=0.4)
     y, x = ((np.indices((240, 300)) + 0.5) * (0.54 / 240)).astype(np.float32)
-    error = encoded(draw(device, Painting(Coat(field)), size=(300, 240)))[..., 0] - twin.field_values(field, x, y)
+    error = encoded(draw(device, Painting(DrawList(field)), size=(300, 240)))[..., 0] - twin.field_values(field, x, y)
     assert np.abs(error).max() < 1 / 255
 
 
 def test_grain_moves_by_its_step_and_has_a_texel_to_a_unit(device):
-    still = Painting(Coat(GREY), finish=Finish(grain=1, seed=71))
+    still = Painting(DrawList(GREY), finish=Finish(grain=1, seed=71))
     tile = draw(device, still, size=(256, 256))
     assert encoded(tile)[0, :4, 0] == pytest.approx(0.5 + 0.175 * (np.array([130, 67, 81, 69]) / 127.5 - 1), abs=3e-4)
     assert same_bits(draw(device, replace(still, finish=Finish(1, 0, 71, 12)), size=(50, 50)), tile[11:61, 194:244])
@@ -173,15 +174,15 @@ def test_grain_moves_by_its_step_and_has_a_texel_to_a_unit(device):
 
 
 def test_a_layer_is_laid_over_the_canvas_in_linear_light(device):
-    dot = Painting(Coat(None, [make.discs([(20, 20)], 9, (0.5, 0.5, 0.5))]))
-    under = draw(device, Painting(Coat(DUSK)))
-    frame = draw(device, Painting(Coat(DUSK)), dot.treated(Treatment(0.25, 4, transform=Affine.translation(30, 0))))
+    dot = Painting(DrawList(None, [make.discs([(20, 20)], 9, (0.5, 0.5, 0.5))]))
+    under = draw(device, Painting(DrawList(DUSK)))
+    frame = draw(device, Painting(DrawList(DUSK)), dot.treated(Treatment(0.25, 4, transform=Affine.translation(30, 0))))
     assert frame[20, 50, :3] == pytest.approx(0.75 * under[20, 50, :3] + srgb_to_linear(np.array(0.5)), rel=2e-3)
     assert same_bits(frame[:, :40], under[:, :40])
 
 
 def test_a_picture_with_a_background_moves_whole(device):
-    picture = Painting(Coat(DUSK))
+    picture = Painting(DrawList(DUSK))
     frame = draw(device, picture.treated(Treatment(transform=Affine.translation(20, -10))), transparent=True)
     assert same_bits(frame[:60, 20:], draw(device, picture)[10:, :55])
     assert not frame[60:].any() and not frame[:, :20].any()

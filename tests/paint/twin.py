@@ -6,9 +6,9 @@ from render_farm.drawing.paint.shapes import Shading
 from render_farm.drawing.paint.sources import Ramp
 from render_farm.gpu.paint import styles as styling
 from render_farm.gpu.paint.bins import sort_into_bins
-from render_farm.gpu.paint.ground import backdrop_rows
 from render_farm.gpu.paint.placed import Placed
-from render_farm.gpu.paint.tiles import NO_MASK, Grid
+from render_farm.gpu.paint.tiles import NO_MASK, TileGrid
+from render_farm.gpu.paint.underlay import backdrop_rows
 from tests.oracle import inverse_root, knee_scale, reciprocal, to_half
 
 F, U = np.float32, np.uint32
@@ -179,8 +179,8 @@ def finish(painted, painting, is_opaque):
 def shade(device, batches, view, under, ceiling, is_opaque):
     """Shapes over `under`, of shape (height, width, 4)."""
     height, width = under.shape[:2]
-    grid = Grid(width, height, -(-width // 16), -(-height // 16), (0,))
-    placed, stylist = Placed(batches, view, grid), styling.Stylist(device)
+    grid = TileGrid(width, height, -(-width // 16), -(-height // 16), (0,))
+    placed, stylist = Placed(batches, view, grid), styling.StyleEncoder(device)
     which = placed.within(grid.filled(True))
     styled = stylist.style(placed, which)
     bins = sort_into_bins(placed, which, styled, grid.filled(True))

@@ -19,7 +19,7 @@ class Backdrop:
     """A ramp down the frame, from 0 at the top to 1 at the bottom. One stop makes it solid.
 
     `stops` are (position, colour) in any order, and ties keep theirs. `band` is (share of the height, colour): a
-    second coat over the bottom of the frame.
+    second colour over the bottom of the frame.
     """
 
     stops: tuple[tuple[float, Rgb], ...]
@@ -52,8 +52,8 @@ Background: TypeAlias = Backdrop | Field
 
 
 @dataclass(frozen=True)
-class Coat:
-    """One pass of paint: a background over the whole frame, or None for a clear one, then batches of shapes.
+class DrawList:
+    """A background over the whole frame, or None for a clear one, then batches of shapes.
 
     Only the places where a shape differs from the same record of the same batch a frame ago are painted again. So
     list the batches in the same order every frame, and give an empty one for a batch that is not shown.
@@ -66,25 +66,25 @@ class Coat:
 
 @dataclass(frozen=True)
 class Ghosted:
-    """Coats laid over one another at `GHOST_TICK_HZ` from time 0, each keeping `persistence` of what was there.
+    """Lists drawn over one another at `GHOST_TICK_HZ` from time 0, each keeping `persistence` of what was there.
 
-    `coat_at(n)` is the coat of tick n, and may be asked for any tick up to the one after `time_s`. It must be the same
+    `coat_at(n)` is the list of tick n, and may be asked for any tick up to the one after `time_s`. It must be the same
     for as long as `key` is, since history is kept from frame to frame under that key. `persistence` also sets how far
-    back a history starts, so where coats have their own it should be the largest.
+    back a history starts, so where lists have their own it should be the largest.
     """
 
-    coat_at: Callable[[int], Coat]
+    coat_at: Callable[[int], DrawList]
     persistence: float
     time_s: Fraction
     key: Hashable = None
 
 
 @dataclass(frozen=True)
-class Fade:
+class CrossFade:
     """Two pictures, painted apart and mixed in the blend space. Two that are ghosted need different keys."""
 
-    outgoing: Coat | Ghosted
-    incoming: Coat | Ghosted
+    outgoing: DrawList | Ghosted
+    incoming: DrawList | Ghosted
     progress: float
 
 
@@ -106,12 +106,12 @@ class Painting(DrawnLayer):
     """`picture`, then the batches of `over`, which stay out of any history, then the finish.
 
     `view` takes the shapes' units to pixels. Colours are sRGB-encoded and blend as such, each result held to
-    `headroom_stops` above white; or, if `is_linear`, they are linear light with no limit, and `picture` is a `Coat`.
+    `headroom_stops` above white; or, if `is_linear`, they are unlimited linear light, and `picture` is a `DrawList`.
     `has_knee` rolls the light off for SDR. It is then multiplied by `gain`, and laid over the canvas in linear light
     with `opacity` and `blend`, after `placement` has moved it as an image, turning and scaling it evenly.
     """
 
-    picture: Coat | Ghosted | Fade
+    picture: DrawList | Ghosted | CrossFade
     over: Sequence[Shapes] = ()
     view: Affine = IDENTITY
     finish: Finish | None = None
@@ -125,7 +125,7 @@ class Painting(DrawnLayer):
 
     def treated(self, treatment: Treatment) -> Self:
         """Bare shapes are painted where they are moved to. A picture with a background or a history moves whole."""
-        is_bare = isinstance(self.picture, Coat) and self.picture.background is None
+        is_bare = isinstance(self.picture, DrawList) and self.picture.background is None
         return replace(
             self,
             view=self.view.then(treatment.transform) if is_bare else self.view,
@@ -134,3 +134,7 @@ class Painting(DrawnLayer):
             opacity=self.opacity * treatment.opacity,
             blend=self.blend if treatment.blend == "source-over" else treatment.blend,
         )
+
+
+Coat = DrawList
+Fade = CrossFade

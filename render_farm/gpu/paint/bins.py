@@ -8,7 +8,7 @@ from render_farm.core.arrays import U32, Array
 from render_farm.core.errors import InputError
 from render_farm.drawing.paint.shapes import Geometry
 from render_farm.gpu.canvas import MAX_LOOP_TURNS
-from render_farm.gpu.paint.masks import Cut, cut
+from render_farm.gpu.paint.masks import TileEdges, cut
 from render_farm.gpu.paint.placed import Placed
 from render_farm.gpu.paint.styles import Needs, Styled
 from render_farm.gpu.paint.tiles import NO_MASK, SIDE_PX, run_starts, runs, texels_of
@@ -25,7 +25,7 @@ class Bins(NamedTuple):
     tiles: Array
     bounds: Array
     needs: Array
-    edges: Cut | None
+    edges: TileEdges | None
 
 
 def sort_into_bins(placed: Placed, which: Array, styled: Styled, region: Array) -> Bins:

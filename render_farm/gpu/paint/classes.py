@@ -17,8 +17,8 @@ _SOFT_NEEDS = (Needs.SHAPES | Needs.SOFT | Needs.OTHERS).value
 class TileClass(IntEnum):
     """The kernel of each class with shapes can also paint those before it, given their `Needs`."""
 
-    ROWS = 0  # No shape and no plate: one colour in each row of pixels.
-    PLATES = 1  # No shape, but a plate to read or write.
+    ROWS = 0  # No shape and no surface: one colour in each row of pixels.
+    SURFACES = 1  # No shape, but a surface to read or write.
     SOFT = 2  # Soft discs alone.
     PLAIN = 3
     RICH = 4  # With a gradient, an image or a group.
@@ -32,7 +32,7 @@ class Classifier:
 
     def split(self, tiles: U32, bins: Bins | None) -> dict[TileClass, U32]:
         """Takes rows of `Tile` in shade.wgsl, the last of which are those of `bins`. Leaves out empty classes."""
-        classes = np.where(tiles[:, 3], TileClass.PLATES, TileClass.ROWS)
+        classes = np.where(tiles[:, 3], TileClass.SURFACES, TileClass.ROWS)
         if bins is not None:
             classes[len(tiles) - len(bins.tiles) :] = self._of_shaped(bins)
         used = np.flatnonzero(np.bincount(classes)).tolist()

@@ -18,14 +18,14 @@ _SIDES = np.array([12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 1024, 40
 _SIDES_PER_ROOT_PX = 10
 
 
-class Edges(NamedTuple):
+class EdgeList(NamedTuple):
     """`ends` has the rows x0, y0, x1 and y1. `owners` is the record of each edge."""
 
     ends: F64
     owners: Array
 
 
-class _Pool:
+class _EdgePool:
     """The edges of the outlines in use, side by side, and the copies to make of them."""
 
     def __init__(self) -> None:
@@ -44,7 +44,7 @@ class _Pool:
     def copy(self, owners: Array, placements: Array, firsts: Array, counts: Array | int) -> None:
         self._copies.append((owners, placements, *np.broadcast_arrays(firsts, counts, owners)[:2]))
 
-    def edges(self) -> Edges:
+    def edges(self) -> EdgeList:
         owners, placements, firsts, counts = map(np.concatenate, zip(*self._copies, strict=True))
         counts = counts.astype(np.intp)
         own = np.concatenate(self._outlines, axis=1).take(runs(firsts, counts), axis=1).reshape(2, 2, -1)
@@ -52,12 +52,12 @@ class _Pool:
         ends = own[:, :1] * across
         ends += own[:, 1:] * down
         ends += origin
-        return Edges(ends.reshape(4, -1), np.repeat(owners, counts))
+        return EdgeList(ends.reshape(4, -1), np.repeat(owners, counts))
 
 
-def edges_of(placed: Placed, which: Array) -> Edges:
+def edges_of(placed: Placed, which: Array) -> EdgeList:
     """`which` lists at least one record, and none that is `UNBOUNDED`."""
-    pool = _Pool()
+    pool = _EdgePool()
     geometries = placed.records["geometry"][which]
     for geometry, add in _ADDERS.items():
         if len(owners := which[geometries == geometry]):
@@ -65,7 +65,7 @@ def edges_of(placed: Placed, which: Array) -> Edges:
     return pool.edges()
 
 
-def _add_outlines(pool: _Pool, placed: Placed, owners: Array) -> None:
+def _add_outlines(pool: _EdgePool, placed: Placed, owners: Array) -> None:
     records = placed.records
     keys, picks = np.unique(records["outline"][owners], return_inverse=True)
     firsts = pool.hold([cast(Outline, placed.sources[key]) for key in keys.tolist()])[picks]
@@ -74,13 +74,13 @@ def _add_outlines(pool: _Pool, placed: Placed, owners: Array) -> None:
     )
 
 
-def _add_boxes(pool: _Pool, placed: Placed, owners: Array, inset: Array | float = 0.0) -> None:
+def _add_boxes(pool: _EdgePool, placed: Placed, owners: Array, inset: Array | float = 0.0) -> None:
     left, top, right, bottom = placed.records["box"][owners].T
     stretched = _stretched(placed, owners, right - left - 2 * inset, bottom - top, left + inset, top)
     pool.copy(owners, stretched, pool.hold([_square()]), 4)
 
 
-def _add_discs(pool: _Pool, placed: Placed, owners: Array) -> None:
+def _add_discs(pool: _EdgePool, placed: Placed, owners: Array) -> None:
     radii, holes = placed.records["box"][owners, 2], placed.records["hole"][owners]
     sides, picks = _sides(placed, owners, radii)
     firsts, counts = pool.hold([_circle(count) for count in sides.tolist()])[picks], sides[picks]
@@ -90,7 +90,7 @@ def _add_discs(pool: _Pool, placed: Placed, owners: Array) -> None:
         pool.copy(owners[rings], mirrored, firsts[rings], counts[rings])
 
 
-def _add_capsules(pool: _Pool, placed: Placed, owners: Array) -> None:
+def _add_capsules(pool: _EdgePool, placed: Placed, owners: Array) -> None:
     left, _, right, radii = placed.records["box"][owners].T
     sides, picks = _sides(placed, owners, radii)
     firsts, counts = pool.hold([_half_circle(count) for count in sides.tolist()])[picks], sides[picks] // 2 + 1

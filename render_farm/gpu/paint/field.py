@@ -1,4 +1,4 @@
-"""Paints a noise field onto a plate."""
+"""Paints a noise field onto a surface."""
 
 import functools
 from collections.abc import Sequence
@@ -13,10 +13,10 @@ from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import Band
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import GROUP, groups_for
-from render_farm.gpu.paint.ground import PLATE_STEPS, Plate
 from render_farm.gpu.paint.styles import stretches_of
-from render_farm.gpu.paint.table import Part, Table, table_kernels
-from render_farm.gpu.paint.tiles import LANES, SIDE_PX, Grid, texels_of, tile_rows
+from render_farm.gpu.paint.table import ListTable, TablePart, table_kernels
+from render_farm.gpu.paint.tiles import LANES, SIDE_PX, TileGrid, texels_of, tile_rows
+from render_farm.gpu.paint.underlay import SURFACE_STEPS, Surface
 from render_farm.gpu.variants import Variants
 
 _FIELD = np.dtype(
@@ -50,33 +50,33 @@ _MIXED = -1
 class FieldPainter:
     """Keeps the last field that it painted, and leaves alone the tiles that stay within one of its flat levels."""
 
-    def __init__(self, device: Device, grid: Grid) -> None:
+    def __init__(self, device: Device, grid: TileGrid) -> None:
         self._device, self._grid = device, grid
-        self._plate = Plate(device, grid)
-        self._plate.live[:], self._plate.is_opaque = True, True
+        self._surface = Surface(device, grid)
+        self._surface.live[:], self._surface.is_opaque = True, True
         self._settings = Buffer(device, "field settings", uniform=True)
-        self._values, self._table = Buffer(device, "field values"), Table(device)
+        self._values, self._table = Buffer(device, "field values"), ListTable(device)
         self._painted: tuple[Field, float] | None = None
         self._levels = np.full((grid.down, grid.across), _MIXED)
         self._value = Variants(device, *_VALUE_SHADERS, Field=_FIELD, GROUP=GROUP)
         self._colour = table_kernels(device, *_COLOUR_SHADERS, Field=_FIELD, SIDE_PX=SIDE_PX, LANES=LANES)
 
-    def plate_of(self, field: Field, ceiling: float, bands: Sequence[Band]) -> Plate:
+    def surface_of(self, field: Field, ceiling: float, bands: Sequence[Band]) -> Surface:
         if (field, ceiling) == self._painted:
-            return self._plate
+            return self._surface
         before, self._painted = self._painted, (field, ceiling)
         if before is None or (before[0].colours, before[0].levels, before[1]) != (field.colours, field.levels, ceiling):
             self._levels[:] = _MIXED
         step_px = 1 if field.cells else sample_step_px(field, min(self._grid[:2]))
         stale = self._grid.filled(False)
-        for band, buffer in zip(bands, self._plate.buffers, strict=True):
+        for band, buffer in zip(bands, self._surface.buffers, strict=True):
             rows = tile_rows(band)
             levels = self._levels_in(field, step_px, self._evaluate(field, step_px, ceiling, band))
             stale[rows] = (levels == _MIXED) | (levels != self._levels[rows])
             self._levels[rows] = levels
             self._paint(field, step_px, band, stale[rows], buffer)
-        self._plate.versions.note_painted(stale)
-        return self._plate
+        self._surface.versions.note_painted(stale)
+        return self._surface
 
     def _evaluate(self, field: Field, step_px: int, ceiling: float, band: Band) -> tuple[int, int]:
         """Works out a band's grid of values, and gives its rows and columns."""
@@ -96,8 +96,8 @@ class FieldPainter:
             self._grid.across,
         )
         last = len(_stretches(field.colours, field.levels))
-        look = (field.seed & 0xFFFFFFFF, 2 * field.warp, last, PLATE_STEPS / ceiling)
-        self._settings.write(np.array((*place, *look), _FIELD))
+        settings = (field.seed & 0xFFFFFFFF, 2 * field.warp, last, SURFACE_STEPS / ceiling)
+        self._settings.write(np.array((*place, *settings), _FIELD))
         self._values.reserve(across * down * 4)
         kernel = self._value(
             OCTAVES=field.octaves,
@@ -120,13 +120,13 @@ class FieldPainter:
         data = self._device.wgpu.queue.read_buffer(self._values.wgpu, 0, shape[0] * shape[1] * 4)
         return _flat_levels(np.frombuffer(data, np.float32).reshape(shape), field.levels, step_px)
 
-    def _paint(self, field: Field, step_px: int, band: Band, stale: Array, plate: Buffer) -> None:
+    def _paint(self, field: Field, step_px: int, band: Band, stale: Array, surface: Buffer) -> None:
         rows, columns = np.nonzero(stale)
         self._table.write(
-            {Part.STRETCHES: _stretches(field.colours, field.levels), Part.TILES: texels_of(columns, rows)}
+            {TablePart.STRETCHES: _stretches(field.colours, field.levels), TablePart.TILES: texels_of(columns, rows)}
         )
         kernel = self._colour(HAS_LEVELS=field.levels >= 2, HAS_CELLS=field.cells is not None, STEP_PX=step_px)
-        buffers = {"field": self._settings.wgpu, "values": self._values.wgpu, "plate": plate.wgpu}
+        buffers = {"field": self._settings.wgpu, "values": self._values.wgpu, "plate": surface.wgpu}
         encoder = self._device.wgpu.create_command_encoder()
         compute = self._table.begin_pass(encoder)
         kernel.dispatch(compute, band.group, groups_for(len(rows) * LANES), **buffers)

@@ -24,7 +24,7 @@ _SIDE_BITS = _SIDE.bit_length() - 1
 _MASK_CELLS = SIDE_PX * (SIDE_PX + 1)
 
 
-class Cut(NamedTuple):
+class TileEdges(NamedTuple):
     """Edges in pieces. Masks are in order of owner, row and column; `solid` counts the covered tiles after each."""
 
     pieces: U32  # Rows of start, end and mask, as `Piece` in scatter.wgsl.
@@ -34,7 +34,7 @@ class Cut(NamedTuple):
     solid: Array
 
 
-def cut(placed: Placed, which: Array, is_wanted_row: Array) -> Cut:
+def cut(placed: Placed, which: Array, is_wanted_row: Array) -> TileEdges:
     """Cuts the hard shapes `which`, within the flagged rows of tiles."""
     grid = placed.grid
     ends, owners = _pieces(placed, which, is_wanted_row)
@@ -61,7 +61,7 @@ def cut(placed: Placed, which: Array, is_wanted_row: Array) -> Cut:
     firsts = run_starts(strip_keys[shows])
     strip_ends = np.append(firsts, np.count_nonzero(shows))[1:]
     strips = texels_of(firsts, strip_ends, is_evenodd[shows][firsts])
-    return Cut(pieces, strips, mask_owners[shows], (rows * grid.across + columns)[shows], solid[shows])
+    return TileEdges(pieces, strips, mask_owners[shows], (rows * grid.across + columns)[shows], solid[shows])
 
 
 def _ranked(keys: Array) -> tuple[Array, Array]:
@@ -125,14 +125,14 @@ class MaskMaker:
         self._scatter = table_kernels(device, "paint/scatter", **sizes)
         self._resolve = table_kernels(device, "paint/resolve", LANES=LANES, FULL_COVERAGE=FULL_COVERAGE, **sizes)
 
-    def clear(self, encoder: Any, edges: Cut) -> None:
+    def clear(self, encoder: Any, edges: TileEdges) -> None:
         """Makes room for the masks. It comes before the pass that `dispatch` is given."""
         cell_bytes = len(edges.tiles) * _MASK_CELLS * 4
         self._cells.reserve(cell_bytes)
         self.masks.reserve(len(edges.tiles) * SIDE_PX * SIDE_PX * 2)
         encoder.clear_buffer(self._cells.wgpu, 0, cell_bytes)
 
-    def dispatch(self, compute: Any, band_group: Any, edges: Cut) -> None:
+    def dispatch(self, compute: Any, band_group: Any, edges: TileEdges) -> None:
         """The pass's table holds the pieces and the strips."""
         cells = self._cells.wgpu
         self._scatter().dispatch(compute, band_group, groups_for(len(edges.pieces)), cells=cells)

@@ -1,4 +1,4 @@
-"""A coat's shapes in pixels: which tiles each may touch, and which differ from those of another frame."""
+"""A draw list's shapes in pixels: which tiles each may touch, and which differ from those of another frame."""
 
 import functools
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from render_farm.core.arrays import Array
 from render_farm.core.errors import InputError
 from render_farm.drawing.outlines.affine import IDENTITY, Affine
 from render_farm.drawing.paint.shapes import Geometry, Shading, Shapes, compose, joined
-from render_farm.gpu.paint.tiles import SIDE_PX, Grid, runs
+from render_farm.gpu.paint.tiles import SIDE_PX, TileGrid, runs
 
 MAX_SHAPES = 1_000_000
 MAX_GROUP_DEPTH = 64
@@ -31,7 +31,7 @@ class Placed:
     exclusive at its far sides, and is empty for a shape that paints nothing.
     """
 
-    def __init__(self, batches: Sequence[Shapes], view: Affine, grid: Grid) -> None:
+    def __init__(self, batches: Sequence[Shapes], view: Affine, grid: TileGrid) -> None:
         shapes = joined(batches)
         self.records, self.sources, self.grid = shapes.records, shapes.sources, grid
         self._counts = np.array([len(batch) for batch in batches], np.intp)

@@ -74,7 +74,7 @@ class Styled(NamedTuple):
     stretches: F32  # Of all the ramps.
 
 
-class Stylist:
+class StyleEncoder:
     """Keeps images on the device."""
 
     def __init__(self, device: Device) -> None:

@@ -17,7 +17,7 @@ from render_farm.gpu.paint.tiles import TooMuchError
 from render_farm.gpu.variants import Variants
 
 
-class Part(IntEnum):
+class TablePart(IntEnum):
     """The lists of a table. A class of tiles has the list `TILES` plus its number."""
 
     ROWS = 0
@@ -32,7 +32,7 @@ class Part(IntEnum):
 _MAX_PARTS = 16
 
 
-class Table:
+class ListTable:
     """As with a `Buffer`, a write lands before the next submit, and replaces the one before."""
 
     def __init__(self, device: Device) -> None:
@@ -40,7 +40,7 @@ class Table:
         self._bindings = bindings_of(device, "paint/table", 2)
 
     def write(self, lists: Mapping[int, Array]) -> None:
-        """Takes an array for each `Part` in use. Every item of an array fills whole texels."""
+        """Takes an array for each `TablePart` in use. Every item of an array fills whole texels."""
         parts, first = np.zeros((_MAX_PARTS, 4), np.uint32), 0
         for part, items in lists.items():
             parts[part, :2] = first, len(items)
@@ -63,6 +63,6 @@ def table_kernels(device: Device, *shaders: str, **declare: Any) -> Variants:
         "GROUP": GROUP,
         "TABLE_WIDTH": TEXELS_ACROSS,
         "MAX_PARTS": _MAX_PARTS,
-        **{part.name: int(part) for part in Part},
+        **{part.name: int(part) for part in TablePart},
     }
     return Variants(device, "entry", "paint/table", *shaders, **shared, **declare)

@@ -21,7 +21,7 @@ class TooMuchError(Exception):
     """The rows of tiles asked for hold more than can be painted in one go."""
 
 
-class Grid(NamedTuple):
+class TileGrid(NamedTuple):
     """A frame's size in pixels and in tiles, and the pixel rows at which its bands start."""
 
     width_px: int
@@ -31,7 +31,7 @@ class Grid(NamedTuple):
     band_tops_px: tuple[int, ...]
 
     @classmethod
-    def of(cls, canvas: Canvas) -> "Grid":
+    def of(cls, canvas: Canvas) -> "TileGrid":
         width, height = canvas.size
         tops = tuple(band.top_px for band in canvas.bands)
         return cls(width, height, -(-width // SIDE_PX), -(-height // SIDE_PX), tops)
@@ -44,7 +44,7 @@ class Grid(NamedTuple):
 class Versions:
     """`latest` rises whenever a surface is painted, and `by_tile` has the one at which each tile last was."""
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: TileGrid) -> None:
         self.latest = 0
         self.by_tile = np.zeros((grid.down, grid.across), np.uint32)
 

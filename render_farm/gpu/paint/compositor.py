@@ -1,4 +1,4 @@
-"""Lays a finished sheet over a canvas."""
+"""Lays a layer cache over a canvas."""
 
 from collections.abc import Hashable
 from typing import Any
@@ -13,9 +13,9 @@ from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import Band, Canvas, Laid
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import GROUP, TILE_PX, Kernel, groups_for
-from render_farm.gpu.paint.brush import BLEND_CODES
-from render_farm.gpu.paint.sheet import Sheet
-from render_farm.gpu.paint.tiles import SIDE_PX, Grid, counted
+from render_farm.gpu.paint.cache import LayerCache
+from render_farm.gpu.paint.rasteriser import BLEND_CODES
+from render_farm.gpu.paint.tiles import SIDE_PX, TileGrid, counted
 from render_farm.gpu.variants import Variants
 
 _LAYING = np.dtype(
@@ -23,7 +23,7 @@ _LAYING = np.dtype(
 )
 _LAY_SHADERS = ("entry", "quad", "paint/blend", "paint/image", "paint/lay")
 _SHOWS, _LETS_THROUGH = 1, 2
-# A sheet that has been still this long will probably stay so, which repays a look at its tiles.
+# A cache that has been still this long will probably stay so, which repays a look at its tiles.
 _FRAMES_BEFORE_SURVEY = 3
 # Keeps the filter's loop within what a software adapter runs.
 _MAX_FOOTPRINT_PX = 200.0
@@ -47,7 +47,7 @@ class _TileList:
 
 
 class _Plan:
-    """How a sheet goes onto one band: as ranges of bytes where it hides whole rows of tiles, else tile by tile."""
+    """How a cache goes onto one band: as ranges of bytes where it hides whole rows of tiles, else tile by tile."""
 
     def __init__(self, device: Device) -> None:
         self.drawn, self.copied, self.blended = _TileList(device), _TileList(device), _TileList(device)
@@ -64,10 +64,10 @@ class _Plan:
         )
 
 
-class Overlay:
-    """Touches only the tiles that the sheet has something in, and blends only where the canvas shows through."""
+class Compositor:
+    """Touches only the tiles that the cache has something in, and blends only where the canvas shows through."""
 
-    def __init__(self, device: Device, grid: Grid) -> None:
+    def __init__(self, device: Device, grid: TileGrid) -> None:
         self._device, self._grid = device, grid
         self._plans = [_Plan(device) for _ in grid.band_tops_px]
         self._planned: Hashable = None
@@ -78,27 +78,27 @@ class Overlay:
         self._stamp = Kernel(device, "entry", "paint/stamp", GROUP=GROUP)
         self._lay = Variants(device, *_LAY_SHADERS, Laying=_LAYING, GROUP=GROUP, **BLEND_CODES)
 
-    def encode(self, encoder: Any, sheet: Sheet, painting: Painting, canvas: Canvas) -> None:
+    def encode(self, encoder: Any, cache: LayerCache, painting: Painting, canvas: Canvas) -> None:
         is_moved, has_products = painting.placement != IDENTITY, painting.blend in ("screen", "multiply")
-        self._plan(sheet, painting, canvas)
+        self._plan(cache, painting, canvas)
         if (laying := _laying(painting)).tobytes() != self._laying_bytes:
             self._laying.write(laying)
             self._laying_bytes = laying.tobytes()
-        if self._version != sheet.versions.latest:
-            self._version, self._tile_versions = sheet.versions.latest, _on_canvas(sheet.versions.by_tile, self._grid)
-        # Any part of a moved sheet may land in any tile, so repainting it changes the key.
-        key = (self, self._laying_bytes, sheet.versions.latest if is_moved else None)
+        if self._version != cache.versions.latest:
+            self._version, self._tile_versions = cache.versions.latest, _on_canvas(cache.versions.by_tile, self._grid)
+        # Any part of a moved cache may land in any tile, so repainting it changes the key.
+        key = (self, self._laying_bytes, cache.versions.latest if is_moved else None)
         canvas.laid.append(Laid(key, self._tile_versions))
         if is_moved:
             self._whole.reserve(canvas.pixels.wgpu.size)
-        for band, part, plan in zip(canvas.bands, sheet.buffers, self._plans, strict=True):
+        for band, part, plan in zip(canvas.bands, cache.buffers, self._plans, strict=True):
             offset = band.pixels["offset"]
             if is_moved:
                 encoder.copy_buffer_to_buffer(part.wgpu, 0, self._whole.wgpu, offset, band.pixels["size"])
             for start, end in plan.ranges:
                 encoder.copy_buffer_to_buffer(part.wgpu, start, canvas.pixels.wgpu, offset + start, end - start)
         compute = encoder.begin_compute_pass()
-        for band, part, plan in zip(canvas.bands, sheet.buffers, self._plans, strict=True):
+        for band, part, plan in zip(canvas.bands, cache.buffers, self._plans, strict=True):
             shared = {"laying": self._laying.wgpu, "texels": (self._whole if is_moved else part).wgpu}
             for tiles, is_copy in ((plan.copied, True), (plan.blended, False)):
                 if tiles.count:
@@ -107,29 +107,29 @@ class Overlay:
             self._stamp.dispatch(compute, band.group, groups_for(plan.drawn.count), tiles=plan.drawn.buffer.wgpu)
         compute.end()
 
-    def _plan(self, sheet: Sheet, painting: Painting, canvas: Canvas) -> None:
+    def _plan(self, cache: LayerCache, painting: Painting, canvas: Canvas) -> None:
         is_moved = painting.placement != IDENTITY
         is_plain = (painting.gain, painting.opacity, painting.blend) == (1, 1, "source-over") and not is_moved
-        planned = (None if sheet.is_opaque else sheet.versions.latest, painting.placement, is_plain)
+        planned = (None if cache.is_opaque else cache.versions.latest, painting.placement, is_plain)
         self._still_frames = self._still_frames + 1 if planned == self._planned else 0
         self._planned = planned
         if self._still_frames == 0:
-            tiles = _on_canvas(self._reached_by(painting.placement) if is_moved else sheet.lit, self._grid)
+            tiles = _on_canvas(self._reached_by(painting.placement) if is_moved else cache.lit, self._grid)
             for band, plan in zip(canvas.bands, self._plans, strict=True):
                 shows = tiles[band.top_px // TILE_PX :][: band.tiles_down]
-                plan.set(shows, shows & (is_plain and sheet.is_opaque), band)
-        elif self._still_frames == _FRAMES_BEFORE_SURVEY and not (is_moved or sheet.is_opaque):
-            for band, part, plan in zip(canvas.bands, sheet.buffers, self._plans, strict=True):
+                plan.set(shows, shows & (is_plain and cache.is_opaque), band)
+        elif self._still_frames == _FRAMES_BEFORE_SURVEY and not (is_moved or cache.is_opaque):
+            for band, part, plan in zip(canvas.bands, cache.buffers, self._plans, strict=True):
                 findings = self._survey(band, part, plan.drawn)
                 plan.set(findings & _SHOWS > 0, (findings == _SHOWS) & is_plain, band)
 
-    def _survey(self, band: Band, sheet: Buffer, tiles: _TileList) -> Array:
+    def _survey(self, band: Band, cache: Buffer, tiles: _TileList) -> Array:
         """Waits for the device to say what each tile holds."""
         self._findings.write(np.zeros(band.tile_count, np.uint32))
         survey = Kernel(self._device, "entry", "paint/survey", GROUP=GROUP, SHOWS=_SHOWS, LETS_THROUGH=_LETS_THROUGH)
         encoder = self._device.wgpu.create_command_encoder()
         compute = encoder.begin_compute_pass()
-        buffers = {"tiles": tiles.buffer.wgpu, "sheet": sheet.wgpu, "findings": self._findings.wgpu}
+        buffers = {"tiles": tiles.buffer.wgpu, "sheet": cache.wgpu, "findings": self._findings.wgpu}
         survey.dispatch(compute, band.group, tiles.groups, **buffers)
         compute.end()
         self._device.submit([encoder.finish()])
@@ -147,7 +147,7 @@ class Overlay:
         return tiles
 
 
-def _on_canvas(tiles: Array, grid: Grid) -> Array:
+def _on_canvas(tiles: Array, grid: TileGrid) -> Array:
     """A value for each of the painter's tiles, as one for each of the canvas's."""
     split = tiles.repeat(SIDE_PX // TILE_PX, axis=1).repeat(SIDE_PX // TILE_PX, axis=0)
     return split[: -(-grid.height_px // TILE_PX), : -(-grid.width_px // TILE_PX)]

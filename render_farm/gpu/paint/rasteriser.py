@@ -1,4 +1,4 @@
-"""The one operation that painting is made of: ground, then shapes, onto a plate, the finished sheet, or both."""
+"""The one operation that painting is made of: underlay, then shapes, onto a surface, the finished cache, or both."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -15,21 +15,21 @@ from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import Kernel, groups_for
 from render_farm.gpu.paint.bins import Bins, sort_into_bins
 from render_farm.gpu.paint.classes import Classifier, TileClass
-from render_farm.gpu.paint.ground import PLATE_STEPS, Ground, Plate
 from render_farm.gpu.paint.masks import MaskMaker
 from render_farm.gpu.paint.placed import Placed
-from render_farm.gpu.paint.styles import SPECK, SPECK_REACH, STYLE, Needs, Stylist
-from render_farm.gpu.paint.table import Part, Table, table_kernels
+from render_farm.gpu.paint.styles import SPECK, SPECK_REACH, STYLE, Needs, StyleEncoder
+from render_farm.gpu.paint.table import ListTable, TablePart, table_kernels
 from render_farm.gpu.paint.tiles import (
     FULL_COVERAGE,
     LANES,
     NO_MASK,
     SIDE_PX,
-    Grid,
+    TileGrid,
     TooMuchError,
     texels_of,
     tile_rows,
 )
+from render_farm.gpu.paint.underlay import SURFACE_STEPS, Surface, Underlay
 from render_farm.gpu.queued import Queued
 
 BLEND_CODES = {mode.upper(): code for code, mode in enumerate(BLENDS) if code}
@@ -72,13 +72,13 @@ _NEED_FLAGS = {f"HAS_{need.name}": need.value for need in Needs}
 
 _GRAIN_ALPHA, _DITHER_ALPHA = 0.35, 0.25
 _NO_CEILING = 1e30
-_STORED = 4  # The bit of a tile's `live` that has it written to the plate.
+_STORED = 4  # The bit of a tile's `live` that has it written to the surface.
 
 
-class Look(NamedTuple):
+class ShadeSettings(NamedTuple):
     """How values are blended and finished. `ceiling` is the largest encoded value, and 1 in linear light.
 
-    A sheet that `is_moved` is read as an image, so its clear tiles must be painted too.
+    A cache that `is_moved` is read as an image, so its clear tiles must be painted too.
     """
 
     is_encoded: bool
@@ -89,67 +89,67 @@ class Look(NamedTuple):
     is_moved: bool
 
 
-class Stroke(NamedTuple):
-    """Work for the brush.
+class DrawCall(NamedTuple):
+    """Work for the rasteriser.
 
     The shapes are painted in the tiles that `region` flags. Of its tiles with no shape, those in `bare` are painted
-    too. `plate` stores the tiles that have a shape and those in `kept`; the ground's inputs count in no others.
+    too. `surface` stores the tiles that have a shape and those in `kept`; the underlay's inputs count in no others.
     """
 
-    ground: Ground
+    underlay: Underlay
     placed: Placed
     region: Array
     bare: Array
-    plate: Plate | None = None
+    surface: Surface | None = None
     kept: Array | None = None
-    sheet: Sequence[Buffer] | None = None
+    cache: Sequence[Buffer] | None = None
 
 
-class Brush:
+class Rasteriser:
     """It can be used any number of times for one frame. Only its last commands stay `queued`, for the frame to take.
 
-    `bands` and `look` are set for each frame. Only the bands' settings are used: the canvas is not touched.
+    `bands` and `settings` are set for each frame. Only the bands' settings are used: the canvas is not touched.
     """
 
     bands: Sequence[Band]
-    look: Look
+    settings: ShadeSettings
 
-    def __init__(self, device: Device, grid: Grid) -> None:
+    def __init__(self, device: Device, grid: TileGrid) -> None:
         self.device, self.grid = device, grid
         self.queued = Queued(device)
-        self._stylist, self._masks = Stylist(device), MaskMaker(device)
+        self._styles, self._masks = StyleEncoder(device), MaskMaker(device)
         self._job = Buffer(device, "paint settings", uniform=True)
         self._written_job: tuple[float, ...] = ()
-        self._table = Table(device)
+        self._table = ListTable(device)
         self._no_input, self._no_output = Buffer(device, "nothing"), Buffer(device, "nothing")
         self._classifier = Classifier()
         writer = "paint/write_pixels" if grid.width_px % 2 else "paint/write_pairs"
         self._shade = table_kernels(device, writer, *_SHADERS, **_CONSTANTS)
 
-    def paint(self, stroke: Stroke) -> Array:
+    def paint(self, call: DrawCall) -> Array:
         """Gives a flag for each tile that has a shape."""
         touched = self.grid.filled(False)
-        if stroke.region.any():
+        if call.region.any():
             for index, band in enumerate(self.bands):
-                self._paint_rows(stroke, index, tile_rows(band), touched)
-        if stroke.plate is not None:
-            stroke.plate.rows, stroke.plate.is_opaque = stroke.ground.rows_without(), stroke.ground.is_opaque
-            stroke.plate.live[stroke.region] = (touched | stroke.kept)[stroke.region]
-            stroke.plate.versions.note_painted(stroke.region)
+                self._paint_rows(call, index, tile_rows(band), touched)
+        if call.surface is not None:
+            call.surface.rows, call.surface.is_opaque = call.underlay.rows_without(), call.underlay.is_opaque
+            call.surface.live[call.region] = (touched | call.kept)[call.region]
+            call.surface.versions.note_painted(call.region)
         return touched
 
-    def _write_job(self, ground: Ground) -> None:
-        look, finish = self.look, self.look.finish or Finish()
-        clear_inputs = sum((not plate.is_opaque) << index for index, (plate, _) in enumerate(ground.inputs))
+    def _write_job(self, underlay: Underlay) -> None:
+        settings, finish = self.settings, self.settings.finish or Finish()
+        clear_inputs = sum((not surface.is_opaque) << index for index, (surface, _) in enumerate(underlay.inputs))
         limits = (
-            look.ceiling if look.is_encoded else _NO_CEILING,
-            PLATE_STEPS / look.ceiling,
-            look.ceiling / PLATE_STEPS,
+            settings.ceiling if settings.is_encoded else _NO_CEILING,
+            SURFACE_STEPS / settings.ceiling,
+            settings.ceiling / SURFACE_STEPS,
         )
         # A pixel that spans several texels would show their mean, which is as much weaker as the pixel is wider.
-        strength = min(look.px_per_unit, 1.0)
+        strength = min(settings.px_per_unit, 1.0)
         texture = (
-            1 / max(look.px_per_unit, 1e-3),
+            1 / max(settings.px_per_unit, 1e-3),
             finish.grain * _GRAIN_ALPHA * strength,
             finish.dither * _DITHER_ALPHA * strength,
         )
@@ -158,37 +158,41 @@ class Brush:
             self._job.write(np.array(job, _JOB))
             self._written_job = job
 
-    def _paint_rows(self, stroke: Stroke, band_index: int, rows: slice, touched: Array) -> None:
+    def _paint_rows(self, call: DrawCall, band_index: int, rows: slice, touched: Array) -> None:
         """Paints some rows of tiles of a band, in halves if they hold too much, and flags in `touched` as it goes."""
         region = self.grid.filled(False)
-        region[rows] = stroke.region[rows]
+        region[rows] = call.region[rows]
         if not region.any():
             return
         try:
-            self._paint_region(stroke, band_index, region, touched)
+            self._paint_region(call, band_index, region, touched)
         except TooMuchError:
             middle = (rows.start + rows.stop) // 2
             if middle == rows.start:
                 raise InputError(f"too many shapes and edges lie within {SIDE_PX} rows of pixels: draw fewer") from None
-            self._paint_rows(stroke, band_index, slice(rows.start, middle), touched)
-            self._paint_rows(stroke, band_index, slice(middle, rows.stop), touched)
+            self._paint_rows(call, band_index, slice(rows.start, middle), touched)
+            self._paint_rows(call, band_index, slice(middle, rows.stop), touched)
 
-    def _paint_region(self, stroke: Stroke, band_index: int, region: Array, touched: Array) -> None:
+    def _paint_region(self, call: DrawCall, band_index: int, region: Array, touched: Array) -> None:
         self.queued.submit()
-        self._write_job(stroke.ground)
-        band, placed = self.bands[band_index], stroke.placed
-        lists: dict[int, Array] = {Part.ROWS: _row_colours(stroke.ground, band)}
+        self._write_job(call.underlay)
+        band, placed = self.bands[band_index], call.placed
+        lists: dict[int, Array] = {TablePart.ROWS: _row_colours(call.underlay, band)}
         bins = edges = None
         if len(placed.records) and len(which := placed.within(region)):
-            styled = self._stylist.style(placed, which)
+            styled = self._styles.style(placed, which)
             bins = sort_into_bins(placed, which, styled, region)
             touched.reshape(-1)[bins.tiles] = True
-            lists |= {Part.SHAPES: styled.styles, Part.STRETCHES: styled.stretches, Part.ENTRIES: bins.entries}
+            lists |= {
+                TablePart.SHAPES: styled.styles,
+                TablePart.STRETCHES: styled.stretches,
+                TablePart.ENTRIES: bins.entries,
+            }
             if edges := bins.edges:
-                lists |= {Part.PIECES: edges.pieces, Part.STRIPS: edges.strips}
-        bare = np.flatnonzero(region & stroke.bare & ~touched)
-        classes = self._classifier.split(self._listed_tiles(stroke, bare, bins, band), bins)
-        self._table.write(lists | {Part.TILES + kind: tiles for kind, tiles in classes.items()})
+                lists |= {TablePart.PIECES: edges.pieces, TablePart.STRIPS: edges.strips}
+        bare = np.flatnonzero(region & call.bare & ~touched)
+        classes = self._classifier.split(self._listed_tiles(call, bare, bins, band), bins)
+        self._table.write(lists | {TablePart.TILES + kind: tiles for kind, tiles in classes.items()})
 
         encoder = self.device.wgpu.create_command_encoder()
         if edges:
@@ -196,62 +200,62 @@ class Brush:
         compute = self._table.begin_pass(encoder)
         if edges:
             self._masks.dispatch(compute, band.group, edges)
-        bound = self._bindings(stroke, band_index)
+        bound = self._bindings(call, band_index)
         for kind, tiles in classes.items():
-            self._kernel(kind, stroke).dispatch(compute, band.group, groups_for(len(tiles) * LANES), **bound)
+            self._kernel(kind, call).dispatch(compute, band.group, groups_for(len(tiles) * LANES), **bound)
         compute.end()
         self.queued.add(encoder)
 
-    def _bindings(self, stroke: Stroke, band_index: int) -> dict[str, Any]:
-        plates = [plate.buffers[band_index] for plate, _ in stroke.ground.inputs] + [self._no_input] * 2
+    def _bindings(self, call: DrawCall, band_index: int) -> dict[str, Any]:
+        surfaces = [surface.buffers[band_index] for surface, _ in call.underlay.inputs] + [self._no_input] * 2
         buffers = {
             "job": self._job,
             "masks": self._masks.masks,
-            "first_input": plates[0],
-            "second_input": plates[1],
-            "plate": stroke.plate.buffers[band_index] if stroke.plate else self._no_output,
-            "sheet": stroke.sheet[band_index] if stroke.sheet else self._no_output,
-            "texels": self._stylist.texels.buffer,
+            "first_input": surfaces[0],
+            "second_input": surfaces[1],
+            "plate": call.surface.buffers[band_index] if call.surface else self._no_output,
+            "sheet": call.cache[band_index] if call.cache else self._no_output,
+            "texels": self._styles.texels.buffer,
         }
         return {name: buffer.wgpu for name, buffer in buffers.items()}
 
-    def _listed_tiles(self, stroke: Stroke, bare: Array, bins: Bins | None, band: Band) -> Array:
+    def _listed_tiles(self, call: DrawCall, bare: Array, bins: Bins | None, band: Band) -> Array:
         """Rows of `Tile` in shade.wgsl: the tiles with no shape, then those of `bins`."""
         tiles = bare if bins is None else np.concatenate([bare, bins.tiles])
         rows, columns = np.divmod(tiles, self.grid.across)
         listed = texels_of(
-            columns | (rows - tile_rows(band).start) << 16, 0, 0, stroke.ground.live(self.grid).take(tiles)
+            columns | (rows - tile_rows(band).start) << 16, 0, 0, call.underlay.live(self.grid).take(tiles)
         )
-        if stroke.kept is not None:
+        if call.kept is not None:
             listed[:, 3] |= _STORED
-            listed[: len(bare), 3] *= stroke.kept.take(bare)
+            listed[: len(bare), 3] *= call.kept.take(bare)
         if bins is not None:
             listed[len(bare) :, 1], listed[len(bare) :, 2] = bins.bounds[:-1], bins.bounds[1:]
         return listed
 
-    def _kernel(self, kind: TileClass, stroke: Stroke) -> Kernel:
-        needs, look, finishes = self._classifier.needs[kind], self.look, stroke.sheet is not None
+    def _kernel(self, kind: TileClass, call: DrawCall) -> Kernel:
+        needs, settings, finishes = self._classifier.needs[kind], self.settings, call.cache is not None
         variant = {
-            "OWN_TILES": Part.TILES + kind,
-            "INPUTS": len(stroke.ground.inputs) if kind != TileClass.ROWS else 0,
-            "DEPTH": 1 << max(stroke.placed.depth - 1, 0).bit_length() if needs & Needs.GROUP else 0,
-            "STORES": stroke.plate is not None and kind != TileClass.ROWS,
+            "OWN_TILES": TablePart.TILES + kind,
+            "INPUTS": len(call.underlay.inputs) if kind != TileClass.ROWS else 0,
+            "DEPTH": 1 << max(call.placed.depth - 1, 0).bit_length() if needs & Needs.GROUP else 0,
+            "STORES": call.surface is not None and kind != TileClass.ROWS,
             "FINISHES": finishes,
-            "IS_OPAQUE": stroke.ground.is_opaque,
-            "IS_ENCODED": finishes and look.is_encoded,
-            "HAS_GRAIN": finishes and bool(look.finish and look.finish.grain),
-            "HAS_DITHER": finishes and bool(look.finish and look.finish.dither),
-            "HAS_KNEE": finishes and look.has_knee,
+            "IS_OPAQUE": call.underlay.is_opaque,
+            "IS_ENCODED": finishes and settings.is_encoded,
+            "HAS_GRAIN": finishes and bool(settings.finish and settings.finish.grain),
+            "HAS_DITHER": finishes and bool(settings.finish and settings.finish.dither),
+            "HAS_KNEE": finishes and settings.has_knee,
         }
         return self._shade(**variant, **{name: bool(needs & need) for name, need in _NEED_FLAGS.items()})
 
 
-def _row_colours(ground: Ground, band: Band) -> Array:
+def _row_colours(underlay: Underlay, band: Band) -> Array:
     """ROWS, as `ground` in shade.wgsl reads them."""
     rows = slice(band.top_px, band.top_px + band.height_px)
-    table = np.zeros((1 + (1 << len(ground.inputs)), band.height_px, 4), np.float32)
-    for index, (_, weights) in enumerate(ground.inputs):
+    table = np.zeros((1 + (1 << len(underlay.inputs)), band.height_px, 4), np.float32)
+    for index, (_, weights) in enumerate(underlay.inputs):
         table[0, :, index] = weights[rows]
     for live in range(len(table) - 1):
-        table[1 + live] = ground.rows_without(live)[rows]
+        table[1 + live] = underlay.rows_without(live)[rows]
     return table

@@ -5,15 +5,15 @@ from collections.abc import Hashable
 import numpy as np
 
 from render_farm.core.arrays import Array
-from render_farm.gpu.paint.ground import Ground
 from render_farm.gpu.paint.placed import Placed
-from render_farm.gpu.paint.tiles import SIDE_PX, Grid
+from render_farm.gpu.paint.tiles import SIDE_PX, TileGrid
+from render_farm.gpu.paint.underlay import Underlay
 
 
-class Ledger:
-    """For one plate or sheet."""
+class DamageTracker:
+    """For one surface or cache."""
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: TileGrid) -> None:
         self._grid = grid
         self._settings: Hashable = None
         self._rows = np.zeros((grid.height_px, 4), np.float32)
@@ -22,12 +22,12 @@ class Ledger:
         self._live = grid.filled(False)
         self._placed: Placed | None = None
 
-    def enter(self, ground: Ground, placed: Placed, settings: Hashable) -> Array:
+    def update(self, underlay: Underlay, placed: Placed, settings: Hashable) -> Array:
         """Notes what the surface is to show. Flags the tiles in which it may show anything else now."""
         grid = self._grid
-        settings = (settings, ground.is_opaque)
-        rows, live = ground.rows_without().astype(np.float32), ground.live(grid) > 0
-        inputs = tuple((plate, weights.tobytes()) for plate, weights in ground.inputs)
+        settings = (settings, underlay.is_opaque)
+        rows, live = underlay.rows_without().astype(np.float32), underlay.live(grid) > 0
+        inputs = tuple((surface, weights.tobytes()) for surface, weights in underlay.inputs)
         if self._placed is None or settings != self._settings:
             stale = grid.filled(True)
         else:
@@ -37,8 +37,8 @@ class Ledger:
             if inputs != self._inputs:
                 stale |= live | self._live
             else:
-                for (plate, _), version in zip(ground.inputs, self._versions, strict=True):
-                    stale |= (plate.versions.by_tile > version) & (live | self._live)
-        self._versions = [plate.versions.latest for plate, _ in ground.inputs]
+                for (surface, _), version in zip(underlay.inputs, self._versions, strict=True):
+                    stale |= (surface.versions.by_tile > version) & (live | self._live)
+        self._versions = [surface.versions.latest for surface, _ in underlay.inputs]
         self._settings, self._rows, self._inputs, self._live, self._placed = settings, rows, inputs, live, placed
         return stale

@@ -1,4 +1,4 @@
-"""What shapes are painted on: colours that vary only by row, plus weighted plates of stored pixels."""
+"""What shapes are painted on: colours that vary only by row, plus weighted surfaces of stored pixels."""
 
 import functools
 from typing import NamedTuple
@@ -10,15 +10,15 @@ from render_farm.drawing.paint.painting import Backdrop
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import PIXEL_BYTES
 from render_farm.gpu.device import Device
-from render_farm.gpu.paint.tiles import SIDE_PX, Grid, Versions
+from render_farm.gpu.paint.tiles import SIDE_PX, TileGrid, Versions
 
-PLATE_STEPS = 65535
+SURFACE_STEPS = 65535
 
 
-class Plate:
+class Surface:
     """A picture in the blend space. Only its `live` tiles are stored, as in plate.wgsl; the others show `rows`."""
 
-    def __init__(self, device: Device, grid: Grid) -> None:
+    def __init__(self, device: Device, grid: TileGrid) -> None:
         self.buffers = [Buffer(device, "stored pictures") for _ in grid.band_tops_px]
         heights_px = np.diff([*grid.band_tops_px, grid.down * SIDE_PX]).tolist()
         for buffer, height_px in zip(self.buffers, heights_px, strict=True):
@@ -29,40 +29,40 @@ class Plate:
         self.versions = Versions(grid)
 
 
-class Input(NamedTuple):
-    """A plate, with its weight in each row of pixels."""
+class WeightedSurface(NamedTuple):
+    """A surface, with its weight in each row of pixels."""
 
-    plate: Plate
+    surface: Surface
     weights: F64
 
 
-class Ground(NamedTuple):
+class Underlay(NamedTuple):
     """`rows` is premultiplied RGBA for each row of pixels. At most two inputs are added to it."""
 
     rows: F64
-    inputs: tuple[Input, ...]
+    inputs: tuple[WeightedSurface, ...]
     is_opaque: bool
 
     @classmethod
-    def mix(cls, *shares: tuple[Plate, float]) -> "Ground":
+    def mix(cls, *shares: tuple[Surface, float]) -> "Underlay":
         """The shares add up to 1."""
         height_px = len(shares[0][0].rows)
-        inputs = tuple(Input(plate, np.full(height_px, share)) for plate, share in shares)
-        return cls(np.zeros((height_px, 4)), inputs, all(plate.is_opaque for plate, _ in shares))
+        inputs = tuple(WeightedSurface(surface, np.full(height_px, share)) for surface, share in shares)
+        return cls(np.zeros((height_px, 4)), inputs, all(surface.is_opaque for surface, _ in shares))
 
     def rows_without(self, live: int = 0) -> F64:
         """What is constant along each row, in a tile that is live in the inputs whose bits are set."""
         rows = self.rows
-        for index, (plate, weights) in enumerate(self.inputs):
+        for index, (surface, weights) in enumerate(self.inputs):
             if not live >> index & 1:
-                rows = rows + plate.rows * weights[:, None]
+                rows = rows + surface.rows * weights[:, None]
         return rows
 
-    def live(self, grid: Grid) -> Array:
+    def live(self, grid: TileGrid) -> Array:
         """For each tile, a bit for each input that stores it."""
         bits = np.zeros((grid.down, grid.across), np.uint8)
-        for index, (plate, _) in enumerate(self.inputs):
-            bits |= plate.live.view(np.uint8) << index
+        for index, (surface, _) in enumerate(self.inputs):
+            bits |= surface.live.view(np.uint8) << index
         return bits
 
 
