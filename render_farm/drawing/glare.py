@@ -15,6 +15,8 @@ class Glare(DrawnLayer):
     beneath them glares. Without one, the highlights are those of whatever the canvas holds.
     """
 
+    pass_name = "glare"
+
     strength: float
     radius: float  # How far the widest part spreads (its standard deviation), as a share of the frame's height.
     threshold: float = 1.0  # On max(R, G, B).

@@ -111,6 +111,8 @@ class Painting(DrawnLayer):
     with `opacity` and `blend`, after `placement` has moved it as an image, turning and scaling it evenly.
     """
 
+    pass_name = "paint"
+
     picture: DrawList | Ghosted | CrossFade
     over: Sequence[Shapes] = ()
     view: Affine = IDENTITY

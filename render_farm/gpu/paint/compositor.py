@@ -129,7 +129,7 @@ class Compositor:
         survey = Kernel(self._device, "entry", "paint/survey", GROUP=GROUP, SHOWS=_SHOWS, LETS_THROUGH=_LETS_THROUGH)
         encoder = self._device.wgpu.create_command_encoder()
         compute = encoder.begin_compute_pass()
-        buffers = {"tiles": tiles.buffer.wgpu, "sheet": cache.wgpu, "findings": self._findings.wgpu}
+        buffers = {"tiles": tiles.buffer.wgpu, "cache": cache.wgpu, "findings": self._findings.wgpu}
         survey.dispatch(compute, band.group, tiles.groups, **buffers)
         compute.end()
         self._device.submit([encoder.finish()])

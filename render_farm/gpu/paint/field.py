@@ -30,14 +30,14 @@ _FIELD = np.dtype(
         ("seed", "u4"),
         ("push", "f4"),
         ("last", "f4"),
-        ("plate_steps", "f4"),
+        ("surface_steps", "f4"),
     ]
 )
 
 # Summing octaves narrows the range of values, and these widen it again.
 _CONTRASTS = (1.45, 1.8, 1.95, 2.0)
 _VALUE_SHADERS = ("paint/lattice", "paint/field_value")
-_COLOUR_SHADERS = ("quad", "paint/ramp", "paint/plate", "paint/field_colour")
+_COLOUR_SHADERS = ("quad", "paint/ramp", "paint/surface", "paint/field_colour")
 
 _SAMPLES_PER_CELL = 8
 # About how much narrower a unit of warp can make the noise's features.
@@ -126,7 +126,7 @@ class FieldPainter:
             {TablePart.STRETCHES: _stretches(field.colours, field.levels), TablePart.TILES: texels_of(columns, rows)}
         )
         kernel = self._colour(HAS_LEVELS=field.levels >= 2, HAS_CELLS=field.cells is not None, STEP_PX=step_px)
-        buffers = {"field": self._settings.wgpu, "values": self._values.wgpu, "plate": surface.wgpu}
+        buffers = {"field": self._settings.wgpu, "values": self._values.wgpu, "surface": surface.wgpu}
         encoder = self._device.wgpu.create_command_encoder()
         compute = self._table.begin_pass(encoder)
         kernel.dispatch(compute, band.group, groups_for(len(rows) * LANES), **buffers)

@@ -1,9 +1,9 @@
 // Colours the listed TILES of a band from a field's grid of values: its cells' centres if HAS_CELLS, else a point every
-// STEP_PX pixels from the band's corner. The ramp has a colour at each whole number up to `field.last`. Writes `plate`.
+// STEP_PX pixels from the band's corner. The ramp has a colour at each whole number up to `field.last`. Writes `surface`.
 
 @group(1) @binding(0) var<uniform> field: Field;
 @group(1) @binding(1) var<storage, read> values: array<f32>;
-@group(1) @binding(2) var<storage, read_write> plate: array<vec4u>;
+@group(1) @binding(2) var<storage, read_write> surface: array<vec4u>;
 
 const STEPS = vec4u(0u, 1u, 2u, 3u);
 
@@ -90,7 +90,7 @@ fn run(invocation: u32) {
         colours = colours_at(places(start, STEPS), places(start, STEPS + 4u));
     }
     let at = ((tile.y * field.tiles_across + tile.x) * LANES + lane) * 3u;
-    plate[at] = pack_halves(colours.left.r, colours.right.r, field.plate_steps);
-    plate[at + 1u] = pack_halves(colours.left.g, colours.right.g, field.plate_steps);
-    plate[at + 2u] = pack_halves(colours.left.b, colours.right.b, field.plate_steps);
+    surface[at] = pack_halves(colours.left.r, colours.right.r, field.surface_steps);
+    surface[at + 1u] = pack_halves(colours.left.g, colours.right.g, field.surface_steps);
+    surface[at + 2u] = pack_halves(colours.left.b, colours.right.b, field.surface_steps);
 }

@@ -1,4 +1,4 @@
-// Lays a finished sheet, bound as `texels`, over the listed tiles of the band. `stamp.wgsl` must follow. The sheet is
+// Lays a layer cache, bound as `texels`, over the listed tiles of the band. `stamp.wgsl` must follow. The cache is
 // the band's own part, or if IS_MOVED the whole, which is then filtered. IS_COPY is for tiles that it hides.
 
 struct Tiles { count: u32, items: array<u32> }

@@ -6,9 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from render_farm.core.picture import Size
+from render_farm.drawing.layer import Drawing
 from render_farm.drawing.outlines.affine import IDENTITY, Affine
-from render_farm.drawing.paint.painting import CrossFade, DrawList, Ghosted, Painting
+from render_farm.drawing.paint import builders
+from render_farm.drawing.paint.painting import CrossFade, DrawList, Field, Finish, Ghosted, Painting
 from render_farm.drawing.paint.shapes import Shapes
+from render_farm.drawing.paint.sources import Image, LinearGradient, Outline, Ramp
 from render_farm.exact.colour import linear_to_srgb
 from render_farm.exact.maths import exp2
 from render_farm.gpu.canvas import Canvas
@@ -32,6 +36,19 @@ class PaintPass:
     def __init__(self, device: Device) -> None:
         self._device = device
         self._state: _LayerState | None = None
+
+    @staticmethod
+    def sample(size: Size) -> Drawing:
+        ramp = Ramp([0, 1], [(1, 0, 0, 1), (0, 0.5, 1, 0.4)])
+        image = Image(np.arange(48, dtype=np.uint8).reshape(3, 4, 4) * 5)
+        wedge, side = Outline.of([np.array([(0, 0), (1, 0.3), (0.2, 1)])]), min(size)
+        shapes = [
+            builders.fills(Affine.scaling(*size), wedge, paint=LinearGradient(ramp, (0, 0), (1, 1))),
+            builders.discs([size], side / 2, (1, 0.8, 0.3), soft=True),
+            builders.images(builders.place([(side, 1)], 0.3, side / 2, side / 3), image),
+        ]
+        field = Field(((0.0, 0.1, 0.3), (0.5, 0.2, 0.1)), seed=1, scale=2)
+        return [Painting(DrawList(field, shapes), finish=Finish(grain=0.5), opacity=0.9)]
 
     def encode(self, encoder: Any, layer: Painting, canvas: Canvas) -> None:
         if layer.opacity <= 0 or layer.placement.stretch < _MIN_SCALE:

@@ -37,8 +37,8 @@ BLEND_CODES = {mode.upper(): code for code, mode in enumerate(BLENDS) if code}
 _JOB = np.dtype(
     [
         ("ceiling", "f4"),
-        ("plate_steps", "f4"),
-        ("plate_step", "f4"),
+        ("surface_steps", "f4"),
+        ("surface_step", "f4"),
         ("clear_inputs", "u4"),
         ("tiles_across", "u4"),
         ("texels_per_px", "f4"),
@@ -53,7 +53,7 @@ _JOB = np.dtype(
 _SHADERS = (
     "knee",
     "quad",
-    *(f"paint/{name}" for name in ("blend", "ramp", "plate", "paints", "image", "lattice", "finish", "shade")),
+    *(f"paint/{name}" for name in ("blend", "ramp", "surface", "paints", "image", "lattice", "finish", "shade")),
 )
 _CONSTANTS = {
     "Job": _JOB,
@@ -213,8 +213,8 @@ class Rasteriser:
             "masks": self._masks.masks,
             "first_input": surfaces[0],
             "second_input": surfaces[1],
-            "plate": call.surface.buffers[band_index] if call.surface else self._no_output,
-            "sheet": call.cache[band_index] if call.cache else self._no_output,
+            "surface": call.surface.buffers[band_index] if call.surface else self._no_output,
+            "cache": call.cache[band_index] if call.cache else self._no_output,
             "texels": self._styles.texels.buffer,
         }
         return {name: buffer.wgpu for name, buffer in buffers.items()}
@@ -251,7 +251,7 @@ class Rasteriser:
 
 
 def _row_colours(underlay: Underlay, band: Band) -> Array:
-    """ROWS, as `ground` in shade.wgsl reads them."""
+    """ROWS, as `underlay` in shade.wgsl reads them."""
     rows = slice(band.top_px, band.top_px + band.height_px)
     table = np.zeros((1 + (1 << len(underlay.inputs)), band.height_px, 4), np.float32)
     for index, (_, weights) in enumerate(underlay.inputs):

@@ -1,11 +1,11 @@
-// Paints the list of tiles OWN_TILES: the ground, then each tile's shapes in order. Writes a plate (STORES), the
-// finished sheet (FINISHES) or both. An invocation has eight pixels of a row. The HAS_ constants leave out what a class
+// Paints the list of tiles OWN_TILES: the underlay, then each tile's shapes in order. Writes a surface (STORES), the
+// layer cache (FINISHES) or both. An invocation has eight pixels of a row. The HAS_ constants leave out what a class
 // of tiles does not need; none of them changes a result. Twin: tests/paint/twin.py.
 //
 // A software adapter runs both sides of every branch, and a loop's body once more after a test at its top has failed.
 // So the painter's loops test at the bottom, and the host lists nothing that would need no turn.
 
-// `place` is the column and row. `live` has a bit for each input plate that holds the tile, then one for storing.
+// `place` is the column and row. `live` has a bit for each input surface that holds the tile, then one for storing.
 struct Tile { place: u32, first: u32, end: u32, live: u32 }
 // As `STYLE` in styles.py, with the `style` and `mask` of its entry in a tile's list.
 struct Shape {
@@ -17,7 +17,7 @@ struct Point { u: vec4f, v: vec4f }
 @group(1) @binding(4) var<storage, read> masks: array<vec4u>;
 @group(1) @binding(6) var<storage, read> first_input: array<vec4u>;
 @group(1) @binding(7) var<storage, read> second_input: array<vec4u>;
-@group(1) @binding(8) var<storage, read_write> plate: array<vec4u>;
+@group(1) @binding(8) var<storage, read_write> surface: array<vec4u>;
 
 const ALPHA_STEPS = 65535.0;
 const SOLID_ALPHA = vec4u(0xffffffffu);
@@ -26,11 +26,11 @@ const SOLID_ALPHA = vec4u(0xffffffffu);
 const HAS_RUNS = HAS_RAMP && !HAS_IMAGE;
 
 fn from_steps(q: Quad) -> Quad {
-    let step = job.plate_step;
+    let step = job.surface_step;
     return Quad(q.r * step, q.g * step, q.b * step, q.a / ALPHA_STEPS);
 }
 
-fn from_plate(r: vec4u, g: vec4u, b: vec4u, a: vec4u) -> Pair {
+fn from_surface(r: vec4u, g: vec4u, b: vec4u, a: vec4u) -> Pair {
     return Pair(
         from_steps(Quad(low_halves(r), low_halves(g), low_halves(b), low_halves(a))),
         from_steps(Quad(high_halves(r), high_halves(g), high_halves(b), high_halves(a))),
@@ -43,7 +43,7 @@ fn with_input(sum: Pair, input: Pair, share: f32) -> Pair {
 }
 
 // ROWS has, for each row of the band, the inputs' weights; then what to add to them, for each set of live inputs.
-fn ground(live: u32, slot: u32, y: u32) -> Pair {
+fn underlay(live: u32, slot: u32, y: u32) -> Pair {
     let row = flat_quad(floats_at(first_of(ROWS) + (1u + (live & 3u)) * band.height_px + y));
     let weights = floats_at(first_of(ROWS) + y);
     let channels = vec2u(3u) + ((vec2u(job.clear_inputs) >> vec2u(0u, 1u)) & 1u);
@@ -52,34 +52,34 @@ fn ground(live: u32, slot: u32, y: u32) -> Pair {
         let at = slot * channels.x;
         var alpha = SOLID_ALPHA;
         if !IS_OPAQUE && channels.x == 4u { alpha = first_input[at + 3u]; }
-        let input = from_plate(first_input[at], first_input[at + 1u], first_input[at + 2u], alpha);
+        let input = from_surface(first_input[at], first_input[at + 1u], first_input[at + 2u], alpha);
         sum = with_input(sum, input, weights.x);
     }
     if INPUTS > 1u && (live & 2u) != 0u {
         let at = slot * channels.y;
         var alpha = SOLID_ALPHA;
         if !IS_OPAQUE && channels.y == 4u { alpha = second_input[at + 3u]; }
-        let input = from_plate(second_input[at], second_input[at + 1u], second_input[at + 2u], alpha);
+        let input = from_surface(second_input[at], second_input[at + 1u], second_input[at + 2u], alpha);
         sum = with_input(sum, input, weights.y);
     }
     return sum;
 }
 
-// Gives what was stored, so that a frame finished now equals one finished later from the plate.
+// Gives what was stored, so that a frame finished now equals one finished later from the surface.
 fn store(painted: Pair, slot: u32) -> Pair {
     let at = slot * select(4u, 3u, IS_OPAQUE);
-    let r = pack_halves(painted.left.r, painted.right.r, job.plate_steps);
-    let g = pack_halves(painted.left.g, painted.right.g, job.plate_steps);
-    let b = pack_halves(painted.left.b, painted.right.b, job.plate_steps);
+    let r = pack_halves(painted.left.r, painted.right.r, job.surface_steps);
+    let g = pack_halves(painted.left.g, painted.right.g, job.surface_steps);
+    let b = pack_halves(painted.left.b, painted.right.b, job.surface_steps);
     var a = SOLID_ALPHA;
-    plate[at] = r;
-    plate[at + 1u] = g;
-    plate[at + 2u] = b;
+    surface[at] = r;
+    surface[at + 1u] = g;
+    surface[at + 2u] = b;
     if !IS_OPAQUE {
         a = pack_halves(painted.left.a, painted.right.a, ALPHA_STEPS);
-        plate[at + 3u] = a;
+        surface[at + 3u] = a;
     }
-    return from_plate(r, g, b, a);
+    return from_surface(r, g, b, a);
 }
 
 // The compiler drops the loads that a kernel has no use for.
@@ -254,7 +254,7 @@ fn run(invocation: u32) {
     let right_x = left_x + 4.0;
     let y = f32(start.y + band.top_px) + 0.5;
 
-    var now = settled(ground(tile.live, slot, min(start.y, band.height_px - 1u)), job.ceiling, true);
+    var now = settled(underlay(tile.live, slot, min(start.y, band.height_px - 1u)), job.ceiling, true);
     if HAS_SHAPES { now = paint(tile, lane, now, left_x, right_x, y); }
     if STORES && shows && (tile.live & 4u) != 0u { now = store(now, slot); }
     if FINISHES {

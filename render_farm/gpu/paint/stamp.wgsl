@@ -1,4 +1,4 @@
-// Marks the listed tiles of the band as holding a sheet in this frame. Writes `stamps`.
+// Marks the listed tiles of the band as holding a cached layer in this frame. Writes `stamps`.
 
 struct Tiles { count: u32, items: array<u32> }
 

@@ -16,7 +16,7 @@ SURFACE_STEPS = 65535
 
 
 class Surface:
-    """A picture in the blend space. Only its `live` tiles are stored, as in plate.wgsl; the others show `rows`."""
+    """A picture in the blend space. Only its `live` tiles are stored, as in surface.wgsl; the others show `rows`."""
 
     def __init__(self, device: Device, grid: TileGrid) -> None:
         self.buffers = [Buffer(device, "stored pictures") for _ in grid.band_tops_px]

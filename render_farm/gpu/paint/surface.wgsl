@@ -1,6 +1,6 @@
-// A plate holds painted pixels as 16-bit fractions, tile by tile and lane by lane, which is the order of reading.
+// A surface holds painted pixels as 16-bit fractions, tile by tile and lane by lane, which is the order of reading.
 // A lane has a vector for each channel, with its left four pixels in the low halves and its right four in the high
-// ones. An opaque plate has no alpha channel.
+// ones. An opaque surface has no alpha channel.
 
 // The first of the eight pixels of a lane, from the top left of the band.
 fn lane_start(tile: vec2u, lane: u32) -> vec2u { return tile * SIDE_PX + vec2u((lane % 2u) * 8u, lane / 2u); }
