@@ -1,5 +1,6 @@
 """A record for each output format, and how `[FORMAT:]PATH` names one. `--help` reads it, so it loads no library."""
 
+import difflib
 import os
 import re
 from pathlib import Path
@@ -83,13 +84,18 @@ BY_EXTENSION = {
     for extension in dict.fromkeys(format.extension for format in FORMATS)
 }
 VIDEO_CODECS = {format.codec: format.coding for format in FORMATS if isinstance(format.coding, VideoCodec)}
+_FORMAT_WORDS = {word for format in FORMATS for word in (format.name, format.codec, format.extension[1:], "hdr")}
+_NEARLY = 0.85
 
 
 def parse_output(named: str | os.PathLike[str], mp4_format: str = "hdr10") -> tuple[Format, Path]:
     """Reads `clip.mp4` or `sdr:clip.mp4`. A `Path` is only a path, whatever it holds."""
-    # Two letters at least, since `C:` is a drive.
-    prefixed = re.fullmatch(r"([A-Za-z][\w-]+):(.*)", named, re.DOTALL) if isinstance(named, str) else None
-    path = Path(prefixed[2] if prefixed else named)
+    prefix, colon, rest = named.partition(":") if isinstance(named, str) else ("", "", "")
+    # What is nearly a format's name is a slip, and is refused below. Anything else is part of the file's name.
+    prefixed = bool(colon and difflib.get_close_matches(prefix.lower(), _FORMAT_WORDS, 1, _NEARLY))
+    if isinstance(named, str) and re.match(r"[A-Za-z][\w+.-]+://", rest if prefixed else named):
+        raise InputError(f"output {named!r} is an address, and only local files can be written")
+    path = Path(rest if prefixed else named)
     if "\0" in str(path):
         raise InputError(f"output {named!r} is not a path")
     try:
@@ -99,9 +105,10 @@ def parse_output(named: str | os.PathLike[str], mp4_format: str = "hdr10") -> tu
     extension = path.suffix.lower()
     if not (fitting := BY_EXTENSION.get(extension)):
         raise InputError(f"output {str(named)!r} must end in one of {', '.join(BY_EXTENSION)}")
-    name = prefixed[1].lower() if prefixed else mp4_format if extension == ".mp4" else next(iter(fitting))
+    name = prefix.lower() if prefixed else mp4_format if extension == ".mp4" else next(iter(fitting))
     if name not in fitting:
         raise InputError(
-            f"output {named!r}: {name!r} is not a format for {extension}, which takes {', '.join(fitting)}"
+            f"output {named!r}: {name!r} is not a format for {extension}, which takes {', '.join(fitting)}. "
+            "If it is part of the file's name, put ./ before it"
         )
     return fitting[name], path

@@ -2,12 +2,13 @@
 
 import json
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import OpenEXR
 import pytest
 
-from render_farm import Clip, Delivery, Picture, Size, encode, frames, load_scene, render
+from render_farm import Clip, Delivery, InputError, Picture, Size, encode, frames, load_scene, render
 from render_farm.checks.verify.file import verify
 from render_farm.delivery.exr.writer import encode_exr
 from render_farm.delivery.formats import parse_output
@@ -202,3 +203,15 @@ def test_lossless_exr_survives_noise_flat_rows_and_strides(tmp_path, compression
     pixels[16:32], pixels[32:48, 5:] = 1, 0
     (tmp_path / "a.exr").write_bytes(encode_exr(pixels, parse_output("a.exr")[0].signal, compression, FILM, 0, ""))
     assert read_exr(tmp_path / "a.exr")[0].tobytes() == pixels.tobytes()
+
+
+@pytest.mark.parametrize("name", ["launch_12:30.mp4", "take:2.mp4", "out/a:b.mp4", "./sdr:a.mp4", "C:a.mp4"])
+def test_a_colon_may_be_part_of_a_name(name):
+    assert parse_output(name) == (parse_output("a.mp4")[0], Path(name))
+    assert parse_output(f"sdr:{name}") == (parse_output("sdr:a.mp4")[0], Path(name))
+
+
+@pytest.mark.parametrize("name", ["hdr:a.mp4", "h264:a.mp4", "pq:a.mp4", "prorez-pq:a.mov"])
+def test_a_slip_in_a_format_is_not_taken_for_a_name(name):
+    with pytest.raises(InputError, match="is not a format for"):
+        parse_output(name)

@@ -49,6 +49,11 @@ def _to_xyz(primaries: Primaries) -> F64:
     return scaled
 
 
+def luminance_weights(primaries: Primaries) -> F64:
+    weights: F64 = _to_xyz(primaries)[1]
+    return weights
+
+
 def rgb_to_rgb(source: Primaries, target: Primaries) -> F64:
     """The matrix from one linear space to another. White stays white, by Bradford adaptation."""
     if source == target:

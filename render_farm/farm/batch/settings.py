@@ -29,7 +29,7 @@ Whole = Annotated[int, BeforeValidator(_not_a_flag)]
 Real = Annotated[float, BeforeValidator(_not_a_flag)]
 
 
-class Settings(Model):
+class RenderSettings(Model):
     """`None` leaves a choice to the scene, the target or the format."""
 
     seed: Whole | None = None
@@ -97,4 +97,5 @@ class Settings(Model):
         return str(delivery.destination.fps) if self.fps is None else self.fps
 
 
+Settings = RenderSettings
 _DELIVERY_NAMES = ("target", "quality", "crf", "preset", "display", "dither", "exr_compression")
