@@ -13,9 +13,9 @@ from render_farm.checks.verify.file import verify
 from render_farm.cli.main import run
 from render_farm.core.clip import Clip
 from render_farm.core.picture import Picture, Size
-from render_farm.delivery.colour.primaries import REC709
 from render_farm.delivery.colour.signal import HDR10, SDR_VIDEO
 from render_farm.delivery.flashes.screening import Screening
+from render_farm.exact.primaries import REC709
 from render_farm.farm.render import render
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.cells import CellGrid

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from render_farm.core.picture import Picture, Size
-from render_farm.delivery.colour import curves, primaries
 from render_farm.delivery.colour.signal import HDR10, HLG, SDR_VIDEO
 from render_farm.delivery.formats import FORMATS
+from render_farm.exact import curves, primaries
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.convert.converter import LEVEL_STEPS_PER_NIT, Converter
 from render_farm.pipeline.frame_renderer import FrameRenderer

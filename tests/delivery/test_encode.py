@@ -7,9 +7,9 @@ import pytest
 
 from render_farm import Clip, InputError, Picture, Size, encode, load_scene, render
 from render_farm.cli.main import run
-from render_farm.delivery.colour.curves import nits_to_pq
-from render_farm.delivery.colour.primaries import ACES_2065
 from render_farm.delivery.exr.reader import read_pixels
+from render_farm.exact.curves import nits_to_pq
+from render_farm.exact.primaries import ACES_2065
 from tests.delivery.support import decoded, decoded_420, ffprobe, patches, write_exr
 
 # Rec.709's red in ACES2065-1, from the ACES project's published matrix.

@@ -8,8 +8,8 @@ import OpenEXR
 import pytest
 
 from render_farm import InputError
-from render_farm.delivery.colour.primaries import ACES_2065, ACES_CG, P3_D65, REC709, REC2020
 from render_farm.delivery.exr.reader import read_header, read_pixels
+from render_farm.exact.primaries import ACES_2065, ACES_CG, P3_D65, REC709, REC2020
 from tests.delivery.support import write_exr
 
 

@@ -10,12 +10,12 @@ from av.video.reformatter import VideoReformatter
 from render_farm.core.arrays import F32
 from render_farm.core.clip import MAX_FPS
 from render_farm.core.picture import Size
-from render_farm.delivery.colour.curves import HLG_GAMMA, HLG_PEAK_NITS, pq_to_nits, scene_to_hlg
-from render_farm.delivery.colour.primaries import P3_D65, REC709, REC2020
 from render_farm.delivery.colour.signal import REC2020_LUMA
 from render_farm.delivery.flashes.screening import SDR_WHITE_NITS, Screening
 from render_farm.delivery.video.av_frames import plane_rows
 from render_farm.exact.colour import srgb_to_linear
+from render_farm.exact.curves import HLG_GAMMA, HLG_PEAK_NITS, pq_to_nits, scene_to_hlg
+from render_farm.exact.primaries import P3_D65, REC709, REC2020
 from render_farm.gpu.cells import CellGrid
 
 # ITU-T H.273.

@@ -6,9 +6,9 @@ import numpy as np
 from av.video.frame import VideoFrame
 
 from render_farm.core.arrays import F64, Array
-from render_farm.delivery.colour.curves import pq_to_nits
 from render_farm.delivery.colour.signal import REC2020_LUMA
 from render_farm.delivery.video.av_frames import plane_rows
+from render_farm.exact.curves import pq_to_nits
 
 _LUMA_CODES = 219
 

@@ -14,11 +14,11 @@ from render_farm.checks.verify.light import LightMeter, pq_table
 from render_farm.checks.verify.report import Report
 from render_farm.core.errors import InputError
 from render_farm.core.picture import REFERENCE_WHITE_NITS
-from render_farm.delivery.colour.primaries import NAMED
 from render_farm.delivery.exr.reader import read_header, read_pixels
 from render_farm.delivery.png import PROVENANCE_KEYWORD, png_chunks
 from render_farm.delivery.provenance import parse_provenance
 from render_farm.delivery.video.av_frames import plane_rows
+from render_farm.exact.primaries import NAMED
 
 _FINITE_HALVES = np.arange(0x7C00, dtype=np.uint16).view(np.float16).astype(np.float64)
 _CICP_PQ = bytes([9, 16, 0, 1])

@@ -5,7 +5,7 @@ import re
 import struct
 from typing import NamedTuple
 
-from render_farm.delivery.colour.primaries import Primaries, Xy
+from render_farm.exact.primaries import Primaries, Xy
 from render_farm.gpu.convert.converter import LightLevels
 
 _CHROMATICITY_STEPS, _STEPS_PER_NIT = 50_000, 10_000

@@ -13,9 +13,9 @@ import OpenEXR
 from render_farm.core.arrays import F16, F64, Array
 from render_farm.core.errors import InputError
 from render_farm.core.picture import MAX_SIDE_PX, Size
-from render_farm.delivery.colour.primaries import ACES_2065, REC709, Primaries, luminance_weights
 from render_farm.delivery.exr.layers import ExrLayer, choose_layer
 from render_farm.delivery.exr.writer import INTEROP_IDS, PROVENANCE_ATTRIBUTE
+from render_farm.exact.primaries import ACES_2065, REC709, Primaries, luminance_weights
 
 _MAX_HALF = 65504.0
 _MAX_DATA_SIDE_PX = 2 * MAX_SIDE_PX

@@ -8,9 +8,9 @@ import numpy as np
 import OpenEXR
 
 from render_farm.core.arrays import F16
-from render_farm.delivery.colour.primaries import ACES_2065, ACES_CG, P3_D65, REC709, REC2020
 from render_farm.delivery.colour.signal import Signal
 from render_farm.delivery.exr.zip_blocks import zip_exr
+from render_farm.exact.primaries import ACES_2065, ACES_CG, P3_D65, REC709, REC2020
 
 PROVENANCE_ATTRIBUTE = "renderFarm"
 INTEROP_IDS = {

@@ -9,12 +9,12 @@ import numpy as np
 
 from render_farm.core.arrays import F64, Array
 from render_farm.core.picture import Size
-from render_farm.delivery.colour.primaries import REC709, Primaries, rgb_to_rgb
 from render_farm.delivery.colour.signal import Signal
 from render_farm.delivery.flashes import swings
 from render_farm.delivery.flashes.report import Cause, FlashReport, Verdict
 from render_farm.delivery.flashes.swings import Swings
 from render_farm.exact.maths import transform
+from render_farm.exact.primaries import REC709, Primaries, rgb_to_rgb
 from render_farm.gpu.cells import CellGrid
 
 SDR_WHITE_NITS = 200.0
