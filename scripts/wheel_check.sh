@@ -13,3 +13,9 @@ for preset in launch balloons fire; do
     env/bin/render-farm verify $preset.mp4 >/dev/null
 done
 env/bin/render-farm golden check "$checkout/tests/presets.lock"
+# The example plug-in, recorded on one software adapter and checked on the other.
+cp -r "$checkout/examples/plugin" plugin
+env/bin/python -m pip install --quiet ./plugin
+env/bin/render-farm check --strict plugin/scene.toml
+env/bin/render-farm golden record plugin.lock plugin/scene.toml --adapter vulkan
+env/bin/render-farm golden check plugin.lock --adapter opengl

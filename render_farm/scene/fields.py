@@ -166,14 +166,18 @@ class Layer(Model):
         """The advisories that a document inside it expects, each with the path of the part that lists it."""
         return iter(())
 
+    @property
+    def zero_s(self) -> Fraction:
+        """The scene's time when its own clock is at 0."""
+        return as_written(self.start) - as_written(self.skip)
+
     def pivot_px(self, size: Size) -> tuple[float, float]:
         return size.width / 2, size.height / 2
 
     def keyframes(self, *, in_document: bool = False) -> list[Key]:
         """Those on the layer's fields, or else those in its document. They run on the layer's own clock."""
-        zero_s = as_written(self.start) - as_written(self.skip)
         return [
-            Key((path,), as_written(key.at) - zero_s, value, as_written(key.over), key.ease)
+            Key((path,), as_written(key.at) - self.zero_s, value, as_written(key.over), key.ease)
             for key in self.keys
             for path, value in key.set.items()
             if path.startswith(self.document_prefix) == in_document

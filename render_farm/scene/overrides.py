@@ -9,12 +9,18 @@ from render_farm.scene.toml_text import parse_toml
 Step = str | int
 
 
+def parse_path(text: str) -> list[Step]:
+    """The steps of `layers[0].exposure`, or of `layers.0.exposure`."""
+    steps = re.sub(r"\[(\d+)\]", r".\1", text.strip()).split(".")
+    return [int(step) if re.fullmatch(r"0|[1-9][0-9]{0,8}", step) else step for step in steps]
+
+
 def parse_override(override: str) -> tuple[list[Step], str]:
-    """Splits `layers[0].exposure=3` or `layers.0.exposure=3` into the path's steps and the value's text."""
+    """The path's steps, and the value's text."""
     path, equals, text = override.partition("=")
-    if not equals or not re.fullmatch(r"[\w-]+(\.[\w-]+|\[\d+\])*", path.strip()):
-        raise InputError(f"--set {override!r} is not PATH=VALUE, such as layers[0].exposure=3")
-    return [int(step) if step.isdecimal() and len(step) < 10 else step for step in re.findall(r"[\w-]+", path)], text
+    if not equals or "" in (steps := parse_path(path)):
+        raise InputError(f"--set {override!r} is not PATH=VALUE, such as layers[0].opacity=0.5")
+    return steps, text
 
 
 def parse_value(text: str) -> Any:

@@ -22,7 +22,7 @@ class TimedLayer:
     def __init__(self, layer: Layer, system: Any, size: Size) -> None:
         self.system = system
         self._layer, self._size = layer, size
-        self._start_s, self._skip_s = as_written(layer.start), as_written(layer.skip)
+        self._start_s, self._zero_s = as_written(layer.start), layer.zero_s
         self._end_s = None if layer.end is None else as_written(layer.end)
         keys = layer.keyframes()
         self._values = {path: attrgetter(path)(layer) for key in keys for path in map(str, key.path)}
@@ -33,7 +33,7 @@ class TimedLayer:
         return self._start_s <= time_s and (self._end_s is None or time_s < self._end_s)
 
     def own_time_s(self, time_s: Fraction) -> Fraction:
-        return time_s - self._start_s + self._skip_s
+        return time_s - self._zero_s
 
     def draw(self, time_s: Fraction, range: Range) -> Drawing:
         if not self._is_shown(time_s):

@@ -6,7 +6,7 @@ from typing import get_args
 
 from render_farm.layers.saver.model import spec, sprites
 from render_farm.layers.saver.model.findings import errors_in
-from render_farm.layers.saver.model.steering import resolve_path, steerable_paths
+from render_farm.layers.saver.model.paths import resolve_path, steerable_paths
 from render_farm.layers.saver.model.validate_sequence import check_document
 from render_farm.scene.assets import Assets
 from render_farm.scene.keyframes import is_number, value_at
@@ -62,7 +62,7 @@ class Savers(Tables):
         scenes = [self._scene()]
         for _ in range(self.rng.randint(1, 2)):
             scenes.append(self._scene() if self.rng.random() < 0.5 else self._recoloured(scenes[-1]))
-        transitions = get_args(spec.Cut | spec.Fade | spec.Morph)
+        transitions = get_args(spec.CutSpec | spec.FadeSpec | spec.MorphSpec)
         segments = [
             {"key": f"s{index}", "scene": scene, "duration": self.rng.randint(1000, 2000)}
             | {"transition": self.table(self.rng.choice(transitions))}
@@ -78,7 +78,7 @@ class Savers(Tables):
         scene = self.table(spec.SceneSpec, **_HEAD)
         if self.rng.random() < 0.3:
             layers = [layer | self.rng.choice([{}, {"group": "g"}]) for layer in scene["layers"]]
-            scene = _first_valid(scene | {"layers": layers, "groups": {"g": self.table(spec.Group)}}, scene)
+            scene = _first_valid(scene | {"layers": layers, "groups": {"g": self.table(spec.GroupSpec)}}, scene)
         for _ in range(self.rng.choice([0, 0, 3, 8])):
             timeline = scene.get("timeline") or {"loop": self.rng.random() < 0.5, "duration": 3000, "keys": []}
             keys = [*timeline["keys"], self._key(scene)]

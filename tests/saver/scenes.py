@@ -48,8 +48,8 @@ def system(document, size=HD, **options):
     return SaverSystem(load(document, **options).layers[0], size)
 
 
-def artists(document, time_ms=0, **options):
-    return system(document, **options).playing(Fraction(time_ms, 1000))[0].moment.artists
+def painters(document, time_ms=0, **options):
+    return system(document, **options).playing(Fraction(time_ms, 1000))[0].moment.painters
 
 
 def pixels(document, at=0, size=(160, 90), *, range="sdr", **options):

@@ -12,7 +12,7 @@ from render_farm import Size
 from render_farm.layers.saver.links import link_edges
 from render_farm.layers.saver.stream import splitmix32
 from render_farm.layers.saver.viewport import Viewport
-from tests.saver.scenes import CENTRE, DOT, artists, layer, scene, system
+from tests.saver.scenes import CENTRE, DOT, layer, painters, scene, system
 
 LABELS = {"kind": "text", "strings": ["a", "b", "c"]}
 
@@ -35,11 +35,11 @@ def test_every_reference_entity(saver_cases):
         source = file.with_name(file.name.replace(".entities", ""))
         for case in json.loads(file.read_text())["cases"]:
             time_ms = case["t"]
-            cast = artists(source, time_ms, size=Size(case["width"], case["height"]))
-            for artist, expected in zip(cast, case["layers"], strict=True):
-                assert artist.entities.count == expected["count"]
-                now = artist.entities.at(time_ms)
-                ours = np.column_stack([now.centre, now.size, now.alpha * artist.opacity(time_ms), now.rotation])
+            inputs = painters(source, time_ms, size=Size(case["width"], case["height"]))
+            for painter, expected in zip(inputs, case["layers"], strict=True):
+                assert painter.entities.count == expected["count"]
+                now = painter.entities.at(time_ms)
+                ours = np.column_stack([now.centre, now.size, now.alpha * painter.opacity(time_ms), now.rotation])
                 theirs = [
                     [each[name] for name in ("x", "y", "size", "alpha", "rotation")] for each in expected["entities"]
                 ]
@@ -61,8 +61,8 @@ def test_the_worked_example():
         rotate=[0, 90],
         emit={"every": 4000, "life": 3000, "grow": [1, 2]},
     )
-    cast = [artist.entities for artist in artists(scene(circles, rect, seed=42))]
-    assert np.vstack([np.column_stack([*each.at(2500), each.heading(2500)]) for each in cast]) == approx(
+    inputs = [painter.entities for painter in painters(scene(circles, rect, seed=42))]
+    assert np.vstack([np.column_stack([*each.at(2500), each.heading(2500)]) for each in inputs]) == approx(
         np.array(
             [
                 [385.856171, 903.139256, 24.375239, 1, 0, 0.675192],
@@ -72,26 +72,27 @@ def test_the_worked_example():
         ),
         abs=1e-6,
     )
-    assert cast[0].colour_index.tolist() == [1, 0]
+    assert inputs[0].colour_index.tolist() == [1, 0]
 
 
 def test_density_scales_counts_but_not_layouts_and_may_pass_the_limit():
     crowd = scene(*[layer(count=20)] * 30)
     assert (
-        sum(artist.entities.count for artist in artists(crowd, size=Size(3840, 2160), viewport=Size(3840, 2160))) == 810
+        sum(painter.entities.count for painter in painters(crowd, size=Size(3840, 2160), viewport=Size(3840, 2160)))
+        == 810
     )
     mixed = scene(layer(count=5), layer(count=5, layout={"type": "grid"}), layer())
-    assert [artist.entities.count for artist in artists(mixed, viewport=Size(960, 540))] == [3, 5, 1]
+    assert [painter.entities.count for painter in painters(mixed, viewport=Size(960, 540))] == [3, 5, 1]
 
 
 def test_every_size_of_one_aspect_is_one_composition():
     crowd = scene(layer(count=50))
-    small, large = (artists(crowd, size=size)[0].entities.at(0).centre for size in (Size(320, 180), Size(3840, 2160)))
+    small, large = (painters(crowd, size=size)[0].entities.at(0).centre for size in (Size(320, 180), Size(3840, 2160)))
     assert (small == large).all()
 
 
 def centres(entry, time_ms=0, **fields):
-    return artists(scene(entry, **fields), size=Size(640, 400), viewport=Size(640, 400))[0].entities.at(time_ms).centre
+    return painters(scene(entry, **fields), size=Size(640, 400), viewport=Size(640, 400))[0].entities.at(time_ms).centre
 
 
 def test_offsets_are_in_units_of_the_short_side():
@@ -130,7 +131,7 @@ def test_an_open_path_goes_out_and_back():
 def test_a_parent_may_come_later_and_does_not_steer_the_heading():
     moon = layer(motion={"type": "orbit", "speed": [90, 90], "radius": [0.1, 0.1], "center": {"layer": "planet"}})
     planet = layer(motion={"type": "drift", "speed": [1, 1]}, key="planet")
-    child, parent = (artist.entities for artist in artists(scene(moon, planet)))
+    child, parent = (painter.entities for painter in painters(scene(moon, planet)))
     ((x, y),) = child.at(700).centre - parent.at(700).centre
     assert math.hypot(x, y) == approx(108)
     assert math.cos(child.heading(716)[0] - math.atan2(y, x) - math.pi / 2) == approx(1)
@@ -141,34 +142,34 @@ def test_a_clock_locks_phases_and_a_wave_spreads_them():
     row = {"count": 4, "layout": {"type": "table", "columns": 4, "gap": 0.25}, "position": {"x": 0, "y": 0}}
     locked = layer(**row, alpha=[0.5, 0.5], pulse=pulse, clock={"phase": 0.25, "rate": 2})
     wave = locked | {"pulse": pulse | {"wave": {"wavelength": 1}}}
-    locked, wave = (artist.entities for artist in artists(scene(locked, wave)))
+    locked, wave = (painter.entities for painter in painters(scene(locked, wave)))
     assert locked.at(1000).alpha == approx([0] * 4)
     assert wave.at(0).alpha == approx([1, 0.5, 0, 0.5])
 
 
 def test_staggered_events_take_turns():
-    (artist,) = artists(scene(layer(count=4, emit={"every": 4000, "life": 1000, "jitter": 0, "grow": [0, 2]})))
-    assert artist.entities.at(1250).alpha.tolist() == [0, 1, 0, 0]
-    assert artist.entities.at(1250).size.tolist() == [216, 108, 216, 216]
-    assert artist.entities.at(1000).size[1] == 0.1
+    (painter,) = painters(scene(layer(count=4, emit={"every": 4000, "life": 1000, "jitter": 0, "grow": [0, 2]})))
+    assert painter.entities.at(1250).alpha.tolist() == [0, 1, 0, 0]
+    assert painter.entities.at(1250).size.tolist() == [216, 108, 216, 216]
+    assert painter.entities.at(1000).size[1] == 0.1
 
 
 def test_ordered_layers_read_strings_and_colours_in_order():
     listed = {"count": 3, "layout": {"type": "list"}}
     words = layer(LABELS | {"cycle": {"period": 1000}}, **listed)
-    words, dots = artists(scene(words, layer(DOT | {"colors": ["#f00", "#0f0"]}, **listed)))
+    words, dots = painters(scene(words, layer(DOT | {"colors": ["#f00", "#0f0"]}, **listed)))
     assert words.entities.variant(1500).tolist() == [1, 2, 0]
     assert dots.entities.colour_index.tolist() == [0, 1, 0]
 
 
 def test_a_zero_spin_range_drops_the_seeded_angle():
-    assert artists(scene(layer(spin=[0, 0], rotate=90)))[0].entities.at(500).rotation == approx([math.pi / 2])
+    assert painters(scene(layer(spin=[0, 0], rotate=90)))[0].entities.at(500).rotation == approx([math.pi / 2])
 
 
 @pytest.mark.parametrize(("angle", "is_mirrored"), [(0, False), (90, False), (180, True), (270, True)])
 def test_flip_follows_the_computed_velocity(angle, is_mirrored):
-    (artist,) = artists(scene(layer(LABELS, {"type": "drift", "speed": [0.1, 0.1], "angle": angle}, flip=True)))
-    assert artist.entities.mirrored.tolist() == [is_mirrored]
+    (painter,) = painters(scene(layer(LABELS, {"type": "drift", "speed": [0.1, 0.1], "angle": angle}, flip=True)))
+    assert painter.entities.mirrored.tolist() == [is_mirrored]
 
 
 @pytest.mark.parametrize(
@@ -176,8 +177,8 @@ def test_flip_follows_the_computed_velocity(angle, is_mirrored):
     [({"enter": 1000, "exit": 3000}, [0, 0, 0.5, 1, 0.5]), ({"enter": 1000, "exit": 3000, "fade": 0}, [0, 1, 1, 0, 0])],
 )
 def test_life(life, expected):
-    (artist,) = artists(scene(layer(life=life)))
-    assert [artist.opacity(time_ms) for time_ms in (999, 1000, 1500, 3000, 3500)] == expected
+    (painter,) = painters(scene(layer(life=life)))
+    assert [painter.opacity(time_ms) for time_ms in (999, 1000, 1500, 3000, 3500)] == expected
 
 
 def plain_edges(points, mode, k, limit, wraps):
@@ -202,8 +203,8 @@ def plain_edges(points, mode, k, limit, wraps):
 @pytest.mark.parametrize("mode", ["nearest", "random"])
 @pytest.mark.parametrize("fields", [{"layout": {"type": "grid"}}, {"motion": {"type": "drift", "speed": [0, 1]}}])
 def test_links_match_a_plain_search_ties_and_seams_included(mode, fields):
-    (artist,) = artists(scene(layer(count=40, links={"mode": mode, "k": 3, "maxDist": 0.7}, **fields)))
-    points = artist.entities.at(900).centre
-    edges = link_edges(artist.spec, artist.spec.links, *points.T, Viewport(1920, 1080))
+    (painter,) = painters(scene(layer(count=40, links={"mode": mode, "k": 3, "maxDist": 0.7}, **fields)))
+    points = painter.entities.at(900).centre
+    edges = link_edges(painter.spec, painter.spec.links, *points.T, Viewport(1920, 1080))
     expected = plain_edges(points.tolist(), mode, 3, 0.7 * 1080, "motion" in fields)
     assert list(zip(edges.first, edges.second, strict=True)) == expected != []

@@ -11,7 +11,7 @@ from render_farm.drawing.text.fonts import parse_font
 from render_farm.drawing.text.line import shape_line
 from render_farm.drawing.text.pinned_fonts import read_pinned
 from render_farm.layers.saver.typesetting import break_lines, shown_lines, table_width_em
-from tests.saver.scenes import CENTRE, artists, layer, load, scene
+from tests.saver.scenes import CENTRE, layer, load, painters, scene
 
 ORIGIN = {"x": 0, "y": 0}
 BLOCK = {"kind": "textBlock", "text": "HH\nHHHH", "maxWidth": 1, "fontSize": 0.1, "font": "monospace"}
@@ -45,7 +45,7 @@ def test_reveals(mode, progress, shown):
 
 
 def only(sprite, **fields):
-    return artists(scene(layer(sprite, **{"position": ORIGIN} | fields)))[0]
+    return painters(scene(layer(sprite, **{"position": ORIGIN} | fields)))[0]
 
 
 def test_a_block_is_anchored_by_its_widest_line_in_table_widths():
@@ -73,7 +73,7 @@ def test_a_fonts_own_size_scales_with_the_viewport_and_bounds_are_the_inks():
         layer({"kind": "text", "strings": ["Hg"], "font": "100px serif", "align": "left"}, position=ORIGIN)
     )
     line = shape_line("Hg", parse_font("serif"), load(document).layers[0].loaded_fonts)
-    left, top, right, bottom = artists(document, size=Size(960, 540), viewport=Size(960, 540))[0].bounds(0)[0] / 50
+    left, top, right, bottom = painters(document, size=Size(960, 540), viewport=Size(960, 540))[0].bounds(0)[0] / 50
     middle = line.baselines["middle"]
     assert (left, top + middle, right, bottom + middle) == approx(line.ink, abs=0.003)
 

@@ -49,8 +49,8 @@ def test_the_painted_pixels_of_a_reference_picture(saver_cases, name):
 
 
 def cast_of(moment, time_ms):
-    for artist in moment.artists:
-        entities, spec = artist.entities, artist.spec
+    for painter in moment.painters:
+        entities, spec = painter.entities, painter.spec
         centre, size, alpha, rotation = entities.at(time_ms)
         columns = {"i": entities.index, "x": centre[:, 0], "y": centre[:, 1], "r": size / 2, "a": alpha}
         columns |= {"rotation": rotation, "heading": entities.heading(time_ms), "aspect": entities.aspect}
@@ -66,7 +66,7 @@ def in_browser(page, document):
     moment = system(document, WINDOW, viewport=WINDOW).playing(Fraction(4))[0].moment
     warm_up = math.ceil(math.log(1 / 255, document["ghosting"])) if "ghosting" in document else 0
     times_ms = [4000 - back * 1000 / 60 for back in range(warm_up, -1, -1)]
-    passes = [{"t": time_ms, "cast": list(cast_of(moment, time_ms))} for time_ms in times_ms]
+    passes = [{"t": time_ms, "inputs": list(cast_of(moment, time_ms))} for time_ms in times_ms]
     job = {"scene": document, "passes": passes, "w": 960, "h": 540}
     png = page.evaluate(Path(__file__).with_name("canvas.js").read_text(), job)
     return iio.imread(base64.b64decode(png))[..., :3]

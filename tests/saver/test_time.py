@@ -10,13 +10,13 @@ from pytest import approx
 from render_farm import Clip, Picture, SceneOptions, Size, frames, load_scene
 from render_farm.core.errors import InputError
 from render_farm.layers.saver.model.mixing import mix_scenes, mix_values
+from render_farm.layers.saver.model.paths import resolve_path, signature
 from render_farm.layers.saver.model.sequence import Schedule, transition_progress
-from render_farm.layers.saver.model.steering import resolve_path, signature
 from render_farm.layers.saver.model.timeline import animate
 from render_farm.scene.keyframes import Animation, Key
 from render_farm.scene.stack import LayerStack
 from tests.saver.gallery import EVERY_SPRITE, SKY
-from tests.saver.scenes import CENTRE, DOT, HD, artists, layer, load, scene, segment, sequence, solid, system
+from tests.saver.scenes import CENTRE, DOT, HD, layer, load, painters, scene, segment, sequence, solid, system
 
 MORPH = {"type": "morph", "dur": 1000}
 
@@ -103,8 +103,8 @@ def test_paths():
 
 def test_a_transform_pivots_on_its_anchor_and_a_group_on_the_centre():
     pinned = layer(position={"x": 0.25, "y": 0.5}, group="g", transform={"origin": "anchor", "scale": 2, "y": 0.1})
-    (artist,) = artists(scene(pinned, groups={"g": {"transform": {"rotate": 90}}}))
-    assert artist.bounds(0)[0] == approx([852 - 216, 60 - 216, 852 + 216, 60 + 216])
+    (painter,) = painters(scene(pinned, groups={"g": {"transform": {"rotate": 90}}}))
+    assert painter.bounds(0)[0] == approx([852 - 216, 60 - 216, 852 + 216, 60 + 216])
 
 
 def test_a_structural_key_rebuilds_from_the_same_seed():
@@ -146,7 +146,7 @@ def test_a_loop_renders_its_seamless_lap(saver_cases):
 
 def test_three_movements(saver_cases):
     player = system(saver_cases / "timed" / "three-movements.sequence.json")
-    playing = [(part.local_ms, part.performance.seed) for part in player.playing(at(18500))]
+    playing = [(part.local_ms, part.player.seed) for part in player.playing(at(18500))]
     assert playing == [(18500, 428), (1500, 13), (10500, 11)]
     (painting,) = player.draw(at(18500), "hdr")
     assert [batch.records["opacity"][-1] for batch in painting.over] == [0.5, 0.5]
@@ -154,7 +154,7 @@ def test_three_movements(saver_cases):
 
 
 def seeds(document, **options):
-    return [system(document, **options).playing(at(time_ms))[-1].performance.seed for time_ms in (1500, 3500, 5500)]
+    return [system(document, **options).playing(at(time_ms))[-1].player.seed for time_ms in (1500, 3500, 5500)]
 
 
 def test_the_seeds_of_segments():
@@ -183,7 +183,7 @@ def test_links_that_a_morph_brings_cap_the_count_whatever_was_played_before():
 @pytest.mark.parametrize(("time_ms", "progress"), [(4400, 0.15625), (13200, 0.84375)])
 def test_the_progress_of_wrap_idents_morphs(saver_cases, time_ms, progress):
     schedule = Schedule(json.loads((saver_cases / "timed" / "wrap-ident.sequence.json").read_text("utf-8")))
-    index, local_s, _ = schedule.cue(at(time_ms))
+    index, local_s, _ = schedule.locate(at(time_ms))
     assert transition_progress(schedule.entrance(index), local_s) == progress
 
 

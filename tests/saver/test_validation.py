@@ -11,6 +11,7 @@ from render_farm.core.errors import InputError
 from render_farm.layers.saver.model.validate_sequence import check_document
 from render_farm.scene.assets import MAX_SCENE_BYTES
 from render_farm.scene.load import load_scene
+from render_farm.scene.overrides import format_path
 from tests.saver.gallery import EVERY_SPRITE
 from tests.saver.scenes import CENTRE, DOT, layer, load, scene, segment, sequence, solid, system
 
@@ -31,7 +32,7 @@ def keyed(*keys, base=None, **timeline):
 
 
 def errors(document):
-    return [finding.where for finding in check_document(document) if finding.code is None]
+    return [format_path(finding.path) for finding in check_document(document) if finding.code is None]
 
 
 @pytest.mark.parametrize(

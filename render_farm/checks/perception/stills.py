@@ -15,7 +15,7 @@ from render_farm.checks.perception.viewer import Viewer
 from render_farm.core.arrays import F64
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.outlines.rings import Box, bounds, box_ring
-from render_farm.drawing.paint.painting import Coat, Painting
+from render_farm.drawing.paint.painting import DrawList, Painting
 from render_farm.drawing.paint.shapes import Shading
 
 
@@ -41,7 +41,7 @@ def ink_box(probe: LayerProbe, time_s: Fraction) -> Box | None:
 
 def _shape_boxes(probe: LayerProbe, time_s: Fraction) -> Iterator[F64]:
     for painting in probe.draw(time_s):
-        assert isinstance(painting, Painting) and isinstance(painting.picture, Coat)
+        assert isinstance(painting, Painting) and isinstance(painting.picture, DrawList)
         for batch in painting.picture.batches:
             for record in batch.records[batch.records["shading"] != Shading.GROUP]:
                 if (np.diff(record["box"].reshape(2, 2), axis=0) > 0).all():

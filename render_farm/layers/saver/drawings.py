@@ -19,7 +19,7 @@ from render_farm.exact.colour import Rgb
 from render_farm.exact.maths import PI, TAU, sin_cos
 from render_farm.layers.saver.model import sprites
 from render_farm.layers.saver.model.values import IN_FLIGHT
-from render_farm.layers.saver.stamps import Easel, Poses, Stamp, copies, encoded, interleaved
+from render_farm.layers.saver.stamps import Poses, Stamp, StampContext, copies, encoded, interleaved
 
 # From this cost up, a browser paints a drawing into a bitmap, so that it fades and blends as a whole.
 _WHOLE_DRAWING_COST = 128
@@ -27,12 +27,12 @@ _WHOLE_DRAWING_COST = 128
 _SMALLEST_RADIUS_PX = 1e-9
 
 
-def polygon(sprite: sprites.Polygon, poses: Poses, easel: Easel) -> Stamp:
+def polygon(sprite: sprites.Polygon, poses: Poses, context: StampContext) -> Stamp:
     if sprite.path or sprite.parts:
-        return _drawings(sprite, poses, easel)
+        return _drawings(sprite, poses, context)
     outline, radius = _plain_outline(tuple(sprite.points or ()), sprite.sides), poses.size / 2
     placements, paint = place(poses.centre, poses.rotation, radius, radius), Soft() if sprite.soft else None
-    return Stamp.one_each(fills(placements, outline, easel.colours[poses.entity], poses.opacity, paint=paint))
+    return Stamp.one_each(fills(placements, outline, context.colours[poses.entity], poses.opacity, paint=paint))
 
 
 @functools.lru_cache(maxsize=256)
@@ -43,19 +43,19 @@ def _plain_outline(points: tuple[tuple[float, float], ...], sides: int) -> Outli
     return Outline.of([np.stack([cosine, sine], axis=1)])
 
 
-def _drawings(sprite: sprites.Polygon, poses: Poses, easel: Easel) -> Stamp:
+def _drawings(sprite: sprites.Polygon, poses: Poses, context: StampContext) -> Stamp:
     radius = np.maximum(poses.size / 2, _SMALLEST_RADIUS_PX)
-    scale_x = np.where(sprite.span in ("width", "screen"), easel.viewport.width / 2, radius)
-    scale_y = np.where(sprite.span in ("height", "screen"), easel.viewport.height / 2, radius)
+    scale_x = np.where(sprite.span in ("width", "screen"), context.viewport.width / 2, radius)
+    scale_y = np.where(sprite.span in ("height", "screen"), context.viewport.height / 2, radius)
     origin = Affine.translation(-sprite.origin[0], -sprite.origin[1])
     placements = compose(origin, place(poses.centre, poses.rotation, scale_x, scale_y))
     # Copies look alike unless their colour differs, or their stretch does and there are strokes to keep even.
     is_stroked = any(part.stroke for part in sprite.drawing_parts())
     stretch = [scale_x / radius, scale_y / radius] if is_stroked else np.ones((2, len(radius)))
     alike: dict[tuple[float, ...], list[int]] = {}
-    for pose, look in enumerate(np.column_stack([easel.colours[poses.entity], *stretch]).tolist()):
+    for pose, look in enumerate(np.column_stack([context.colours[poses.entity], *stretch]).tolist()):
         alike.setdefault(tuple(look), []).append(pose)
-    tolerance = _tolerance(max(scale_x.max(), scale_y.max()) * easel.magnification)
+    tolerance = _tolerance(max(scale_x.max(), scale_y.max()) * context.magnification)
     written = sprite.model_dump_json(by_alias=True, exclude_unset=True)
     stamps = []
     for (red, green, blue, *axes), members in alike.items():
@@ -91,7 +91,7 @@ def _template(written: str, colour: Rgb, stretch: Affine, tolerance: float) -> S
     return grouped(joined(primitives)) if is_whole else joined(primitives)
 
 
-def _cost(part: sprites.Part) -> int:
+def _cost(part: sprites.PolygonPart) -> int:
     path = parse_path(part.path)
     filling = fill_point_count(path, part.fill_rule) * (2 if part.gradient else 1) if part.fill else 0
     return filling + (3 * line_point_count(path) if part.stroke else 0)
@@ -108,7 +108,7 @@ def _stroked(data: str, width: float, join: Join, cap: Cap, stretch: Affine, tol
     return Outline.of(mapped(stroke_rings(lines, width, join, cap, tolerance=tolerance), stretch.inverse()))
 
 
-def _gradient(part: sprites.Part) -> Paint | None:
+def _gradient(part: sprites.PolygonPart) -> Paint | None:
     if (gradient := part.gradient) is None:
         return None
     ramp = Ramp([stop.at for stop in gradient.stops], [(*encoded(stop.color), stop.opacity) for stop in gradient.stops])
@@ -117,6 +117,6 @@ def _gradient(part: sprites.Part) -> Paint | None:
         left, top, right, bottom = bounds(flatten(parse_path(part.path)).rings)
         half: F64 = np.maximum([(right - left) / 2, (bottom - top) / 2], 1e-6)
         space = Affine.scaling(*half.tolist()).then(Affine.translation((left + right) / 2, (top + bottom) / 2))
-    if isinstance(gradient, sprites.LinearGradient):
+    if isinstance(gradient, sprites.LinearGradientSpec):
         return LinearGradient(ramp, gradient.start, gradient.end, transform=space)
     return RadialGradient(ramp, gradient.center, gradient.radius, gradient.focus, transform=space)

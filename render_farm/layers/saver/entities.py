@@ -11,7 +11,7 @@ from render_farm.exact.maths import TAU, atan2, saturate, sin, sin_cos, smoothst
 from render_farm.layers.saver.curves import modulo, radians
 from render_farm.layers.saver.model import motions, sprites
 from render_farm.layers.saver.model.spec import LayerSpec, Life, Ordered
-from render_farm.layers.saver.motion import ALL, Cast, Points, Times, Which, mover, velocity, warp_depth
+from render_farm.layers.saver.motion import ALL, MotionInputs, Points, Times, Which, mover, velocity, warp_depth
 from render_farm.layers.saver.placement import spawn_points
 from render_farm.layers.saver.stream import Draws
 from render_farm.layers.saver.viewport import Viewport
@@ -40,10 +40,10 @@ class Entities:
         self.index = np.arange(self.count)
         self.parent: Entities | None = None
         self.base_size = _base_size(layer, draws, viewport)
-        self._cast = Cast(
+        self._inputs = MotionInputs(
             layer, draws, viewport, *spawn_points(layer, draws, viewport), self.base_size, self._offsets()
         )
-        self._move = mover(self._cast)
+        self._move = mover(self._inputs)
         self._base_alpha = draws.between("alpha", layer.alpha or 1)
         self._base_rotation = radians(draws.between("rotate", layer.rotate))
         self._clock_rate = layer.clock.rate if layer.clock else 1
@@ -155,7 +155,7 @@ class Entities:
         layer = self._layer
         is_type = isinstance(layer.sprite, sprites.Emoji | sprites.Text)
         if layer.flip and is_type and isinstance(layer.motion, motions.Drift | motions.Wander):
-            return velocity(self._cast, layer.motion)[0] < 0
+            return velocity(self._inputs, layer.motion)[0] < 0
         return np.zeros(self.count, bool)
 
     def _phase(self, name: str) -> F64:
@@ -169,7 +169,7 @@ class Entities:
             return self._phase("pulse_phase")
         sine, cosine = sin_cos(radians(layer.pulse.wave.angle))
         wavelength = max(1e-6, layer.pulse.wave.wavelength * self._viewport.unit)
-        turns = (self._cast.x * cosine + self._cast.y * sine) / wavelength
+        turns = (self._inputs.x * cosine + self._inputs.y * sine) / wavelength
         phase: F64 = TAU * ((layer.clock.phase if layer.clock else 0) - turns % 1)
         return phase
 
@@ -185,7 +185,7 @@ class Entities:
         return offsets
 
     def _emit_time(self, time_ms: float, every_ms: float) -> F64:
-        return modulo(time_ms - self._cast.emit_offset_ms, every_ms)
+        return modulo(time_ms - self._inputs.emit_offset_ms, every_ms)
 
 
 def _base_size(layer: LayerSpec, draws: Draws, viewport: Viewport) -> F64:
@@ -193,7 +193,7 @@ def _base_size(layer: LayerSpec, draws: Draws, viewport: Viewport) -> F64:
     match sprite := layer.sprite:
         case sprites.Circle() | sprites.Ring() | sprites.Polygon():
             return draws.between("size", sprite.radius) * 2 * viewport.unit
-        case sprites.Streak() | sprites.Stroke() | sprites.Bar():
+        case sprites.Streak() | sprites.StrokeSprite() | sprites.Bar():
             bounds = sprite.length
         case sprites.Rect():
             bounds = sprite.width

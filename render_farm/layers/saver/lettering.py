@@ -20,14 +20,14 @@ from render_farm.drawing.text.line import TextLine, shape_line
 from render_farm.exact.maths import saturate
 from render_farm.layers.saver.model.sprites import EMOJI_FONT, Caret, Emoji, Reveal, Text, TextBlock
 from render_farm.layers.saver.model.values import DEFAULT_INK, MAX_MAGNITUDE, round_half_up
-from render_farm.layers.saver.stamps import Easel, Poses, Stamp, copies, encoded
+from render_farm.layers.saver.stamps import Poses, Stamp, StampContext, copies, encoded
 from render_farm.layers.saver.typesetting import BlockLine, break_lines, cluster_count, reveal_progress, shown_lines
 
 _ALIGN_SHARES = {"left": 0.0, "center": 0.5, "right": 1.0}
 _OUTLINE_ERROR_PX = 0.1
 
 
-class _Pen(NamedTuple):
+class _TextLook(NamedTuple):
     """All that decides how a string looks, in ems."""
 
     style: FontStyle
@@ -36,10 +36,10 @@ class _Pen(NamedTuple):
     colour: str
 
     @classmethod
-    def at_size(cls, style: FontStyle, size: float, colour: str, easel: Easel) -> "_Pen":
+    def at_size(cls, style: FontStyle, size: float, colour: str, context: StampContext) -> "_TextLook":
         # In powers of four, so that text which grows keeps its outlines.
-        doublings = min(max(math.frexp(size * easel.magnification)[1], 4), 12)
-        return cls(style, easel.fonts, math.ldexp(_OUTLINE_ERROR_PX, -doublings - doublings % 2), colour)
+        doublings = min(max(math.frexp(size * context.magnification)[1], 4), 12)
+        return cls(style, context.fonts, math.ldexp(_OUTLINE_ERROR_PX, -doublings - doublings % 2), colour)
 
     def shape(self, text: str) -> TextLine:
         return shape_line(text, self.style, self.fonts, self.tolerance_em)
@@ -60,36 +60,36 @@ class _Labels(NamedTuple):
 
 
 @functools.lru_cache(maxsize=4096)
-def _aligned(text: str, pen: _Pen, align: str, baseline: str) -> Shapes:
-    line = pen.shape(text)
+def _aligned(text: str, look: _TextLook, align: str, baseline: str) -> Shapes:
+    line = look.shape(text)
     shift = Affine.translation(-line.advance * _ALIGN_SHARES[align], -line.baselines[baseline])
-    return pen.paint(line.artwork).styled(transform=shift)
+    return look.paint(line.artwork).styled(transform=shift)
 
 
 @functools.lru_cache(maxsize=256)
-def _labels(strings: tuple[str, ...], pen: _Pen, align: str, baseline: str) -> _Labels:
-    each = [_aligned(text, pen, align, baseline) for text in strings]
+def _labels(strings: tuple[str, ...], look: _TextLook, align: str, baseline: str) -> _Labels:
+    each = [_aligned(text, look, align, baseline) for text in strings]
     counts = np.array([len(shapes) for shapes in each])
-    advances = np.array([pen.shape(text).advance for text in strings])
+    advances = np.array([look.shape(text).advance for text in strings])
     return _Labels(joined(each), np.cumsum(counts) - counts, counts, advances)
 
 
-def labels(sprite: Text | Emoji, poses: Poses, easel: Easel) -> Stamp:
+def labels(sprite: Text | Emoji, poses: Poses, context: StampContext) -> Stamp:
     if isinstance(sprite, Emoji):
         sprite = Text.model_construct(kind="text", variants=sprite.variants, font=EMOJI_FONT, color=DEFAULT_INK)
-    viewport, style, size = easel.viewport, parse_font(sprite.font), poses.size
+    viewport, style, size = context.viewport, parse_font(sprite.font), poses.size
     if style.size_px is not None:
         written = min(style.size_px, MAX_MAGNITUDE)
         scaled = round_half_up(written * viewport.short_side / viewport.reference * 100) / 100
         size = np.full(len(size), written if viewport.in_px else scaled)
-    pen = _Pen.at_size(style, size.max(), sprite.color, easel)
-    chosen = easel.entities.variant(easel.time_ms)[poses.entity] % len(sprite.variants)
+    look = _TextLook.at_size(style, size.max(), sprite.color, context)
+    chosen = context.entities.variant(context.time_ms)[poses.entity] % len(sprite.variants)
     shown, variant = np.unique(chosen, return_inverse=True)
-    strings = _labels(tuple(sprite.variants[index] for index in shown.tolist()), pen, sprite.align, sprite.baseline)
+    strings = _labels(tuple(sprite.variants[index] for index in shown.tolist()), look, sprite.align, sprite.baseline)
     across = size
     if sprite.max_width:
         across = np.minimum(size, sprite.max_width * viewport.unit / np.maximum(strings.advances[variant], 1e-9))
-    across = np.where(easel.entities.mirrored[poses.entity], -across, across)
+    across = np.where(context.entities.mirrored[poses.entity], -across, across)
     pose, within = run_members(strings.counts[variant])
     record = strings.firsts[variant][pose] + within
     placements = place(poses.centre, poses.rotation, across, size)
@@ -100,7 +100,7 @@ class _Block(NamedTuple):
     """A text block's layout, in ems from the top left of its box."""
 
     lines: tuple[BlockLine, ...]
-    pen: _Pen
+    look: _TextLook
     align: str
     width: float
     pitch: float
@@ -109,19 +109,19 @@ class _Block(NamedTuple):
         return Affine.translation(self.width * _ALIGN_SHARES[self.align], row * self.pitch)
 
 
-def text_block(sprite: TextBlock, poses: Poses, easel: Easel) -> Stamp:
-    size = sprite.font_size * easel.viewport.short_side
-    width = sprite.max_width * easel.viewport.short_side / size
-    pen = _Pen.at_size(parse_font(sprite.font), size, sprite.color, easel)
-    block = _Block(break_lines(sprite.text, sprite.font, width), pen, sprite.align, width, sprite.line_height)
+def text_block(sprite: TextBlock, poses: Poses, context: StampContext) -> Stamp:
+    size = sprite.font_size * context.viewport.short_side
+    width = sprite.max_width * context.viewport.short_side / size
+    look = _TextLook.at_size(parse_font(sprite.font), size, sprite.color, context)
+    block = _Block(break_lines(sprite.text, sprite.font, width), look, sprite.align, width, sprite.line_height)
     reveal = sprite.reveal or Reveal()
-    progress = reveal_progress(reveal, block.lines, easel.time_ms)
+    progress = reveal_progress(reveal, block.lines, context.time_ms)
     shown = shown_lines(block.lines, reveal.mode, progress)
     is_fading = reveal.mode == "glyphFade" and progress < 1
     template = _faded_glyphs(block, progress, max(reveal.fade, 0.01)) if is_fading else _set_lines(block, tuple(shown))
     if reveal.caret:
         caret = Caret() if reveal.caret is True else reveal.caret
-        template = joined([template, _caret(block, shown or [""], caret, size, easel.time_ms)])
+        template = joined([template, _caret(block, shown or [""], caret, size, context.time_ms)])
     placements = compose(_anchoring(block, sprite.anchor), place(poses.centre, poses.rotation, size, size))
     return copies(template, placements, poses.opacity * sprite.opacity)
 
@@ -138,7 +138,7 @@ def _anchoring(block: _Block, anchor: str | None) -> Affine:
 
 @functools.lru_cache(maxsize=64)
 def _set_lines(block: _Block, shown: tuple[str, ...]) -> Shapes:
-    rows = (_aligned(text, block.pen, block.align, "top") for text in shown)
+    rows = (_aligned(text, block.look, block.align, "top") for text in shown)
     return joined([shapes.styled(transform=block.line_origin(row)) for row, shapes in enumerate(rows)])
 
 
@@ -147,10 +147,10 @@ def _set_glyphs(block: _Block) -> Stamp:
     """Each glyph in its place in the whole text, with the number of its cluster."""
     batches, clusters, before = [], [], 0
     for row, broken in enumerate(block.lines):
-        line = block.pen.shape(broken.text)
+        line = block.look.shape(broken.text)
         shift = Affine.translation(-line.advance * _ALIGN_SHARES[block.align], -line.baselines["top"])
         for glyph in line.glyphs:
-            shapes = block.pen.paint((Shape(union(glyph.rings), None),) if glyph.rings else glyph.art)
+            shapes = block.look.paint((Shape(union(glyph.rings), None),) if glyph.rings else glyph.art)
             batches.append(shapes.styled(transform=shift.then(block.line_origin(row))))
             clusters += [before + bisect.bisect_right(broken.cluster_ends, glyph.text_index)] * len(shapes)
         before += len(broken.cluster_ends)
@@ -164,7 +164,7 @@ def _faded_glyphs(block: _Block, progress: float, fade: float) -> Shapes:
 
 
 def _caret(block: _Block, shown: list[str], caret: Caret, size: float, time_ms: float) -> Shapes:
-    left = (1 - _ALIGN_SHARES[block.align]) * block.pen.shape(shown[-1]).advance + 0.06
+    left = (1 - _ALIGN_SHARES[block.align]) * block.look.shape(shown[-1]).advance + 0.06
     is_lit = math.floor(2 * caret.blink * time_ms / 1000) % 2 == 0
     sides = (left, 0, left + max(1 / size, 0.08), 1)
-    return boxes(block.line_origin(len(shown) - 1), sides, encoded(caret.color or block.pen.colour), float(is_lit))
+    return boxes(block.line_origin(len(shown) - 1), sides, encoded(caret.color or block.look.colour), float(is_lit))

@@ -14,7 +14,7 @@ from render_farm.layers.saver.viewport import Viewport
 _STRIDE_SHARE = 0.381966
 
 
-class Edges(NamedTuple):
+class LinkEdges(NamedTuple):
     """In painting order. Each runs from its first entity along an offset, which may cross the viewport's edge."""
 
     first: Array
@@ -24,14 +24,14 @@ class Edges(NamedTuple):
     length: F64
 
 
-def link_edges(layer: LayerSpec, links: Links, x: F64, y: F64, viewport: Viewport) -> Edges:
+def link_edges(layer: LayerSpec, links: Links, x: F64, y: F64, viewport: Viewport) -> LinkEdges:
     wraps = layer.wrap and isinstance(layer.motion, Travel)
 
-    def measure(first: Array, second: Array) -> Edges:
+    def measure(first: Array, second: Array) -> LinkEdges:
         offset_x, offset_y = x[second] - x[first], y[second] - y[first]
         if wraps:
             offset_x, offset_y = _nearest_image(offset_x, viewport.width), _nearest_image(offset_y, viewport.height)
-        return Edges(first, second, offset_x, offset_y, hypot(offset_x, offset_y))
+        return LinkEdges(first, second, offset_x, offset_y, hypot(offset_x, offset_y))
 
     count = len(x)
     index = np.arange(count)

@@ -13,8 +13,8 @@ from render_farm.drawing.paint.shapes import Shapes
 from render_farm.drawing.paint.sources import Outline
 from render_farm.exact.maths import PI, sin, sin_cos
 from render_farm.layers.saver.curves import along
-from render_farm.layers.saver.model.sprites import Stroke
-from render_farm.layers.saver.stamps import Easel, Poses
+from render_farm.layers.saver.model.sprites import StrokeSprite
+from render_farm.layers.saver.stamps import Poses, StampContext
 from render_farm.layers.saver.strips import mitres
 
 Controls = tuple[tuple[float, float], ...]
@@ -23,16 +23,16 @@ _CAP_CHORDS = 6
 _WIDTH_ERROR_PX = 0.1
 
 
-def marks(sprite: Stroke, poses: Poses, easel: Easel, width: float) -> Shapes:
+def marks(sprite: StrokeSprite, poses: Poses, context: StampContext, width: float) -> Shapes:
     controls, smooth = tuple(sprite.points), sprite.curve == "smooth" and len(sprite.points) > 2
-    radius, colours = poses.size / 2, easel.colours[poses.entity]
+    radius, colours = poses.size / 2, context.colours[poses.entity]
     if sprite.taper:
         spine, offsets = _tapered(controls, smooth, width)
         outlines = radius[:, None, None] * spine + offsets
         shapes = polygons(outlines, np.full(len(radius), len(spine)), colours, poses.opacity)
         return shapes.styled(transform=place(poses.centre, poses.rotation))
     # Marks of nearly one size share an outline, so that those that grow or echo are not stroked anew in every frame.
-    bits = max(1, math.frexp(width * easel.magnification / _WIDTH_ERROR_PX)[1])
+    bits = max(1, math.frexp(width * context.magnification / _WIDTH_ERROR_PX)[1])
     mantissa, exponent = np.frexp(width / np.maximum(radius, 1e-3))
     ratios, which = np.unique(np.ldexp(np.rint(np.ldexp(mantissa, bits)), exponent - bits), return_inverse=True)
     stroked = [_stroked(controls, smooth, ratio) for ratio in ratios.tolist()]

@@ -27,7 +27,7 @@ _OCTAVE_PERIODS_MS = np.array([[6000.0, 3000, 1500], [14000, 7000, 4000]])[..., 
 _MEANDER_REACH = 2.45  # The most that three octaves add up to, in amplitudes.
 
 
-class Cast(NamedTuple):
+class MotionInputs(NamedTuple):
     """What a layer's motion starts from."""
 
     layer: LayerSpec
@@ -39,34 +39,34 @@ class Cast(NamedTuple):
     emit_offset_ms: F64
 
 
-def mover(cast: Cast) -> Mover:
+def mover(inputs: MotionInputs) -> Mover:
     """Positions of some entities at some times. An orbit about a layer is relative to its parent."""
-    match motion := cast.layer.motion:
+    match motion := inputs.layer.motion:
         case motions.Static():
-            return lambda time_ms, which: (cast.x[which] + 0 * time_ms, cast.y[which] + 0 * time_ms)
+            return lambda time_ms, which: (inputs.x[which] + 0 * time_ms, inputs.y[which] + 0 * time_ms)
         case motions.Drift():
-            return _drift(cast, motion)
+            return _drift(inputs, motion)
         case motions.Rise():
-            return _rise(cast, motion)
-        case motions.Bounce():
-            return _bounce(cast, motion)
+            return _rise(inputs, motion)
+        case motions.BounceMotion():
+            return _bounce(inputs, motion)
         case motions.Wander():
-            return _wander(cast, motion)
+            return _wander(inputs, motion)
         case motions.Orbit():
-            return _orbit(cast, motion)
+            return _orbit(inputs, motion)
         case motions.Warp():
-            return _warp(cast, motion)
+            return _warp(inputs, motion)
         case motions.Route():
-            return _route(cast, motion)
+            return _route(inputs, motion)
 
 
-def velocity(cast: Cast, motion: motions.Drift | motions.Bounce | motions.Wander) -> Points:
+def velocity(inputs: MotionInputs, motion: motions.Drift | motions.BounceMotion | motions.Wander) -> Points:
     """In pixels a second."""
-    written = None if isinstance(motion, motions.Bounce) else motion.angle
-    angle = cast.draws.between("direction", (0, TAU) if written is None else radians(written))
+    written = None if isinstance(motion, motions.BounceMotion) else motion.angle
+    angle = inputs.draws.between("direction", (0, TAU) if written is None else radians(written))
     if isinstance(motion, motions.Drift) and motion.bidirectional:
-        angle = np.where(cast.draws["reversed"] < 0.5, PI - angle, angle)
-    speed = cast.draws.between("speed", motion.speed) * cast.viewport.unit
+        angle = np.where(inputs.draws["reversed"] < 0.5, PI - angle, angle)
+    speed = inputs.draws.between("speed", motion.speed) * inputs.viewport.unit
     sine, cosine = sin_cos(angle)
     return speed * cosine, speed * sine
 
@@ -81,47 +81,49 @@ def _fold(value: F64, low: Any, high: Any) -> F64:
     return folded
 
 
-def _wrap(cast: Cast, value: F64, margin: F64, extent: float) -> F64:
-    return _fold(value, -margin, extent + margin) if cast.layer.wrap else value
+def _wrap(inputs: MotionInputs, value: F64, margin: F64, extent: float) -> F64:
+    return _fold(value, -margin, extent + margin) if inputs.layer.wrap else value
 
 
-def _travel_s(cast: Cast, motion: motions.Travel, time_ms: Times, which: Which) -> Times:
+def _travel_s(inputs: MotionInputs, motion: motions.Travel, time_ms: Times, which: Which) -> Times:
     if motion.ease is None:
         return time_ms / 1000
-    eased_ms: Any = modulo(time_ms - cast.emit_offset_ms[which], cast.layer.emit.every) if cast.layer.emit else time_ms
+    eased_ms: Any = (
+        modulo(time_ms - inputs.emit_offset_ms[which], inputs.layer.emit.every) if inputs.layer.emit else time_ms
+    )
     settled_ms = motion.ease.tau * (1 - exp(-eased_ms / motion.ease.tau))
     travel_s: Times = (settled_ms if motion.ease.type == "settle" else eased_ms - settled_ms) / 1000
     return travel_s
 
 
-def _drift(cast: Cast, motion: motions.Drift) -> Mover:
-    speed_x, speed_y = velocity(cast, motion)
-    phase, bob = cast.draws.between("phase", (0, TAU)), motion.bob * cast.viewport.unit
+def _drift(inputs: MotionInputs, motion: motions.Drift) -> Mover:
+    speed_x, speed_y = velocity(inputs, motion)
+    phase, bob = inputs.draws.between("phase", (0, TAU)), motion.bob * inputs.viewport.unit
 
     def move(time_ms: Times, which: Which) -> Points:
-        travel_s, margin = _travel_s(cast, motion, time_ms, which), cast.base_size[which]
-        x = _wrap(cast, cast.x[which] + speed_x[which] * travel_s, margin, cast.viewport.width)
-        y = cast.y[which] + speed_y[which] * travel_s
-        y = np.where(speed_y[which] == 0, y, _wrap(cast, y, margin, cast.viewport.height))
+        travel_s, margin = _travel_s(inputs, motion, time_ms, which), inputs.base_size[which]
+        x = _wrap(inputs, inputs.x[which] + speed_x[which] * travel_s, margin, inputs.viewport.width)
+        y = inputs.y[which] + speed_y[which] * travel_s
+        y = np.where(speed_y[which] == 0, y, _wrap(inputs, y, margin, inputs.viewport.height))
         return x, y + bob * sin(time_ms / 500 + phase[which]) if bob else y
 
     return move
 
 
-def _rise(cast: Cast, motion: motions.Rise) -> Mover:
-    speed = cast.draws.between("speed", motion.speed) * cast.viewport.unit
-    phase, sway = cast.draws.between("phase", (0, TAU)), motion.sway * cast.viewport.unit
+def _rise(inputs: MotionInputs, motion: motions.Rise) -> Mover:
+    speed = inputs.draws.between("speed", motion.speed) * inputs.viewport.unit
+    phase, sway = inputs.draws.between("phase", (0, TAU)), motion.sway * inputs.viewport.unit
 
     def move(time_ms: Times, which: Which) -> Points:
-        y = cast.y[which] - speed[which] * _travel_s(cast, motion, time_ms, which)
-        x = cast.x[which] + sway * sin(time_ms / 700 + phase[which])
-        return x, _wrap(cast, y, cast.base_size[which], cast.viewport.height)
+        y = inputs.y[which] - speed[which] * _travel_s(inputs, motion, time_ms, which)
+        x = inputs.x[which] + sway * sin(time_ms / 700 + phase[which])
+        return x, _wrap(inputs, y, inputs.base_size[which], inputs.viewport.height)
 
     return move
 
 
-def _bounce(cast: Cast, motion: motions.Bounce) -> Mover:
-    speed_x, speed_y = velocity(cast, motion)
+def _bounce(inputs: MotionInputs, motion: motions.BounceMotion) -> Mover:
+    speed_x, speed_y = velocity(inputs, motion)
 
     def mirror(value: F64, low: F64, extent: float) -> F64:
         room = (extent - low) - low
@@ -129,10 +131,10 @@ def _bounce(cast: Cast, motion: motions.Bounce) -> Mover:
         return low + np.where(room > 0, np.where(lap < room, lap, 2 * room - lap), 0)
 
     def move(time_ms: Times, which: Which) -> Points:
-        time_s, radius = time_ms / 1000, cast.base_size[which] / 2
+        time_s, radius = time_ms / 1000, inputs.base_size[which] / 2
         return (
-            mirror(cast.x[which] + speed_x[which] * time_s, radius, cast.viewport.width),
-            mirror(cast.y[which] + speed_y[which] * time_s, radius, cast.viewport.height),
+            mirror(inputs.x[which] + speed_x[which] * time_s, radius, inputs.viewport.width),
+            mirror(inputs.y[which] + speed_y[which] * time_s, radius, inputs.viewport.height),
         )
 
     return move
@@ -153,19 +155,22 @@ def _wave_offset(waves: F64, time_ms: Times) -> F64:
     return offset
 
 
-def _wander(cast: Cast, motion: motions.Wander) -> Mover:
-    speed_x, speed_y = velocity(cast, motion)
-    amplitude = cast.viewport.length(motion.meander, default=0.05, default_px=60)
-    own, shared = _wave_set(cast.draws.own_waves(), amplitude), _wave_set(cast.draws.shared_waves, amplitude)
+def _wander(inputs: MotionInputs, motion: motions.Wander) -> Mover:
+    speed_x, speed_y = velocity(inputs, motion)
+    amplitude = inputs.viewport.length(motion.meander, default=0.05, default_px=60)
+    own, shared = _wave_set(inputs.draws.own_waves(), amplitude), _wave_set(inputs.draws.shared_waves, amplitude)
 
     def move(time_ms: Times, which: Which) -> Points:
-        travel_s, margin = _travel_s(cast, motion, time_ms, which), cast.base_size[which] + _MEANDER_REACH * amplitude
+        travel_s, margin = (
+            _travel_s(inputs, motion, time_ms, which),
+            inputs.base_size[which] + _MEANDER_REACH * amplitude,
+        )
         offset = _wave_offset(own[..., which], time_ms)
         if motion.coherence:
             offset = (1 - motion.coherence) * offset + motion.coherence * _wave_offset(shared, time_ms)
         return (
-            _wrap(cast, cast.x[which] + speed_x[which] * travel_s + offset[0], margin, cast.viewport.width),
-            _wrap(cast, cast.y[which] + speed_y[which] * travel_s + offset[1], margin, cast.viewport.height),
+            _wrap(inputs, inputs.x[which] + speed_x[which] * travel_s + offset[0], margin, inputs.viewport.width),
+            _wrap(inputs, inputs.y[which] + speed_y[which] * travel_s + offset[1], margin, inputs.viewport.height),
         )
 
     return move
@@ -175,10 +180,10 @@ def _centre(centre: Point | motions.Parent, viewport: Viewport) -> tuple[float, 
     return (centre.x * viewport.width, centre.y * viewport.height) if isinstance(centre, Point) else (0, 0)
 
 
-def _orbit(cast: Cast, motion: motions.Orbit) -> Mover:
-    phase, speed = cast.draws.between("phase", (0, TAU)), radians(cast.draws.between("speed", motion.speed))
-    radius = cast.draws.between("orbit_radius", motion.radius) * cast.viewport.unit
-    centre_x, centre_y = _centre(motion.center, cast.viewport)
+def _orbit(inputs: MotionInputs, motion: motions.Orbit) -> Mover:
+    phase, speed = inputs.draws.between("phase", (0, TAU)), radians(inputs.draws.between("speed", motion.speed))
+    radius = inputs.draws.between("orbit_radius", motion.radius) * inputs.viewport.unit
+    centre_x, centre_y = _centre(motion.center, inputs.viewport)
 
     def move(time_ms: Times, which: Which) -> Points:
         sine, cosine = sin_cos(phase[which] + speed[which] * time_ms / 1000)
@@ -187,26 +192,26 @@ def _orbit(cast: Cast, motion: motions.Orbit) -> Mover:
     return move
 
 
-def _warp(cast: Cast, motion: motions.Warp) -> Mover:
-    sine, cosine = sin_cos(cast.draws.between("direction", (0, TAU)))
-    spread = cast.draws.between("spread", (0.15, 1)) * cast.viewport.short_side / 2
-    centre_x, centre_y = _centre(motion.center, cast.viewport)
+def _warp(inputs: MotionInputs, motion: motions.Warp) -> Mover:
+    sine, cosine = sin_cos(inputs.draws.between("direction", (0, TAU)))
+    spread = inputs.draws.between("spread", (0.15, 1)) * inputs.viewport.short_side / 2
+    centre_x, centre_y = _centre(motion.center, inputs.viewport)
 
     def move(time_ms: Times, which: Which) -> Points:
-        reach = spread[which] / warp_depth(cast.draws, motion, time_ms, which)
+        reach = spread[which] / warp_depth(inputs.draws, motion, time_ms, which)
         return centre_x + reach * cosine[which], centre_y + reach * sine[which]
 
     return move
 
 
-def _route(cast: Cast, motion: motions.Route) -> Mover:
-    waypoints = np.array([_centre(point, cast.viewport) for point in motion.points]).T
+def _route(inputs: MotionInputs, motion: motions.Route) -> Mover:
+    waypoints = np.array([_centre(point, inputs.viewport) for point in motion.points]).T
     segments = len(motion.points) - (not motion.closed)
-    scatter = (motion.scatter or 0) * cast.viewport.unit
-    offset_x, offset_y = (cast.draws.between(f"scatter_{axis}", (-1, 1) if scatter else 0) * scatter for axis in "xy")
+    scatter = (motion.scatter or 0) * inputs.viewport.unit
+    offset_x, offset_y = (inputs.draws.between(f"scatter_{axis}", (-1, 1) if scatter else 0) * scatter for axis in "xy")
 
     def move(time_ms: Times, which: Which) -> Points:
-        share = np.fmod(time_ms / motion.duration + cast.draws["start"][which], 1)
+        share = np.fmod(time_ms / motion.duration + inputs.draws["start"][which], 1)
         place = np.minimum((share if motion.closed else 1 - abs(2 * share - 1)) * segments, segments - 1e-9)
         segment = place.astype(np.intp)
         x, y = along(waypoints, segment, place - segment, smooth=motion.curve == "smooth", closed=motion.closed)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from render_farm.core.arrays import F64
-from render_farm.layers.saver.model.spec import Gap, Grid, Jitter, LayerSpec, Ordered, TableLayout
+from render_farm.layers.saver.model.spec import Gap, GridLayout, Jitter, LayerSpec, Ordered, TableLayout
 from render_farm.layers.saver.model.values import round_half_up
 from render_farm.layers.saver.stream import Draws, is_pinned
 from render_farm.layers.saver.viewport import Viewport
@@ -19,7 +19,7 @@ def spawn_points(layer: LayerSpec, draws: Draws, viewport: Viewport) -> tuple[F6
         return np.full(draws.count, x), np.full(draws.count, y)
     if isinstance(layer.layout, Ordered):
         return _cells(layer, layer.layout, draws.count, viewport)
-    if isinstance(layer.layout, Grid):
+    if isinstance(layer.layout, GridLayout):
         return _grid(layer, layer.layout, draws, viewport)
     (left, right), (top, bottom) = layer.region.x, layer.region.y
     return (
@@ -46,7 +46,7 @@ def _cells(layer: LayerSpec, layout: Ordered, count: int, viewport: Viewport) ->
     return x + column * pitch_x, y + row * pitch_y
 
 
-def _grid(layer: LayerSpec, layout: Grid, draws: Draws, viewport: Viewport) -> tuple[F64, F64]:
+def _grid(layer: LayerSpec, layout: GridLayout, draws: Draws, viewport: Viewport) -> tuple[F64, F64]:
     (left, right), (top, bottom) = layer.region.x, layer.region.y
     width, height = max(1, (right - left) * viewport.width), max(1, (bottom - top) * viewport.height)
     columns = layout.columns or min(max(1, round_half_up(math.sqrt(draws.count * (width / height)))), _MAX_COLUMNS)

@@ -26,7 +26,7 @@ class Poses(NamedTuple):
         return Poses(*(column[which] for column in self))
 
 
-class Easel(NamedTuple):
+class StampContext(NamedTuple):
     """What a sprite's look depends on, besides its own fields and poses."""
 
     entities: Entities

@@ -11,15 +11,15 @@ from render_farm.core.picture import Range, Size
 from render_farm.drawing.layer import Drawing
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.paint.builders import grouped
-from render_farm.drawing.paint.painting import GHOST_TICK_HZ, Coat, Fade, Finish, Ghosted, Painting
+from render_farm.drawing.paint.painting import GHOST_TICK_HZ, CrossFade, DrawList, Finish, Ghosted, Painting
 from render_farm.drawing.paint.shapes import Shapes, joined
-from render_farm.layers.saver.artist import Studio
 from render_farm.layers.saver.model import spec
 from render_farm.layers.saver.model.layer import SaverLayer
 from render_farm.layers.saver.model.sequence import Schedule, first_seed, is_sequence, reseeded, transition_progress
 from render_farm.layers.saver.model.timeline import animate
-from render_farm.layers.saver.performance import Direction, LeadIn, Performance
-from render_farm.layers.saver.troupe import Moment
+from render_farm.layers.saver.painter import RenderSetup
+from render_farm.layers.saver.player import LeadIn, OuterKeys, ScenePlayer
+from render_farm.layers.saver.resolver import ResolvedScene
 from render_farm.scene.keyframes import ValuePath
 
 logger = logging.getLogger(__name__)
@@ -34,20 +34,20 @@ class Playing(NamedTuple):
     """A scene that is on, with its place in the document and the time on its own clock."""
 
     path: ValuePath
-    performance: Performance
+    player: ScenePlayer
     local_s: Fraction
 
     @property
-    def moment(self) -> Moment:
-        """Its `artists` give each layer's entities, opacity, transform and bounds at `local_ms`."""
-        return self.performance.moment(self.local_s)
+    def moment(self) -> ResolvedScene:
+        """Its `painters` give each layer's entities, opacity, transform and bounds at `local_ms`."""
+        return self.player.moment(self.local_s)
 
     @property
     def local_ms(self) -> float:
         return float(self.local_s * 1000)
 
 
-class _OnShow(NamedTuple):
+class _Active(NamedTuple):
     """All that plays at one time."""
 
     scene: Playing
@@ -65,39 +65,39 @@ class SaverSystem:
         self.view = Affine.scaling(size.width / width, size.height / height)
         if abs(self.view.a / self.view.d - 1) > 1 / min(size) + 1 / min(width, height):
             logger.warning("the viewport %gx%g has another aspect than %s, so it is stretched", width, height, size)
-        self._studio = Studio(width, height, self.view.stretch, layer.loaded_fonts, layer.field_blocks)
+        self._setup = RenderSetup(width, height, self.view.stretch, layer.loaded_fonts, layer.field_blocks)
         document = reseeded(layer.scene, self._seed)
         self._schedule = Schedule(document) if is_sequence(document) else None
-        self._segments: dict[tuple[int, bool, Fraction], Performance] = {}
+        self._segments: dict[tuple[int, bool, Fraction], ScenePlayer] = {}
         self._keys = layer.keys_by_scene()
         # What runs on the whole clock: a lone scene, or a sequence's bed.
-        self._unbroken: Performance | None = None
+        self._unbroken: ScenePlayer | None = None
         if unbroken := self._schedule.spec.bed if self._schedule else document:
             seed = self._schedule.bed_seed(self._seed) if self._schedule else self._seed
-            self._unbroken = Performance(
+            self._unbroken = ScenePlayer(
                 animate(unbroken),
                 seed,
-                self._studio,
+                self._setup,
                 has_background=layer.background,
-                direction=Direction(self._keys[-1]),
+                outer=OuterKeys(self._keys[-1]),
             )
 
     def playing(self, time_s: Fraction) -> list[Playing]:
         """The bed if there is one, the scene, and the one that it fades from."""
-        scene, bed, outgoing, _ = self._on_show(time_s)
+        scene, bed, outgoing, _ = self._active(time_s)
         return [part for part in (bed, scene, outgoing) if part]
 
     def draw(self, time_s: Fraction, range: Range) -> Drawing:
-        scene, bed, outgoing, progress = self._on_show(time_s)
-        picture: Coat | Ghosted | Fade = (bed or scene).performance.picture((bed or scene).local_s)
+        scene, bed, outgoing, progress = self._active(time_s)
+        picture: DrawList | Ghosted | CrossFade = (bed or scene).player.picture((bed or scene).local_s)
         over: list[Shapes] = []
         if bed:
-            over = scene.performance.batches(scene.local_s)
+            over = scene.player.batches(scene.local_s)
             if outgoing:
-                leaving = outgoing.performance.batches(outgoing.local_s)
+                leaving = outgoing.player.batches(outgoing.local_s)
                 over = [grouped(joined(over), progress), grouped(joined(leaving), 1 - progress)]
-        elif outgoing and not isinstance(picture, Fade):
-            picture = Fade(outgoing.performance.picture(outgoing.local_s), picture, progress)
+        elif outgoing and not isinstance(picture, CrossFade):
+            picture = CrossFade(outgoing.player.picture(outgoing.local_s), picture, progress)
         headroom = self._layer.headroom
         finish, has_knee = self._finish(scene, time_s), headroom > 0 and range == "sdr"
         return [Painting(picture, over, self.view, finish, headroom_stops=headroom, has_knee=has_knee)]
@@ -106,37 +106,37 @@ class SaverSystem:
         """Each layer's entities: centres, sizes, alphas and rotations, as float64."""
         for part in self.playing(Fraction(math.floor(time_s * GHOST_TICK_HZ), GHOST_TICK_HZ)):
             time_ms = part.local_ms
-            for artist in part.moment.artists:
-                yield from artist.entities.at(time_ms)
+            for painter in part.moment.painters:
+                yield from painter.entities.at(time_ms)
 
     def describe(self, time_s: Fraction) -> dict[str, Any]:
         scenes = [
             {
                 "id": part.moment.spec.id,
-                "seed": part.performance.seed,
+                "seed": part.player.seed,
                 "time_ms": part.local_ms,
-                "entities": [artist.entities.count for artist in part.moment.artists],
+                "entities": [painter.entities.count for painter in part.moment.painters],
             }
             for part in self.playing(time_s)
         ]
-        return {"viewport": [self._studio.width, self._studio.height], "scenes": scenes}
+        return {"viewport": [self._setup.width, self._setup.height], "scenes": scenes}
 
-    def _on_show(self, time_s: Fraction) -> _OnShow:
+    def _active(self, time_s: Fraction) -> _Active:
         schedule, layer = self._schedule, self._layer
         if schedule is None:
             assert self._unbroken
-            return _OnShow(Playing((), self._unbroken, time_s))
-        index, local_s, is_entered = schedule.cue(time_s + schedule.starts_s[layer.segment], seamless=layer.seamless)
+            return _Active(Playing((), self._unbroken, time_s))
+        index, local_s, is_entered = schedule.locate(time_s + schedule.starts_s[layer.segment], seamless=layer.seamless)
         transition = schedule.entrance(index) if is_entered else None
         scene = self._segment(schedule, index, time_s, local_s, transition)
         bed = Playing(("bed",), self._unbroken, time_s) if self._unbroken else None
-        if isinstance(transition, spec.Fade) and (progress := transition_progress(transition, local_s)) is not None:
+        if isinstance(transition, spec.FadeSpec) and (progress := transition_progress(transition, local_s)) is not None:
             before = (index - 1) % len(schedule.roots)
             outgoing = self._segment(
                 schedule, before, time_s, schedule.durations_s[before] + local_s, schedule.entrance(before)
             )
-            return _OnShow(scene, bed, outgoing, progress)
-        return _OnShow(scene, bed)
+            return _Active(scene, bed, outgoing, progress)
+        return _Active(scene, bed)
 
     def _segment(
         self,
@@ -144,33 +144,33 @@ class SaverSystem:
         index: int,
         time_s: Fraction,
         local_s: Fraction,
-        entrance: spec.Fade | spec.Morph | None,
+        entrance: spec.FadeSpec | spec.MorphSpec | None,
     ) -> Playing:
         # Keys do not loop with the sequence, so under them each lap has a history of its own.
-        direction = Direction(self._keys[index], time_s - local_s if self._keys[index].keys else Fraction(0))
-        key, segments = (index, isinstance(entrance, spec.Morph), direction.zero_s), schedule.spec.segments
+        outer = OuterKeys(self._keys[index], time_s - local_s if self._keys[index].keys else Fraction(0))
+        key, segments = (index, isinstance(entrance, spec.MorphSpec), outer.zero_s), schedule.spec.segments
         if key not in self._segments:
             if len(self._segments) == _SEGMENTS_KEPT:
                 del self._segments[next(iter(self._segments))]
             lead_in = None
-            if isinstance(entrance, spec.Morph):
+            if isinstance(entrance, spec.MorphSpec):
                 lead_in = LeadIn(entrance, animate(segments[index - 1].scene), schedule.durations_s[index - 1])
             animation, seed = animate(segments[index].scene), schedule.segment_seed(index, self._seed)
-            self._segments[key] = Performance(
+            self._segments[key] = ScenePlayer(
                 animation,
                 seed,
-                self._studio,
+                self._setup,
                 has_background=self._layer.background,
                 lead_in=lead_in,
-                direction=direction,
+                outer=outer,
             )
         return Playing(("segments", index, "scene"), self._segments[key], local_s)
 
     def _finish(self, scene: Playing, time_s: Fraction) -> Finish | None:
-        overall, seed = None, scene.performance.seed
+        overall, seed = None, scene.player.seed
         if self._schedule and self._schedule.spec.finish:
             overall, seed = self._schedule.spec.finish, first_seed(self._schedule.spec.seed, self._seed)
-        finish = scene.performance.finish(scene.local_s, overall)
+        finish = scene.player.finish(scene.local_s, overall)
         if finish is None or not (finish.grain or finish.dither):
             return None
         return Finish(

@@ -9,7 +9,7 @@ from render_farm.drawing.paint.builders import polygons
 from render_farm.drawing.runs import run_members
 from render_farm.exact.maths import hypot, power
 from render_farm.layers.saver.model.spec import Trail
-from render_farm.layers.saver.stamps import Easel, Poses, Stamp
+from render_farm.layers.saver.stamps import Poses, Stamp, StampContext
 from render_farm.layers.saver.strips import mitres
 
 _MAX_ECHOES = 24
@@ -23,14 +23,14 @@ _RIBBON_PIECE_PX, _MOST_PIECES = 12, 8
 _RIBBON_SHARE_OF_FRAME = 0.1
 
 
-class Wake:
+class TrailSpans:
     """The spans from each head back through its echoes, in paint order. An `age` is a share of the trail's length."""
 
-    def __init__(self, trail: Trail, heads: Poses, easel: Easel, *, wraps: bool) -> None:
-        self._trail, self._heads, self._easel, self._wraps = trail, heads, easel, wraps
+    def __init__(self, trail: Trail, heads: Poses, context: StampContext, *, wraps: bool) -> None:
+        self._trail, self._heads, self._context, self._wraps = trail, heads, context, wraps
         self._count = min(_MAX_ECHOES, math.ceil(trail.length / _ECHO_SPACING_MS)) or 1
         age = np.arange(self._count + 1)[:, None] / self._count
-        points = np.stack(easel.entities.position(self._time_ms(age)), axis=-1)
+        points = np.stack(context.entities.position(self._time_ms(age)), axis=-1)
         steps, age = np.diff(points, axis=0), age[1:]
         is_shown = (self._time_ms(age) >= 0) & (heads.opacity * (1 - age * trail.fade) > 0) & ~self._jumps(steps)
         is_shown &= heads.size / 2 * (1 - _SHRINK * age) >= _SMALLEST_RADIUS_PX
@@ -58,7 +58,7 @@ class Wake:
 
     def fits_ribbon_budget(self) -> bool:
         widths = 2 * self._radius(self._entity, (self._span + 0.5) / self._count)
-        viewport = self._easel.viewport
+        viewport = self._context.viewport
         return math.fsum((self._length * widths).tolist()) <= _RIBBON_SHARE_OF_FRAME * viewport.width * viewport.height
 
     def ribbons(self) -> Stamp:
@@ -82,7 +82,7 @@ class Wake:
         outline = spine[point] + np.where(is_back, -1.0, 1.0)[:, None] * side[point]
         opacity = np.bincount(run_members(pieces)[0], far.opacity) / pieces
         owner = far.entity[starts]
-        return Stamp(polygons(outline, 2 * (pieces + 1), self._easel.colours[owner], opacity), owner)
+        return Stamp(polygons(outline, 2 * (pieces + 1), self._context.colours[owner], opacity), owner)
 
     def _run_starts(self, entity: Array, age: F64, firsts: Array) -> Array:
         """Opacity falls evenly with age, so a run reaches a fixed way back from its first piece."""
@@ -103,7 +103,7 @@ class Wake:
         entity, age = self._entity[span], (self._span[span] + (place + 1) / pieces[span]) / self._count
         centre, is_inner = self._end[span], place + 1 < pieces[span]
         if is_inner.any():
-            inner = self._easel.entities.position(self._time_ms(age[is_inner]), entity[is_inner])
+            inner = self._context.entities.position(self._time_ms(age[is_inner]), entity[is_inner])
             centre[is_inner] = np.stack(inner, axis=1)
         return span, self._poses(entity, age, centre), age
 
@@ -116,8 +116,8 @@ class Wake:
         return radius
 
     def _time_ms(self, age: F64) -> F64:
-        return self._easel.time_ms - age * self._trail.length
+        return self._context.time_ms - age * self._trail.length
 
     def _jumps(self, steps: F64) -> Array:
-        viewport = self._easel.viewport
+        viewport = self._context.viewport
         return self._wraps & ((abs(steps[..., 0]) > viewport.width / 2) | (abs(steps[..., 1]) > viewport.height / 2))

@@ -14,7 +14,7 @@ from render_farm.drawing.outlines.flatten import Line
 from render_farm.drawing.outlines.rings import Box, union
 from render_farm.drawing.outlines.strokes import stroke_rings
 from render_farm.drawing.paint import builders
-from render_farm.drawing.paint.painting import Coat, Painting
+from render_farm.drawing.paint.painting import DrawList, Painting
 from render_farm.drawing.paint.sources import Outline
 from render_farm.drawing.text.paragraph import Align, Paragraph, set_paragraph
 from render_farm.exact.colour import linear_to_srgb
@@ -66,10 +66,10 @@ class TextSystem(StillSystem[TextLayer]):
         if layer.outline:
             batches.insert(0, builders.fills(placement, _border(paragraph, layer.outline), layer.outline_color))
         # Linear light carries colours wider than sRGB; colour glyphs are designed for blending on encoded values.
-        drawing = [Painting(Coat(None, batches), is_linear=True)]
+        drawing = [Painting(DrawList(None, batches), is_linear=True)]
         if paragraph.art:
             ink = tuple(linear_to_srgb(np.clip(layer.color, 0, 1)).tolist())
-            drawing.append(Painting(Coat(None, [artwork_shapes(paragraph.art, ink).styled(transform=placement)])))
+            drawing.append(Painting(DrawList(None, [artwork_shapes(paragraph.art, ink).styled(transform=placement)])))
         return drawing
 
     def describe(self, time_s: Fraction) -> dict[str, Any]:

@@ -6,8 +6,8 @@ import numpy as np
 
 from render_farm.core.arrays import F64
 from render_farm.drawing.outlines.rings import area, box_ring, edges, is_inside, lengths
-from render_farm.layers.saver.artist import Artist
 from render_farm.layers.saver.model import sprites
+from render_farm.layers.saver.painter import LayerPainter
 
 _SAMPLES = 24
 _MOST_ENTITIES = 240
@@ -22,13 +22,13 @@ class Cohesion(NamedTuple):
     reads: Literal["marks", "mass", "seamed"]
 
 
-def cohesion(artist: Artist, time_ms: float) -> Cohesion:
-    overlap, cause = _overlap(artist, time_ms), _seam_cause(artist)
+def cohesion(painter: LayerPainter, time_ms: float) -> Cohesion:
+    overlap, cause = _overlap(painter, time_ms), _seam_cause(painter)
     return Cohesion(overlap, cause, "marks" if (overlap or 0) < _MASS_OVERLAP else "seamed" if cause else "mass")
 
 
-def _seam_cause(artist: Artist) -> str | None:
-    layer, sprite = artist.spec, artist.spec.sprite
+def _seam_cause(painter: LayerPainter) -> str | None:
+    layer, sprite = painter.spec, painter.spec.sprite
     colours = getattr(sprite, "colors", None) or []
     weights = getattr(sprite, "color_weights", None) or [1] * len(colours)
     causes = {
@@ -66,8 +66,8 @@ def _unit_outline(sprite: sprites.Sprite) -> F64 | None:
     return None
 
 
-def _overlap(artist: Artist, time_ms: float) -> float | None:
-    entities, ring = artist.entities, _unit_outline(artist.spec.sprite)
+def _overlap(painter: LayerPainter, time_ms: float) -> float | None:
+    entities, ring = painter.entities, _unit_outline(painter.spec.sprite)
     if ring is None or entities.count < 2:
         return None
     now = entities.at(time_ms)

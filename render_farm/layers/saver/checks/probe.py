@@ -9,9 +9,9 @@ from render_farm.checks.advice.advisory import Advisory, advisory
 from render_farm.checks.perception.probe import LayerProbe, Part
 from render_farm.checks.perception.viewer import Viewer
 from render_farm.layers.saver.checks.facts import describe_layers
+from render_farm.layers.saver.checks.judged import judged_scenes
 from render_farm.layers.saver.checks.model_advice import model_advice
 from render_farm.layers.saver.checks.pixel_advice import boundary_advice, pixel_advice
-from render_farm.layers.saver.checks.samples import acts_of
 from render_farm.layers.saver.checks.text_advice import text_advice
 from render_farm.layers.saver.model.sequence import Schedule, with_scenes
 from render_farm.layers.saver.model.validate_sequence import check_document
@@ -84,7 +84,7 @@ class SaverProbe(LayerProbe):
 
     def part_facts(self, time_s: Fraction) -> Iterator[dict[str, Any]]:
         for playing in self.system.playing(self.own_time_s(time_s)):
-            yield from describe_layers(playing.performance, playing.local_s)
+            yield from describe_layers(playing.player, playing.local_s)
 
     def background(self) -> list[LayerProbe]:
         bare = with_scenes(self.layer.scene, lambda scene: _hidden(scene, range(len(scene["layers"]))))
@@ -94,12 +94,12 @@ class SaverProbe(LayerProbe):
         for finding in check_document(self.layer.scene):
             code = finding.code or ""
             yield advisory(code, (*self.path, *finding.path), finding.message, VALIDATION_FIXES[code])
-        acts = list(acts_of(self, below))
-        for act in acts:
-            yield from model_advice(act)
-            yield from pixel_advice(act, viewer)
-            yield from text_advice(act, viewer)
-        yield from boundary_advice(acts, viewer)
+        scenes = list(judged_scenes(self, below))
+        for judged in scenes:
+            yield from model_advice(judged)
+            yield from pixel_advice(judged, viewer)
+            yield from text_advice(judged, viewer)
+        yield from boundary_advice(scenes, viewer)
 
 
 def _hidden(scene: dict[str, Any], indices: Iterable[int]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """A valid document less what changes nothing: defaults that are written out, and unknown properties."""
 
 from render_farm.layers.saver.model.sequence import Schedule, is_sequence
-from render_farm.layers.saver.model.spec import Cut, Morph, SceneSpec, SequenceSpec
+from render_farm.layers.saver.model.spec import CutSpec, MorphSpec, SceneSpec, SequenceSpec
 from render_farm.layers.saver.model.timeline import animate
 from render_farm.layers.saver.model.values import Json
 from render_farm.scene.keyframes import value_at
@@ -15,9 +15,9 @@ def essence(document: Json) -> Json:
     envelope, count = _stated(schedule.spec), len(schedule.roots)
     for index, (segment, stated) in enumerate(zip(schedule.spec.segments, envelope["segments"], strict=True)):
         # In a morph a written default glides, where one that is left out steps.
-        if not any(isinstance(schedule.entrance(boundary), Morph) for boundary in (index, (index + 1) % count)):
+        if not any(isinstance(schedule.entrance(boundary), MorphSpec) for boundary in (index, (index + 1) % count)):
             stated["scene"] = _of_scene(segment.scene)
-        if isinstance(segment.transition, Cut):
+        if isinstance(segment.transition, CutSpec):
             del stated["transition"]
     if schedule.spec.bed:
         envelope["bed"] = _of_scene(schedule.spec.bed)

@@ -9,6 +9,7 @@ from pydantic_core import ErrorDetails
 
 from render_farm.layers.saver.model.values import LONG_FORM, MAX_MAGNITUDE, SHORT_FORM, Json
 from render_farm.scene.keyframes import ValuePath, value_at
+from render_farm.scene.overrides import format_path
 
 _LAYER_MEMBERS = "alpha blend clock emit flip grow key layout life links pulse region rotate spin trail wrap"
 # Any other array is a pair of numbers.
@@ -33,31 +34,26 @@ _WORDING = {
 }
 
 
-class Finding(NamedTuple):
+class Diagnostic(NamedTuple):
     """A warning if it has a code, and else an error."""
 
     path: ValuePath
     message: str
     code: str | None = None
 
-    @property
-    def where(self) -> str:
-        """The path as the format writes it: `layers[2].motion.speed`."""
-        return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in self.path).removeprefix(".")
-
     def __str__(self) -> str:
-        return f"{self.where or 'the document'}: {self.message}" + (f" ({self.code})" if self.code else "")
+        return f"{format_path(self.path) or 'the document'}: {self.message}" + (f" ({self.code})" if self.code else "")
 
 
-def errors_in(findings: Iterable[Finding]) -> list[Finding]:
+def errors_in(findings: Iterable[Diagnostic]) -> list[Diagnostic]:
     return [finding for finding in findings if finding.code is None]
 
 
-def under(prefix: ValuePath, findings: Iterable[Finding]) -> list[Finding]:
+def under(prefix: ValuePath, findings: Iterable[Diagnostic]) -> list[Diagnostic]:
     return [finding._replace(path=(*prefix, *finding.path)) for finding in findings]
 
 
-def check_fields(model: type[BaseModel], document: Any) -> list[Finding]:
+def check_fields(model: type[BaseModel], document: Any) -> list[Diagnostic]:
     """Every field that has the wrong type or range, and every unknown property."""
     try:
         model.model_validate(document, extra="forbid")
@@ -66,7 +62,7 @@ def check_fields(model: type[BaseModel], document: Any) -> list[Finding]:
     return []
 
 
-def without_faults(document: Json, findings: Iterable[Finding]) -> Json:
+def without_faults(document: Json, findings: Iterable[Diagnostic]) -> Json:
     """The document less the values that findings point at, so that rules between fields can trust what is left."""
     paths = [finding.path for finding in findings]
     sound = copy.deepcopy(document) if paths else document
@@ -90,13 +86,13 @@ def without_faults(document: Json, findings: Iterable[Finding]) -> Json:
     return sound
 
 
-def _translate(error: ErrorDetails, document: Any) -> Finding:
+def _translate(error: ErrorDetails, document: Any) -> Diagnostic:
     path, kind, context = _document_path(error["loc"], document), error["type"], error.get("ctx", {})
     if kind == "extra_forbidden":
         return _unknown(path)
     if kind.startswith("union_tag"):
         if not isinstance(error["input"], dict):
-            return Finding(path, _WORDING["model_type"])
+            return Diagnostic(path, _WORDING["model_type"])
         path = (*path, context["discriminator"].strip("'"))
     if kind in _WORDING:
         message = _WORDING[kind].format(**context).replace("1 entries", "1 entry")
@@ -104,8 +100,8 @@ def _translate(error: ErrorDetails, document: Any) -> Finding:
         message = error["msg"].replace("Input should", "must").replace("String should", "must")
     # The format reports a bad end of a range at the range.
     if path and isinstance(path[-1], int) and path[-2] not in _LISTS.split():
-        return Finding(path[:-1], _WORDING["tuple_type"] if kind == "missing" else f"each end {message}")
-    return Finding(path, message)
+        return Diagnostic(path[:-1], _WORDING["tuple_type"] if kind == "missing" else f"each end {message}")
+    return Diagnostic(path, message)
 
 
 def _document_path(location: ValuePath, document: Any) -> ValuePath:
@@ -125,11 +121,11 @@ def _document_path(location: ValuePath, document: Any) -> ValuePath:
     return tuple(path)
 
 
-def _unknown(path: ValuePath) -> Finding:
+def _unknown(path: ValuePath) -> Diagnostic:
     if path[2:4] == ("sprite", "reveal") and len(path) > 4:
-        return Finding(path, "is not a known property")
+        return Diagnostic(path, "is not a known property")
     if path[-2:-1] == ("sprite",) and path[-1] in _LAYER_MEMBERS.split():
-        return Finding(path, "is ignored here: move it up to the layer", "misplaced-property")
+        return Diagnostic(path, "is ignored here: move it up to the layer", "misplaced-property")
     if path[-3:-2] == ("layers",) and path[-1] == "id":
-        return Finding(path, 'is ignored: a layer is named by "key"', "misplaced-property")
-    return Finding(path, "is not a known property, and is ignored", "unknown-property")
+        return Diagnostic(path, 'is ignored: a layer is named by "key"', "misplaced-property")
+    return Diagnostic(path, "is not a known property, and is ignored", "unknown-property")

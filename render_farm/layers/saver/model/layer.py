@@ -13,10 +13,10 @@ from render_farm.core.errors import InputError
 from render_farm.drawing.text.fonts import Fonts, FontStyle, parse_font
 from render_farm.layers.saver.model.essence import essence
 from render_farm.layers.saver.model.findings import errors_in
+from render_farm.layers.saver.model.overrides import steered
 from render_farm.layers.saver.model.paint_keys import PREFIX, PaintKeys, key_fault, keys_by_scene
 from render_farm.layers.saver.model.sequence import Schedule, is_sequence, own_seed, scenes_of, with_scenes
 from render_farm.layers.saver.model.sprites import EMOJI_FONT
-from render_farm.layers.saver.model.steer import split_override, steered
 from render_farm.layers.saver.model.timeline import animate
 from render_farm.layers.saver.model.validate import repaired, sample_times
 from render_farm.layers.saver.model.validate_sequence import check_document
@@ -119,7 +119,7 @@ class SaverLayer(Layer):
                     raise InputError(f"is larger than a scene's limit of {MAX_SCENE_BYTES >> 20} MiB")
                 document = parse_document(decode_text(data, name))
             for edit in edits:
-                document = _as_document(steered(document, *split_override(edit)))
+                document = _as_document(steered(document, edit))
             document = _checked(document, assets)
         except InputError as error:
             raise ValueError(f"{name}: {error}" if name else str(error)) from None

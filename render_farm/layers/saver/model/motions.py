@@ -21,20 +21,20 @@ from render_farm.layers.saver.model.values import (
     Share,
     Short,
     Signed,
-    Table,
+    SpecModel,
 )
 
 
-class TravelEase(Table):
+class TravelEase(SpecModel):
     type: Literal["settle", "buoyant"]
     tau: Annotated[Number, Field(ge=100, le=120_000)]
 
 
-class Static(Table):
+class Static(SpecModel):
     type: Literal["static"]
 
 
-class Travel(Table):
+class Travel(SpecModel):
     """A motion along a straight line that wraps round the viewport."""
 
     speed: Range[NotNegative]
@@ -60,12 +60,12 @@ class Wander(Travel):
     coherence: Share = 0
 
 
-class Bounce(Table):
+class BounceMotion(SpecModel):
     type: Literal["bounce"]
     speed: Range[NotNegative]
 
 
-class Parent(Table):
+class Parent(SpecModel):
     layer: Name
 
 
@@ -73,20 +73,20 @@ def _centre_form(centre: Any) -> str:
     return LONG_FORM if isinstance(centre, Parent) or (isinstance(centre, dict) and "layer" in centre) else SHORT_FORM
 
 
-class Orbit(Table):
+class Orbit(SpecModel):
     type: Literal["orbit"]
     speed: Range[Annotated[Number, Field(ge=-180, le=180)]]
     radius: Range[Length]
     center: Annotated[Short[Point] | Long[Parent], Discriminator(_centre_form)] = CENTRE
 
 
-class Warp(Table):
+class Warp(SpecModel):
     type: Literal["warp"]
     speed: Range[Annotated[Number, Field(ge=0, le=1.5)]]
     center: Point = CENTRE
 
 
-class Route(Table):
+class Route(SpecModel):
     type: Literal["path"]
     points: Annotated[list[Point], Field(min_length=2, max_length=24)]
     duration: Annotated[Number, Field(ge=2000)]
@@ -95,4 +95,4 @@ class Route(Table):
     scatter: Maybe[Length] = None
 
 
-Motion = Static | Drift | Rise | Wander | Bounce | Orbit | Warp | Route
+Motion = Static | Drift | Rise | Wander | BounceMotion | Orbit | Warp | Route

@@ -7,13 +7,14 @@ from typing import Any
 
 from render_farm.layers.saver.model.findings import errors_in
 from render_farm.layers.saver.model.mixing import mix_keyed
+from render_farm.layers.saver.model.paths import dotted_form, path_hint, resolve_path, signature
 from render_farm.layers.saver.model.sequence import is_sequence, scenes_of
 from render_farm.layers.saver.model.spec import DEFAULT_BACKGROUND, SceneSpec
-from render_farm.layers.saver.model.steering import dotted_form, path_hint, resolve_path, signature
 from render_farm.layers.saver.model.timeline import without_timeline
 from render_farm.layers.saver.model.validate import check_scene
 from render_farm.layers.saver.model.values import Json
 from render_farm.scene.keyframes import Key, Track, ValuePath, value_at, with_value
+from render_farm.scene.overrides import parse_path
 
 PREFIX = "scene."
 
@@ -76,13 +77,13 @@ class PaintKeys:
         return f"makes the scene invalid: {errors[0]}" if errors else None
 
     def hint(self, name: str) -> str:
-        return path_hint(self.spelt_out, dotted_form(name).removeprefix(self._prefix), self._prefix)
+        return path_hint(self.spelt_out, dotted_form(parse_path(name)).removeprefix(self._prefix), self._prefix)
 
     def _is_structure(self, path: ValuePath) -> bool:
         return path[-1] in _NOT_PAINT or signature(with_value(self.spelt_out, path, None)) != signature(self.spelt_out)
 
     def _find(self, name: str | int) -> ValuePath | None:
-        dotted = dotted_form(str(name))
+        dotted = dotted_form(parse_path(str(name)))
         return (
             resolve_path(self.spelt_out, dotted.removeprefix(self._prefix)) if dotted.startswith(self._prefix) else None
         )

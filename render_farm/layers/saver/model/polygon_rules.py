@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterator
 from render_farm.drawing.outlines.fills import fill_point_count, line_point_count
 from render_farm.drawing.outlines.flatten import flatten
 from render_farm.drawing.outlines.paths import parse_path
-from render_farm.layers.saver.model.findings import Finding, under
+from render_farm.layers.saver.model.findings import Diagnostic, under
 from render_farm.layers.saver.model.values import Json
 from render_farm.scene.keyframes import ValuePath
 
@@ -15,7 +15,7 @@ MAX_SCENE_POINTS = 16384
 _UNIT_BOX_REACH = 1.0001
 
 
-def check_polygons(layers: list[Json]) -> Iterator[Finding]:
+def check_polygons(layers: list[Json]) -> Iterator[Diagnostic]:
     total = 0
     for index, layer in enumerate(layers):
         sprite, place = layer.get("sprite", {}), ("layers", index, "sprite")
@@ -30,38 +30,38 @@ def check_polygons(layers: list[Json]) -> Iterator[Finding]:
                 total += layer.get("count", 1) * (yield from _part(part, path))
     if total > MAX_SCENE_POINTS:
         message = f"path drawings flatten to {total:g} points or more, times count; the limit is {MAX_SCENE_POINTS}"
-        yield Finding(("layers",), message)
+        yield Diagnostic(("layers",), message)
 
 
-def _forms(sprite: Json) -> Iterator[Finding]:
+def _forms(sprite: Json) -> Iterator[Diagnostic]:
     forms = [name for name in ("parts", "path", "points", "sides") if name in sprite]
     for extra in forms[1:]:
-        yield Finding((extra,), f'cannot go with "{forms[0]}"')
+        yield Diagnostic((extra,), f'cannot go with "{forms[0]}"')
     if "parts" in sprite:
         for name in ("gradient", "stroke", "fill", "fillRule"):
             if name in sprite:
-                yield Finding((name,), 'cannot go with "parts": put it on a part')
+                yield Diagnostic((name,), 'cannot go with "parts": put it on a part')
     elif "path" not in sprite:
         for name in ("gradient", "stroke", "fill", "span", "origin"):
             if name in sprite:
-                yield Finding(("span" if name == "origin" else name,), f'{name} needs "path" or "parts"')
+                yield Diagnostic(("span" if name == "origin" else name,), f'{name} needs "path" or "parts"')
         if "fillRule" in sprite:
-            yield Finding(("fillRule",), 'is ignored without "path" or "parts"', "unknown-property")
+            yield Diagnostic(("fillRule",), 'is ignored without "path" or "parts"', "unknown-property")
 
 
-def _part(part: Json, place: ValuePath) -> Generator[Finding, None, int]:
+def _part(part: Json, place: ValuePath) -> Generator[Diagnostic, None, int]:
     """Returns the points that the part counts against the scene's budget."""
     is_filled = part.get("fill", True)
     if not is_filled and "stroke" not in part:
-        yield Finding((*place, "fill"), "is false, which needs a stroke")
+        yield Diagnostic((*place, "fill"), "is false, which needs a stroke")
     latest = 0.0
     for number, stop in enumerate(part.get("gradient", {}).get("stops", [])):
         if stop.get("at", latest) < latest:
-            yield Finding((*place, "gradient", "stops", number, "at"), "must not be below the stop before")
+            yield Diagnostic((*place, "gradient", "stops", number, "at"), "must not be below the stop before")
         latest = stop.get("at", latest)
     points, fault = _measure(part, is_filled)
     if fault:
-        yield Finding((*place, "path"), fault)
+        yield Diagnostic((*place, "path"), fault)
     return points
 
 

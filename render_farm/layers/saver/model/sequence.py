@@ -6,8 +6,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
-from render_farm.layers.saver.model.spec import Fade, Morph, SequenceSpec
-from render_farm.layers.saver.model.steering import signature
+from render_farm.layers.saver.model.paths import signature
+from render_farm.layers.saver.model.spec import FadeSpec, MorphSpec, SequenceSpec
 from render_farm.layers.saver.model.timeline import seconds
 from render_farm.layers.saver.model.values import Json
 from render_farm.scene.keyframes import EASES
@@ -52,13 +52,13 @@ def first_seed(*candidates: float | None) -> int:
     return int(next(seed for seed in candidates if seed is not None)) % (1 << 32) or 1
 
 
-def transition_progress(transition: Fade | Morph, local_s: Fraction) -> float | None:
+def transition_progress(transition: FadeSpec | MorphSpec, local_s: Fraction) -> float | None:
     """A transition plays over the start of the segment that it leads into. None once it is over."""
     share = local_s / seconds(transition.dur)
     return EASES["smooth"](float(share)) if share < 1 else None
 
 
-class Cue(NamedTuple):
+class SequencePosition(NamedTuple):
     segment: int
     local_s: Fraction
     is_entered: bool  # From another segment, which the very first is not.
@@ -75,24 +75,24 @@ class Schedule:
         # Each segment's first in its chain of morphs.
         self.roots = [0]
         for index, (before, after) in enumerate(itertools.pairwise(segments), 1):
-            morphs = isinstance(before.transition, Morph) and signature(before.scene) == signature(after.scene)
+            morphs = isinstance(before.transition, MorphSpec) and signature(before.scene) == signature(after.scene)
             self.roots.append(self.roots[-1] if morphs else index)
 
-    def entrance(self, index: int) -> Fade | Morph | None:
+    def entrance(self, index: int) -> FadeSpec | MorphSpec | None:
         """The transition that plays at the start of a segment. For the first, it is the loop's."""
         transition = self.spec.segments[index - 1].transition
         if index == 0 and not (self.spec.loop and len(self.roots) > 1):
             return None
-        if isinstance(transition, Morph):
+        if isinstance(transition, MorphSpec):
             chained = self.roots[index] < index if index else self.spec.wrap_morph and not any(self.roots)
             return transition if chained else None
-        return transition if isinstance(transition, Fade) else None
+        return transition if isinstance(transition, FadeSpec) else None
 
-    def cue(self, time_s: Fraction, *, seamless: bool = False) -> Cue:
+    def locate(self, time_s: Fraction, *, seamless: bool = False) -> SequencePosition:
         """What plays at a time. A `seamless` loop opens its first lap as it does every other."""
         lap, lap_s = divmod(time_s, self.length_s) if self.spec.loop else (0, time_s)
         index = bisect.bisect_right(self.starts_s, lap_s) - 1
-        return Cue(index, lap_s - self.starts_s[index], bool(index or lap or seamless))
+        return SequencePosition(index, lap_s - self.starts_s[index], bool(index or lap or seamless))
 
     def segment_seed(self, index: int, job_seed: int) -> int:
         root = self.roots[index]

@@ -23,7 +23,7 @@ from render_farm.layers.saver.model.values import (
     Share,
     Short,
     Signed,
-    Table,
+    SpecModel,
     Whole,
     require,
 )
@@ -47,7 +47,7 @@ GroupName = Annotated[
 ]
 
 
-class Region(Table):
+class Region(SpecModel):
     x: Range[Share] = (0, 1)
     y: Range[Share] = (0, 1)
 
@@ -57,23 +57,23 @@ class Position(Point):
     dy: Number = 0
 
 
-class Jitter(Table):
+class Jitter(SpecModel):
     x: Share = 0
     y: Share = 0
 
 
-class Gap(Table):
+class Gap(SpecModel):
     x: Maybe[Length] = None
     y: Maybe[Length] = None
 
 
-class Grid(Table):
+class GridLayout(SpecModel):
     type: Literal["grid"]
     columns: Maybe[Columns] = None
     jitter: Annotated[Short[Share] | Long[Jitter], EITHER_FORM] = 0
 
 
-class Ordered(Table):
+class Ordered(SpecModel):
     """A layout that puts entities, and their strings and colours, in reading order."""
 
     gap: Maybe[Annotated[Short[Length] | Long[Gap], EITHER_FORM]] = None
@@ -88,41 +88,41 @@ class TableLayout(Ordered):
     columns: Columns
 
 
-class Wave(Table):
+class Wave(SpecModel):
     wavelength: Length
     angle: Signed = 0
 
 
-class Pulse(Table):
+class Pulse(SpecModel):
     amp: Annotated[Number, Field(gt=0, le=0.5)]
     period: Period
     wave: Maybe[Wave] = None
 
 
-class Grow(Table):
+class Grow(SpecModel):
     amp: Annotated[Number, Field(gt=0, le=0.8)]
     period: Period
 
 
-class Clock(Table):
+class Clock(SpecModel):
     phase: Share = 0
     rate: Annotated[Number, Field(ge=0.1, le=4)] = 1
 
 
-class Life(Table):
+class Life(SpecModel):
     enter: Maybe[NotNegative] = None
     exit: Maybe[NotNegative] = None
     fade: NotNegative = 1000
 
 
-class Emit(Table):
+class Emit(SpecModel):
     every: Annotated[Number, Field(ge=1000, le=600_000)]
     life: Period
     jitter: Share = 1
     grow: tuple[Scale, Scale] = (1, 1)
 
 
-class Links(Table):
+class Links(SpecModel):
     mode: Literal["nearest", "chain", "random"] = "nearest"
     k: Annotated[Whole, Field(ge=1, le=8)] = 1
     max_dist: Maybe[Length] = None
@@ -133,12 +133,12 @@ class Links(Table):
     closed: Flag = False
 
 
-class Trail(Table):
+class Trail(SpecModel):
     length: Annotated[Number, Field(gt=0, le=5000)]
     fade: Share = 1
 
 
-class Transform(Table):
+class TransformSpec(SpecModel):
     x: Number = 0
     y: Number = 0
     scale: Scale = 1
@@ -147,12 +147,12 @@ class Transform(Table):
     origin: Literal["viewport", "anchor"] = "viewport"
 
 
-class Group(Table):
+class GroupSpec(SpecModel):
     opacity: Share = 1
-    transform: Maybe[Transform] = None
+    transform: Maybe[TransformSpec] = None
 
 
-class LayerSpec(Group):
+class LayerSpec(GroupSpec):
     count: Annotated[Whole, Field(ge=1, le=MAX_LAYER_ENTITIES)]
     sprite: Annotated[Sprite, Field(discriminator="kind")]
     motion: Annotated[Motion, Field(discriminator="type")]
@@ -164,7 +164,7 @@ class LayerSpec(Group):
     blend: Maybe[Literal["lighter", "screen", "multiply"]] = None
     region: Region = Region.model_construct()
     position: Maybe[Position] = None
-    layout: Maybe[Annotated[Grid | ListLayout | TableLayout, Field(discriminator="type")]] = None
+    layout: Maybe[Annotated[GridLayout | ListLayout | TableLayout, Field(discriminator="type")]] = None
     pulse: Maybe[Pulse] = None
     grow: Maybe[Grow] = None
     spin: DegreesOrRange = 0
@@ -177,22 +177,22 @@ class LayerSpec(Group):
     group: Maybe[StrictStr] = None
 
 
-class SolidBackground(Table):
+class SolidBackground(SpecModel):
     type: Literal["solid"]
     color: Hex
 
 
-class Stop(Table):
+class StopSpec(SpecModel):
     at: Share
     color: Hex
 
 
-class Band(Table):
+class BandSpec(SpecModel):
     color: Hex
     height: Length
 
 
-class _BackgroundDrift(Table):
+class _BackgroundDrift(SpecModel):
     period: Annotated[Number, Field(ge=10_000)]
 
 
@@ -204,14 +204,14 @@ class FieldDrift(_BackgroundDrift):
     amount: Share = 0.3
 
 
-class GradientBackground(Table):
+class GradientBackground(SpecModel):
     type: Literal["gradient"]
-    stops: Annotated[list[Stop], Field(min_length=2)]
-    band: Maybe[Band] = None
+    stops: Annotated[list[StopSpec], Field(min_length=2)]
+    band: Maybe[BandSpec] = None
     drift: Maybe[GradientDrift] = None
 
 
-class FieldBackground(Table):
+class FieldBackground(SpecModel):
     type: Literal["field"]
     scale: Annotated[Number, Field(ge=0.5, le=8)]
     bands: Annotated[list[Hex], Field(min_length=2, max_length=8)]
@@ -227,13 +227,13 @@ class FieldBackground(Table):
 Background = SolidBackground | GradientBackground | FieldBackground
 
 
-class FinishSpec(Table):
+class FinishSpec(SpecModel):
     grain: Share = 0
     dither: Share = 0
     animate: Flag = False
 
 
-class KeySpec(Table):
+class KeySpec(SpecModel):
     t: NotNegative
     path: StrictStr
     value: Any
@@ -241,13 +241,13 @@ class KeySpec(Table):
     ease: Ease = "smooth"
 
 
-class TimelineSpec(Table):
+class TimelineSpec(SpecModel):
     loop: Flag = False
     duration: Maybe[Annotated[Number, Field(gt=0, le=86_400_000)]] = None
     keys: Annotated[list[KeySpec], Field(min_length=1, max_length=256)]
 
 
-class Document(Table):
+class DocumentSpec(SpecModel):
     """What a scene and a sequence both have. `fonts` and `expect` are our additions to the format."""
 
     schema_version: Version
@@ -259,7 +259,7 @@ class Document(Table):
     expect: list[Name] = Field(default_factory=list)  # Advisory codes that `check --strict` lets pass.
 
 
-class SceneSpec(Document):
+class SceneSpec(DocumentSpec):
     units: Literal["viewport", "px"] = "viewport"
     reference_viewport: Annotated[Number, Field(ge=100, le=8640)] = DEFAULT_REFERENCE_PX
     motion_intensity: Literal["calm", "moderate", "energetic"] = "moderate"
@@ -269,36 +269,36 @@ class SceneSpec(Document):
         None, **DEFAULT_BACKGROUND
     )
     ghosting: Annotated[Number, Field(ge=0, le=0.95)] = 0
-    groups: dict[GroupName, Group] = Field(default_factory=dict)
+    groups: dict[GroupName, GroupSpec] = Field(default_factory=dict)
     timeline: Maybe[TimelineSpec] = None
 
 
-class Cut(Table):
+class CutSpec(SpecModel):
     type: Literal["cut"]
 
 
-class _Transition(Table):
+class _Transition(SpecModel):
     dur: Annotated[Number, Field(ge=200, le=5000)]
 
 
-class Fade(_Transition):
+class FadeSpec(_Transition):
     type: Literal["fade"]
 
 
-class Morph(_Transition):
+class MorphSpec(_Transition):
     type: Literal["morph"]
     text: Literal["step", "crossfade", "dip"] = "step"
 
 
-class Segment(Table):
+class SegmentSpec(SpecModel):
     key: Name
     scene: dict[str, Any]
     duration: Maybe[Annotated[Number, Field(ge=1000)]] = None
     advance: Literal["auto", "either", "input"] = "auto"
-    transition: Maybe[Annotated[Cut | Fade | Morph, Field(discriminator="type")]] = None
+    transition: Maybe[Annotated[CutSpec | FadeSpec | MorphSpec, Field(discriminator="type")]] = None
 
 
-class SequenceSpec(Document):
+class SequenceSpec(DocumentSpec):
     """The envelope. Its scenes stay as they were written, and are checked one by one."""
 
     format: Literal["idle-sequence"]
@@ -306,4 +306,4 @@ class SequenceSpec(Document):
     wrap_morph: Flag = False
     sync: Literal["mount", "epoch"] = "mount"
     bed: Maybe[dict[str, Any]] = None
-    segments: Annotated[list[Segment], Field(min_length=1, max_length=24)]
+    segments: Annotated[list[SegmentSpec], Field(min_length=1, max_length=24)]

@@ -20,7 +20,7 @@ from render_farm.layers.saver.model.values import (
     Range,
     Share,
     Short,
-    Table,
+    SpecModel,
     UnitPair,
     Whole,
     require,
@@ -41,7 +41,7 @@ GradientCoordinate = Annotated[Number, Field(ge=-2, le=2)]
 GradientPair = tuple[GradientCoordinate, GradientCoordinate]
 
 
-class Shaped(Table):
+class Shaped(SpecModel):
     """A sprite that is geometry, not type. A palette without `color` is as good as one with it."""
 
     color: Hex = DEFAULT_INK
@@ -83,31 +83,31 @@ class Bar(Shaped):
     direction: Literal["right", "left", "up", "down"] = "right"
 
 
-class PathStop(Table):
+class PathStop(SpecModel):
     at: Share
     color: Hex
     opacity: Share = 1
 
 
-class _PathGradient(Table):
+class _PathGradient(SpecModel):
     units: Literal["box", "part"] = "box"
     stops: Annotated[list[PathStop], Field(min_length=2, max_length=8)]
 
 
-class LinearGradient(_PathGradient):
+class LinearGradientSpec(_PathGradient):
     type: Literal["linear"]
     start: GradientPair = Field(alias="from")
     end: GradientPair = Field(alias="to")
 
 
-class RadialGradient(_PathGradient):
+class RadialGradientSpec(_PathGradient):
     type: Literal["radial"]
     center: GradientPair
     radius: Annotated[Number, Field(gt=0, le=4)]
     focus: Maybe[GradientPair] = None
 
 
-class PathStroke(Table):
+class PathStroke(SpecModel):
     color: Hex
     width: Annotated[Number, Field(gt=0, le=0.5)]
     opacity: Share = 1
@@ -115,14 +115,14 @@ class PathStroke(Table):
     cap: Literal["round", "butt", "square"] = "round"
 
 
-class PathPaint(Table):
+class PathPaint(SpecModel):
     fill: Flag = True
     fill_rule: Literal["auto", "nonzero", "evenodd"] = "auto"
-    gradient: Maybe[Annotated[LinearGradient | RadialGradient, Field(discriminator="type")]] = None
+    gradient: Maybe[Annotated[LinearGradientSpec | RadialGradientSpec, Field(discriminator="type")]] = None
     stroke: Maybe[PathStroke] = None
 
 
-class Part(PathPaint):
+class PolygonPart(PathPaint):
     path: PathData
     color: Maybe[Hex] = None
     opacity: Share = 1
@@ -135,18 +135,22 @@ class Polygon(Shaped, PathPaint):
     sides: Annotated[Whole, Field(ge=3, le=12)] = 6
     points: Maybe[Annotated[list[UnitPair], Field(min_length=3, max_length=24)]] = None
     path: Maybe[PathData] = None
-    parts: Maybe[Annotated[list[Part], Field(min_length=1, max_length=256)]] = None
+    parts: Maybe[Annotated[list[PolygonPart], Field(min_length=1, max_length=256)]] = None
     span: Literal["box", "width", "height", "screen"] = "box"
     origin: UnitPair = (0, 0)
 
-    def drawing_parts(self) -> list[Part]:
+    def drawing_parts(self) -> list[PolygonPart]:
         """Back to front. A lone `path` is one part, and a plain polygon has none."""
         if self.path is None:
             return self.parts or []
-        return [Part.model_construct(path=self.path, **{name: getattr(self, name) for name in PathPaint.model_fields})]
+        return [
+            PolygonPart.model_construct(
+                path=self.path, **{name: getattr(self, name) for name in PathPaint.model_fields}
+            )
+        ]
 
 
-class Stroke(Shaped):
+class StrokeSprite(Shaped):
     kind: Literal["stroke"]
     length: Range[Length]
     points: Annotated[list[UnitPair], Field(min_length=2, max_length=24)]
@@ -156,17 +160,17 @@ class Stroke(Shaped):
     orient: Flag = False
 
 
-class Cycle(Table):
+class Cycle(SpecModel):
     period: Period
 
 
-class Emoji(Table):
+class Emoji(SpecModel):
     kind: Literal["emoji"]
     variants: Strings = Field(alias="glyphs")
     cycle: Maybe[Cycle] = None
 
 
-class Text(Table):
+class Text(SpecModel):
     kind: Literal["text"]
     variants: Strings = Field(alias="strings")
     cycle: Maybe[Cycle] = None
@@ -178,12 +182,12 @@ class Text(Table):
     role: Maybe[Role] = None
 
 
-class Caret(Table):
+class Caret(SpecModel):
     blink: Annotated[Number, Field(gt=0, le=3)] = 1.2
     color: Maybe[Hex] = None
 
 
-class Reveal(Table):
+class Reveal(SpecModel):
     progress: Share = 1
     mode: Literal["typewriter", "word", "line", "glyphFade"] = "typewriter"
     speed: Annotated[Number, Field(ge=0, le=120)] = 0
@@ -191,7 +195,7 @@ class Reveal(Table):
     caret: Annotated[Short[Flag] | Long[Caret], EITHER_FORM] = False
 
 
-class TextBlock(Table):
+class TextBlock(SpecModel):
     kind: Literal["textBlock"]
     text: Annotated[
         StrictStr,
@@ -214,4 +218,4 @@ class TextBlock(Table):
     reveal: Maybe[Reveal] = None
 
 
-Sprite = Circle | Ring | Streak | Rect | Bar | Polygon | Stroke | Emoji | Text | TextBlock
+Sprite = Circle | Ring | Streak | Rect | Bar | Polygon | StrokeSprite | Emoji | Text | TextBlock

@@ -4,8 +4,8 @@ from fractions import Fraction
 
 from render_farm.core.clip import as_written
 from render_farm.layers.saver.model.mixing import mix_values
+from render_farm.layers.saver.model.paths import resolve_path
 from render_farm.layers.saver.model.spec import TimelineSpec
-from render_farm.layers.saver.model.steering import resolve_path
 from render_farm.layers.saver.model.values import Json
 from render_farm.scene.keyframes import Animation, Key
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
-from render_farm.layers.saver.model.findings import Finding, check_fields, errors_in, under, without_faults
+from render_farm.layers.saver.model.findings import Diagnostic, check_fields, errors_in, under, without_faults
+from render_farm.layers.saver.model.paths import resolve_path, signature, unresolved
 from render_farm.layers.saver.model.rules import check_rules
 from render_farm.layers.saver.model.spec import MAX_LAYERS, KeySpec, SceneSpec, TimelineSpec
-from render_farm.layers.saver.model.steering import resolve_path, signature, unresolved
 from render_farm.layers.saver.model.timeline import animate, seconds, without_timeline
 from render_farm.layers.saver.model.values import Json
 from render_farm.scene.keyframes import Animation, value_at, with_value
@@ -31,16 +31,16 @@ def repaired(scene: Json) -> Json:
     return scene
 
 
-def check_scene(scene: Json) -> list[Finding]:
+def check_scene(scene: Json) -> list[Diagnostic]:
     findings = _check_base(without_timeline(scene))
     if "timeline" in scene and not errors_in(findings):
         findings += under(("timeline",), _check_timeline(repaired(scene)))
     return findings
 
 
-def _check_base(written: Json) -> list[Finding]:
+def _check_base(written: Json) -> list[Diagnostic]:
     if isinstance(layers := written.get("layers"), list) and len(layers) > MAX_LAYERS:
-        too_many = Finding(("layers",), f"must have at most {MAX_LAYERS} entries")
+        too_many = Diagnostic(("layers",), f"must have at most {MAX_LAYERS} entries")
         return [too_many, *check_fields(SceneSpec, repaired(written | {"layers": layers[:MAX_LAYERS]}))]
     scene = repaired(written)
     findings = check_fields(SceneSpec, scene)
@@ -49,7 +49,7 @@ def _check_base(written: Json) -> list[Finding]:
     return findings + [rule for rule in check_rules(without_faults(scene, findings)) if rule.path not in faulty]
 
 
-def _check_timeline(scene: Json) -> list[Finding]:
+def _check_timeline(scene: Json) -> list[Diagnostic]:
     findings = check_fields(TimelineSpec, scene["timeline"])
     if isinstance(scene["timeline"], dict):
         faulty, sound = {error.path for error in errors_in(findings)}, without_faults(scene["timeline"], findings)
@@ -67,25 +67,25 @@ def _keys_with(timeline: TimelineSpec, member: str) -> list[tuple[int, KeySpec]]
     return [(index, key) for index, key in enumerate(timeline.keys) if member in key.model_fields_set]
 
 
-def _check_lap(timeline: TimelineSpec) -> Iterator[Finding]:
+def _check_lap(timeline: TimelineSpec) -> Iterator[Diagnostic]:
     if not timeline.loop:
         return
     if timeline.duration is None:
-        yield Finding(("duration",), "is required when the timeline loops")
+        yield Diagnostic(("duration",), "is required when the timeline loops")
         return
     for index, key in _keys_with(timeline, "t"):
         if key.t >= timeline.duration:
-            yield Finding(("keys", index, "t"), "must be below the duration of a timeline that loops")
+            yield Diagnostic(("keys", index, "t"), "must be below the duration of a timeline that loops")
         elif key.t + key.dur > timeline.duration:
-            yield Finding(("keys", index, "dur"), "runs past the end of the lap", "timeline-glide-overruns-lap")
+            yield Diagnostic(("keys", index, "dur"), "runs past the end of the lap", "timeline-glide-overruns-lap")
 
 
-def _check_keys(timeline: TimelineSpec, base: Json) -> Iterator[Finding]:
+def _check_keys(timeline: TimelineSpec, base: Json) -> Iterator[Diagnostic]:
     tracks: dict[Any, dict[Fraction, int]] = {}
     structure = signature(base)
     for index, key in _keys_with(timeline, "path"):
         if (path := resolve_path(base, key.path)) is None:
-            yield Finding(("keys", index, "path"), unresolved(base, key.path))
+            yield Diagnostic(("keys", index, "path"), unresolved(base, key.path))
             continue
         if "t" in key.model_fields_set:
             tracks.setdefault(path, {}).setdefault(seconds(key.t), index)
@@ -93,10 +93,10 @@ def _check_keys(timeline: TimelineSpec, base: Json) -> Iterator[Finding]:
             continue
         keyed = with_value(base, path, key.value)
         if errors := errors_in(_check_base(keyed)):
-            yield from (Finding(("keys", index, "value"), f"makes the scene invalid: {error}") for error in errors)
+            yield from (Diagnostic(("keys", index, "value"), f"makes the scene invalid: {error}") for error in errors)
         elif signature(keyed) != structure:
             message = "changes what entities are built from, so they may jump"
-            yield Finding(("keys", index, "path"), message, "timeline-structural-key")
+            yield Diagnostic(("keys", index, "path"), message, "timeline-structural-key")
     for index_at in tracks.values():
         times_s = sorted(index_at)
         gaps = [(later - earlier, later) for earlier, later in itertools.pairwise(times_s)]
@@ -105,7 +105,7 @@ def _check_keys(timeline: TimelineSpec, base: Json) -> Iterator[Finding]:
         for gap_s, time_s in gaps:
             if gap_s < _MIN_KEY_GAP_S:
                 message = f"must be at least {_MIN_KEY_GAP_S * 1000} ms after the key before on this path"
-                yield Finding(("keys", index_at[time_s], "t"), message)
+                yield Diagnostic(("keys", index_at[time_s], "t"), message)
 
 
 def sample_times(animation: Animation) -> list[Fraction]:
@@ -118,7 +118,7 @@ def sample_times(animation: Animation) -> list[Fraction]:
     return sorted({time_s % animation.lap_s for time_s in times_s} if animation.lap_s else times_s)
 
 
-def _check_moments(animation: Animation) -> Iterator[Finding]:
+def _check_moments(animation: Animation) -> Iterator[Diagnostic]:
     for time_s in sample_times(animation):
         for error in errors_in(_check_base(animation.at(time_s))):
-            yield Finding((), f"at {float(time_s * 1000):g} ms the scene is invalid: {error}")
+            yield Diagnostic((), f"at {float(time_s * 1000):g} ms the scene is invalid: {error}")

@@ -38,7 +38,7 @@ MAX_MAGNITUDE = 1_000_000
 SHORT_FORM, LONG_FORM = "<short>", "<long>"
 
 
-class Table(BaseModel):
+class SpecModel(BaseModel):
     """An object of a saver document. Its members are written in camel case."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, alias_generator=to_camel, defer_build=True)
@@ -112,10 +112,12 @@ UnitPair = tuple[UnitCoordinate, UnitCoordinate]
 
 Short = Annotated[T, Tag(SHORT_FORM)]
 Long = Annotated[T, Tag(LONG_FORM)]
-EITHER_FORM = Discriminator(lambda value: LONG_FORM if isinstance(value, list | tuple | dict | Table) else SHORT_FORM)
+EITHER_FORM = Discriminator(
+    lambda value: LONG_FORM if isinstance(value, list | tuple | dict | SpecModel) else SHORT_FORM
+)
 
 
-class Point(Table):
+class Point(SpecModel):
     """Fractions of the viewport's width and height."""
 
     x: Share

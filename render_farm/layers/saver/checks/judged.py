@@ -7,9 +7,8 @@ from fractions import Fraction
 
 from render_farm.checks.perception.probe import LayerProbe, drawing_of
 from render_farm.drawing.layer import DrawnLayer
-from render_farm.drawing.paint.painting import Coat, Painting
+from render_farm.drawing.paint.painting import DrawList, Painting
 from render_farm.drawing.paint.shapes import Shapes
-from render_farm.layers.saver.artist import Artist, Studio
 from render_farm.layers.saver.backgrounds import background_at
 from render_farm.layers.saver.entities import life_envelope
 from render_farm.layers.saver.model.sequence import Schedule, first_seed, is_sequence, reseeded
@@ -17,20 +16,21 @@ from render_farm.layers.saver.model.spec import LayerSpec
 from render_farm.layers.saver.model.timeline import animate
 from render_farm.layers.saver.model.validate import sample_times
 from render_farm.layers.saver.model.values import Json
-from render_farm.layers.saver.performance import Direction, Performance
+from render_farm.layers.saver.painter import LayerPainter, RenderSetup
+from render_farm.layers.saver.player import OuterKeys, ScenePlayer
 from render_farm.scene.keyframes import ValuePath
 
 JUDGED_S = Fraction(5)
 
 
 @dataclass(frozen=True)
-class Role:
-    """A saver layer that shows at some time. `artist` paints it as it is then, but not faded by `life` or `reveal`."""
+class JudgedLayer:
+    """A saver layer that shows at some time. `painter` paints it as it is then, but not faded by `life` or `reveal`."""
 
     index: int
     path: ValuePath
     spec: LayerSpec
-    artist: Artist
+    painter: LayerPainter
     shown_s: frozenset[Fraction]  # Of the times that were tried.
 
     @property
@@ -38,10 +38,10 @@ class Role:
         return self.spec.blend in ("lighter", "screen")
 
 
-class Act:
+class JudgedScene:
     """One saver scene: a whole document, or a sequence's bed or segment. It is judged at `time_s` on its own clock.
 
-    `direction` holds the keys of the TOML layer that plays it, and when it starts on that layer's clock.
+    `outer` holds the keys of the TOML layer that plays it, and when it starts on that layer's clock.
     """
 
     def __init__(
@@ -51,61 +51,63 @@ class Act:
         path: ValuePath,
         scene: Json,
         seed: int,
-        direction: Direction,
+        outer: OuterKeys,
         *,
         duration_s: Fraction | None = None,
-        bed: "Act | None" = None,
+        bed: "JudgedScene | None" = None,
     ) -> None:
         self.probe, self.path, self.duration_s, self.bed = probe, path, duration_s, bed
-        self.start_s, self._keys = direction.zero_s, [key for keys in direction.keys.keys.values() for key in keys]
+        self.start_s, self._keys = outer.zero_s, [key for keys in outer.keys.keys.values() for key in keys]
         self._below, self._animation = below, animate(scene)
         layer, (width, height, *_) = probe.layer, probe.system.playing(Fraction(0))[0].moment.viewport
-        self._studio = Studio(width, height, probe.system.view.stretch, layer.loaded_fonts, layer.field_blocks)
-        self.performance = Performance(self._animation, seed, self._studio, has_background=False, direction=direction)
+        self._setup = RenderSetup(width, height, probe.system.view.stretch, layer.loaded_fonts, layer.field_blocks)
+        self.player = ScenePlayer(self._animation, seed, self._setup, has_background=False, outer=outer)
         self.time_s = min(JUDGED_S, duration_s or JUDGED_S)
         self.time_ms = float(self.time_s * 1000)
-        _, self.spec, self.viewport, self.artists = self.performance.moment(self.time_s)
+        _, self.spec, self.viewport, self.painters = self.player.moment(self.time_s)
 
     @functools.cached_property
-    def roles(self) -> list[Role]:
+    def entries(self) -> list[JudgedLayer]:
         lives = [layer.life for layer in self.spec.layers if layer.life]
         entered_s = [Fraction((life.enter or 0) + life.fade * (life.enter is not None)) / 1000 for life in lives]
         keyed_s = [max(Fraction(0), key.start_s + key.duration_s - self.start_s) for key in self._keys]
         times_s = list(dict.fromkeys([self.time_s, *sample_times(self._animation), *entered_s, *keyed_s]))
         # `moment` is slower than `at`, but only it applies the TOML layer's keys.
-        documents = [self.performance.moment(t).document if keyed_s else self._animation.at(t) for t in times_s]
-        roles = []
+        documents = [self.player.moment(t).document if keyed_s else self._animation.at(t) for t in times_s]
+        entries = []
         for index, layer in enumerate(self.spec.layers):
             opacities = {time_s: _opacity(document, index) for time_s, document in zip(times_s, documents, strict=True)}
             if any(opacities.values()):
                 best_s = self.time_s if opacities[self.time_s] else max(opacities, key=opacities.__getitem__)
                 shown_s = (t for t in times_s if opacities[t] * life_envelope(layer.life, float(t * 1000)) > 0)
-                artist = self._whole(self.performance.moment(best_s).artists[index])
-                roles.append(Role(index, (*self.path, "layers", index), artist.spec, artist, frozenset(shown_s)))
-        return roles
+                painter = self._whole(self.player.moment(best_s).painters[index])
+                entries.append(
+                    JudgedLayer(index, (*self.path, "layers", index), painter.spec, painter, frozenset(shown_s))
+                )
+        return entries
 
     def alone(self, batches: Sequence[Shapes]) -> list[DrawnLayer]:
         """The batches over nothing."""
-        return [Painting(Coat(None, batches), view=self.probe.system.view)]
+        return [Painting(DrawList(None, batches), view=self.probe.system.view)]
 
-    def staged(self, batches: Sequence[Shapes], local_s: Fraction) -> list[DrawnLayer]:
+    def over_ground(self, batches: Sequence[Shapes], local_s: Fraction) -> list[DrawnLayer]:
         """The batches over the background, or over the bed or the scene's lower layers where those show instead."""
         own_s, host, background = self.start_s + local_s, self.bed or self, None
         host_s = own_s if self.bed else local_s
         below = []
         if self.probe.layer.background:
-            written, seed = host.performance.moment(host_s).spec.background, host.performance.seed
-            background = background_at(written, float(host_s * 1000), self.viewport, seed, self._studio.field_blocks)
+            written, seed = host.player.moment(host_s).spec.background, host.player.seed
+            background = background_at(written, float(host_s * 1000), self.viewport, seed, self._setup.field_blocks)
         else:
             below = drawing_of(self._below, max(Fraction(0), own_s - self.probe.own_time_s(Fraction(0))))
-        bedding = self.bed.performance.batches(own_s) if self.bed else []
-        return [*below, Painting(Coat(background, [*bedding, *batches]), view=self.probe.system.view)]
+        bedding = self.bed.player.batches(own_s) if self.bed else []
+        return [*below, Painting(DrawList(background, [*bedding, *batches]), view=self.probe.system.view)]
 
-    def _whole(self, artist: Artist) -> Artist:
-        sprite = artist.spec.sprite
+    def _whole(self, painter: LayerPainter) -> LayerPainter:
+        sprite = painter.spec.sprite
         sprite = sprite.model_copy(update={"reveal": None}) if sprite.kind == "textBlock" else sprite
-        spec = artist.spec.model_copy(update={"sprite": sprite, "life": None})
-        return Artist(spec, artist.group, artist.entities, self.viewport, self._studio)
+        spec = painter.spec.model_copy(update={"sprite": sprite, "life": None})
+        return LayerPainter(spec, painter.group, painter.entities, self.viewport, self._setup)
 
 
 def _opacity(scene: Json, index: int) -> float:
@@ -113,17 +115,19 @@ def _opacity(scene: Json, index: int) -> float:
     return float(layer.get("opacity", 1) * scene.get("groups", {}).get(layer.get("group"), {}).get("opacity", 1))
 
 
-def acts_of(probe: LayerProbe, below: Sequence[LayerProbe]) -> Iterator[Act]:
+def judged_scenes(probe: LayerProbe, below: Sequence[LayerProbe]) -> Iterator[JudgedScene]:
     seed = first_seed(probe.layer.seed, 1)
     document, keys = reseeded(probe.layer.scene, seed), probe.layer.keys_by_scene()
     if not is_sequence(document):
-        yield Act(probe, below, probe.path, document, seed, Direction(keys[-1]))
+        yield JudgedScene(probe, below, probe.path, document, seed, OuterKeys(keys[-1]))
         return
     schedule, bed = Schedule(document), None
     if schedule.spec.bed:
-        bed = Act(probe, below, (*probe.path, "bed"), schedule.spec.bed, schedule.bed_seed(seed), Direction(keys[-1]))
+        bed = JudgedScene(
+            probe, below, (*probe.path, "bed"), schedule.spec.bed, schedule.bed_seed(seed), OuterKeys(keys[-1])
+        )
         yield bed
     for index, segment in enumerate(schedule.spec.segments):
         path, own_seed = (*probe.path, "segments", index, "scene"), schedule.segment_seed(index, seed)
-        direction, duration_s = Direction(keys[index], schedule.starts_s[index]), schedule.durations_s[index]
-        yield Act(probe, below, path, segment.scene, own_seed, direction, duration_s=duration_s, bed=bed)
+        outer, duration_s = OuterKeys(keys[index], schedule.starts_s[index]), schedule.durations_s[index]
+        yield JudgedScene(probe, below, path, segment.scene, own_seed, outer, duration_s=duration_s, bed=bed)

@@ -13,17 +13,17 @@ from render_farm.layers.saver.curves import radians
 from render_farm.layers.saver.entities import Entities, life_envelope
 from render_farm.layers.saver.links import link_edges
 from render_farm.layers.saver.model import motions, sprites
-from render_farm.layers.saver.model.spec import Group, LayerSpec, Links, Trail, Transform
+from render_farm.layers.saver.model.spec import GroupSpec, LayerSpec, Links, Trail, TransformSpec
 from render_farm.layers.saver.model.values import DEFAULT_INK
 from render_farm.layers.saver.motion import ALL, Times, Which
 from render_farm.layers.saver.placement import region_centre
 from render_farm.layers.saver.sprites import follows_heading, stamp
-from render_farm.layers.saver.stamps import Easel, Poses, Stamp, encoded, interleaved
-from render_farm.layers.saver.trails import Wake
+from render_farm.layers.saver.stamps import Poses, Stamp, StampContext, encoded, interleaved
+from render_farm.layers.saver.trails import TrailSpans
 from render_farm.layers.saver.viewport import Viewport
 
 
-class Studio(NamedTuple):
+class RenderSetup(NamedTuple):
     """What holds for a whole render."""
 
     width: float  # Logical pixels.
@@ -41,17 +41,19 @@ class FormerWords(NamedTuple):
     new_share: float
 
 
-class Artist:
+class LayerPainter:
     """Paints a layer for as long as its fields and its group's stay as they are."""
 
-    def __init__(self, spec: LayerSpec, group: Group, entities: Entities, viewport: Viewport, studio: Studio) -> None:
+    def __init__(
+        self, spec: LayerSpec, group: GroupSpec, entities: Entities, viewport: Viewport, setup: RenderSetup
+    ) -> None:
         self.spec, self.group, self.entities = spec, group, entities
         centre = viewport.width / 2, viewport.height / 2
         anchor = viewport.anchor(spec.position) if spec.position else region_centre(spec, viewport)
         pivot = anchor if spec.transform and spec.transform.origin == "anchor" else centre
         self.transform = _affine(spec.transform, pivot, viewport).then(_affine(group.transform, centre, viewport))
-        magnification = studio.magnification * self.transform.stretch
-        self._easel = Easel(entities, viewport, _colours(spec.sprite, entities), studio.fonts, magnification, 0)
+        magnification = setup.magnification * self.transform.stretch
+        self._context = StampContext(entities, viewport, _colours(spec.sprite, entities), setup.fonts, magnification, 0)
         reveal = spec.sprite.reveal if isinstance(spec.sprite, sprites.TextBlock) else None
         # Shapes that never move are made once: `_held` at the layer's opacity, or `_opaque` if each entity has its own.
         self._keeps_shape = entities.hold_still and not spec.trail and not (reveal and (reveal.speed or reveal.caret))
@@ -94,16 +96,16 @@ class Artist:
     def _sprites_alone(self, time_ms: float) -> Stamp:
         """At full opacity, with no trails or links."""
         heads = self._heads(time_ms, 1)._replace(opacity=np.ones(self.entities.count))
-        shapes, entity = stamp(self.spec.sprite, heads, self._easel._replace(time_ms=time_ms))
+        shapes, entity = stamp(self.spec.sprite, heads, self._context._replace(time_ms=time_ms))
         return Stamp(self._styled(shapes), entity)
 
     def _paint(self, time_ms: float, opacity: float, former: FormerWords | None) -> Shapes:
-        spec, easel, heads = self.spec, self._easel._replace(time_ms=time_ms), self._heads(time_ms, opacity)
-        stamps = [self._trail(spec.trail, heads, easel)] if spec.trail else []
+        spec, context, heads = self.spec, self._context._replace(time_ms=time_ms), self._heads(time_ms, opacity)
+        stamps = [self._trail(spec.trail, heads, context)] if spec.trail else []
         if former:
-            stamps.append(stamp(former.sprite, heads._replace(opacity=heads.opacity * former.old_share), easel))
+            stamps.append(stamp(former.sprite, heads._replace(opacity=heads.opacity * former.old_share), context))
         shown = heads._replace(opacity=heads.opacity * former.new_share) if former else heads
-        shapes = interleaved([*stamps, stamp(spec.sprite, shown, easel)]).shapes
+        shapes = interleaved([*stamps, stamp(spec.sprite, shown, context)]).shapes
         return self._styled(joined([self._links(spec.links, heads, opacity), shapes]) if spec.links else shapes)
 
     def _styled(self, shapes: Shapes) -> Shapes:
@@ -119,31 +121,31 @@ class Artist:
         is_led = follows_heading(self.spec.sprite) and not isinstance(self.spec.motion, motions.Static)
         return rotation + self.entities.heading(time_ms, which) if is_led else rotation
 
-    def _trail(self, trail: Trail, heads: Poses, easel: Easel) -> Stamp:
-        sprite, wake = self.spec.sprite, Wake(trail, heads, easel, wraps=self.spec.wrap)
+    def _trail(self, trail: Trail, heads: Poses, context: StampContext) -> Stamp:
+        sprite, spans = self.spec.sprite, TrailSpans(trail, heads, context, wraps=self.spec.wrap)
         is_soft = isinstance(sprite, sprites.Circle) and sprite.soft
         if is_soft or not isinstance(sprite, sprites.Shaped):
-            dots = wake.filled(is_additive=self.spec.blend == "lighter")
-            shapes = discs(dots.centre, dots.size / 2, easel.colours[dots.entity], dots.opacity, soft=is_soft)
+            dots = spans.filled(is_additive=self.spec.blend == "lighter")
+            shapes = discs(dots.centre, dots.size / 2, context.colours[dots.entity], dots.opacity, soft=is_soft)
             return Stamp(shapes, dots.entity)
-        if isinstance(sprite, sprites.Circle) and wake.fits_ribbon_budget():
-            return wake.ribbons()
-        echoes, times_ms = wake.echoes()
+        if isinstance(sprite, sprites.Circle) and spans.fits_ribbon_budget():
+            return spans.ribbons()
+        echoes, times_ms = spans.echoes()
         if not len(times_ms):
             return Stamp.one_each(NO_SHAPES)
         rotation = self._turned(self.entities.rotation(times_ms, echoes.entity), times_ms, echoes.entity)
-        shapes, echo = stamp(sprite, echoes._replace(rotation=rotation), easel)
+        shapes, echo = stamp(sprite, echoes._replace(rotation=rotation), context)
         return Stamp(shapes, echoes.entity[echo])
 
     def _links(self, links: Links, heads: Poses, opacity: float) -> Shapes:
-        viewport = self._easel.viewport
+        viewport = self._context.viewport
         edges = link_edges(self.spec, links, heads.centre[:, 0], heads.centre[:, 1], viewport)
         alpha = heads.opacity[edges.first] if links.alpha is None else links.alpha * opacity
         if links.falloff and links.max_dist:
             reach = links.max_dist * viewport.unit
             alpha = alpha * (1 - np.minimum(edges.length, reach) / reach)
         is_plain = links.color or not isinstance(self.spec.sprite, sprites.Shaped)
-        colours = encoded(links.color or DEFAULT_INK) if is_plain else self._easel.colours[edges.first]
+        colours = encoded(links.color or DEFAULT_INK) if is_plain else self._context.colours[edges.first]
         starts, width = heads.centre[edges.first], viewport.length(links.width, default=1 / 1080, default_px=1)
         return lines(starts, starts + np.stack([edges.offset_x, edges.offset_y], axis=1), width, colours, alpha)
 
@@ -154,7 +156,7 @@ def _colours(sprite: sprites.Sprite, entities: Entities) -> F64:
     return np.array(list(map(encoded, palette))).take(entities.colour_index, axis=0, mode="clip")
 
 
-def _affine(transform: Transform | None, pivot: tuple[float, float], viewport: Viewport) -> Affine:
+def _affine(transform: TransformSpec | None, pivot: tuple[float, float], viewport: Viewport) -> Affine:
     if transform is None:
         return IDENTITY
     x, y = pivot

@@ -1,30 +1,30 @@
-"""The entities and artists of one scene, kept from moment to moment as far as its values allow."""
+"""The entities and painters of one scene, kept from moment to moment as far as its values allow."""
 
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
 from render_farm.core.errors import InputError
-from render_farm.layers.saver.artist import Artist, Studio
 from render_farm.layers.saver.entities import Entities
 from render_farm.layers.saver.model.motions import Orbit, Parent
-from render_farm.layers.saver.model.spec import Group, LayerSpec, SceneSpec
-from render_farm.layers.saver.model.steering import layer_structure
+from render_farm.layers.saver.model.paths import layer_structure
+from render_farm.layers.saver.model.spec import GroupSpec, LayerSpec, SceneSpec
 from render_farm.layers.saver.model.values import IN_FLIGHT, Json, round_half_up
+from render_farm.layers.saver.painter import LayerPainter, RenderSetup
 from render_farm.layers.saver.stream import Draws
 from render_farm.layers.saver.viewport import Viewport, entity_counts
 from render_farm.scene.keyframes import value_at, with_value
 
-_UNGROUPED = Group.model_construct()
+_UNGROUPED = GroupSpec.model_construct()
 
 
-class Moment(NamedTuple):
+class ResolvedScene(NamedTuple):
     """A scene with its timeline or morph resolved."""
 
     document: Json
     spec: SceneSpec
     viewport: Viewport
-    artists: list[Artist]
+    painters: list[LayerPainter]
 
 
 def read_layer(layer: Json) -> LayerSpec:
@@ -35,26 +35,28 @@ def read_layer(layer: Json) -> LayerSpec:
     return LayerSpec.model_validate(layer, context=IN_FLIGHT)
 
 
-class Troupe:
+class SceneResolver:
     """Whatever it keeps is what it would build anew, so a moment never depends on those before it."""
 
-    def __init__(self, seed: int, studio: Studio) -> None:
-        self.seed, self._studio = seed, studio
-        self._last: Moment | None = None
+    def __init__(self, seed: int, setup: RenderSetup) -> None:
+        self.seed, self._setup = seed, setup
+        self._last: ResolvedScene | None = None
         self._structure: Any = None
         self._entities: list[Entities] = []
 
-    def moment(self, document: Json) -> Moment:
+    def moment(self, document: Json) -> ResolvedScene:
         if self._last is None or self._last.document != document:
             self._last = self._build(document)
         return self._last
 
-    def _build(self, document: Json) -> Moment:
+    def _build(self, document: Json) -> ResolvedScene:
         last = self._last
-        # The last moment's artists, where their layers are unchanged.
+        # The last moment's painters, where their layers are unchanged.
         kept = {
-            index: artist
-            for index, (artist, layer) in enumerate(zip(last.artists if last else (), document["layers"], strict=False))
+            index: painter
+            for index, (painter, layer) in enumerate(
+                zip(last.painters if last else (), document["layers"], strict=False)
+            )
             if last and layer == last.document["layers"][index]
         }
         try:
@@ -63,18 +65,18 @@ class Troupe:
         except ValidationError as failure:
             fault = failure.errors()[0]
             raise InputError(f"keys bring {fault['loc'][-1]} to {fault['input']!r}: {fault['msg']}") from None
-        viewport = Viewport(self._studio.width, self._studio.height, spec.units == "px", spec.reference_viewport)
+        viewport = Viewport(self._setup.width, self._setup.height, spec.units == "px", spec.reference_viewport)
         # Links are paint, but they cap a layer's scaled count.
         built_from = [(layer.get("key"), "links" in layer, layer_structure(layer)) for layer in document["layers"]]
         structure = viewport, built_from
         if structure != self._structure:
             self._structure, self._entities, kept = structure, _populate(spec, viewport, self.seed), {}
-        artists = []
+        painters = []
         for index, (layer, entities) in enumerate(zip(layers, self._entities, strict=True)):
             group = spec.groups.get(layer.group or "", _UNGROUPED)
             is_kept = index in kept and kept[index].group == group
-            artists.append(kept[index] if is_kept else Artist(layer, group, entities, viewport, self._studio))
-        return Moment(document, spec, viewport, artists)
+            painters.append(kept[index] if is_kept else LayerPainter(layer, group, entities, viewport, self._setup))
+        return ResolvedScene(document, spec, viewport, painters)
 
 
 def _parent_key(layer: LayerSpec) -> str | None:

@@ -3,65 +3,65 @@
 from fractions import Fraction
 from typing import NamedTuple
 
-from render_farm.drawing.paint.painting import GHOST_TICK_HZ, Coat, Ghosted
+from render_farm.drawing.paint.painting import GHOST_TICK_HZ, DrawList, Ghosted
 from render_farm.drawing.paint.shapes import Shapes
-from render_farm.layers.saver.artist import FormerWords, Studio
 from render_farm.layers.saver.backgrounds import background_at
 from render_farm.layers.saver.model.mixing import mix_scenes
 from render_farm.layers.saver.model.paint_keys import PaintKeys
+from render_farm.layers.saver.model.paths import words_of
 from render_farm.layers.saver.model.sequence import transition_progress
-from render_farm.layers.saver.model.spec import FinishSpec, Morph
-from render_farm.layers.saver.model.steering import words_of
+from render_farm.layers.saver.model.spec import FinishSpec, MorphSpec
 from render_farm.layers.saver.model.values import Json
-from render_farm.layers.saver.troupe import Moment, Troupe, read_layer
+from render_farm.layers.saver.painter import FormerWords, RenderSetup
+from render_farm.layers.saver.resolver import ResolvedScene, SceneResolver, read_layer
 from render_farm.scene.keyframes import Animation
 
 
 class LeadIn(NamedTuple):
     """The morph that a segment opens with."""
 
-    morph: Morph
+    morph: MorphSpec
     animation: Animation  # Of the segment before,
     duration_s: Fraction  # whose clock runs on from here.
 
 
-class Direction(NamedTuple):
+class OuterKeys(NamedTuple):
     """The keys of the TOML layer that holds the scene."""
 
     keys: PaintKeys
     zero_s: Fraction = Fraction(0)  # The time on their clock at which the scene's starts.
 
 
-class Performance:
+class ScenePlayer:
     """Times are on the scene's own clock."""
 
     def __init__(
         self,
         animation: Animation,
         seed: int,
-        studio: Studio,
+        setup: RenderSetup,
         *,
         has_background: bool,
         lead_in: LeadIn | None = None,
-        direction: Direction | None = None,
+        outer: OuterKeys | None = None,
     ) -> None:
         self.seed = seed
-        self._animation, self._lead_in, self._direction = animation, lead_in, direction
-        self._studio, self._has_background = studio, has_background
-        self._troupe = Troupe(seed, studio)
-        self._resolved: tuple[Fraction, Moment, dict[int, FormerWords]] | None = None
+        self._animation, self._lead_in, self._outer = animation, lead_in, outer
+        self._setup, self._has_background = setup, has_background
+        self._resolver = SceneResolver(seed, setup)
+        self._resolved: tuple[Fraction, ResolvedScene, dict[int, FormerWords]] | None = None
         animations = [animation, lead_in.animation] if lead_in else [animation]
-        keyed = direction.keys.keys.get(("ghosting",), []) if direction else []
+        keyed = outer.keys.keys.get(("ghosting",), []) if outer else []
         self._most_ghosting = max([*map(_most_ghosting, animations), *(key.value for key in keyed)])
 
-    def moment(self, time_s: Fraction) -> Moment:
+    def moment(self, time_s: Fraction) -> ResolvedScene:
         return self._resolve(time_s)[0]
 
     def batches(self, time_s: Fraction) -> list[Shapes]:
         (moment, former), time_ms = self._resolve(time_s), float(time_s * 1000)
-        return [artist.shapes(time_ms, former.get(index)) for index, artist in enumerate(moment.artists)]
+        return [painter.shapes(time_ms, former.get(index)) for index, painter in enumerate(moment.painters)]
 
-    def picture(self, time_s: Fraction) -> Coat | Ghosted:
+    def picture(self, time_s: Fraction) -> DrawList | Ghosted:
         if not self._most_ghosting:
             return self._coat(time_s)
         return Ghosted(lambda tick: self._coat(Fraction(tick, GHOST_TICK_HZ)), self._most_ghosting, time_s, key=self)
@@ -74,30 +74,30 @@ class Performance:
         if self._animation.tracks and not instead:
             return self.moment(time_s).spec.finish
         written = instead.model_dump() if instead else self._animation.base.get("finish", {})
-        return FinishSpec.model_validate(self._directed({"finish": written}, time_s)["finish"])
+        return FinishSpec.model_validate(self._keyed({"finish": written}, time_s)["finish"])
 
-    def _directed(self, document: Json, time_s: Fraction) -> Json:
-        direction = self._direction
-        return direction.keys.applied(document, direction.zero_s + time_s) if direction else document
+    def _keyed(self, document: Json, time_s: Fraction) -> Json:
+        outer = self._outer
+        return outer.keys.applied(document, outer.zero_s + time_s) if outer else document
 
-    def _coat(self, time_s: Fraction) -> Coat:
+    def _coat(self, time_s: Fraction) -> DrawList:
         _, spec, viewport, _ = self.moment(time_s)
         background = None
         if self._has_background:
             time_ms = float(time_s * 1000)
-            background = background_at(spec.background, time_ms, viewport, self.seed, self._studio.field_blocks)
-        return Coat(background, self.batches(time_s), persistence=spec.ghosting)
+            background = background_at(spec.background, time_ms, viewport, self.seed, self._setup.field_blocks)
+        return DrawList(background, self.batches(time_s), persistence=spec.ghosting)
 
-    def _resolve(self, time_s: Fraction) -> tuple[Moment, dict[int, FormerWords]]:
+    def _resolve(self, time_s: Fraction) -> tuple[ResolvedScene, dict[int, FormerWords]]:
         if self._resolved is None or self._resolved[0] != time_s:
             document, former = self._animation.at(time_s), {}
             if (lead_in := self._lead_in) and (progress := transition_progress(lead_in.morph, time_s)) is not None:
                 before = lead_in.animation.at(lead_in.duration_s + time_s)
-                document = self._directed(mix_scenes(before, document, progress), time_s)
-                former = _former_words(self._directed(before, time_s), document, lead_in.morph, progress)
+                document = self._keyed(mix_scenes(before, document, progress), time_s)
+                former = _former_words(self._keyed(before, time_s), document, lead_in.morph, progress)
             else:
-                document = self._directed(document, time_s)
-            self._resolved = time_s, self._troupe.moment(document), former
+                document = self._keyed(document, time_s)
+            self._resolved = time_s, self._resolver.moment(document), former
         return self._resolved[1:]
 
 
@@ -106,7 +106,7 @@ def _most_ghosting(animation: Animation) -> float:
     return float(max([animation.base.get("ghosting", 0), *(key.value for key in (track.keys if track else ()))]))
 
 
-def _former_words(before: Json, mixed: Json, morph: Morph, progress: float) -> dict[int, FormerWords]:
+def _former_words(before: Json, mixed: Json, morph: MorphSpec, progress: float) -> dict[int, FormerWords]:
     if morph.text == "step":
         return {}
     shares = (1 - progress, progress)

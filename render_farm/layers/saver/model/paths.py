@@ -2,13 +2,13 @@
 
 import difflib
 import json
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from render_farm.layers.saver.model.spec import DEFAULT_REFERENCE_PX
 from render_farm.layers.saver.model.values import Json
 from render_farm.scene.keyframes import ValuePath
+from render_farm.scene.overrides import Step
 
 _SCENE_ROOTS = ("ghosting", "referenceViewport", "finish", "groups")
 _RESERVED = {"__proto__", "constructor", "prototype"}
@@ -21,9 +21,9 @@ _STRUCTURAL = (
 _STRUCTURAL_BY_KIND = {"rect": ("width", "aspect"), "bar": ("thickness",), "textBlock": ("fontSize", "anchor")}
 
 
-def dotted_form(path: str) -> str:
-    """An index may also be written as errors write it: `layers[2]`."""
-    return re.sub(r"\[(\d+)\]", r".\1", path.strip())
+def dotted_form(steps: Iterable[Step]) -> str:
+    """As a timeline's keys write a path, with no brackets."""
+    return ".".join(map(str, steps))
 
 
 def resolve_path(scene: Json, dotted: str) -> ValuePath | None:

@@ -6,21 +6,14 @@ from typing import Any
 
 from render_farm.core.errors import InputError
 from render_farm.layers.saver.model.findings import errors_in
+from render_farm.layers.saver.model.paths import dotted_form, resolve_path, unresolved
 from render_farm.layers.saver.model.sequence import is_sequence
-from render_farm.layers.saver.model.steering import dotted_form, resolve_path, unresolved
 from render_farm.layers.saver.model.validate import check_scene, repaired
 from render_farm.layers.saver.model.values import Json
 from render_farm.scene.keyframes import ValuePath, value_at, with_value
+from render_farm.scene.overrides import format_path, parse_override
 
 logger = logging.getLogger(__name__)
-
-
-def split_override(override: str) -> tuple[str, str]:
-    """The dotted path and the value's text."""
-    path, equals, text = override.partition("=")
-    if not equals:
-        raise InputError(f"--set {override!r} is not PATH=VALUE, such as background.color=#102030")
-    return dotted_form(path), text
 
 
 def read_value(text: str, current: Any = None) -> Any:
@@ -32,8 +25,10 @@ def read_value(text: str, current: Any = None) -> Any:
     return text if isinstance(current, str) and not isinstance(value, str) else value
 
 
-def steered(document: Json, dotted: str, text: str) -> Json:
+def steered(document: Json, override: str) -> Json:
     """In a sequence, `bed.PATH` goes to the bed, and any other path to each segment that it leaves valid."""
+    steps, text = parse_override(override)
+    dotted = dotted_form(steps)
     if not is_sequence(document):
         return _steered_scene(document, dotted, text)
     if dotted.startswith("bed.") and isinstance(document.get("bed"), dict):
@@ -52,7 +47,7 @@ def steered(document: Json, dotted: str, text: str) -> Json:
         else:
             document = with_value(document, place, scene)
     if places and len(absent) + len(invalid) == len(places):
-        raise InputError(f"--set {dotted}: no segment takes it: {min(invalid or absent)}")
+        raise InputError(f"--set {format_path(steps)}: no segment takes it: {min(invalid or absent)}")
     return document
 
 
@@ -75,6 +70,6 @@ def _steered_scene(written: Json, dotted: str, text: str) -> Json:
         raise InputError(f"--set: {unresolved(scene, dotted)}")
     keyed = [resolve_path(scene, key) for key in _members(scene, ("timeline", "keys"), "path", str).values()]
     if any(other and other[: len(path)] == path[: len(other)] for other in keyed):
-        logger.warning("--set %s changes only the base value: the timeline also keys it", dotted)
+        logger.warning("--set %s changes only the base value: the timeline also keys it", format_path(path))
     edited: Json = with_value(scene, path, read_value(text, value_at(scene, path)))
     return edited
