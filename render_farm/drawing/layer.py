@@ -1,16 +1,15 @@
 """What a system hands to the GPU."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import ClassVar, TypeAlias
 
 from render_farm.drawing.treatment import Treatment
 
 
 class DrawnLayer:
-    """Base of the frozen dataclasses that describe one layer of one moment, in pixels from the top left.
+    """Base of the frozen dataclasses that describe one layer of one moment, in pixels from the top left."""
 
-    Each subclass has one pass that draws it, named in `gpu/renderer.py`.
-    """
+    pass_name: ClassVar[str]  # The entry point, in the group "render_farm.passes", of the pass that draws it.
 
     def treated(self, treatment: Treatment) -> "DrawnLayer":
         """The same layer, faded, brightened, blended or moved."""
