@@ -84,7 +84,8 @@ def load_scene(
     reader = SceneReader(find_scene(source), options)
     if paths_read is not None:
         reader.paths_read = paths_read
-    return reader.read(source)
+    scene = reader.read(source)
+    return replace(scene, paths=frozenset(path.absolute() for path in (reader.path, *reader.paths_read)))
 
 
 class SceneReader(Assets):

@@ -52,6 +52,7 @@ class Scene:
     expected: tuple[str, ...] = ()  # Codes of advisories that the author accepts.
     loops: bool = False  # The clip is meant to be played as a loop.
     plugin_digests: Mapping[str, str] = field(default_factory=dict)  # Of the code of each outside kind that it uses.
+    paths: frozenset[Path] = field(default=frozenset(), compare=False)  # Of every file that was read.
 
     def layers_for(self, size: Size) -> tuple[Layer, ...]:
         return self.layers_by_aspect.get(aspect_of(size), self.layers)
