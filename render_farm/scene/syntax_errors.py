@@ -1,7 +1,8 @@
 """Explains a parser's error where it stopped at a character that only looks right, as pasted text often holds."""
 
 import re
-import unicodedata
+
+from render_farm.exact import unicode
 
 _PLACE = re.compile(r"line (\d+),? column (\d+)(?:\)| \(char \d+\))$")
 
@@ -11,5 +12,5 @@ def explained(error: Exception, text: str) -> str:
         line, column = (int(number) - 1 for number in place.groups())
         character = text.split("\n", line + 1)[line][column : column + 1]
         if not character.isascii():
-            return f"{error}: that is U+{ord(character):04X} {unicodedata.name(character, '')}".rstrip()
+            return f"{error}: that is {unicode.name(character)}"
     return str(error)

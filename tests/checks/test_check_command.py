@@ -40,7 +40,9 @@ def test_a_warning_of_validation_is_advice_and_is_said_once(tmp_path, capsys):
 
 def test_every_warning_of_validation_has_a_fix():
     sources = (path.read_text("utf-8") for path in (PACKAGE / "layers" / "saver" / "model").glob("*.py"))
-    codes = {code for source in sources for code in re.findall(r'Diagnostic\(.*, "([a-z]+(?:-[a-z]+)+)"\)', source)}
+    codes = {
+        code for source in sources for code in re.findall(r'Diagnostic\(\s*.*, "([a-z]+(?:-[a-z]+)+)"\s*\)', source)
+    }
     assert codes == set(VALIDATION_FIXES)
 
 

@@ -41,7 +41,8 @@ def test_it_has_the_same_hashes_on_every_adapter_and_its_keys_work(site):
     script = """
 import render_farm as rf, sys
 for adapter in sys.argv[1:]:
-    frames = rf.hashes(rf.load_scene("scene.toml"), rf.Picture(rf.Size(96, 54)), rf.Clip(range(3), 1), adapter=adapter)
+    scene = rf.load_scene("scene.toml")
+    frames = rf.hashes(scene, rf.Picture(rf.Size(96, 54)), rf.Clip.select(3, fps=1), adapter=adapter)
     print(*(frame.pixel_hash for frame in frames))
 """
     result = python(site, "-c", script, *(adapter.summary for adapter in list_adapters()))
