@@ -14,8 +14,8 @@ import wgpu
 from render_farm.core.picture import Size
 from render_farm.exact.hashes import digest
 from render_farm.gpu.device import open_device
-from render_farm.layers.fireworks.paint import life_colours
-from render_farm.layers.fireworks.system import FireworksSystem
+from render_farm.layers.fireworks.classic.paint import life_colours
+from render_farm.layers.fireworks.classic.system import ClassicFireworks
 from render_farm.scene.load import load_scene
 from render_farm.scene.model import Scene
 from scripts.bench.timing import Bench, timed
@@ -34,7 +34,7 @@ _ADD = {"src_factor": "one", "dst_factor": "one", "operation": "add"}
 
 def plain_frames(scene: Scene, size: Size, count: int, adapter: str | None = None) -> Iterator[np.ndarray]:
     """Frames of a fireworks scene at 60 fps, as (height, width, 4) float16. Each is valid until the next."""
-    system = FireworksSystem(scene.layers[0], size)
+    system = ClassicFireworks(scene.layers[0], size)
     device = open_device(adapter).wgpu
     source = f"const ASPECT = {size.width / size.height};\n{Path(__file__).with_suffix('.wgsl').read_text()}"
     module = device.create_shader_module(code=source)

@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 from render_farm import Size, load_scene
-from render_farm.layers.fireworks.system import FireworksSystem
+from render_farm.layers.fireworks.classic.system import ClassicFireworks
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def scene_of(tmp_path):
 
 @pytest.fixture
 def show(scene_of):
-    return lambda keys="", seed=1, size=(1920, 1080): FireworksSystem(scene_of(keys, seed).layers[0], Size(*size))
+    return lambda keys="", seed=1, size=(1920, 1080): ClassicFireworks(scene_of(keys, seed).layers[0], Size(*size))
 
 
 @pytest.fixture

@@ -5,12 +5,12 @@ import pytest
 
 from render_farm import heart_outline, outline_burst, polygon_outline, star_outline
 from render_farm.exact.colour import oklab_to_linear
-from render_farm.layers.fireworks.burst import ascent_hue, build_particles
-from render_farm.layers.fireworks.kinds import Kind, curves_at, death_gate
-from render_farm.layers.fireworks.motion import flicker_noise, moment_of, spring_offset
-from render_farm.layers.fireworks.paint import life_colours
-from render_farm.layers.fireworks.shells import RECIPES
-from render_farm.layers.fireworks.stars import ring_directions, sphere_directions
+from render_farm.layers.fireworks.classic.burst import ascent_hue, build_particles
+from render_farm.layers.fireworks.classic.kinds import Kind, curves_at, death_gate
+from render_farm.layers.fireworks.classic.motion import flicker_noise, moment_of, spring_offset
+from render_farm.layers.fireworks.classic.paint import life_colours
+from render_farm.layers.fireworks.classic.recipes import RECIPES
+from render_farm.layers.fireworks.classic.stars import ring_directions, sphere_directions
 
 STARS = (Kind.SPARK, Kind.EMBER)
 

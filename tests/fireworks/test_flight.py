@@ -4,8 +4,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from render_farm.layers.fireworks.flight import ROCKET_DRAG, rocket_positions, solve_climb, solve_flight
-from render_farm.layers.fireworks.kinds import Kind
+from render_farm.layers.fireworks.classic.flight import ROCKET_DRAG, rocket_positions, solve_climb, solve_flight
+from render_farm.layers.fireworks.classic.kinds import Kind
 from render_farm.layers.fireworks.world import GRAVITY
 
 

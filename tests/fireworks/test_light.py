@@ -8,9 +8,9 @@ import pytest
 from render_farm import Clip, Picture, Size, frames, load_scene
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.renderer import Renderer
-from render_farm.layers.fireworks import system as system_module
-from render_farm.layers.fireworks.burst import build_particles
-from render_farm.layers.fireworks.kinds import Kind
+from render_farm.layers.fireworks.classic import system as system_module
+from render_farm.layers.fireworks.classic.burst import build_particles
+from render_farm.layers.fireworks.classic.kinds import Kind
 
 # Tall enough that the smallest particle spans several pixels.
 SIZE = Size(2000, 2000)

@@ -8,8 +8,9 @@ import pytest
 from render_farm import InputError
 from render_farm.exact.hashes import digest
 from render_farm.layers.fireworks import ambient
-from render_farm.layers.fireworks.budget import Budget
-from render_farm.layers.fireworks.burst import build_particles
+from render_farm.layers.fireworks.classic.budget import Budget
+from render_farm.layers.fireworks.classic.burst import build_particles
+from render_farm.layers.fireworks.classic.planner import ClassicPlanner
 from render_farm.layers.fireworks.palette import sorted_hues, sweep_index, to_oklab
 from render_farm.scene.colours import parse_colour
 
@@ -47,7 +48,7 @@ def test_the_mix_of_kinds_doubles_duos_and_silver(show):
     system = show()
     shells = ambient_shells(system, 3600)
     kinds = Counter(shell.order.kind for shell in shells)
-    for kind, share in ambient.STOCK_MIX.items():
+    for kind, share in ClassicPlanner.ambient_mix.items():
         assert kinds[kind] / len(shells) == pytest.approx(share, abs=0.04)
     doubles = [(a, b) for a, b in itertools.pairwise(shells) if b.launch_s - a.launch_s < 0.33]
     assert len(doubles) / (len(shells) - len(doubles)) == pytest.approx(0.18, abs=0.03)

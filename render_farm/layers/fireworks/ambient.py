@@ -5,17 +5,14 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Generic
 
 from render_farm.exact.maths import log
-from render_farm.layers.fireworks.budget import Budget
-from render_farm.layers.fireworks.direction import Controls, Settings
-from render_farm.layers.fireworks.flight import Point
-from render_farm.layers.fireworks.model.cues import ShellKind
+from render_farm.layers.fireworks.direction import Controls, ShowSettings
 from render_farm.layers.fireworks.model.layer import FireworksLayer, Rect
 from render_farm.layers.fireworks.palette import SILVER, Oklab, sorted_hues, sweep_index
-from render_farm.layers.fireworks.shells import RECIPES, Shell, ShellRequest, plan_shell
-from render_farm.layers.fireworks.world import Purpose, World, between, child_seed, draws, scalar_draws
+from render_farm.layers.fireworks.shells import Launch, Planner, S, ShellRequest
+from render_farm.layers.fireworks.world import Point, Purpose, between, child_seed, draws, scalar_draws
 
 ZONES: dict[Rect, float] = {
     (0.04, 0.08, 0.34, 0.40): 0.28,
@@ -24,7 +21,6 @@ ZONES: dict[Rect, float] = {
     (0.02, 0.34, 0.20, 0.62): 0.13,
     (0.80, 0.34, 0.98, 0.62): 0.13,
 }
-STOCK_MIX: dict[ShellKind, float] = {"peony": 0.62, "willow": 0.20, "ring": 0.18}
 
 FIRST_LAUNCH_S = -0.3  # So that a clip opens on a rising shell.
 MIN_WAIT_S = 0.9
@@ -33,7 +29,6 @@ _DOUBLE_SHARE, _DUO_SHARE, _SILVER_SHARE = 0.18, 0.12, 0.03
 _IN_FLIGHT_AFTER_BREAK_S = 0.2
 _KEEP_CLEAR_MARGIN = 0.02
 _APEX_TRIES = 16
-_LARGEST_RADIUS = 0.2
 
 
 def wait_s(unit: float) -> float:
@@ -68,31 +63,21 @@ def choose_apex(seed: int, keep_clear: Rect | None, mirror_of: Point | None = No
     return clear[int(pick * len(clear))], depth
 
 
-class Launch(NamedTuple):
-    """An ambient launch. `shell` is None where the pool had no room for it at all."""
-
-    launch_s: float
-    shell: Shell | None
-    refused: int
-
-
-class Scheduler:
+class Scheduler(Generic[S]):
     """Launch n draws only from seed n, so settings that move or drop one launch leave the looks of the others alone."""
 
-    def __init__(self, layer: FireworksLayer, world: World, direction: Controls) -> None:
-        self._layer, self._world, self._direction = layer, world, direction
+    def __init__(self, layer: FireworksLayer, planner: Planner[S], direction: Controls) -> None:
+        self._layer, self._planner, self._direction = layer, planner, direction
         self._hues = sorted_hues(layer.palette)
-        self._mix = {kind: 1.0 for kind in layer.ambient_shells if kind not in ("glyph", "shape")} or STOCK_MIX
+        self._mix = {
+            kind: 1.0 for kind in layer.ambient_shells if kind not in ("glyph", "shape")
+        } or planner.ambient_mix
 
-    def launches(self, until_s: float) -> Iterator[Launch]:
+    def launches(self, until_s: float) -> Iterator[Launch[S]]:
         """In order of time."""
-        budget = Budget(self._world.tier.capacity)
-        for shell in self._shells(until_s):
-            granted = budget.grant(shell)
-            asked = 2 + shell.puff_count + shell.ash_count + shell.star_count
-            yield Launch(shell.launch_s, granted, granted.refused if granted else asked)
+        return self._planner.granted(self._shells(until_s))
 
-    def _shells(self, until_s: float) -> Iterator[Shell]:
+    def _shells(self, until_s: float) -> Iterator[S]:
         pace = self._layer.ambient_pace
         gate = math.ceil(2 * max(pace, 1))
         landings_s: list[float] = []
@@ -111,8 +96,8 @@ class Scheduler:
             for launch_s in (time_s, double_s)[: 1 + (double < _DOUBLE_SHARE)]:
                 settings = self._direction.at(launch_s)
                 if settings.ambient:
-                    shell = plan_shell(self._order(seed, sweep, settings, mirror_of), self._world)
-                    shell = replace(shell, break_s=launch_s + shell.flight.break_s)
+                    shell = self._planner.plan(self._order(seed, sweep, settings, mirror_of))
+                    shell = replace(shell, break_s=launch_s + shell.flight_s)
                     landings_s.append(shell.break_s + _IN_FLIGHT_AFTER_BREAK_S)
                     mirror_of = shell.order.apex
                     yield shell
@@ -120,11 +105,11 @@ class Scheduler:
                 seed ^= 0x5BD1E995
             time_s += wait_s(wait) / pace
 
-    def _order(self, seed: int, sweep: int, settings: Settings, mirror_of: Point | None) -> ShellRequest:
+    def _order(self, seed: int, sweep: int, settings: ShowSettings, mirror_of: Point | None) -> ShellRequest:
         pick, look, side = scalar_draws(seed, Purpose.AMBIENT_PLAN, 3)
         kind = list(self._mix)[weighted_index(list(self._mix.values()), pick)]
         apex, depth = choose_apex(seed, settings.keep_clear, mirror_of)
-        scale = min(0.7 + 0.4 * settings.ambient_intensity, _LARGEST_RADIUS / RECIPES[kind].radius[1])
+        scale = min(0.7 + 0.4 * settings.ambient_intensity, self._planner.largest_ambient_scale(kind))
         is_silver = look >= 1 - _SILVER_SHARE
         hues = (SILVER,) if is_silver else self._swept_hues(sweep, look < _DUO_SHARE, side)
         return ShellRequest(seed, kind, apex, hues, scale=scale, depth=depth, is_silver=is_silver)

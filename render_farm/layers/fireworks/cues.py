@@ -7,35 +7,25 @@ from dataclasses import replace
 from render_farm.exact.hashes import digest
 from render_farm.layers.fireworks import glyphs
 from render_farm.layers.fireworks.ambient import weighted_index
-from render_farm.layers.fireworks.flight import Point
-from render_farm.layers.fireworks.model.cues import Cue, ShellKind
+from render_farm.layers.fireworks.model.cues import ShellCue
 from render_farm.layers.fireworks.model.layer import FireworksLayer
 from render_farm.layers.fireworks.palette import SILVER, Oklab, sorted_hues, sweep_index, to_oklab
-from render_farm.layers.fireworks.shells import Shell, ShellRequest, plan_shell
-from render_farm.layers.fireworks.world import Purpose, World, between, child_seed, scalar_draws
+from render_farm.layers.fireworks.shells import Planner, S, ShellRequest
+from render_farm.layers.fireworks.world import Point, Purpose, between, child_seed, scalar_draws
 
-_FINALE_MIX: dict[ShellKind, float] = {
-    "peony": 0.42,
-    "chrysanthemum": 0.22,
-    "ring": 0.08,
-    "crossette": 0.08,
-    "glitter": 0.08,
-    "willow": 0.12,
-}
 _FINALE_S = 3.0
 _DEFAULT_HOLD_S, _MIN_HOLD_S = 1.5, 0.3
-_LOWEST_APEX_Y = 0.9
 
 # Steps of the plastic-number sequence, which covers a rectangle evenly however early it stops.
 _SCATTER_STEPS = (0.7548776662466927, 0.5698402909980532)
 
 
-def cued_shells(layer: FireworksLayer, world: World) -> list[Shell]:
+def cued_shells(layer: FireworksLayer, planner: Planner[S]) -> list[S]:
     palette = sorted_hues(layer.palette)
-    return [shell for index in range(len(layer.cues)) for shell in _shells_of(layer, index, palette, world)]
+    return [shell for index in range(len(layer.cues)) for shell in _shells_of(layer, index, palette, planner)]
 
 
-def _cue_seed(layer: FireworksLayer, cue: Cue) -> int:
+def _cue_seed(layer: FireworksLayer, cue: ShellCue) -> int:
     if cue.seed is not None:
         return cue.seed
     # Not the cue's index, which inserting another would change; nor its colour, which a designer tries out.
@@ -43,7 +33,7 @@ def _cue_seed(layer: FireworksLayer, cue: Cue) -> int:
     return child_seed(layer.seed or 0, Purpose.CUE, int(digest([identity])[:8], 16))
 
 
-def _shells_of(layer: FireworksLayer, index: int, palette: list[Oklab], world: World) -> Iterator[Shell]:
+def _shells_of(layer: FireworksLayer, index: int, palette: list[Oklab], planner: Planner[S]) -> Iterator[S]:
     cue = layer.cues[index]
     cue_seed = _cue_seed(layer, cue)
     first_hue, *offsets = scalar_draws(cue_seed, Purpose.CUE, 3)
@@ -51,8 +41,8 @@ def _shells_of(layer: FireworksLayer, index: int, palette: list[Oklab], world: W
     for number in range(cue.shell_count):
         seed = child_seed(cue_seed, Purpose.CUE, number) if number else cue_seed
         pick, depth, jitter = scalar_draws(seed, Purpose.CUE_PLAN, 3)
-        apex, start, delay_s = _placed(cue, number, offsets, jitter)
-        mixed = list(_FINALE_MIX)[weighted_index(list(_FINALE_MIX.values()), pick)]
+        apex, start, delay_s = _placed(cue, number, offsets, jitter, planner)
+        mixed = list(planner.finale_mix)[weighted_index(list(planner.finale_mix.values()), pick)]
         kind = cue.kind or (mixed if cue.finale else "peony")
         swept = palette[sweep_index(int(first_hue * len(palette)) + number, len(palette))]
         order = ShellRequest(
@@ -68,21 +58,23 @@ def _shells_of(layer: FireworksLayer, index: int, palette: list[Oklab], world: W
             intensity=cue.intensity,
             is_silver=cue.silver,
             outlines=glyphs.shape_outlines(cue) if kind == "shape" else (),
-            targets=glyphs.glyph_targets(cue, apex, world) if kind == "glyph" else None,
+            targets=planner.targets(cue, apex) if kind == "glyph" else None,
             cue=index,
         )
-        shell = plan_shell(order, world)
-        break_s = delay_s + (burst_s if burst_s is not None else (cue.at or 0.0) + shell.flight.break_s)
+        shell = planner.plan(order)
+        break_s = delay_s + (burst_s if burst_s is not None else (cue.at or 0.0) + shell.flight_s)
         hold_s = _DEFAULT_HOLD_S if cue.release is None else max(_MIN_HOLD_S, cue.release - break_s)
         yield replace(shell, break_s=break_s, hold_s=hold_s if kind == "glyph" else 0.0)
 
 
-def _placed(cue: Cue, number: int, offsets: list[float], jitter: float) -> tuple[Point, Point | None, float]:
+def _placed(
+    cue: ShellCue, number: int, offsets: list[float], jitter: float, planner: Planner[S]
+) -> tuple[Point, Point | None, float]:
     """The apex, the start and the delay of one shell of a group."""
     x, y = cue.apex
     along = number / (cue.shell_count - 1) if cue.shell_count > 1 else 0.0
     side = along - 0.5 if cue.shell_count > 1 else 0.0
-    lowest_y = max(y, min(_LOWEST_APEX_Y, cue.start[1] - 0.02 if cue.start else 1))
+    lowest_y = max(y, min(planner.lowest_apex_y, cue.start[1] - 0.02 if cue.start else 1))
     if cue.finale:
         across, down = (
             (offset + number * step) % 1 - 0.5 for offset, step in zip(offsets, _SCATTER_STEPS, strict=True)
@@ -90,7 +82,11 @@ def _placed(cue: Cue, number: int, offsets: list[float], jitter: float) -> tuple
         uneven = (jitter - 0.5) / cue.shell_count if 0 < along < 1 else 0.0
         quickening = (along + uneven) * (1.5 - 0.5 * (along + uneven))
         over_s = _FINALE_S if cue.over is None else cue.over
-        return (x + across * cue.spread, min(y + down * 0.34, lowest_y)), cue.start, quickening * over_s
+        return (
+            (x + across * cue.spread, min(y + down * planner.finale_height, lowest_y)),
+            cue.start,
+            quickening * over_s,
+        )
     delay_s = along * (cue.over or 0.0)
     if cue.fan:
         drooped_y = min(y + side * side * abs(cue.spread), lowest_y)

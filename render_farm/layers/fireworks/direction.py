@@ -9,7 +9,7 @@ from render_farm.layers.fireworks.model.layer import FireworksLayer, Rect
 
 
 @dataclass(frozen=True)
-class Settings:
+class ShowSettings:
     ambient: bool
     ambient_intensity: float
     keep_clear: Rect | None
@@ -19,7 +19,7 @@ class Controls:
     def __init__(self, layer: FireworksLayer) -> None:
         self._changes = sorted(layer.changes, key=lambda change: change.at)
         self._times_s = [change.at for change in self._changes]
-        self._settings = [Settings(layer.ambient, layer.ambient_intensity, layer.keep_clear)]
+        self._settings = [ShowSettings(layer.ambient, layer.ambient_intensity, layer.keep_clear)]
         for change in self._changes:
             given = change.model_dump(exclude_defaults=True, exclude={"at", "over"})
             self._settings.append(replace(self._settings[-1], **given))
@@ -27,13 +27,13 @@ class Controls:
         # No ambient shell launches from then on.
         self.ambient_end_s = max((end_s for settings, end_s in ends_s if settings.ambient), default=-math.inf)
 
-    def at(self, time_s: float) -> Settings:
+    def at(self, time_s: float) -> ShowSettings:
         """The settings that a shell launched now is planned with."""
         return self._settings[bisect.bisect_right(self._times_s, time_s)]
 
-    def eased(self, time_s: float) -> list[tuple[Settings, float]]:
+    def eased(self, time_s: float) -> list[tuple[ShowSettings, float]]:
         """The settings that show now, with weights that sum to 1. A change eases in over whatever came before it."""
-        weighted: list[tuple[Settings, float]] = []
+        weighted: list[tuple[ShowSettings, float]] = []
         rest = 1.0
         for index in range(bisect.bisect_right(self._times_s, time_s), 0, -1):
             change = self._changes[index - 1]

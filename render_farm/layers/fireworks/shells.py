@@ -1,54 +1,24 @@
-"""A planned shell: everything about it that is decided before its particles exist."""
+"""What is asked of a shell, and what a look makes of that before anything is drawn."""
 
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from render_farm.core.arrays import F64
-from render_farm.exact.maths import TAU
-from render_farm.layers.fireworks.flight import Flight, Point, solve_flight
-from render_farm.layers.fireworks.kinds import PHYSICS, Kind
-from render_farm.layers.fireworks.model.cues import MAX_HANG_S, ShellKind
+from render_farm.layers.fireworks.model.cues import ShellCue
 from render_farm.layers.fireworks.palette import Oklab
-from render_farm.layers.fireworks.world import Purpose, World, between, scalar_draws
+from render_farm.layers.fireworks.world import Point, World
 
-FEATURE_RADIUS = 0.24
-MAX_RADIUS = 0.28
 GLYPH_RADIUS = 0.14
-
-# After the break, or a glyph's release, no particle lasts longer: the last dust of the longest-lived ember.
-AFTERGLOW_S = 3.7
-
-
-class Recipe(NamedTuple):
-    counts: tuple[int, int, int]  # At low, mid and high quality.
-    radius: tuple[float, float]
-    ember_share: float
-    puffs: tuple[int, int] = (1, 1)
-    is_crisp: bool = False  # Drawn as a figure, so without the irregularity that makes a sphere look natural.
-
-
-RECIPES: dict[ShellKind, Recipe] = {
-    "peony": Recipe((120, 200, 320), (0.10, 0.20), 0.15),
-    "willow": Recipe((80, 130, 200), (0.14, 0.22), 0.80, puffs=(1, 2)),
-    "ring": Recipe((70, 120, 180), (0.12, 0.20), 0.10, puffs=(0, 0)),
-    "heart": Recipe((100, 170, 260), (0.13, 0.20), 0.05, is_crisp=True),
-    "star": Recipe((95, 160, 240), (0.13, 0.20), 0.05, is_crisp=True),
-    "shape": Recipe((100, 170, 260), (0.13, 0.20), 0.05, is_crisp=True),
-    "glyph": Recipe((0, 0, 0), (GLYPH_RADIUS, GLYPH_RADIUS), 0.3),
-    "chrysanthemum": Recipe((100, 170, 260), (0.15, 0.21), 0.0),
-    "palm": Recipe((300, 520, 800), (0.16, 0.22), 0.0),
-    "crossette": Recipe((75, 125, 200), (0.13, 0.18), 0.0),
-    "glitter": Recipe((320, 560, 880), (0.13, 0.20), 0.0),
-}
 
 
 @dataclass(frozen=True, eq=False)
 class Targets:
-    """Where a glyph's seekers go."""
+    """Where a glyph's sparks go, in screen heights."""
 
     places: F64  # (2, n)
     hues: F64 | None  # (3, n) in Oklab, where the picture has its own colours.
-    seeker_size: float | None  # Set where the points are so dense that the usual size would blur them.
+    spacing: float | None  # Between neighbours. None for places that the scene lists.
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +26,7 @@ class ShellRequest:
     """What the scheduler or a cue asks for. Places are fractions of the frame."""
 
     seed: int
-    kind: ShellKind
+    kind: str
     apex: Point
     hues: tuple[Oklab, ...]
     start: Point | None = None
@@ -71,13 +41,12 @@ class ShellRequest:
     cue: int | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Shell:
     order: ShellRequest
-    flight: Flight
-    radius: float
-    puff_count: int
-    ash_count: int
+    flight_s: float  # From the launch to the break.
+    climb_s: float
+    afterglow_s: float  # Nothing of it lasts longer than this after the break, or after a glyph's release.
     star_count: int
     refused: int = 0
     break_s: float = 0.0
@@ -85,38 +54,45 @@ class Shell:
 
     @property
     def launch_s(self) -> float:
-        return self.break_s - self.flight.break_s
+        return self.break_s - self.flight_s
 
     @property
     def end_s(self) -> float:
-        return self.break_s + self.hold_s + AFTERGLOW_S
+        return self.break_s + self.hold_s + self.afterglow_s
 
 
-def plan_shell(order: ShellRequest, world: World) -> Shell:
-    """The shell with all the particles that it asks for, breaking at time 0."""
-    lean, sink, hang, wobble, size, puffs = scalar_draws(order.seed, Purpose.SHELL, 6)
-    recipe = RECIPES[order.kind]
-    near_apex_x = min(max(order.apex[0] + between((-0.04, 0.04), lean), 0.08), 0.92)
-    start_x, start_y = order.start or (near_apex_x, between((1.02, 1.08), sink))
-    hang_s = MAX_HANG_S if order.intensity == "intro" else between((0.08, MAX_HANG_S), hang)
-    climb_s = order.launch_to_break_s - hang_s if order.launch_to_break_s else order.climb_s
-    apex = order.apex[0] * world.aspect, order.apex[1]
-    flight = solve_flight(
-        (start_x * world.aspect, start_y), apex, world.wind, hang_s, climb_s, world.unit, wobble * TAU
-    )
-    radius = FEATURE_RADIUS if order.intensity == "feature" else between(recipe.radius, size)
-    stars = recipe.counts[world.tier.count_column]
-    if order.targets:
-        stars = round(min(order.targets.places.shape[1], 400) * world.tier.garnish_share)
-    return Shell(
-        order,
-        flight,
-        radius=min(radius * order.scale, MAX_RADIUS) * (1 - 0.25 * order.depth) * world.unit,
-        puff_count=recipe.puffs[puffs < 0.5],
-        ash_count=int(world.tier.ash_per_s * flight.break_s),
-        star_count=stars,
-    )
+S = TypeVar("S", bound=Shell)
 
 
-def longest_life_s(kind: Kind) -> float:
-    return PHYSICS[kind].life_s[1]
+class Launch(NamedTuple, Generic[S]):
+    """An ambient launch. `shell` is None where the pool had no room for it at all."""
+
+    launch_s: float
+    shell: S | None
+    refused: int
+
+
+class Planner(Protocol[S]):
+    """What cues, the ambient scheduler and loops need of a look."""
+
+    world: World
+    ambient_mix: Mapping[str, float]
+    finale_mix: Mapping[str, float]
+    finale_height: float  # Of the sky that a finale fills, as a share of the frame's.
+    lowest_apex_y: float  # For the shells of a group.
+    longest_ambient_s: float  # From a launch to the last trace of it.
+    most_at_once: int
+    crowding_rule: str  # How `weight` counts, in words.
+
+    def plan(self, order: ShellRequest) -> S:
+        """The shell, breaking at time 0."""
+
+    def targets(self, cue: ShellCue, apex: Point) -> Targets | None:
+        """None where a glyph's picture has no light to show."""
+
+    def largest_ambient_scale(self, kind: str) -> float: ...
+
+    def granted(self, ambient: Iterable[S]) -> Iterator[Launch[S]]: ...
+
+    def weight(self, shell: S) -> int:
+        """How many of `most_at_once` a cued shell takes."""

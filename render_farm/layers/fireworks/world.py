@@ -13,6 +13,8 @@ from render_farm.exact.maths import Real
 
 GRAVITY = 3.6
 
+Point = tuple[float, float]
+
 
 class Purpose(IntEnum):
     """What a random number is for. The values decide every picture: add new ones at the end."""
@@ -35,6 +37,7 @@ class Purpose(IntEnum):
     GLITTER = auto()
     DUST = auto()
     FLICKER = auto()
+    SHORE = auto()
 
 
 def draws(seed: int, stream: Purpose, kinds: int, count: int) -> F64:

@@ -36,7 +36,7 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
-class Cue(Model):
+class ShellCue(Model):
     """Places are fractions of the frame, from the top left. Times are in seconds."""
 
     at: _Time | None = None

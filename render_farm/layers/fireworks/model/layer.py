@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from render_farm.core.clip import as_written
 from render_farm.drawing.treatment import LayerBlend
-from render_farm.layers.fireworks.model.cues import Cue, ShellKind
+from render_farm.layers.fireworks.model.cues import ShellCue, ShellKind
 from render_farm.scene.assets import Assets
 from render_farm.scene.colours import Colour, parse_colour
 from render_farm.scene.fields import Flag, Layer, Model, Time, Unit, suggest
@@ -89,10 +89,10 @@ class FireworksLayer(Layer):
     """The time of beat 0, in seconds."""
     loop: Annotated[float, Field(ge=1, le=3600, strict=True)] | None = None
     """The show repeats without a seam after this many seconds."""
-    cues: Annotated[tuple[Cue, ...], Field(max_length=MAX_CUED_SHELLS)] = ()
+    cues: Annotated[tuple[ShellCue, ...], Field(max_length=MAX_CUED_SHELLS)] = ()
     """Shells at chosen times."""
     changes: Annotated[tuple[Change, ...], Field(max_length=1000)] = ()
-    """Settings that change during the show."""
+    """ShowSettings that change during the show."""
 
     @classmethod
     def with_options(cls, table: dict[str, Any], options: SceneOptions, assets: Assets) -> dict[str, Any]:
@@ -118,7 +118,7 @@ class FireworksLayer(Layer):
     def laps_s(self) -> Sequence[Fraction | None]:
         return [as_written(self.loop) if self.loop else None]
 
-    def burst_time_s(self, cue: Cue) -> float | None:
+    def burst_time_s(self, cue: ShellCue) -> float | None:
         """When the cue's first shell is to break, if it says."""
         if cue.beat is not None and self.tempo:
             return self.first_beat + cue.beat * 60 / self.tempo

@@ -7,10 +7,10 @@ import numpy as np
 from render_farm.core.arrays import F64, Array
 from render_farm.drawing.outlines.figures import heart_outline, star_outline, walk_outlines
 from render_farm.exact.maths import PI, TAU, sin_cos
-from render_farm.layers.fireworks.kinds import STEADY_SPARK, STREAK, Kind
+from render_farm.layers.fireworks.classic.kinds import STEADY_SPARK, STREAK, Kind
+from render_farm.layers.fireworks.classic.particles import Particles, born
+from render_farm.layers.fireworks.classic.recipes import RECIPES, ClassicShell
 from render_farm.layers.fireworks.palette import SHELL_JITTER_RAD, SPARK_JITTER_RAD, turned
-from render_farm.layers.fireworks.particles import Particles, born
-from render_farm.layers.fireworks.shells import RECIPES, Shell
 from render_farm.layers.fireworks.world import Purpose, World, between, draws, scalar_draws
 
 SPEED_PER_RADIUS = 3.0
@@ -35,7 +35,7 @@ def ring_directions(count: int, turn_rad: float) -> F64:
     return np.stack(sin_cos(turn_rad + np.arange(count) * (TAU / max(count, 1)))[::-1])
 
 
-def directions_of(shell: Shell, count: int) -> F64:
+def directions_of(shell: ClassicShell, count: int) -> F64:
     order = shell.order
     turn, phase = scalar_draws(order.seed, Purpose.BURST, 2)
     outlines = (
@@ -54,7 +54,7 @@ def directions_of(shell: Shell, count: int) -> F64:
     return directions
 
 
-def shell_hues(shell: Shell) -> F64:
+def shell_hues(shell: ClassicShell) -> F64:
     """The shell's one or two hues as (3, n), jittered and paled by depth."""
     order = shell.order
     jitter = (2 * scalar_draws(order.seed, Purpose.BURST, 3)[2] - 1) * SHELL_JITTER_RAD
@@ -62,7 +62,7 @@ def shell_hues(shell: Shell) -> F64:
     return turned(hues, np.array(jitter), 1 - 0.35 * order.depth)
 
 
-def burst_stars(shell: Shell, world: World, directions: F64, spark_kind: Kind = Kind.SPARK) -> Particles:
+def burst_stars(shell: ClassicShell, world: World, directions: F64, spark_kind: Kind = Kind.SPARK) -> Particles:
     """Sparks and embers that leave the origin along `directions`."""
     order, count = shell.order, directions.shape[1]
     recipe = RECIPES[order.kind]
@@ -97,7 +97,7 @@ def burst_stars(shell: Shell, world: World, directions: F64, spark_kind: Kind = 
     return stars
 
 
-def _embers(shell: Shell, world: World, hue: F64, drag_scale: Array, rate: Array) -> Particles:
+def _embers(shell: ClassicShell, world: World, hue: F64, drag_scale: Array, rate: Array) -> Particles:
     embers = born(Kind.EMBER, len(rate), world, shell.order.seed, Purpose.STARS, drag_scale)
     embers.hue = hue * [[1], [0.9], [0.9]]
     embers.flicker_hz = between((8, 14), rate)

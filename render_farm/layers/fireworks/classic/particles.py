@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from render_farm.core.arrays import F32, Array
-from render_farm.layers.fireworks.kinds import PHYSICS, Kind
+from render_farm.layers.fireworks.classic.kinds import PHYSICS, Kind
 from render_farm.layers.fireworks.world import GRAVITY, Purpose, World, between, draws
 
 

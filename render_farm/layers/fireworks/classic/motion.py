@@ -7,8 +7,8 @@ import numpy as np
 from render_farm.core.arrays import F32, F64, Array
 from render_farm.exact.hashes import as_unit, pcg3d
 from render_farm.exact.maths import ease, exp, sin_cos
-from render_farm.layers.fireworks.kinds import PHYSICS, Kind, curves_at
-from render_farm.layers.fireworks.particles import Particles
+from render_farm.layers.fireworks.classic.kinds import PHYSICS, Kind, curves_at
+from render_farm.layers.fireworks.classic.particles import Particles
 from render_farm.layers.fireworks.world import Purpose
 
 POP_S = 0.08
@@ -81,7 +81,7 @@ def flicker_noise(seed: Array, cycles: Array) -> F32:
     return noise
 
 
-class Moment(NamedTuple):
+class LiveParticles(NamedTuple):
     """The live particles at one time."""
 
     particles: Particles
@@ -94,12 +94,12 @@ class Moment(NamedTuple):
     size: F32
     warmth: F32
 
-    def take(self, wanted: Array) -> "Moment":
+    def take(self, wanted: Array) -> "LiveParticles":
         chosen = np.flatnonzero(wanted)
-        return Moment(self.particles.take(chosen), *(field.take(chosen, axis=-1) for field in self[1:]))
+        return LiveParticles(self.particles.take(chosen), *(field.take(chosen, axis=-1) for field in self[1:]))
 
 
-def moment_of(particles: Particles, since_break_s: Array) -> Moment:
+def moment_of(particles: Particles, since_break_s: Array) -> LiveParticles:
     """`since_break_s` is the clock of each particle's shell."""
     all_ages_s = since_break_s - particles.birth_s
     alive = np.flatnonzero((all_ages_s >= 0) & (all_ages_s < particles.life_s))
@@ -110,6 +110,6 @@ def moment_of(particles: Particles, since_break_s: Array) -> Moment:
     low, high = live.flicker_range
     flicker = low + (high - low) * np.where(live.is_strobe, noise > 0.5, noise)
     position = positions(live, age_s[None], left[None])[:, 0]
-    return Moment(
+    return LiveParticles(
         live, age_s, left, position, velocities(live, left), level * live.gain, flicker, live.size * growth, warmth
     )

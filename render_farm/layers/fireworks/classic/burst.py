@@ -3,14 +3,14 @@
 import numpy as np
 
 from render_farm.core.arrays import F64
-from render_farm.layers.fireworks.compound import COMPOUND_BURSTS, shed
-from render_farm.layers.fireworks.flight import rocket_positions
-from render_farm.layers.fireworks.kinds import AMBIENT_FLASH, INTRO_FLASH, Kind
+from render_farm.layers.fireworks.classic.compound import COMPOUND_BURSTS, shed
+from render_farm.layers.fireworks.classic.flight import rocket_positions
+from render_farm.layers.fireworks.classic.kinds import AMBIENT_FLASH, INTRO_FLASH, Kind
+from render_farm.layers.fireworks.classic.particles import Particles, born
+from render_farm.layers.fireworks.classic.recipes import ClassicShell
+from render_farm.layers.fireworks.classic.seekers import seekers
+from render_farm.layers.fireworks.classic.stars import burst_stars, directions_of, shell_hues
 from render_farm.layers.fireworks.palette import COMET
-from render_farm.layers.fireworks.particles import Particles, born
-from render_farm.layers.fireworks.seekers import seekers
-from render_farm.layers.fireworks.shells import Shell
-from render_farm.layers.fireworks.stars import burst_stars, directions_of, shell_hues
 from render_farm.layers.fireworks.world import Purpose, World, between, draws
 
 # At film quality the stars give up part of their light to the dust that they shed. The sum stays the same.
@@ -18,7 +18,7 @@ _FILM_STAR_SIZE, _FILM_DUST_GAIN = 0.8, 0.62
 _FILM_TRAIL_GAIN, _FILM_LONG_TRAIL_GAIN = 0.62, 0.9
 
 
-def build_particles(shell: Shell, world: World) -> Particles:
+def build_particles(shell: ClassicShell, world: World) -> Particles:
     order = shell.order
     origin = np.array([[order.apex[0] * world.aspect], [order.apex[1]]])
     stars = Particles.joined(_stars(shell, world))
@@ -36,7 +36,7 @@ def build_particles(shell: Shell, world: World) -> Particles:
     return Particles.joined([_ash(shell, world), burst])
 
 
-def _stars(shell: Shell, world: World) -> list[Particles]:
+def _stars(shell: ClassicShell, world: World) -> list[Particles]:
     if not shell.star_count:
         return []
     if shell.order.kind in COMPOUND_BURSTS:
@@ -44,7 +44,7 @@ def _stars(shell: Shell, world: World) -> list[Particles]:
     return [burst_stars(shell, world, directions_of(shell, shell.star_count))]
 
 
-def _with_dust(stars: Particles, shell: Shell, world: World) -> Particles:
+def _with_dust(stars: Particles, shell: ClassicShell, world: World) -> Particles:
     shedding = stars.take(np.flatnonzero(stars.trail_s))
     count = len(stars) * world.tier.dust_per_star
     dust = shed(Kind.DUST, shedding, count, 0.035, world, shell.order.seed, Purpose.DUST)
@@ -57,13 +57,13 @@ def _with_dust(stars: Particles, shell: Shell, world: World) -> Particles:
     return Particles.joined([stars, dust])
 
 
-def ascent_hue(shell: Shell) -> F64:
+def ascent_hue(shell: ClassicShell) -> F64:
     """The comet's white, tinted towards the colour to come; (3, 1) in Oklab."""
     tinted: F64 = 0.75 * np.array(COMET)[:, None] + 0.25 * np.array(shell.order.hues[0])[:, None]
     return tinted
 
 
-def _ash(shell: Shell, world: World) -> Particles:
+def _ash(shell: ClassicShell, world: World) -> Particles:
     count, seed = shell.ash_count * (4 if world.tier.dust_per_star else 1), shell.order.seed
     across, down, late = draws(seed, Purpose.ASH, 6, count)[3:]
     age_s = (np.arange(count) + late) * (shell.flight.break_s / max(count, 1))
@@ -77,14 +77,14 @@ def _ash(shell: Shell, world: World) -> Particles:
     return ash
 
 
-def _flash(shell: Shell, world: World) -> Particles:
+def _flash(shell: ClassicShell, world: World) -> Particles:
     flash = born(Kind.FLASH, 1, world, shell.order.seed, Purpose.FLASH)
     flash.gain = INTRO_FLASH if shell.order.intensity == "intro" else AMBIENT_FLASH
     flash.hue, flash.white_until, flash.hue_from = shell_hues(shell)[:, :1], 0, 0.35
     return flash
 
 
-def _smoke(shell: Shell, world: World) -> Particles:
+def _smoke(shell: ClassicShell, world: World) -> Particles:
     seed = shell.order.seed
     offset_x, offset_y, drift, tint = draws(seed, Purpose.SMOKE, 4, shell.puff_count)
     smoke = born(Kind.SMOKE, shell.puff_count, world, seed, Purpose.SMOKE)

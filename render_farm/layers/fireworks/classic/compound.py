@@ -4,12 +4,12 @@ import numpy as np
 
 from render_farm.core.arrays import F32, Array
 from render_farm.exact.maths import PI, TAU, sin_cos
-from render_farm.layers.fireworks.kinds import STEADY_SPARK, STREAK, Kind
-from render_farm.layers.fireworks.motion import positions, speed_left, velocities
+from render_farm.layers.fireworks.classic.kinds import STEADY_SPARK, STREAK, Kind
+from render_farm.layers.fireworks.classic.motion import positions, speed_left, velocities
+from render_farm.layers.fireworks.classic.particles import Particles, born
+from render_farm.layers.fireworks.classic.recipes import ClassicShell
+from render_farm.layers.fireworks.classic.stars import burst_stars, directions_of, ring_directions
 from render_farm.layers.fireworks.palette import GOLD, MAGNESIUM
-from render_farm.layers.fireworks.particles import Particles, born
-from render_farm.layers.fireworks.shells import Shell
-from render_farm.layers.fireworks.stars import burst_stars, directions_of, ring_directions
 from render_farm.layers.fireworks.world import Purpose, World, between, draws, scalar_draws
 
 _PALM_FRONDS = 11
@@ -44,7 +44,7 @@ def shed(
     return children
 
 
-def chrysanthemum(shell: Shell, world: World) -> list[Particles]:
+def chrysanthemum(shell: ClassicShell, world: World) -> list[Particles]:
     """A sphere of coloured stars on long golden trails, which droops little."""
     stars = burst_stars(shell, world, directions_of(shell, shell.star_count))
     stars.life_s += 0.35
@@ -53,7 +53,7 @@ def chrysanthemum(shell: Shell, world: World) -> list[Particles]:
     return [stars]
 
 
-def palm(shell: Shell, world: World) -> list[Particles]:
+def palm(shell: ClassicShell, world: World) -> list[Particles]:
     """A few heavy comets that arch over, each shedding a thick frond."""
     seed = shell.order.seed
     count = min(_PALM_FRONDS, shell.star_count)
@@ -71,7 +71,7 @@ def palm(shell: Shell, world: World) -> list[Particles]:
     return [comets, fronds]
 
 
-def crossette(shell: Shell, world: World) -> list[Particles]:
+def crossette(shell: ClassicShell, world: World) -> list[Particles]:
     """Stars that each split into a cross of four."""
     seed = shell.order.seed
     carriers = burst_stars(shell, world, directions_of(shell, -(-shell.star_count // 5)), Kind.CARRIER)
@@ -88,7 +88,7 @@ def crossette(shell: Shell, world: World) -> list[Particles]:
     return [carriers, arms]
 
 
-def glitter(shell: Shell, world: World) -> list[Particles]:
+def glitter(shell: ClassicShell, world: World) -> list[Particles]:
     """Stars whose wakes flash a moment after they pass."""
     seed = shell.order.seed
     stars = burst_stars(shell, world, directions_of(shell, -(-shell.star_count // (1 + _GLINTS_PER_STAR))))

@@ -3,8 +3,8 @@
 import math
 from dataclasses import replace
 
-from render_farm.layers.fireworks.kinds import Kind
-from render_farm.layers.fireworks.shells import RECIPES, Shell, longest_life_s
+from render_farm.layers.fireworks.classic.kinds import Kind
+from render_farm.layers.fireworks.classic.recipes import RECIPES, ClassicShell, longest_life_s
 
 _LONGEST_FANCY_S = 2.6  # The stars of a chrysanthemum, palm, crossette or glitter shell, with what they shed.
 
@@ -21,7 +21,7 @@ class Budget:
         moments = [start_s, *(begin for begin, _, _ in self._held if start_s < begin < end_s)]
         return self._capacity - max(sum(n for begin, end, n in self._held if begin <= t < end) for t in moments)
 
-    def grant(self, shell: Shell) -> Shell | None:
+    def grant(self, shell: ClassicShell) -> ClassicShell | None:
         """The shell, thinned to what is free; or None where not even its rocket, flash and smoke fit."""
         launch_s, break_s = shell.launch_s, shell.break_s
         self._held = [held for held in self._held if held[1] > launch_s]

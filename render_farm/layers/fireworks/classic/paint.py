@@ -9,17 +9,16 @@ from render_farm.core.arrays import F32, Array
 from render_farm.drawing.glow import Splats, dots, trails
 from render_farm.exact.colour import REC709_LUMA, REC709_TO_REC2020, oklab_to_linear
 from render_farm.exact.maths import exp, hypot, saturate, smoothstep, transform
-from render_farm.layers.fireworks.burst import ascent_hue
-from render_farm.layers.fireworks.flight import rocket_positions
-from render_farm.layers.fireworks.kinds import ASCENT_HEAD, ASCENT_TAIL, STREAK, Kind
+from render_farm.layers.fireworks.classic.burst import ascent_hue
+from render_farm.layers.fireworks.classic.flight import rocket_positions
+from render_farm.layers.fireworks.classic.kinds import ASCENT_HEAD, ASCENT_TAIL, STREAK, Kind
+from render_farm.layers.fireworks.classic.motion import LiveParticles, positions
+from render_farm.layers.fireworks.classic.recipes import ClassicShell
 from render_farm.layers.fireworks.model.layer import Rect
-from render_farm.layers.fireworks.motion import Moment, positions
 from render_farm.layers.fireworks.palette import COMET, MAGNESIUM, SMOKE_REC709, WARM_WHITE
-from render_farm.layers.fireworks.shells import Shell
+from render_farm.layers.fireworks.system import KEEP_CLEAR_DIM, KEEP_CLEAR_FEATHER
 from render_farm.layers.fireworks.world import World
 
-KEEP_CLEAR_DIM = 0.35
-KEEP_CLEAR_FEATHER = 0.04
 ROCKET_TAIL_S = 0.45
 
 _RADIUS_PER_SIZE = 1.35
@@ -42,7 +41,7 @@ _SDR_TO_REC2020 = transform(_TO_REC2020, _SDR_SATURATION * np.eye(3) + (1 - _SDR
 
 
 @dataclass(frozen=True)
-class Look:
+class Shot:
     """How one frame shows the sky."""
 
     world: World
@@ -72,7 +71,7 @@ class Look:
         return dim
 
 
-def life_colours(moment: Moment, is_sdr: bool = False) -> F32:
+def life_colours(moment: LiveParticles, is_sdr: bool = False) -> F32:
     """White-hot, then the hue, then warm white: mixed in Oklab, so never through grey. Linear Rec.709."""
     live = moment.particles
     life = moment.age_s / (live.life_s * np.float32(_SDR_CROSSFADE if is_sdr else 1))
@@ -88,7 +87,7 @@ def _uncovered(since_break_s: Array, crowded_s: Array) -> F32:
     return share
 
 
-def particle_splats(moment: Moment, look: Look, shells: Sequence[Shell], time_s: float) -> list[Splats]:
+def particle_splats(moment: LiveParticles, look: Shot, shells: Sequence[ClassicShell], time_s: float) -> list[Splats]:
     live = moment.particles
     colours = life_colours(moment, look.is_sdr)
     if (smoke := np.flatnonzero(live.kind == Kind.SMOKE)).size:
@@ -116,7 +115,7 @@ def particle_splats(moment: Moment, look: Look, shells: Sequence[Shell], time_s:
     return splats
 
 
-def _trails(moment: Moment, chosen: Array, steps: int, look: Look) -> Splats:
+def _trails(moment: LiveParticles, chosen: Array, steps: int, look: Shot) -> Splats:
     """A few fading segments along each particle's own recent path, in its hue even while its head is white."""
     back = np.arange(steps + 1, dtype=np.float32)[:, None] / steps
     live, age_s = moment.particles.take(chosen), moment.age_s[chosen]
@@ -134,7 +133,7 @@ def _trails(moment: Moment, chosen: Array, steps: int, look: Look) -> Splats:
     return trails(places * np.float32(look.height_px), gains, width_px, look.light(oklab_to_linear(hue)))
 
 
-def _burst_light(places: Array, shells: Sequence[Shell], time_s: float, world: World) -> Array:
+def _burst_light(places: Array, shells: Sequence[ClassicShell], time_s: float, world: World) -> Array:
     """The hue that nearby young bursts throw on these places, at most 1 in all; linear Rec.709."""
     young = [shell for shell in shells if 0 < time_s - shell.break_s < _LIT_S]
     if not young:
@@ -152,13 +151,13 @@ def _burst_light(places: Array, shells: Sequence[Shell], time_s: float, world: W
     return light
 
 
-def rocket_paths(shells: Sequence[Shell], time_s: float) -> Array:
+def rocket_paths(shells: Sequence[ClassicShell], time_s: float) -> Array:
     """Each rocket's head and recent path, as (2, points, rockets)."""
     ages_s = np.array([time_s - shell.launch_s for shell in shells]) - ROCKET_TAIL_S * _TAIL_BACK
     return rocket_positions(np.array([shell.flight for shell in shells]).T, ages_s)
 
 
-def rocket_splats(shells: Sequence[Shell], paths: Array, look: Look, time_s: float) -> tuple[Splats, Splats]:
+def rocket_splats(shells: Sequence[ClassicShell], paths: Array, look: Shot, time_s: float) -> tuple[Splats, Splats]:
     """The heads, which go out as the flash takes over, and the tails, which linger."""
     places = paths.astype(np.float32)
     burning = np.array([min(1.0, max(0.0, 1 - (time_s - shell.break_s) / 0.05)) for shell in shells], np.float32)

@@ -7,14 +7,12 @@ import numpy as np
 
 from render_farm.core.arrays import F64
 from render_farm.exact.maths import exp, sin
-from render_farm.layers.fireworks.world import GRAVITY
+from render_farm.layers.fireworks.world import GRAVITY, Point
 
 ROCKET_DRAG = 0.6
 _WIND_SCALE = 0.05
 _WOBBLE_RAD_PER_S = 11.0
 _WOBBLE_SPEED = 0.045
-
-Point = tuple[float, float]
 
 
 class Flight(NamedTuple):

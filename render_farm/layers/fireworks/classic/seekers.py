@@ -3,19 +3,21 @@
 import numpy as np
 
 from render_farm.core.arrays import F64
-from render_farm.layers.fireworks.kinds import Kind
-from render_farm.layers.fireworks.motion import positions, speed_left
-from render_farm.layers.fireworks.particles import Particles, born
-from render_farm.layers.fireworks.shells import Shell, Targets
-from render_farm.layers.fireworks.stars import shell_hues
+from render_farm.layers.fireworks.classic.kinds import Kind
+from render_farm.layers.fireworks.classic.motion import positions, speed_left
+from render_farm.layers.fireworks.classic.particles import Particles, born
+from render_farm.layers.fireworks.classic.recipes import ClassicShell
+from render_farm.layers.fireworks.classic.stars import shell_hues
+from render_farm.layers.fireworks.shells import Targets
 from render_farm.layers.fireworks.world import Purpose, World, between, draws
 
 RELEASE_CASCADE_S = 0.25
 _STAGGER_S = 0.14  # Seekers stream out of the break. All at once, they would look like a picture being enlarged.
 _SPRING_STIFFNESS = 36.0
+_FINE_SIZE = 0.0028
 
 
-def seekers(shell: Shell, targets: Targets, origin: F64, world: World) -> list[Particles]:
+def seekers(shell: ClassicShell, targets: Targets, origin: F64, world: World) -> list[Particles]:
     """The seekers, and the falling sparks that they become. No budget thins them."""
     seed, count = shell.order.seed, targets.places.shape[1]
     duo, late, scatter_x, scatter_y, stagger, lightness = draws(seed, Purpose.SEEKERS, 9, count)[3:]
@@ -34,8 +36,10 @@ def seekers(shell: Shell, targets: Targets, origin: F64, world: World) -> list[P
     held.trail_s, held.trail_gain = 0.12, min(0.4, 40 / count)
     held.core = 0.9 if targets.hues is None else 0.15  # A picture's own colours must stay its own.
     held.crowded_s = 0.04 if count > 1 else 0
-    if targets.seeker_size:
-        held.size *= min(1.25, targets.seeker_size / (0.004 * world.unit))
+    if targets.spacing:
+        # Large seekers stand apart as sparks. Fine ones have to run together, or the figure would be faint.
+        size = max(0.47 * targets.spacing, min(0.8 * targets.spacing, _FINE_SIZE * world.unit))
+        held.size *= min(1.25, size / (0.004 * world.unit))
 
     falling = born(Kind.RELEASED, count, world, seed, Purpose.SEEKERS, between((1, 6), lightness))
     falling.birth_s, falling.size = held.birth_s + held.life_s, held.size

@@ -1,0 +1,59 @@
+"""Plans shells for the classic look."""
+
+import functools
+import math
+from collections.abc import Iterable, Iterator, Mapping
+
+from render_farm.drawing.artwork.stipple import Stipple, stippled
+from render_farm.layers.fireworks.classic.budget import Budget
+from render_farm.layers.fireworks.classic.recipes import AFTERGLOW_S, RECIPES, ClassicShell, plan_shell
+from render_farm.layers.fireworks.glyphs import artwork_of, glyph_targets
+from render_farm.layers.fireworks.model.cues import ShellCue
+from render_farm.layers.fireworks.shells import Launch, ShellRequest, Targets
+from render_farm.layers.fireworks.world import Point, World
+
+_AMBIENT_MIX = {"peony": 0.62, "willow": 0.20, "ring": 0.18}
+_FINALE_MIX = {"peony": 0.42, "chrysanthemum": 0.22, "ring": 0.08, "crossette": 0.08, "glitter": 0.08, "willow": 0.12}
+
+# So many of the largest shells still fit one buffer of splats.
+MAX_SHELLS_AT_ONCE, MAX_FILM_SHELLS_AT_ONCE = 500, 160
+_TARGETS_PER_SHELL = 750
+_LARGEST_AMBIENT_RADIUS = 0.2
+
+
+@functools.lru_cache(maxsize=32)
+def _stipple(cue: ShellCue, box_aspect: float) -> Stipple | None:
+    return stippled(artwork_of(cue, box_aspect))
+
+
+class ClassicPlanner:
+    ambient_mix: Mapping[str, float] = _AMBIENT_MIX
+    finale_mix: Mapping[str, float] = _FINALE_MIX
+    finale_height = 0.34
+    lowest_apex_y = 0.9
+    longest_ambient_s = AFTERGLOW_S + 1.5
+    crowding_rule = f"a glyph counts as one for each {_TARGETS_PER_SHELL} of its points"
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.most_at_once = MAX_FILM_SHELLS_AT_ONCE if world.tier.dust_per_star else MAX_SHELLS_AT_ONCE
+
+    def plan(self, order: ShellRequest) -> ClassicShell:
+        return plan_shell(order, self.world)
+
+    def targets(self, cue: ShellCue, apex: Point) -> Targets | None:
+        return glyph_targets(cue, apex, self.world, _stipple)
+
+    def largest_ambient_scale(self, kind: str) -> float:
+        return _LARGEST_AMBIENT_RADIUS / RECIPES[kind].radius[1]
+
+    def granted(self, ambient: Iterable[ClassicShell]) -> Iterator[Launch[ClassicShell]]:
+        budget = Budget(self.world.tier.capacity)
+        for shell in ambient:
+            granted = budget.grant(shell)
+            asked = 2 + shell.puff_count + shell.ash_count + shell.star_count
+            yield Launch(shell.launch_s, granted, granted.refused if granted else asked)
+
+    def weight(self, shell: ClassicShell) -> int:
+        targets = shell.order.targets
+        return math.ceil(targets.places.shape[1] / _TARGETS_PER_SHELL) if targets else 1
