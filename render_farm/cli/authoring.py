@@ -13,9 +13,11 @@ import click
 from render_farm.cli.messages import print_error
 from render_farm.core.clip import Clip
 from render_farm.core.errors import InputError
+from render_farm.core.files import stamp_of
 from render_farm.scene.model import Scene, SceneOptions
 
 if TYPE_CHECKING:
+    from render_farm.farm.rules import ReplaceRules
     from render_farm.farm.sheet import Cell
 
 DEFAULT_SHEET = "time"
@@ -58,8 +60,10 @@ def sheet_cells(sheet: str, source: str, options: SceneOptions, scene: Scene, cl
     return cells_over_seeds((load_scene(source, replace(options, seed=seed)) for seed in seeds), clip)
 
 
-def keep_rendering(source: str, options: SceneOptions, overwrite: bool, render: Callable[[Scene, bool], None]) -> None:
-    """Calls `render(scene, overwrite)` now and after each save, until it is interrupted. A faulty save is reported."""
+def keep_rendering(
+    source: str, options: SceneOptions, rules: "ReplaceRules", render: Callable[[Scene, "ReplaceRules"], None]
+) -> None:
+    """Calls `render(scene, rules)` now and after each save, until it is interrupted. A faulty save is reported."""
     from render_farm.scene.load import find_scene, load_scene
 
     paths = {find_scene(source)}
@@ -71,8 +75,9 @@ def keep_rendering(source: str, options: SceneOptions, overwrite: bool, render: 
                 scene = load_scene(source, options, paths_read=paths)
             finally:
                 stamps = _stamps(paths) | stamps
-            render(scene, overwrite)
-            overwrite = True  # The outputs are now known to be ours.
+            render(scene, rules)
+            # --overwrite spoke of the files that were there at the start, not of those that are saved later.
+            rules = replace(rules, update=rules.replaces_ours, overwrite=False)
         except InputError as error:
             print_error(str(error))
         logger.info("watching %s; Ctrl-C stops", source)
@@ -84,11 +89,4 @@ def keep_rendering(source: str, options: SceneOptions, overwrite: bool, render: 
 
 
 def _stamps(paths: Iterable[Path]) -> dict[Path, tuple[int, ...]]:
-    stamps: dict[Path, tuple[int, ...]] = {}
-    for path in paths:
-        try:
-            status = path.stat()
-            stamps[path] = status.st_mtime_ns, status.st_size, status.st_ino
-        except (OSError, ValueError):
-            stamps[path] = ()
-    return stamps
+    return {path: stamp_of(path) for path in paths}

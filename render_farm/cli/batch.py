@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from render_farm.cli import options as shared
-from render_farm.cli import outputs as writing
 from render_farm.cli.messages import print_error, printable
 from render_farm.cli.progress import show_progress
 from render_farm.core.errors import RenderFarmError
@@ -32,7 +31,8 @@ def _batch_options(shard: str | None, **others: Any) -> BatchOptions:
     _batch_options,
     dry_run=click.option("--dry-run", is_flag=True, help="Check every variant, estimate time and size, write nothing."),
     keep_going=click.option("--keep-going", is_flag=True, help="Render the rest when the preflight finds faults."),
-    overwrite=writing.overwrite_option,
+    update=shared.update_option,
+    overwrite=shared.overwrite_option,
     only=click.option("--only", type=int, multiple=True, metavar="N", help="Only this variant. Repeatable."),
     shard=click.option("--shard", metavar="I/N", help="Only part I of N, counted from 1."),
     scheduler=click.option("--scheduler", metavar="ADDRESS", help="Render on this Dask cluster."),

@@ -11,7 +11,8 @@ from render_farm.delivery.settings import Delivery
 @click.command("encode")
 @click.argument("source", metavar="FRAMES")
 @writing.output_option
-@writing.overwrite_option
+@shared.update_option
+@shared.overwrite_option
 @click.option("--fps", metavar="RATE", help="Such as 30 or 24000/1001. By default, what the files state.")
 @click.option("--frames", metavar="A-B", help="Only these frames, inclusive, by the files' own numbers.")
 @click.option("--primaries", metavar="NAME", help="Such as rec2020 or acescg. By default, what the files state.")
@@ -22,6 +23,7 @@ from render_farm.delivery.settings import Delivery
 def command(
     source: str,
     outputs: tuple[str, ...],
+    update: bool,
     overwrite: bool,
     fps: str | None,
     frames: str | None,
@@ -46,6 +48,7 @@ def command(
             frames=frames,
             primaries=primaries,
             poster_at=poster_at,
+            update=update,
             overwrite=overwrite,
             adapter=adapter,
             progress=progress,

@@ -10,7 +10,7 @@ import sys
 
 import click
 
-from render_farm.cli.messages import print_error, printable
+from render_farm.cli.messages import print_aside, print_error, printable
 from render_farm.core.errors import InputError, MachineError, RenderFarmError
 from render_farm.core.version import VERSION
 
@@ -47,9 +47,29 @@ class _LazyGroup(click.Group):
 
         ctx.fail(f"there is no command {cmd_name!r}: {suggest(cmd_name, _COMMANDS)}")
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _refuse_repeats(command, rest)
+        return name, command, rest
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl(list(_COMMANDS.items()))
+
+
+def _refuse_repeats(command: click.Command, arguments: list[str]) -> None:
+    """Of an option that is given twice, click would keep the last and drop the first."""
+    context = click.Context(command, resilient_parsing=True)
+    _, rest, given = command.make_parser(context).parse_args(list(arguments))
+    for option in given:
+        is_plain_flag = getattr(option, "is_flag", False) and not option.secondary_opts
+        if given.count(option) > 1 and not option.multiple and not is_plain_flag:
+            raise InputError(f"{max(option.opts, key=len)} is given more than once, but takes one value")
+    if isinstance(command, click.Group) and rest and (inner := command.get_command(context, rest[0])):
+        _refuse_repeats(inner, rest[1:])
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
@@ -61,8 +81,7 @@ def cli() -> None:
 class _StandardError(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "warning: " if record.levelno >= logging.WARNING else ""
-        # Looked up each time, since a progress bar swaps the stream while it runs.
-        print(prefix + printable(record.getMessage()), file=sys.stderr)
+        print_aside(prefix + printable(record.getMessage()))
 
 
 def run(arguments: list[str]) -> int:
@@ -94,7 +113,16 @@ def _fail(message: str, exit_code: int) -> int:
     return exit_code
 
 
+def _open_closed_streams() -> None:
+    """Or the next file to be opened would take the stream's number, and with it whatever a library prints."""
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:
+            os.set_inheritable(nowhere := os.open(os.devnull, os.O_RDWR), True)
+            setattr(sys, name, os.fdopen(nowhere, "r" if name == "stdin" else "w", errors="replace"))
+
+
 def main() -> None:
+    _open_closed_streams()
     # Nothing here calls BLAS, whose idle threads cost start-up time on every core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A scheduler's polite kill then cleans up as Ctrl-C does.

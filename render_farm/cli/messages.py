@@ -1,8 +1,8 @@
 """How commands print errors, and text that comes from files or their names."""
 
+import contextlib
 import re
-
-import click
+import sys
 
 _LIST_BREAK = "\n  "  # Between the items of an error that lists several faults.
 # Control codes, line breaks, what reorders text, and the stand-ins for a name's bytes that are not UTF-8.
@@ -15,4 +15,11 @@ def printable(text: str) -> str:
 
 
 def print_error(message: str) -> None:
-    click.echo("error: " + _LIST_BREAK.join(map(printable, message.split(_LIST_BREAK))), err=True)
+    print_aside("error: " + _LIST_BREAK.join(map(printable, message.split(_LIST_BREAK))))
+
+
+def print_aside(line: str) -> None:
+    """On standard error. If nobody is listening there any more, the work goes on."""
+    with contextlib.suppress(OSError):
+        # Looked up each time, since a progress bar swaps the stream while it runs.
+        print(line, file=sys.stderr)

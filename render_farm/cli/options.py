@@ -10,7 +10,8 @@ from typing import Any
 import click
 
 from render_farm.core.clip import Clip
-from render_farm.core.picture import FULL_HD, Picture, Range, Size
+from render_farm.core.errors import InputError
+from render_farm.core.picture import DEFAULT_RANGE, FULL_HD, Picture, Range, Size
 from render_farm.delivery.settings import Delivery
 from render_farm.scene.model import Scene, SceneOptions
 
@@ -87,9 +88,13 @@ class Shot:
     def clip(self, scene: Scene) -> Clip:
         return Clip.select(scene.duration_s, fps=self.fps, duration=self.duration, frames=self.frames, at=self.at)
 
-    def picture(self, range: Range = "hdr") -> Picture:
-        picture = Picture(Size.parse(self.size), range, self.transparent, shutter_samples=self.shutter_samples)
-        return picture.with_shutter(self.shutter, self.fps)
+    def picture(self, range: Range | None = None) -> Picture:
+        size, samples = Size.parse(self.size), self.shutter_samples
+        picture = Picture(size, range or DEFAULT_RANGE, self.transparent, shutter_samples=samples)
+        picture = picture.with_shutter(self.shutter, self.fps)
+        if not picture.shutter_s and samples != Picture.shutter_samples:
+            raise InputError("--shutter-samples needs --shutter")
+        return picture
 
 
 def size_option(default: Size = FULL_HD) -> Decorator:
@@ -132,6 +137,8 @@ peak_option = click.option(
     help="The mastering peak.",
     callback=lambda context, option, nits: Delivery(peak_nits=nits).peak_nits,
 )
+update_option = click.option("-u", "--update", is_flag=True, help="Replace our own files from other renders.")
+overwrite_option = click.option("-y", "--overwrite", is_flag=True, help="Replace those, and files that are not ours.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print results as JSON.")
 
 

@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 
+from render_farm.cli.messages import print_aside
+
 _LINE_EVERY_S = 10.0
 
 
@@ -18,10 +20,10 @@ class _Pace:
     def describe(self, done: int, total: int) -> str:
         now_s = time.monotonic()
         start_s, done_then = self._first = self._first or (now_s, done)
-        if done == done_then or now_s == start_s:
+        if done <= done_then or now_s == start_s:
             return f"{done}/{total} frames"
         fps = (done - done_then) / (now_s - start_s)
-        return f"{done}/{total} frames, {fps:.1f} fps, {timedelta(seconds=round((total - done) / fps))} left"
+        return f"{done}/{total} frames, {fps:.1f} fps, {timedelta(seconds=round(max(0, total - done) / fps))} left"
 
 
 @contextlib.contextmanager
@@ -46,6 +48,6 @@ def show_progress() -> Iterator[Callable[[int, int], None]]:
         line = pace.describe(done, total)
         if time.monotonic() >= due_s or 1 < done == total:
             due_s = time.monotonic() + _LINE_EVERY_S
-            print(line, file=sys.stderr)
+            print_aside(line)
 
     yield print_line

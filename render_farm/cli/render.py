@@ -18,7 +18,8 @@ from render_farm.scene.model import Scene, SceneOptions
 @click.command("render", epilog=writing.FORMATS_HELP)
 @click.argument("source", metavar="SCENE", required=False)  # A bare --sheet before it takes it as its value.
 @writing.output_option
-@writing.overwrite_option
+@shared.update_option
+@shared.overwrite_option
 @shared.shot_options()
 @writing.poster_option
 @shared.range_option(None)
@@ -31,6 +32,7 @@ from render_farm.scene.model import Scene, SceneOptions
 def command(
     source: str | None,
     outputs: tuple[str, ...],
+    update: bool,
     overwrite: bool,
     shot: shared.Shot,
     poster_at: str | None,
@@ -43,7 +45,8 @@ def command(
     as_json: bool,
 ) -> None:
     """Render SCENE, a file or a preset's name, to one or more outputs."""
-    from render_farm.farm.render import render
+    from render_farm.farm.render import plan_render, run
+    from render_farm.farm.rules import ReplaceRules
     from render_farm.scene.load import load_scene
 
     if source is None:
@@ -53,33 +56,22 @@ def command(
             shot = replace(shot, **{name: str(getattr(delivery.destination, name))})  # type: ignore[arg-type]
     if sheet is not None and poster_at is not None:
         raise InputError("a contact sheet has no poster time: use --at")
-    picture = shot.picture()
+    picture = shot.picture(range)
 
-    def write(scene: Scene, overwrite: bool) -> None:
+    def write(scene: Scene, rules: ReplaceRules) -> None:
         clip = shot.clip(scene)
         if sheet is not None:
-            from render_farm.farm.sheet import render_sheet
+            from render_farm.farm.sheet import plan_sheet
 
-            cells = authoring.sheet_cells(sheet, source, options, scene, clip)
-            results = render_sheet(cells, outputs, picture, delivery, range=range, overwrite=overwrite, adapter=adapter)
+            job = plan_sheet(authoring.sheet_cells(sheet, source, options, scene, clip), outputs, picture, delivery)
         else:
-            with show_progress() as progress:
-                results = render(
-                    scene,
-                    outputs,
-                    picture,
-                    clip,
-                    delivery,
-                    range=range,
-                    poster_at=poster_at,
-                    overwrite=overwrite,
-                    is_excerpt=shot.frames is not None or shot.at is not None,
-                    adapter=adapter,
-                    progress=progress,
-                )
+            every = not clip.is_whole
+            job = plan_render(scene, outputs, picture, clip, delivery, poster_at=poster_at, wants_every_frame=every)
+        with show_progress() as progress:
+            results = run(job, rules, adapter, progress)
         writing.print_results(results, as_json)
 
     if watch:
-        authoring.keep_rendering(source, options, overwrite, write)
+        authoring.keep_rendering(source, options, ReplaceRules(update, overwrite, own_keys=set()), write)
     else:
-        write(load_scene(source, options), overwrite)
+        write(load_scene(source, options), ReplaceRules(update, overwrite))

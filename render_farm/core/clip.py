@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 from render_farm.core.errors import InputError
@@ -56,11 +56,15 @@ def parse_frames(text: str) -> range:
 
 @dataclass(frozen=True)
 class Clip:
-    """Consecutive frames at a rate. `offset_s` is nonzero only for a still that lies between two frames."""
+    """Consecutive frames at a rate. `offset_s` is nonzero only for a still that lies between two frames.
+
+    A clip `is_whole` if it was selected by its duration. Only then can frames beyond its ends be out of date.
+    """
 
     frames: range
     fps: Fraction = DEFAULT_FPS
     offset_s: Fraction = Fraction(0)
+    is_whole: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         if not self.frames:
@@ -93,7 +97,7 @@ class Clip:
         duration_s = parse_fraction(default_duration_s if duration is None else duration, "duration")
         if duration_s <= 0:
             raise InputError(f"duration {duration} leaves no frames: it must be above 0")
-        return cls(range(max(1, round(duration_s * rate))), rate)
+        return cls(range(max(1, round(duration_s * rate))), rate, is_whole=True)
 
     def time_of(self, number: int) -> Fraction:
         """The time of frame `number`, in seconds."""

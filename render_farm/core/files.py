@@ -9,12 +9,13 @@ import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import xxhash
 
 from render_farm.core.errors import InputError, MachineError, RenderFarmError
 
-_MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EIO)
+_MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EFBIG)
 _NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP)
 _SEAL = re.compile(rb"render-farm report ([0-9a-f]{32})")
 _BLANK_SEAL = b"render-farm report " + b"0" * 32
@@ -159,3 +160,30 @@ def locked(path: Path, *, wait: bool = True, quietly: bool = False) -> Iterator[
         with contextlib.suppress(OSError):
             lock_path.unlink()
         lock.release()
+
+
+class InputFile(NamedTuple):
+    """A file that is too large to hold, and is read during a run. `checksum` is what the run's keys count."""
+
+    path: Path
+    checksum: str
+
+    @contextlib.contextmanager
+    def unchanged(self) -> Iterator[Path]:
+        """Gives the path to read, and raises afterwards unless it held the same content throughout."""
+        before = stamp_of(self.path)
+        try:
+            yield self.path
+        finally:
+            # A reader's own error about a swapped file would only mislead.
+            if not stamp_of(self.path) or checksum_of(self.path) != self.checksum or stamp_of(self.path) != before:
+                raise InputError(f"{self.path} changed during the run: run it again")
+
+
+def stamp_of(path: Path) -> tuple[int, ...]:
+    """Differs once the file has been saved or replaced. Empty if there is none."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return ()
+    return status.st_mtime_ns, status.st_size, status.st_ino

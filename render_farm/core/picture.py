@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, cast, get_args
 
 from render_farm.core.clip import Number, parse_fps, parse_fraction
 from render_farm.core.errors import InputError
@@ -36,6 +36,13 @@ class Size(NamedTuple):
 FULL_HD = Size(1920, 1080)
 
 
+class _DefaultRange(str):
+    """Reads as `hdr`, but leaves a render free to draw each output for its own range."""
+
+
+DEFAULT_RANGE = cast(Range, _DefaultRange("hdr"))
+
+
 @dataclass(frozen=True)
 class Picture:
     """How a scene is photographed.
@@ -45,7 +52,7 @@ class Picture:
     """
 
     size: Size = FULL_HD
-    range: Range = "hdr"
+    range: Range = DEFAULT_RANGE
     transparent: bool = False
     shutter_s: Fraction = Fraction(0)
     shutter_samples: int = 8
@@ -60,6 +67,14 @@ class Picture:
             raise InputError("the shutter cannot be open for a negative time")
         if not 1 <= self.shutter_samples <= MAX_SHUTTER_SAMPLES:
             raise InputError(f"shutter samples must be from 1 to {MAX_SHUTTER_SAMPLES}, not {self.shutter_samples}")
+
+    def drawn_for(self, range: Range | None) -> Range | None:
+        """The range that is asked of every output, here or by `range`."""
+        if isinstance(self.range, _DefaultRange):
+            return range
+        if range not in (None, self.range):
+            raise InputError(f"the picture's range is {self.range}, but {range} was asked for")
+        return self.range
 
     def with_shutter(self, angle_deg: Number, fps: Number) -> "Picture":
         """This picture with motion blur. At 360 degrees the shutter is open from one frame to the next."""

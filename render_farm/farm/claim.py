@@ -1,51 +1,79 @@
-"""Lets one run at a time write an output. The system frees the locks of a run that is killed."""
+"""Lets one run at a time write a file. The system frees the claims of a run that is killed."""
 
 import contextlib
+import json
 import logging
+import math
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from render_farm.core.files import BusyError, locked, name_digest, real_path, write_whole
+from render_farm.delivery.sequence import Sequence
+from render_farm.farm.job import Job, Output
 
-from render_farm.core.errors import RenderFarmError
-from render_farm.core.files import write_error
-from render_farm.farm.job import Job
-from render_farm.farm.manifest import lock_path
+_LOOK_AGAIN_S = 0.1
 
 
-class BusyError(RenderFarmError):
-    """Another run is writing an output."""
+def claim(job: Job, *, wait: bool) -> contextlib.ExitStack:
+    """Holds every output of the job until it is closed, and makes the folders."""
+    has_said = False
+    while True:
+        try:
+            with contextlib.ExitStack() as held:
+                # In one order, or two runs could keep turning each other away.
+                for output in sorted(job.outputs, key=lambda output: real_path(output.path)):
+                    if output.sequence:
+                        held.enter_context(_frames_claimed(output, output.sequence, job.clip.is_whole))
+                    else:
+                        held.enter_context(locked(output.path, wait=False))
+                return held.pop_all()
+        except BusyError as error:
+            if not wait:
+                raise
+            if not has_said:
+                logging.getLogger(__name__).info("waiting: %s", error)
+            has_said = True
+            time.sleep(_LOOK_AGAIN_S)
 
 
 @contextlib.contextmanager
-def claim(job: Job, *, wait: bool) -> Iterator[None]:
-    """Makes the folders. Locks go by an output's first file, so excerpts of one sequence can run side by side."""
-    firsts = {output.path_of(output.frames.start): output.path for output in job.outputs}
+def _frames_claimed(output: Output, sequence: Sequence, is_whole: bool) -> Iterator[None]:
+    """A pattern has a register of the spans being written, so that only those which overlap wait for each other."""
+    register = sequence.folder / f".render-farm-claims-{name_digest(f'{sequence.prefix}/{sequence.suffix}')}"
+    names = (output.path_of(output.frames[end]).name for end in (0, -1))
+    first, last = (int(name.removeprefix(sequence.prefix).removesuffix(sequence.suffix)) for name in names)
+    span: list[float] = [0, math.inf] if is_whole else [first, last]  # A whole clip may clear frames beyond its ends.
     with contextlib.ExitStack() as held:
-        # In one order, or two runs could each wait for the other.
-        for first in sorted(firsts, key=Path.resolve):
-            lock = FileLock(lock_path(first), thread_local=False)
-            try:
-                first.parent.mkdir(parents=True, exist_ok=True)
-                _acquire(lock, firsts[first], wait)
-            except OSError as error:
-                raise write_error(error, firsts[first]) from None
-            held.callback(_release, lock)
-        yield
+        with _live_spans(register) as spans:
+            if any(start <= span[1] and span[0] <= end for start, end in spans):
+                raise BusyError(f"another run is writing {output.path}")
+            held.enter_context(locked(Path(f"{register}{span}"), wait=False))
+            spans.append(span)
+        try:
+            yield
+        finally:
+            # A full disk must not hide the error that is on its way.
+            with contextlib.suppress(Exception), _live_spans(register) as spans:
+                held.close()
+                spans.remove(span)
 
 
-def _acquire(lock: FileLock, output: Path, wait: bool) -> None:
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        if not wait:
-            raise BusyError(f"another run is writing {output}") from None
-        logging.getLogger(__name__).info("waiting for another run to finish %s", output)
-        lock.acquire()
+@contextlib.contextmanager
+def _live_spans(register: Path) -> Iterator[list[list[float]]]:
+    """Those whose runs still hold their locks. Changes to the list are saved."""
+    with locked(register, quietly=True):
+        spans = []
+        with contextlib.suppress(FileNotFoundError, ValueError):
+            spans = [span for span in json.loads(register.read_bytes()) if _is_held(Path(f"{register}{span}"))]
+        yield spans
+        if spans:
+            write_whole(register, json.dumps(spans).encode())
+        else:
+            register.unlink(missing_ok=True)
 
 
-def _release(lock: FileLock) -> None:
-    # Removed while it is held: a run that had opened it sees that it is gone, and makes another.
-    with contextlib.suppress(OSError):
-        Path(lock.lock_file).unlink()
-    lock.release()
+def _is_held(path: Path) -> bool:
+    with contextlib.suppress(BusyError), locked(path, wait=False):
+        return False
+    return True

@@ -9,6 +9,7 @@ from typing import Any
 
 from render_farm.core.clip import Clip, Number, Progress, parse_fps, parse_frames
 from render_farm.core.errors import InputError
+from render_farm.core.files import InputFile, checksum_of
 from render_farm.core.picture import Range, Size
 from render_farm.delivery.colour.primaries import NAMED, Primaries
 from render_farm.delivery.exr.reader import ExrHeader, read_header, read_pixels
@@ -17,9 +18,9 @@ from render_farm.delivery.sequence import Sequence, find_sequence
 from render_farm.delivery.settings import Delivery
 from render_farm.exact.hashes import digest
 from render_farm.farm.footage import Shoot
-from render_farm.farm.manifest import checksum_of
 from render_farm.farm.plan import plan
 from render_farm.farm.render import Outputs, as_list, run
+from render_farm.farm.rules import ReplaceRules
 from render_farm.farm.store import Result
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.device import Device
@@ -29,23 +30,30 @@ _INHERITED = ("scene", "scene_digest", "seed", "assets_digest")
 
 @dataclass(frozen=True)
 class SequenceFootage:
-    """EXR files, of which the one numbered `first_number` is the job's frame 0."""
+    """EXR files, one for each of the job's frames."""
 
-    sequence: Sequence
-    first_number: int
+    files: tuple[InputFile, ...]
     size: Size
     primaries: Primaries
     transparent: bool
     seed: int
     provenance: dict[str, Any]
 
+    @property
+    def paths(self) -> list[Path]:
+        return [file.path for file in self.files]
+
+    @property
+    def plugin_digests(self) -> dict[str, str]:
+        return {}
+
     def open(self, device: Device) -> Shoot:
         canvas: Canvas | None = None
 
         def draw(number: int, time_s: Fraction, range: Range) -> Canvas:
             nonlocal canvas
-            path = self.sequence.path_of(self.first_number + number)
-            pixels = read_pixels(path)
+            with self.files[number].unchanged() as path:
+                pixels = read_pixels(path)
             if pixels.shape[1::-1] != self.size:
                 raise InputError(f"{path} changed its size while the sequence was being encoded")
             # Tiles that equal the canvas's blank are skipped, and a corner is the best guess at the background.
@@ -65,6 +73,7 @@ def encode(
     frames: range | str | None = None,
     primaries: str | None = None,
     poster_at: Number | None = None,
+    update: bool = False,
     overwrite: bool = False,
     adapter: str | None = None,
     progress: Progress | None = None,
@@ -80,7 +89,7 @@ def encode(
     numbers = range(present[0], present[-1] + 1) if numbers is None else numbers
     if not numbers or numbers.step != 1:
         raise InputError(f"frames {frames} is not a run of one or more frames")
-    header, frames_digest = _survey(sequence, numbers, set(present))
+    header, files = _survey(sequence, numbers, set(present))
     first = sequence.path_of(numbers.start)
     if primaries is not None and primaries not in NAMED:
         raise InputError(f"primaries {primaries!r} is not one of {', '.join(NAMED)}")
@@ -95,26 +104,28 @@ def encode(
 
     made_from = parse_provenance(header.provenance) or {}
     provenance = {name: made_from[name] for name in _INHERITED if name in made_from}
-    provenance |= {"frames_digest": frames_digest, "source_primaries": space}
+    provenance |= {"frames_digest": digest(file.checksum.encode() for file in files), "source_primaries": space}
     seed = made_from["seed"] if isinstance(made_from.get("seed"), int) else 0
     transparent = header.has_alpha and bool(made_from.get("transparent", True))
-    footage = SequenceFootage(sequence, numbers.start, header.size, space, transparent, seed, provenance)
-    clip = Clip(range(len(numbers)), parse_fps(str(header.fps) if fps is None else fps))
+    footage = SequenceFootage(files, header.size, space, transparent, seed, provenance)
+    clip = Clip(range(len(numbers)), parse_fps(str(header.fps) if fps is None else fps), is_whole=frames is None)
     drawn_for: Range = "sdr" if made_from.get("range") == "sdr" else "hdr"
     try:
         job = plan(footage, clip, as_list(outputs), delivery, range=drawn_for, poster_at=poster_at)
     except InputError as error:
         raise InputError(f"encoding {first}: {error}") from None
-    if any(output.format.codec == "exr" for output in job.outputs):
+    if any(output.format.is_linear for output in job.outputs):
         raise InputError("encode makes video and PNG, not EXR")
-    return run(job, overwrite=overwrite, adapter=adapter, progress=progress)
+    return run(job, ReplaceRules(update, overwrite), adapter, progress)
 
 
-def _survey(sequence: Sequence, numbers: range, present: set[int]) -> tuple[ExrHeader, str]:
-    """The first frame's header, once all are known to be there and alike, and a digest of the files."""
+def _survey(sequence: Sequence, numbers: range, present: set[int]) -> tuple[ExrHeader, tuple[InputFile, ...]]:
+    """The first frame's header, once all are known to be there and alike, and the files."""
     if missing := next((sequence.path_of(number) for number in numbers if number not in present), None):
         raise InputError(f"{missing} is missing")
     paths = [sequence.path_of(number) for number in numbers]
+    # Before their headers are read, so that a file which is swapped in between does not pass as checked.
+    files = tuple(InputFile(path, checksum_of(path)) for path in paths)
     first = read_header(paths[0])
     for path in paths[1:]:
         header = read_header(path)
@@ -122,4 +133,4 @@ def _survey(sequence: Sequence, numbers: range, present: set[int]) -> tuple[ExrH
             raise InputError(f"{path} is {header.size}, but {paths[0].name} is {first.size}")
         if (header.primaries, header.white_nits) != (first.primaries, first.white_nits):
             raise InputError(f"{path} states another colour space than {paths[0].name}")
-    return first, digest(checksum_of(path).encode() for path in paths)
+    return first, files

@@ -1,9 +1,10 @@
 """Where a job's frames come from."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from pathlib import Path
 from typing import Any, Protocol
 
 from render_farm.core.picture import Picture, Range, Size
@@ -38,6 +39,14 @@ class Footage(Protocol):
     def provenance(self) -> dict[str, Any]:
         """All that decides the frames, as JSON values."""
 
+    @property
+    def paths(self) -> Collection[Path]:
+        """The files that it is made from, which no output may replace."""
+
+    @property
+    def plugin_digests(self) -> Mapping[str, str]:
+        """Of the code of each outside kind of layer that draws it."""
+
     def open(self, device: Device) -> Shoot:
         """For the use of one thread."""
 
@@ -61,6 +70,14 @@ class SceneFootage:
     @property
     def seed(self) -> int:
         return self.scene.seed
+
+    @property
+    def paths(self) -> Collection[Path]:
+        return self.scene.paths
+
+    @property
+    def plugin_digests(self) -> Mapping[str, str]:
+        return self.scene.plugin_digests
 
     @functools.cached_property
     def provenance(self) -> dict[str, Any]:

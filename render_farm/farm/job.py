@@ -1,9 +1,7 @@
-"""One render, checked and settled: its frames, its outputs, and the key of each file."""
+"""One render, checked and settled: its frames, its outputs, and what each file says of itself."""
 
-import functools
 import json
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +17,6 @@ from render_farm.delivery.settings import Delivery
 from render_farm.delivery.video.encoding import choose_encoding
 from render_farm.delivery.video.music import Soundtrack
 from render_farm.delivery.video.segment import VideoTrack
-from render_farm.exact.hashes import digest
 from render_farm.farm.footage import Footage, SceneFootage
 from render_farm.gpu.convert.converter import LightLevels
 from render_farm.scene.looping import is_loop
@@ -82,17 +79,6 @@ class Job:
             facts |= {"frame": number, "time_s": str(self.clip.time_of(number))}
         return json.dumps(facts)
 
-    def key(self, output: Output, number: int) -> str:
-        """A digest of the provenance and of our own code."""
-        stem = self._key_stems[output.path]
-        return stem if output.format.is_video else digest([f"{stem} {number}".encode()])
-
-    @functools.cached_property
-    def _key_stems(self) -> dict[Path, str]:
-        """A file's provenance follows from its number and that of frame 0, so it need not be written for each."""
-        code = code_digest().encode()
-        return {output.path: digest([code, self.provenance(output, 0).encode()]) for output in self.outputs}
-
     def _colour_facts(self, output: Output) -> dict[str, Any]:
         signal = output.signal
         facts: dict[str, Any] = {}
@@ -122,11 +108,3 @@ class Job:
             times = {name: str(getattr(music, name)) for name in ("offset_s", "fade_in_s", "fade_out_s")}
             facts["music"] = {"digest": self.music_digest, **times}
         return facts
-
-
-@functools.cache
-def code_digest() -> str:
-    """Of this package's source and of the versions of PyAV and OpenEXR, whose lossy encoders decide pixels."""
-    package = Path(__file__).parents[1]
-    sources = sorted(path for pattern in ("*.py", "*.wgsl") for path in package.rglob(pattern))
-    return digest([*(path.read_bytes() for path in sources), *(version(name).encode() for name in ("av", "OpenEXR"))])

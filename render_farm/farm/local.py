@@ -12,9 +12,8 @@ from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecut
 from render_farm.core.clip import Progress
 from render_farm.core.host import core_count, spare_memory_bytes
 from render_farm.core.picture import FULL_HD
-from render_farm.delivery.settings import PRESETS
 from render_farm.farm.chunk import Chunk, ChunkRenderer, Piece
-from render_farm.farm.job import Job, Output
+from render_farm.farm.job import Job
 from render_farm.gpu.device import Device
 
 # What all the workers may hold for each video, at 1080p and below. Larger frames are work for larger machines, so it
@@ -23,8 +22,6 @@ _BUDGET_BYTES = 1100 << 20
 _WORKER_BYTES = 8 << 20
 # More would only queue for Python's lock: on 16 cores, 8 wrote 4K EXRs twice as fast as 16 did.
 _MOST_PICTURE_WORKERS = 8
-_BYTES_PER_PIXEL = {"hevc": 260, "h264": 150, "prores": 80, "png": 40, "exr": 30}
-_SLOW_PRESETS, _SLOW_PRESET_FACTOR = PRESETS[PRESETS.index("faster") :], 1.7
 
 
 def worker_count(job: Job, chunk_count: int, cores: int) -> int:
@@ -39,17 +36,13 @@ def worker_count(job: Job, chunk_count: int, cores: int) -> int:
 
 def studio_bytes(job: Job) -> float:
     """About what one worker holds while it runs a chunk of `job`."""
-    return _WORKER_BYTES + math.prod(job.footage.size) * sum(_bytes_per_pixel(job, output) for output in job.outputs)
+    bytes_per_pixel = sum(output.format.memory_bytes_per_pixel(job.delivery) for output in job.outputs)
+    return _WORKER_BYTES + math.prod(job.footage.size) * bytes_per_pixel
 
 
 def encoder_thread_count(workers: int, cores: int) -> int:
     """An encoder's threads often wait on one another, and chunks end unevenly, so it takes well over its share."""
     return min(cores, math.ceil(4 * cores / workers))
-
-
-def _bytes_per_pixel(job: Job, output: Output) -> float:
-    looks_far_ahead = output.format.is_video and job.stream(output).encoding.preset in _SLOW_PRESETS
-    return _BYTES_PER_PIXEL[output.format.codec] * (_SLOW_PRESET_FACTOR if looks_far_ahead else 1)
 
 
 class _Shares:
@@ -69,7 +62,7 @@ class _Shares:
 
 
 def run_chunks(
-    chunks: Sequence[Chunk], device: Device, keep: Callable[[Piece], None], progress: Progress | None = None
+    chunks: Sequence[Chunk], device: Device, keep: Callable[[Piece, range], None], progress: Progress | None = None
 ) -> None:
     """Runs chunks of one job. An error or an interrupt stops every worker at the end of its frame."""
     job, cores = chunks[0].job, core_count()
@@ -90,7 +83,7 @@ def run_chunks(
         studio = ChunkRenderer(job, device, encoder_thread_count(workers, cores))
         while chunk := shares.take(worker):
             for piece in studio.run(chunk, after_frame):
-                keep(piece)
+                keep(piece, chunk.frames)
 
     with ThreadPoolExecutor(workers) as pool:
         try:

@@ -1,5 +1,6 @@
 """Renders a scene to files."""
 
+import functools
 import os
 from collections.abc import Iterable
 
@@ -8,10 +9,12 @@ from render_farm.core.errors import InputError
 from render_farm.core.picture import Picture, Range
 from render_farm.delivery.settings import Delivery
 from render_farm.farm.claim import claim
+from render_farm.farm.folder import Folder
 from render_farm.farm.footage import SceneFootage
 from render_farm.farm.job import Job
 from render_farm.farm.local import run_chunks
 from render_farm.farm.plan import OutputName, plan
+from render_farm.farm.rules import ReplaceRules
 from render_farm.farm.store import Result, Store
 from render_farm.gpu.device import open_device
 from render_farm.gpu.recovery import attempts
@@ -29,25 +32,41 @@ def render(
     *,
     range: Range | None = None,
     poster_at: Number | None = None,
+    update: bool = False,
     overwrite: bool = False,
-    is_excerpt: bool = False,
     adapter: str | None = None,
     progress: Progress | None = None,
 ) -> list[Result]:
     """Renders `clip`, by default the whole scene, to each `[FORMAT:]PATH` of `outputs`, from one simulation.
 
-    Each output is drawn for its format's range, whatever `picture.range` says, unless `range` names one for all. A
-    still with no frame number in its name shows the frame nearest to `poster_at` seconds, by default the middle one.
+    Each output is drawn for its format's range, unless `range` or `picture.range` names one for all. A still with no
+    frame number in its name shows the frame nearest to `poster_at` seconds, by default the middle one.
 
-    Files that this same render has made are kept. Others are refused unless `overwrite`, which also clears a
-    sequence's frames outside the clip; if the clip `is_excerpt`, only those that came from another render.
+    Files that this same render has made are kept. Ours from other renders are replaced only with `update`, and the
+    user's only with `overwrite`. Either also deletes our frames beyond the ends of a whole clip.
     """
     delivery = delivery or Delivery()
     picture = picture or Picture(delivery.destination.size)
     clip = clip or Clip.select(scene.duration_s, fps=delivery.destination.fps)
-    job = plan(SceneFootage(scene, picture), clip, as_list(outputs), delivery, range=range, poster_at=poster_at)
-    check_nothing_is_lost(job, wants_every_frame=is_excerpt and poster_at is None)
-    return run(job, overwrite=overwrite, is_excerpt=is_excerpt, adapter=adapter, progress=progress)
+    job = plan_render(scene, outputs, picture, clip, delivery, range=range, poster_at=poster_at)
+    return run(job, ReplaceRules(update, overwrite), adapter, progress)
+
+
+def plan_render(
+    scene: Scene,
+    outputs: Outputs,
+    picture: Picture,
+    clip: Clip,
+    delivery: Delivery,
+    *,
+    range: Range | None = None,
+    poster_at: Number | None = None,
+    wants_every_frame: bool = False,
+) -> Job:
+    footage, range = SceneFootage(scene, picture), picture.drawn_for(range)
+    job = plan(footage, clip, as_list(outputs), delivery, range=range, poster_at=poster_at)
+    check_nothing_is_lost(job, wants_every_frame=wants_every_frame and poster_at is None)
+    return job
 
 
 def check_nothing_is_lost(job: Job, *, wants_every_frame: bool) -> None:
@@ -62,16 +81,10 @@ def as_list(outputs: Outputs) -> list[OutputName]:
     return [outputs] if isinstance(outputs, str | os.PathLike) else list(outputs)
 
 
-def run(
-    job: Job,
-    *,
-    overwrite: bool = False,
-    is_excerpt: bool = False,
-    adapter: str | None = None,
-    progress: Progress | None = None,
-) -> list[Result]:
+def run(job: Job, rules: ReplaceRules, adapter: str | None = None, progress: Progress | None = None) -> list[Result]:
     """Makes whatever is missing of a job, on this machine. If another run is writing one of its outputs, it waits."""
-    store = Store(job, overwrite=overwrite, is_excerpt=is_excerpt)
+    folders = functools.cache(Folder)
+    store = Store(job, rules, folders)
     open_device(adapter)
     if store.is_finished:
         return store.finish()
@@ -80,7 +93,7 @@ def run(
         for attempt in attempts(adapter):
             with attempt as device:
                 # Surveyed again, since another run or the last attempt may have written in the meantime.
-                store = Store(job, overwrite=overwrite, is_excerpt=is_excerpt)
-                if store.chunks:
-                    run_chunks(store.chunks, device, store.keep, progress)
+                store = Store(job, rules, folders)
+                if store.pending:
+                    run_chunks([*map(store.chunk, store.pending)], device, store.keep, progress)
         return store.finish()

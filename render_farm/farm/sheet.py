@@ -2,9 +2,10 @@
 
 import functools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from render_farm.core.clip import Clip
@@ -20,9 +21,9 @@ from render_farm.drawing.text.line import shape_line
 from render_farm.drawing.text.pinned_fonts import pinned_name, read_pinned
 from render_farm.exact.hashes import digest
 from render_farm.farm.footage import SceneFootage, Shoot
+from render_farm.farm.job import Job
 from render_farm.farm.plan import plan
-from render_farm.farm.render import Outputs, as_list, run
-from render_farm.farm.store import Result
+from render_farm.farm.render import Outputs, as_list
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.device import Device
 from render_farm.gpu.renderer import Renderer
@@ -53,23 +54,15 @@ def cells_over_seeds(scenes: Iterable[Scene], clip: Clip) -> list[Cell]:
     return [Cell(scene, time_s, f"seed {scene.seed}") for scene in scenes]
 
 
-def render_sheet(
-    cells: Sequence[Cell],
-    outputs: Outputs,
-    picture: Picture,
-    delivery: Delivery,
-    *,
-    range: Range | None = None,
-    overwrite: bool = False,
-    adapter: str | None = None,
-) -> list[Result]:
-    """Writes a sheet that is about as wide as `picture`, and whose cells have its shape."""
+def plan_sheet(cells: Sequence[Cell], outputs: Outputs, picture: Picture, delivery: Delivery) -> Job:
+    """Of a sheet that is about as wide as `picture`, and whose cells have its shape."""
     if picture.transparent:
         raise InputError("a contact sheet cannot be transparent")
-    job = plan(SheetFootage(tuple(cells), picture), Clip.select(1, at=0), as_list(outputs), delivery, range=range)
+    footage, range = SheetFootage(tuple(cells), picture), picture.drawn_for(None)
+    job = plan(footage, Clip.select(1, at=0), as_list(outputs), delivery, range=range)
     if videos := [output.path for output in job.outputs if output.format.is_video]:
         raise InputError(f"{videos[0]}: a contact sheet is one picture: use .png or .exr")
-    return run(job, overwrite=overwrite, adapter=adapter)
+    return job
 
 
 @dataclass(frozen=True)
@@ -101,6 +94,14 @@ class SheetFootage:
     @property
     def size(self) -> Size:
         return Size(*self._corner_px(-(-len(self.cells) // self._columns), self._columns))
+
+    @property
+    def paths(self) -> Collection[Path]:
+        return self.cells[0].scene.paths
+
+    @property
+    def plugin_digests(self) -> Mapping[str, str]:
+        return self.cells[0].scene.plugin_digests
 
     @functools.cached_property
     def provenance(self) -> dict[str, Any]:

@@ -1,26 +1,29 @@
-"""A job's files on disk: what is there already, what is left to make, and putting the pieces in their places."""
+"""A job's files: what is there already, what is left to make, and putting the pieces in their places."""
 
+import contextlib
 import functools
 import logging
 import os
-import shutil
-from collections.abc import Iterator
+from array import array
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import av
-
-from render_farm.core.errors import InputError, MachineError, RenderFarmError
-from render_farm.core.files import write_error
+from render_farm.core.errors import RenderFarmError
+from render_farm.core.files import InputFile, file_identity, refuse_inputs, write_error
 from render_farm.delivery.flashes.report import FlashReport
-from render_farm.delivery.flashes.screening import Screening
-from render_farm.delivery.video.local_media import open_local
-from render_farm.delivery.video.movie import Movie, write_movie
-from render_farm.delivery.video.segment import Segment
 from render_farm.farm.chunk import Chunk, Piece, cuts
+from render_farm.farm.folder import Folder
 from render_farm.farm.job import Job, Output
-from render_farm.farm.manifest import Manifests, parts_folder
+from render_farm.farm.joining import write_video
+from render_farm.farm.keys import file_key, is_frame_of, output_key
+from render_farm.farm.parts import Parts, hidden_parts_path
+from render_farm.farm.rules import ReplaceRules
 from render_farm.gpu.convert.converter import LightLevels
+
+logger = logging.getLogger(__name__)
+
+_NAMES_SHOWN = 3
 
 
 class Result(NamedTuple):
@@ -33,6 +36,7 @@ class Result(NamedTuple):
     kept: int
     light: LightLevels | None = None
     flashes: FlashReport | None = None  # Of any video written now.
+    deleted: tuple[Path, ...] = ()  # Our own frames beyond the ends of the clip.
 
     def as_json(self) -> dict[str, Any]:
         facts = {
@@ -42,6 +46,7 @@ class Result(NamedTuple):
             "frames": len(self.frames),
             "written": self.written,
             "kept": self.kept,
+            "deleted": [path.name for path in self.deleted],
         }
         if self.light:
             facts["max_cll"], facts["max_fall"] = self.light.whole_nits
@@ -50,147 +55,161 @@ class Result(NamedTuple):
         return facts
 
 
+def input_paths(job: Job) -> list[Path]:
+    return [*job.footage.paths, *([Path(job.delivery.music.path)] if job.delivery.music else [])]
+
+
 class Store:
-    """Looks at the outputs' folders when it is made, and changes nothing until `prepare`.
+    """Looks at the outputs' folders when it is made, raises if `rules` forbid the job, and so far changes nothing."""
 
-    A file with the right key is kept, or made again if it is damaged. Any other is refused unless `overwrite`,
-    which also clears frames of a sequence that lie outside the clip. Where the clip `is_excerpt`, those with the right
-    key are not stale, but belong to another part of the same render.
-    """
-
-    def __init__(
-        self, job: Job, *, overwrite: bool = False, is_excerpt: bool = False, manifests: Manifests | None = None
-    ) -> None:
-        self._job, self._overwrite, self._is_excerpt = job, overwrite, is_excerpt
-        self._manifest = functools.cache((manifests or Manifests()).of)
-        self._cuts = cuts(job)
-        self._stale: list[Path] = []
+    def __init__(self, job: Job, rules: ReplaceRules, folders: Callable[[Path], Folder] = Folder) -> None:
+        self.job, self._cuts = job, cuts(job)
         try:
-            self._intact = [self._survey(output) for output in job.outputs]
-            wanted = zip(*map(self._wanted, job.outputs, self._intact), strict=True)
-            chunks = [Chunk(job, frames, numbers) for frames, numbers in zip(self._cuts, wanted, strict=True)]
+            self._outputs = [_OutputFiles(job, output, rules, folders, self._cuts) for output in job.outputs]
         except OSError as error:
             raise write_error(error, error.filename) from None
-        self.chunks = [chunk for chunk in chunks if any(chunk.wanted)]
+        if replaced := [path for files in self._outputs for path in files.replaced]:
+            refuse_inputs(replaced, input_paths(job))
+        if rules.own_keys is not None:
+            rules.own_keys.update(files.key for files in self._outputs)
+        self.pending, self.frame_count = array("q"), 0
+        for index in range(len(self._cuts)):
+            if count := len(frozenset().union(*self.chunk(index).wanted)):
+                self.pending.append(index)
+                self.frame_count += count
+
+    def chunk(self, index: int) -> Chunk:
+        """With only what is missing of it. `pending` holds the index of each that lacks anything."""
+        frames = self._cuts[index]
+        return Chunk(self.job, frames, tuple(files.wanted(frames) for files in self._outputs))
+
+    @property
+    def doomed(self) -> list[Path]:
+        """The files that will be replaced or deleted."""
+        return [path for files in self._outputs for path in (*files.replaced, *files.stale)]
 
     @property
     def is_finished(self) -> bool:
-        """Whether there is nothing to write, to join or to clear."""
-        return not self._stale and not any(map(self._is_unfinished, self._job.outputs))
+        """Whether there is nothing to write, to join or to delete."""
+        return not any(files.missing_count or files.stale for files in self._outputs)
 
     def prepare(self) -> None:
         """Makes the folders, and proves that they can be written to."""
-        for output in filter(self._is_unfinished, self._job.outputs):
+        for files in self._outputs:
             try:
-                self._manifest(output.path.parent).prepare()
+                if files.missing_count:
+                    files.folder.prepare()
             except OSError as error:
-                raise write_error(error, output.path) from None
+                raise write_error(error, files.output.path) from None
 
-    def keep(self, piece: Piece) -> None:
+    def keep(self, piece: Piece, chunk_frames: range) -> None:
         """May be called from several threads."""
-        output = self._job.outputs[piece.output_index]
-        path = self._piece_path(output, piece.number)
-        if output.format.is_video:
-            path.parent.mkdir(exist_ok=True)
-        with self._manifest(path.parent).writing(path.name, self._job.key(output, piece.number)) as partial:
-            partial.write_bytes(piece.data)
+        self._outputs[piece.output_index].keep(piece, chunk_frames)
 
     def finish(self) -> list[Result]:
         """Joins the videos and tidies up, once every chunk's pieces have been kept."""
-        results = []
-        for output, intact in zip(self._job.outputs, self._intact, strict=True):
-            measured = self._join(output) if output.format.is_video and not intact else (None, None)
-            written = _file_count(output) - len(intact)
-            results.append(Result(output.path, output.format.name, output.frames, written, len(intact), *measured))
-            if written:
-                names = (output.path_of(number).name for number in output.frames if number not in intact)
-                self._manifest(output.path.parent).clear_leftovers(names)
-        for path in self._stale:
-            path.unlink(missing_ok=True)
-        return results
+        return [files.finish() for files in self._outputs]
 
-    def _survey(self, output: Output) -> set[int]:
-        """The first frame of each of the output's files that can be kept."""
-        manifest, intact = self._manifest(output.path.parent), set()
+
+class _OutputFiles:
+    """The files of one output, each known by the number of its first frame."""
+
+    def __init__(
+        self, job: Job, output: Output, rules: ReplaceRules, folders: Callable[[Path], Folder], cuts: Sequence[range]
+    ) -> None:
+        self._job, self.output, self._rules, self._cuts = job, output, rules, cuts
+        self.key, self.folder = output_key(job, output), folders(output.path.parent)
+        self._numbers = output.frames if output.sequence else output.frames[:1]
+        self._kept: set[int] = set()
+        self.replaced: list[Path] = []
+        self.stale: list[Path] = []
+        self._bystanders: list[Path] = []
+        self._survey()
+        self.missing_count = len(self._numbers) - len(self._kept)
+        self._parts = Parts(Folder(hidden_parts_path(output.path)), self.key)
+        self._whole_parts = self._parts.whole() if output.format.is_video and self.missing_count else set()
+
+    def wanted(self, frames: range) -> frozenset[int]:
+        if self.output.format.is_video:
+            return frozenset(frames if self.missing_count and frames not in self._whole_parts else ())
+        start, stop = max(frames.start, self._numbers.start), min(frames.stop, self._numbers.stop)
+        return frozenset(range(start, stop)) - self._kept
+
+    def keep(self, piece: Piece, chunk_frames: range) -> None:
+        if self.output.format.is_video:
+            self._parts.put(chunk_frames, piece.data)
+            return
+        with self._writing(piece.number) as partial:
+            partial.write_bytes(piece.data)
+
+    def finish(self) -> Result:
+        output = self.output
+        light, flashes = self._join() if output.format.is_video and self.missing_count else (None, None)
+        if self.missing_count:
+            self.folder.clear_leftovers(output.path_of(n).name for n in self._numbers if n not in self._kept)
+        # Looked at again, since the survey may have been hours ago.
+        deleted = tuple(filter(self._is_our_frame, self.stale))
+        for path in deleted:
+            self.folder.delete(path.name)
+        if deleted:
+            logger.info("deleted our frames beyond the ends of %s: %s", output.path, _some(deleted))
+        if self._bystanders:
+            logger.warning("%s also fits files that are not of this clip: %s", output.path, _some(self._bystanders))
+        written, kept = self.missing_count, len(self._kept)
+        return Result(output.path, output.format.name, output.frames, written, kept, light, flashes, deleted)
+
+    def _survey(self) -> None:
+        output, present = self.output, list(self._numbers[:1])
         if output.sequence:
-            numbers = map(output.sequence.number_of, manifest.names_starting(output.sequence.prefix))
+            numbers = map(output.sequence.number_of, self.folder.names(output.sequence.prefix))
             present = sorted(number for number in numbers if number is not None)
-            output.path_of(output.frames[-1]).exists()  # Raises if the name is too long.
-        else:
-            present = [output.frames.start] if output.path.exists() or output.path.is_symlink() else []
+            self.folder.look_at(output.path_of(output.frames[-1]).name)  # Raises if the name is too long.
         for number in present:
-            path, key = output.path_of(number), self._job.key(output, number)
-            if number in output.frames and manifest.is_intact(path.name, key):
-                intact.add(number)
-                continue
-            is_ours = manifest.has_key(path.name, key)
-            if path.exists() and not path.is_file():
-                raise InputError(f"{path} exists and is not a file")
-            if not is_ours and not self._overwrite:
-                raise InputError(f"{path} exists and is not from this render: give another name, or --overwrite")
-            if number not in output.frames and self._overwrite and not (is_ours and self._is_excerpt):
-                self._stale.append(path)
-        return intact
+            path = output.path_of(number)
+            if number in self._numbers:
+                if existing := self.folder.look_at(path.name):
+                    if self._rules.keeps(path, file_key(self.key, output, number), existing):
+                        self._kept.add(number)
+                    else:
+                        self.replaced.append(path)
+            elif self._job.clip.is_whole:
+                is_stale = self._rules.replaces_ours and self._is_our_frame(path)
+                (self.stale if is_stale else self._bystanders).append(path)
 
-    def _wanted(self, output: Output, intact: set[int]) -> list[frozenset[int]]:
-        """For each cut, the frames that this output still needs."""
-        if not output.format.is_video:
-            missing = set(output.frames) - intact
-            return [frozenset(missing.intersection(frames)) for frames in self._cuts]
-        if intact:
-            return [frozenset()] * len(self._cuts)
-        parts, key = self._manifest(parts_folder(output.path)), self._job.key(output, output.frames.start)
-        return [frozenset(() if parts.is_intact(self._part_name(key, cut.start), key) else cut) for cut in self._cuts]
+    def _is_our_frame(self, path: Path) -> bool:
+        if path.is_symlink() or not path.is_file() or file_identity(path) in self._input_identities:
+            return False
+        existing = self.folder.look_at(path.name)
+        return existing is not None and any(is_frame_of(self.output, key) for key in existing.keys)
 
-    def _is_unfinished(self, output: Output) -> bool:
-        return len(self._intact[self._job.outputs.index(output)]) < _file_count(output)
+    @functools.cached_property
+    def _input_identities(self) -> set[tuple[int, int] | None]:
+        return set(map(file_identity, input_paths(self._job)))
 
-    def _piece_path(self, output: Output, number: int) -> Path:
-        if not output.format.is_video:
-            return output.path_of(number)
-        return parts_folder(output.path) / self._part_name(self._job.key(output, number), number)
+    def _writing(self, number: int) -> contextlib.AbstractContextManager[Path]:
+        path, key = self.output.path_of(number), file_key(self.key, self.output, number)
+        return self.folder.writing(path.name, key, functools.partial(self._rules.keeps, path, key))
 
-    def _part_name(self, key: str, first_frame: int) -> str:
-        """Holds the key and the length of a cut, so that unlike runs towards one name cannot mix their segments."""
-        return f"{key}-{len(self._cuts[0])}-{first_frame}"
+    def _join(self) -> tuple[LightLevels | None, FlashReport]:
+        job, names = self._job, self._parts.listed()
+        if any(frames not in names for frames in self._cuts):
+            raise RenderFarmError(f"part of {self.output.path} has gone: is another render writing it?")
 
-    def _segments(self, output: Output) -> Iterator[Segment]:
-        for frames in self._cuts:
-            try:
-                yield Segment.unpack(self._piece_path(output, frames.start).read_bytes())
-            except FileNotFoundError:
-                raise RenderFarmError(f"part of {output.path} has gone: is another render writing it?") from None
+        def segments() -> Iterator[bytes]:
+            return (self._parts.read(names[frames]) for frames in self._cuts)
 
-    def _join(self, output: Output) -> tuple[LightLevels | None, FlashReport]:
-        job, path = self._job, output.path
-        light, flashes = self._measure(output)
-        mastering, provenance = job.mastering(output, light), job.provenance(output, output.frames.start)
-        movie = Movie(job.stream(output), mastering, job.soundtrack, job.delivery.destination, provenance)
-        with self._manifest(path.parent).writing(path.name, job.key(output, output.frames.start)) as partial:
-            try:
-                write_movie(partial, movie, self._segments(output))
-                with open_local(partial) as written:
-                    frame_count = written.streams.video[0].frames
-            except av.FFmpegError as error:
-                raise MachineError(f"cannot write {path}: {error.strerror}") from None
-            if frame_count != len(output.frames):
-                raise RenderFarmError(f"{path} came out with {frame_count} frames, not {len(output.frames)}")
+        with self._writing(self.output.frames.start) as partial, contextlib.ExitStack() as reading:
+            if job.soundtrack and job.music_digest:
+                reading.enter_context(InputFile(Path(job.soundtrack.music.path), job.music_digest).unchanged())
+            measured = write_video(job, self.output, partial, segments)
             with partial.open("ab") as file:
                 os.fsync(file.fileno())  # The segments are about to go.
-        shutil.rmtree(parts_folder(path), ignore_errors=True)
-        if not flashes.passes:
-            logging.getLogger(__name__).warning("%s may cause seizures: %s", path, flashes.summary())
-        return light if mastering else None, flashes
-
-    def _measure(self, output: Output) -> tuple[LightLevels, FlashReport]:
-        job, light = self._job, LightLevels()
-        start_s = job.clip.time_of(output.frames.start)
-        screening = Screening.of_signal(output.signal, job.footage.size, job.clip.fps, start_s)
-        for segment in self._segments(output):
-            light = light.merged(segment.light)
-            screening.add(segment.cells)
-        return light, screening.report(loops=job.loops)
+        self._parts.folder.remove()
+        return measured
 
 
-def _file_count(output: Output) -> int:
-    return len(output.frames) if output.sequence else 1
+def _some(paths: Sequence[Path]) -> str:
+    names = [path.name for path in paths]
+    if len(names) > _NAMES_SHOWN:
+        return f"{len(names):,} files, from {names[0]} to {names[-1]}"
+    return ", ".join(names)

@@ -43,6 +43,7 @@ def in_process(monkeypatch):
         def __init__(self, number, timeout_s):
             self.name, self.number, self.encoder_threads = f"local-{number + 1}", number, 1
             inspection._given.clear()
+            inspection._folders.cache_clear()
             inspection._load_scene.cache_clear()
 
         def call(self, function, *arguments):

@@ -66,13 +66,13 @@ def test_a_second_run_does_only_what_is_missing_damaged_or_changed(tmp_path, one
     assert {function for _, function in in_process.calls} == {"inspect"}
 
     (out / "1/03.exr").unlink()
-    (out / "1/07.exr").write_bytes(one_process["1/07.exr"][::-1])
+    (out / "1/07.exr").write_bytes(one_process["1/07.exr"][:-9])
     assert [outcome.frames_drawn for outcome in batch(job).outcomes] == [2, 0, 0]
     assert files_in(out) == one_process and not hidden_in(out)
 
     job.write_text(FIREWORKS.replace("duration = 6", "duration = 1"))
     assert statuses(batch(job, only=[2])) == ["failed"]
-    assert statuses(batch(job, only=[2], overwrite=True)) == ["rendered"]
+    assert statuses(batch(job, only=[2], update=True)) == ["rendered"]
     assert sorted(files_in(out / "2")) == ["00.exr", "01.exr"]
 
 
@@ -137,7 +137,7 @@ def test_a_disk_that_fills_stops_the_run_and_corrupts_nothing(tmp_path, monkeypa
     job, write, room = write_job(tmp_path, FIREWORKS), Path.write_bytes, iter(range(20))
 
     def write_until_full(path, data):
-        if "out" in path.parts and next(room, None) is None:
+        if ".render-farm-part" in str(path) and next(room, None) is None:
             write(path, data[: len(data) // 2])
             raise OSError(errno.ENOSPC, "No space left on device")
         return write(path, data)
@@ -156,6 +156,7 @@ def test_a_disk_that_fills_stops_the_run_and_corrupts_nothing(tmp_path, monkeypa
     [
         ("release", ("0.0.1", "0"), "it runs render-farm 0.0.1"),
         ("release", (desk.release()[0], "0"), "not the same as the submitter's"),
+        ("libraries", {"numpy": "1.0"}, "it has numpy 1.0, not "),
         ("present", desk.Credentials("Odd GPU", "0"), "Odd GPU drew the canary frame with other bits"),
     ],
 )
@@ -231,3 +232,40 @@ def test_the_page_shows_pictures_causes_and_a_command_that_works(tmp_path, brows
 def test_a_cell_of_endless_digits_fails_only_its_own_variant(tmp_path):
     report = batch(write_job(tmp_path, ROWS, people_csv=f"name\n{'7' * 100_000}\nAnn\n"), keep_going=True)
     assert statuses(report) == ["failed", "rendered"]
+
+
+def test_update_redoes_only_the_changed_row_and_spares_an_edited_file(tmp_path):
+    job = write_job(tmp_path, ROWS, people_csv="name,size\nAnn,0.2\nBob,0.2\nCy,0.2\n")
+    batch(job)
+    (tmp_path / "people.csv").write_text("name,size\nAnn,0.2\nBob,0.3\nCy,0.3\n")
+    Image.open(tmp_path / "out/Cy.png").rotate(180).save(tmp_path / "out/Cy.png")
+    edited = (tmp_path / "out/Cy.png").read_bytes()
+    assert statuses(batch(job, keep_going=True)) == ["kept", "failed", "failed"]
+    assert statuses(batch(job, keep_going=True, update=True)) == ["kept", "rendered", "failed"]
+    assert (tmp_path / "out/Cy.png").read_bytes() == edited
+
+
+def test_no_variant_replaces_what_another_reads(tmp_path):
+    scene = 'version = 1\nvars.file = ""\nvars.name = ""\n[[layers]]\nkind = "image"\nfile = "${file}"'
+    job = write_job(tmp_path, ROWS, title_toml=scene, people_csv="name,file\na,out/b.png\nb,out/c.png\n")
+    (tmp_path / "out").mkdir()
+    for name in "bc":
+        Image.new("RGB", (8, 8), "red").save(tmp_path / f"out/{name}.png")
+    before = (tmp_path / "out/b.png").read_bytes()
+    report = batch(job, overwrite=True, keep_going=True)
+    assert statuses(report) == ["rendered", "failed"] and "is an input" in report.failures[0].cause
+    assert (tmp_path / "out/b.png").read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["report.html", "report.json"])
+def test_a_report_replaces_only_a_report(tmp_path, name):
+    (tmp_path / name).write_text("{}")
+    with pytest.raises(InputError, match="not a report of ours"):
+        batch(write_job(tmp_path, ONE_CHUNK), report_folder=tmp_path, overwrite=True)
+    assert (tmp_path / name).read_text() == "{}"
+
+
+def test_a_worker_with_another_plugin_does_not_draw(tmp_path, monkeypatch):
+    monkeypatch.setattr("render_farm.farm.footage.SceneFootage.plugin_digests", {"dots": "abc"})
+    monkeypatch.setattr(desk, "plugin_digest", lambda kind: "other")
+    assert "plug-in for 'dots'" in batch(write_job(tmp_path, ONE_CHUNK)).failures[0].cause

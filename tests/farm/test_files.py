@@ -10,7 +10,7 @@ from fractions import Fraction
 
 import pytest
 
-from render_farm import Clip, InputError, Picture, SceneOptions, Size, load_scene, render
+from render_farm import Clip, Picture, SceneOptions, Size, load_scene, render
 from render_farm.checks.verify.file import verify
 
 TINY = Picture(Size(32, 32))
@@ -32,37 +32,12 @@ def test_the_same_render_keeps_what_is_whole_and_mends_the_rest(tmp_path):
     assert [(result.written, result.kept) for result in render_frames(outputs, range(4))] == [(0, 1), (0, 4)]
     (tmp_path / "01.exr").unlink()
     for name in ("02.exr", "a.mp4"):
-        (tmp_path / name).write_bytes(whole[name][:100])
+        (tmp_path / name).write_bytes(whole[name][:-20])
     with (tmp_path / ".render-farm.jsonl").open("ab") as manifest:
         manifest.write(b'\n["torn')
     assert [(result.written, result.kept) for result in render_frames(outputs, range(4))] == [(1, 0), (2, 2)]
     assert {name: (tmp_path / name).read_bytes() for name in names(tmp_path)} == whole
     assert [path.name for path in tmp_path.glob(".*")] == [".render-farm.jsonl"]
-
-
-def test_other_files_are_refused_until_overwrite(tmp_path):
-    (tmp_path / "mine.png").write_text("precious")
-    render_frames(tmp_path / "a.mp4", range(2))
-    for name, seed in (("mine.png", 1), ("a.mp4", 2)):
-        before = (tmp_path / name).read_bytes()
-        with pytest.raises(InputError, match="--overwrite"):
-            render_frames(tmp_path / name, range(2), seed)
-        assert (tmp_path / name).read_bytes() == before
-        render_frames(tmp_path / name, range(2), seed, overwrite=True)
-        assert verify(tmp_path / name).provenance["seed"] == seed
-
-
-def test_overwrite_clears_stale_frames_and_nothing_else(tmp_path):
-    pattern, bystanders = tmp_path / "f##.png", ["f003.png", "f05.png.bak", "g05.png"]
-    render_frames(pattern, range(4))
-    for name in bystanders:
-        (tmp_path / name).touch()
-    render_frames(pattern, range(1, 2), overwrite=True, is_excerpt=True)
-    assert len(names(tmp_path)) == 4 + len(bystanders)
-    with pytest.raises(InputError, match=r"f00\.png exists"):
-        render_frames(pattern, range(8, 9), seed=2)
-    render_frames(pattern, range(2), seed=2, overwrite=True)
-    assert names(tmp_path) == sorted(["f00.png", "f01.png", *bystanders])
 
 
 def test_an_interrupted_video_resumes_from_its_last_chunk(tmp_path, monkeypatch):

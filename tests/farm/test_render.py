@@ -16,10 +16,12 @@ from render_farm.farm import local
 from render_farm.farm.chunk import ChunkRenderer
 from render_farm.farm.footage import SceneFootage
 from render_farm.farm.plan import plan
+from render_farm.farm.rules import ReplaceRules
 from render_farm.farm.store import Store
 from render_farm.scene.stack import LayerStack
 from tests.delivery.support import decoded, ffprobe
 
+RULES = ReplaceRules()
 SMALL = Picture(Size(160, 90))
 THREE_CHUNKS = Clip(range(5, 26), Fraction(5))
 
@@ -33,12 +35,13 @@ def test_files_do_not_depend_on_cores_order_or_adapter(tmp_path, monkeypatch, ea
     monkeypatch.setattr(local, "core_count", lambda: 16)
     results = render(scene, outputs_in(tmp_path / "wide"), SMALL, THREE_CHUNKS)
 
-    store = Store(plan(SceneFootage(scene, SMALL), THREE_CHUNKS, outputs_in(tmp_path / "apart"), Delivery()))
+    store = Store(plan(SceneFootage(scene, SMALL), THREE_CHUNKS, outputs_in(tmp_path / "apart"), Delivery()), RULES)
     store.prepare()
-    assert [len(chunk.frames) for chunk in store.chunks] == [10, 10, 1]
-    for chunk in pickle.loads(pickle.dumps(store.chunks[::-1])):
+    chunks = [*map(store.chunk, store.pending)]
+    assert [len(chunk.frames) for chunk in chunks] == [10, 10, 1]
+    for chunk in pickle.loads(pickle.dumps(chunks[::-1])):
         for piece in ChunkRenderer(chunk.job, each_device, 1).run(chunk):
-            store.keep(piece)
+            store.keep(piece, chunk.frames)
     for wide, apart in zip(results, store.finish(), strict=True):
         assert wide.path.read_bytes() == apart.path.read_bytes(), wide.format
 
@@ -116,10 +119,10 @@ def test_workers_fit_a_containers_memory(tmp_path, monkeypatch, limit, is_enough
 
 def test_stopped_prores_resumes_beside_an_output_that_cuts_the_clip_otherwise(tmp_path, device):
     scene, clip = load_scene("fireworks"), Clip(range(25))
-    store = Store(plan(SceneFootage(scene, SMALL), clip, [tmp_path / "a.mov"], Delivery()))
+    store = Store(plan(SceneFootage(scene, SMALL), clip, [tmp_path / "a.mov"], Delivery()), RULES)
     store.prepare()
-    for piece in ChunkRenderer(store.chunks[0].job, device, 1).run(store.chunks[0]):
-        store.keep(piece)
+    for piece in ChunkRenderer(store.job, device, 1).run(store.chunk(0)):
+        store.keep(piece, store.chunk(0).frames)
     render(scene, [tmp_path / "a.mov", tmp_path / "a.mp4"], SMALL, clip)
     render(scene, tmp_path / "alone" / "a.mov", SMALL, clip)
     assert (tmp_path / "a.mov").read_bytes() == (tmp_path / "alone" / "a.mov").read_bytes()

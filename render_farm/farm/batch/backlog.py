@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from render_farm.core.files import BusyError
 from render_farm.farm.batch.desk import Step, Task
 from render_farm.farm.batch.workers import Worker
-from render_farm.farm.claim import BusyError
 
 MAX_ATTEMPTS = 3
 

@@ -15,10 +15,12 @@ from render_farm.farm.batch.frozen import FrozenJob
 from render_farm.farm.batch.gathered_warnings import gathered_warnings
 from render_farm.farm.batch.thumbnail import thumbnail_of
 from render_farm.farm.chunk import Chunk, ChunkRenderer, Drawn, Piece
-from render_farm.farm.job import Job, code_digest
+from render_farm.farm.job import Job
+from render_farm.farm.keys import code_digest, library_versions
 from render_farm.gpu.adapters import matching_adapters
 from render_farm.gpu.device import open_device
 from render_farm.pipeline.canary import canary_hash
+from render_farm.scene.kinds import plugin_digest
 
 ADAPTER_VARIABLE = "RENDER_FARM_ADAPTER"
 
@@ -69,6 +71,10 @@ class Step(NamedTuple):
 def release() -> tuple[str, str]:
     """A worker of any version must be able to answer this, so its name and signature cannot change."""
     return VERSION, code_digest()
+
+
+def libraries() -> dict[str, str]:
+    return library_versions()
 
 
 def present(seat: Seat) -> Credentials:
@@ -130,6 +136,9 @@ class _Desk:
         if self._open is None or self._open[0] != task.job:
             self._open, self._steps = None, iter(())  # Frees the last job's buffers first.
             job = task.job.thaw(self._contents.__getitem__)
+            for kind, code in job.footage.plugin_digests.items():
+                if plugin_digest(kind) != code:
+                    raise MachineError(f"its plug-in for {kind!r} layers is not the same as the submitter's")
             self._open = task.job, job, ChunkRenderer(job, self._device, self._encoder_threads)
         _, job, studio = self._open
         self._steps, self._thumbnail = studio.steps(Chunk(job, task.frames, task.wanted)), task.thumbnail

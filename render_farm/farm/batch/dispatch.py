@@ -136,7 +136,11 @@ class _Feeder(threading.Thread):
         if version != our_version:
             raise MachineError(f"it runs render-farm {version}, not {our_version}")
         if code != our_code:
-            raise MachineError(f"its render-farm {version}, or its av or OpenEXR, is not the same as the submitter's")
+            raise MachineError(f"its render-farm {version} is not the same as the submitter's")
+        ours = desk.libraries()
+        for name, theirs in self._worker.call(desk.libraries).items():
+            if ours.get(name, theirs) != theirs:
+                raise MachineError(f"it has {name} {theirs}, not {ours[name]}")
         adapter, canary = self._worker.call(desk.present, self._seat)
         if canary != CANARY_HASH:
             raise MachineError(f"{adapter} drew the canary frame with other bits")

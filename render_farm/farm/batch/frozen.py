@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from render_farm.core.errors import InputError, MachineError
+from render_farm.core.files import checksum_of
 from render_farm.drawing.text.fonts import FontFile
 from render_farm.farm.job import Job
-from render_farm.farm.manifest import checksum_of
 from render_farm.scene.assets import Asset
 
 

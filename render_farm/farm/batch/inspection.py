@@ -16,13 +16,15 @@ from render_farm.farm.batch.frozen import freeze
 from render_farm.farm.batch.gathered_warnings import gathered_warnings
 from render_farm.farm.batch.variant import Variant
 from render_farm.farm.batch.workers import describe_error
+from render_farm.farm.folder import Folder
 from render_farm.farm.footage import SceneFootage
 from render_farm.farm.job import Job
+from render_farm.farm.keys import output_key
 from render_farm.farm.local import studio_bytes
-from render_farm.farm.manifest import Manifests
 from render_farm.farm.plan import check_soundtrack, frame_nearest, plan
 from render_farm.farm.render import check_nothing_is_lost
-from render_farm.farm.store import Result, Store
+from render_farm.farm.rules import ReplaceRules
+from render_farm.farm.store import Result, Store, input_paths
 from render_farm.scene.load import load_scene
 
 
@@ -38,7 +40,6 @@ class Work(NamedTuple):
     """What is left of a variant. `new_pixels` leaves out those that only replace a file."""
 
     job_name: str  # Of its frozen job in the spool.
-    is_excerpt: bool
     thumbnail_frame: int
     chunk_count: int
     frame_count: int
@@ -59,6 +60,8 @@ class Finding:
     results: list[Result] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     thumbnail_key: str | None = None
+    inputs: list[Path] = field(default_factory=list)
+    doomed: list[Path] = field(default_factory=list)
 
 
 class Inspection(NamedTuple):
@@ -69,13 +72,13 @@ class Inspection(NamedTuple):
 
 
 # A process serves one batch, so these last as long as its preflight.
-_manifests = Manifests()
+_folders = functools.lru_cache(64)(Folder)
 _given: set[str] = set()
 _load_scene = functools.lru_cache(4)(load_scene)
 _check_music = functools.cache(check_soundtrack)
 
 
-def inspect(variants: Sequence[tuple[Variant, bool]], overwrite: bool) -> Inspection:
+def inspect(variants: Sequence[tuple[Variant, bool]], rules: ReplaceRules) -> Inspection:
     """Each variant comes with whether it is to be run. Of the others only the names count, since they may clash."""
     inspection = Inspection([], {})
     for variant, is_chosen in variants:
@@ -85,7 +88,7 @@ def inspect(variants: Sequence[tuple[Variant, bool]], overwrite: bool) -> Inspec
                 outputs = variant.outputs(_load_scene)
                 finding.paths = [path for _, path in outputs]
                 if is_chosen:
-                    _survey(variant, _plan(variant, outputs), overwrite, finding, inspection.contents)
+                    _survey(variant, _plan(variant, outputs), rules, finding, inspection.contents)
             except Exception as error:  # Even a fault of ours costs only the variant that meets it.
                 finding.fault = describe_error(error)
     return inspection
@@ -107,13 +110,15 @@ def _plan(variant: Variant, outputs: list[tuple[Format, Path]]) -> Job:
     return job
 
 
-def _survey(variant: Variant, job: Job, overwrite: bool, finding: Finding, contents: dict[str, bytes]) -> None:
+def _survey(variant: Variant, job: Job, rules: ReplaceRules, finding: Finding, contents: dict[str, bytes]) -> None:
     settings = variant.settings
-    store = Store(job, overwrite=overwrite, is_excerpt=settings.is_excerpt, manifests=_manifests)
-    has_every_frame = any(output.frames == job.clip.frames for output in job.outputs)
-    shown_at = settings.thumbnail_at if has_every_frame and settings.thumbnail_at else settings.poster_at
-    thumbnail_frame = frame_nearest(job.clip, shown_at, "thumbnail_at")
-    finding.thumbnail_key = digest([job.key(job.outputs[0], thumbnail_frame).encode(), b"%d" % thumbnail_frame])
+    finding.inputs = input_paths(job)
+    store = Store(job, rules, _folders)
+    finding.doomed = store.doomed
+    thumbnail_frame = frame_nearest(job.clip, settings.thumbnail_at or settings.poster_at, "thumbnail_at")
+    if not any(thumbnail_frame in output.frames for output in job.outputs):
+        raise InputError("thumbnail_at is a moment that no output shows: for a still, give poster_at")
+    finding.thumbnail_key = digest([output_key(job, job.outputs[0]).encode(), b"%d" % thumbnail_frame])
     if store.is_finished:
         finding.results = store.finish()
         return
@@ -124,16 +129,15 @@ def _survey(variant: Variant, job: Job, overwrite: bool, finding: Finding, conte
     frame_pixels = job.footage.size.width * job.footage.size.height
     new_pixels: Counter[Destination] = Counter()
     for index, output in enumerate(job.outputs):
-        if frame_count := sum(len(chunk.wanted[index]) for chunk in store.chunks):
+        if frame_count := sum(len(store.chunk(chunk).wanted[index]) for chunk in store.pending):
             destination = Destination(*_disk_of(output.path.parent), output.format.codec)
-            if not (overwrite and output.path_of(output.frames[-1]).exists()):
+            if output.path_of(output.frames[-1]) not in finding.doomed:
                 new_pixels[destination] += frame_count * frame_pixels
     finding.work = Work(
         job_name,
-        settings.is_excerpt,
         thumbnail_frame,
-        len(store.chunks),
-        sum(len(chunk.numbers) for chunk in store.chunks),
+        len(store.pending),
+        store.frame_count,
         frame_pixels,
         dict(new_pixels),
         studio_bytes(job),

@@ -50,6 +50,7 @@ class Batch:
 
     path: Path
     variants: tuple[Variant, ...]
+    paths: tuple[Path, ...] = ()  # The job's own file, and that of its rows.
 
 
 def load_batch(path: str | os.PathLike[str]) -> Batch:
@@ -57,7 +58,10 @@ def load_batch(path: str | os.PathLike[str]) -> Batch:
     path = Path(path)
     text = decode_text(read_file(path, MAX_SCENE_BYTES), path)
     try:
-        return Batch(path, tuple(_Expansion(JobFile.model_validate(parse_toml(text)), path.parent).variants()))
+        job = JobFile.model_validate(parse_toml(text))
+        return Batch(
+            path, tuple(_Expansion(job, path.parent).variants()), (path, path.parent / (job.rows or path.name))
+        )
     except ValidationError as error:
         raise InputError(f"{path}: {describe_faults(error, ())}") from None
     except InputError as error:

@@ -47,6 +47,7 @@ class BatchOptions:
     only: Sequence[int] = ()
     timeout_s: float = DEFAULT_TIMEOUT_S
     report_folder: Path | None = None
+    update: bool = False
 
     def __post_init__(self) -> None:
         if self.shard and not 1 <= self.shard.number <= self.shard.of:
@@ -63,7 +64,7 @@ class BatchOptions:
     def command(self, job: Path) -> str:
         """The command line of these options, which can be run from any folder."""
         words = ["render-farm", "batch", str(job.absolute())]
-        words += ["--overwrite"] * self.overwrite + ["--keep-going"] * self.keep_going
+        words += ["--update"] * self.update + ["--overwrite"] * self.overwrite + ["--keep-going"] * self.keep_going
         values = {
             "--scheduler": self.scheduler,
             "--workers": self.workers,

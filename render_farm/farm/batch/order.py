@@ -2,11 +2,12 @@
 
 import contextlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from render_farm.core.errors import MachineError
-from render_farm.core.files import write_error, write_whole
+from render_farm.core.files import BusyError, write_error, write_whole
 from render_farm.farm.batch.desk import Step, Task
 from render_farm.farm.batch.events import Events
 from render_farm.farm.batch.frozen import Spool
@@ -14,8 +15,9 @@ from render_farm.farm.batch.gathered_warnings import gathered_warnings
 from render_farm.farm.batch.inspection import Work
 from render_farm.farm.batch.outcome import Outcome
 from render_farm.farm.batch.workers import describe_error
-from render_farm.farm.claim import BusyError, claim
-from render_farm.farm.manifest import Manifests
+from render_farm.farm.claim import claim
+from render_farm.farm.folder import Folder
+from render_farm.farm.rules import ReplaceRules
 from render_farm.farm.store import Store
 
 
@@ -23,9 +25,9 @@ class Shared(NamedTuple):
     """What the orders of a run share."""
 
     spool: Spool
-    manifests: Manifests
+    folders: Callable[[Path], Folder]
     events: Events
-    overwrite: bool
+    rules: ReplaceRules
 
 
 class RenderOrder:
@@ -48,9 +50,9 @@ class RenderOrder:
             job = shared.spool.thaw(frozen := shared.spool.job(work.job_name))
             self._claim.enter_context(claim(job, wait=False))
             # Surveyed again, since the preflight may have been hours ago.
-            store = Store(job, overwrite=shared.overwrite, is_excerpt=work.is_excerpt, manifests=shared.manifests)
-            self._store = store
-            return [Task(frozen, chunk.frames, chunk.wanted, work.thumbnail_frame) for chunk in store.chunks]
+            self._store = Store(job, shared.rules, shared.folders)
+            chunks = map(self._store.chunk, self._store.pending)
+            return [Task(frozen, chunk.frames, chunk.wanted, work.thumbnail_frame) for chunk in chunks]
         return []
 
     def receive(self, task: Task, step: Step, worker: str) -> None:
@@ -58,7 +60,7 @@ class RenderOrder:
         assert self._store
         with self._blaming_the_variant():
             for piece in step.pieces:
-                self._store.keep(piece)
+                self._store.keep(piece, task.frames)
             if step.thumbnail and outcome.thumbnail:
                 write_whole(outcome.thumbnail, step.thumbnail)
         self._shared.events.warn(outcome, step.warnings)

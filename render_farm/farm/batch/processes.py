@@ -94,6 +94,7 @@ def _start() -> subprocess.Popen[bytes]:
         [sys.executable, "-P", "-m", __name__],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
+        stderr=None if sys.__stderr__ else subprocess.DEVNULL,
         env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
         start_new_session=True,
     )

@@ -9,13 +9,18 @@ from pathlib import Path
 from string import Template
 from urllib.parse import quote
 
-from render_farm.core.files import write_error, write_whole
+from render_farm.core.files import check_report, write_error, write_report
 from render_farm.delivery.sequence import Sequence
 from render_farm.farm.batch.options import BatchOptions
 from render_farm.farm.batch.outcome import BatchReport, Outcome, WorkerRecord
 
 _PAGE = Template((files(__package__) / "report.html").read_text("utf-8"))
 _MOST_URGENT_FIRST = ("failed", "pending", "rendered", "kept")
+# What reports from release 0.1.0, which have no seal, look like.
+_UNSEALED = {
+    ".json": rb'\{\s+"version": 1,\s+"job": .*"preflight_s"',
+    ".html": rb"<!doctype html>.*Find a variant, a file or a cause",
+}
 
 
 class ReportFolder:
@@ -28,6 +33,8 @@ class ReportFolder:
 
     def prepare(self) -> None:
         """A folder that cannot be made should show in the evening, not in the morning."""
+        for suffix, unsealed in _UNSEALED.items():
+            check_report(self._folder / f"{self._name}{suffix}", unsealed)
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -41,10 +48,9 @@ class ReportFolder:
         for outcome in report.outcomes:
             if outcome.thumbnail and (outcome.status in ("failed", "pending") or not outcome.thumbnail.exists()):
                 outcome.thumbnail = None
-        write_whole(self._folder / f"{self._name}.json", json.dumps(report.as_json(), indent=2).encode())
-        page = self._folder / f"{self._name}.html"
-        write_whole(page, self._page(report).encode(errors="replace"))
-        return page
+        for suffix, text in ((".json", json.dumps(report.as_json(), indent=2)), (".html", self._page(report))):
+            write_report(self._folder / f"{self._name}{suffix}", text.encode(errors="replace"), _UNSEALED[suffix])
+        return self._folder / f"{self._name}.html"
 
     def _page(self, report: BatchReport) -> str:
         frames = sum(outcome.frames_drawn for outcome in report.outcomes)

@@ -1,6 +1,7 @@
 """Runs a batch from its preflight to its report."""
 
 import contextlib
+import functools
 import logging
 from dataclasses import replace
 from datetime import datetime
@@ -21,8 +22,9 @@ from render_farm.farm.batch.preflight import preflight
 from render_farm.farm.batch.processes import Processes
 from render_farm.farm.batch.report import ReportFolder
 from render_farm.farm.batch.workers import Pool
+from render_farm.farm.folder import Folder
 from render_farm.farm.local import encoder_thread_count
-from render_farm.farm.manifest import Manifests
+from render_farm.farm.rules import ReplaceRules
 
 # What a worker process holds before it has a job: Python, the libraries and a driver.
 _PROCESS_BYTES = 250 << 20
@@ -69,7 +71,8 @@ class Runner:
         pool: Pool = processes
         if options.scheduler is not None:
             pool = cleanup.enter_context(contextlib.closing(Cluster(options.scheduler, options.timeout_s)))
-        works = self._take_in(preflight(self._batch.variants, self._outcomes, processes, spool, options.overwrite))
+        rules = ReplaceRules(options.update, options.overwrite)
+        works = self._take_in(preflight(self._batch, self._outcomes, processes, spool, rules))
         if report.failures and not options.keep_going:
             raise InputError("the preflight found faults, so nothing was rendered: --keep-going renders the rest")
         if not works:
@@ -80,7 +83,7 @@ class Runner:
         cleanup.callback(lambda: report.workers.extend(dispatcher.records))
         self._check_disks([work for work in works.values() if work.chunk_count], dispatcher, spool, pool)
         if not options.dry_run:
-            shared = Shared(spool, Manifests(), self._events, options.overwrite)
+            shared = Shared(spool, functools.lru_cache(64)(Folder), self._events, rules)
             orders = [RenderOrder(work, self._outcomes[number], shared) for number, work in works.items()]
             try:
                 dispatcher.run(orders)

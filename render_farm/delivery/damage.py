@@ -1,0 +1,53 @@
+"""Tells a file of ours that is damaged from one that its owner has edited, which decodes as well as ever."""
+
+import mmap
+from pathlib import Path
+
+import av
+
+from render_farm.core.errors import InputError
+from render_farm.delivery.exr.reader import read_pixels
+from render_farm.delivery.png import png_chunks
+from render_farm.delivery.video.boxes import boxes_in
+from render_farm.delivery.video.local_media import open_local
+
+_PROVENANCE_START = b'{"renderer": "render-farm '
+_MEDIA = (b"moov", b"mdat")
+
+
+def is_broken(path: Path) -> bool:
+    """Whether the file is empty, or carries our provenance but does not decode to its end. In doubt, it is not."""
+    with path.open("rb") as file:
+        if not (start := file.read(12)):
+            return True
+        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            if content.find(_PROVENANCE_START) < 0:
+                return False
+            if start.startswith(b"\x89PNG"):
+                return b"IEND" not in dict(png_chunks(content[:]))
+            if start[4:8] == b"ftyp" and any(box.end > len(content) for box in boxes_in(file) if box.kind in _MEDIA):
+                return True
+    return _exr_fails(path) if start.startswith(b"v/1\x01") else _video_fails(path)
+
+
+def _exr_fails(path: Path) -> bool:
+    try:
+        read_pixels(path)
+    except InputError as error:
+        # Any other complaint is of what a compositor has made of it.
+        return "truncated or damaged" in str(error)
+    return False
+
+
+def _video_fails(path: Path) -> bool:
+    try:
+        with open_local(path) as container:
+            # A stream that we have no decoder for is not one that we wrote.
+            for stream in (stream for stream in container.streams.video[:1] if stream.codec_context):
+                for _ in container.decode(stream):
+                    pass
+    except av.InvalidDataError:
+        return True
+    except av.FFmpegError:
+        pass
+    return False
