@@ -11,7 +11,7 @@ from render_farm.cli import options as shared
 from render_farm.cli.progress import show_progress
 from render_farm.core.clip import Clip, parse_fraction
 from render_farm.core.errors import InputError
-from render_farm.core.files import write_whole
+from render_farm.core.files import refuse_inputs, write_whole
 from render_farm.core.picture import Picture, Range, Size
 from render_farm.scene.model import Scene, SceneOptions
 
@@ -66,9 +66,11 @@ def command(
     from render_farm.checks.perception.moment import perceive
     from render_farm.scene.load import load_scene
 
-    _check_pictures([path for path in (false_color, plot) if path], overwrite)
     scene, picture = load_scene(source, options), Picture(Size.parse(size), range)
     other = None if against is None else load_scene(against, options)
+    pictures = [path for path in (false_color, plot) if path]
+    refuse_inputs(pictures, scene.paths | (other or scene).paths)
+    _check_pictures(pictures, overwrite)
     clip = Clip.select(scene.duration_s, fps=fps, duration=duration)
     usual_s = _USUAL_S if scene.duration_s > _USUAL_S else scene.duration_s / 2
     time_s = usual_s if at is None else parse_fraction(at, "time")

@@ -10,7 +10,7 @@ import click
 
 from render_farm.cli.messages import printable
 from render_farm.core.errors import InputError
-from render_farm.core.files import write_whole
+from render_farm.core.files import refuse_inputs, write_whole
 from render_farm.scene.model import Scene
 from render_farm.scene.presets import preset_paths
 
@@ -42,6 +42,7 @@ def command(preset: str, output: Path | None, overwrite: bool) -> None:
     files |= {
         output.parent / name: asset.data for name, asset in scene.assets.items() if (source.parent / name).is_file()
     }
+    refuse_inputs(files, scene.paths)
     for path, data in files.items():
         if path.is_dir() or (path.exists() and not overwrite and path.read_bytes() != data):
             raise InputError(f"{path} exists: choose another place with -o, or replace it with --overwrite")

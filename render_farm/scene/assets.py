@@ -5,7 +5,7 @@ import io
 import logging
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -51,34 +51,67 @@ def decode_text(data: bytes, name: str | Path) -> str:
         raise InputError(f"{name} is not UTF-8 text (byte {error.start}): save it as UTF-8") from None
 
 
+class ForeignText(str):
+    """Text that was written outside the scene that holds it. As a path, it is looked for in `folders` first."""
+
+    folders: tuple[Path, ...] = ()
+
+
+def written_in(folder: Path, value: Any) -> Any:
+    """`value`, with each string in it marked as handed on from `folder`."""
+    if isinstance(value, dict):
+        return {key: written_in(folder, member) for key, member in value.items()}
+    if isinstance(value, list):
+        return [written_in(folder, member) for member in value]
+    if not isinstance(value, str):
+        return value
+    text = ForeignText(value)
+    text.folders = (*getattr(value, "folders", ()), folder)
+    return text
+
+
 class Assets:
     """Collects what one scene reads. It is the validation context of the scene's models."""
 
-    def __init__(self, folder: Path, typed_in: Path = Path()) -> None:
-        self.folder, self._typed_in = folder, typed_in
+    def __init__(self, folder: Path, typed_in: Path = Path(), fonts: tuple[Path, ...] = ()) -> None:
+        self.folder, self._typed_in, self._fonts = folder, typed_in, fonts
         self.by_name: dict[str, Asset] = {}
-        # Names that were written elsewhere, as on the command line, and the folder that they were written in.
-        self.origins: dict[str, Path] = {}
+        self._by_source: dict[tuple[str, Path], Asset] = {}
         self.warnings: set[str] = set()
         self.paths_read: set[Path] = set()
+        self.options_taken: set[str] = set()  # Those of `SceneOptions` that only some kinds of layer heed.
 
     def load(self, name: str, path: Path | None = None) -> Asset:
-        """The file `name`, relative to the scene, or the one at `path` under that name."""
-        if name not in self.by_name:
-            path = path or self.locate(name)
+        """The file `name`, relative to whoever wrote that, or the one at `path` under that name."""
+        path = path or self.locate(name)
+        if (name, path) not in self._by_source:
             self.paths_read.add(path)
             data = read_file(path)
-            self.by_name[name] = Asset(name, digest([data]), data)
-        return self.by_name[name]
+            self._by_source[name, path] = self.enter(Asset(str(name), digest([data]), data))
+        return self._by_source[name, path]
+
+    def enter(self, asset: Asset) -> Asset:
+        """Lists an asset. Where another file has its name, it becomes `./NAME`."""
+        while self.by_name.setdefault(asset.name, asset) != asset:
+            asset = replace(asset, name=f"./{asset.name}")
+        return asset
+
+    def path_of(self, asset: Asset) -> Path:
+        return next(path for (_, path), other in self._by_source.items() if other == asset)
 
     def load_typed(self, path: Path) -> Asset:
         """A file that was named on the command line."""
         return self.load(str(path), self._typed_in / path)
 
+    @property
+    def fonts(self) -> tuple[Asset, ...]:
+        """Those that `--font` names."""
+        return tuple(map(self.load_typed, self._fonts))
+
     def locate(self, name: str) -> Path:
         """A name from elsewhere is looked for there first, and then beside the scene."""
-        here, there = self.folder / name, self.origins.get(name, self.folder) / name
-        return here if os.path.exists(here) and not os.path.exists(there) else there  # noqa: PTH110 (never raises)
+        places = [folder / name for folder in (*getattr(name, "folders", ()), self.folder)]
+        return next(filter(os.path.exists, places), places[0])
 
 
 @contextlib.contextmanager
@@ -101,15 +134,22 @@ def readable_by(read: Callable[[Asset], object]) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _checked_name(name: Any) -> str:
+    if not isinstance(name, str):
+        raise ValueError("should be a file's path")
+    return name
+
+
 def _load_named(name: Any, info: ValidationInfo) -> Asset:
     if isinstance(name, Asset):
         return name
-    if not isinstance(name, str):
-        raise ValueError("should be a file's path")
     assert isinstance(info.context, Assets)
     with blame_field():
-        return info.context.load(name)
+        return info.context.load(_checked_name(name))
 
+
+# For `Assets.locate`. A plain `str` field would forget who wrote it.
+FileName = Annotated[str, PlainValidator(_checked_name), WithJsonSchema({"type": "string", "format": "path"})]
 
 # Written as a path relative to the scene, held as the file's content.
 AssetFile = Annotated[

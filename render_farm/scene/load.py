@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import functools
+import logging
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -15,14 +16,16 @@ from pydantic import Field, PlainSerializer, PlainValidator, TypeAdapter, Valida
 from render_farm.core.clip import MAX_TIME_S, as_written
 from render_farm.core.errors import InputError
 from render_farm.exact.hashes import GOLDEN_RATIO_32
-from render_farm.scene.assets import MAX_SCENE_BYTES, Assets, blame_field, decode_text, read_file
+from render_farm.scene.assets import MAX_SCENE_BYTES, Assets, blame_field, decode_text, read_file, written_in
 from render_farm.scene.fields import Flag, Layer, Model, Seed, describe_faults, fault_at, suggest
 from render_farm.scene.kinds import SCENE_FORMATS, class_of, plugin_digest, registered
 from render_farm.scene.model import Aspect, Scene, SceneOptions
 from render_farm.scene.overrides import Step, format_path, merged, parse_override, parse_value, set_value
 from render_farm.scene.presets import preset_paths
 from render_farm.scene.toml_text import parse_toml
-from render_farm.scene.variables import filled, strings_in, typed_value
+from render_farm.scene.variables import filled, typed_value
+
+logger = logging.getLogger(__name__)
 
 M = TypeVar("M", bound=Model)
 
@@ -85,6 +88,12 @@ def load_scene(
     if paths_read is not None:
         reader.paths_read = paths_read
     scene = reader.read(source)
+    for name in ("viewport", "headroom_stops", "field_blocks"):
+        if getattr(options, name) and name not in reader.options_taken:
+            option = name.removesuffix("_stops").replace("_", "-")
+            logger.warning("--%s changes nothing in %s: no layer of it takes that option", option, source)
+    if options.fonts and (options.folder / options.fonts[0]) not in reader.paths_read:
+        logger.warning("--font changes nothing in %s: it has no text", source)
     return replace(scene, paths=frozenset(path.absolute() for path in (reader.path, *reader.paths_read)))
 
 
@@ -92,7 +101,7 @@ class SceneReader(Assets):
     """Reads one scene file. As the context of the layers' models, it lets a layer include another scene."""
 
     def __init__(self, path: Path, options: SceneOptions, includer: "SceneReader | None" = None) -> None:
-        super().__init__(path.parent, options.folder)
+        super().__init__(path.parent, options.folder, options.fonts)
         self.path, self.options = path, options
         self._includers: tuple[SceneReader, ...] = (*includer._includers, includer) if includer else ()
         self._included = 0
@@ -116,7 +125,7 @@ class SceneReader(Assets):
     def include(self, name: str, variables: Mapping[str, Any], seed: int | None) -> Scene:
         """The scene that a layer names, by a preset's name or a path. Its assets join ours."""
         path = preset_paths().get(name) or self.locate(name)
-        self.load(name, path)
+        name = self.load(name, path).name
         readers = (*self._includers, self)
         if any(path.samefile(reader.path) for reader in readers):
             raise InputError(f"a scene cannot include itself: {' -> '.join(r.path.name for r in readers)} -> {name}")
@@ -124,10 +133,10 @@ class SceneReader(Assets):
         if readers[0]._included > MAX_INCLUDES:
             raise InputError(f"more than {MAX_INCLUDES} scenes are included")
         inner = SceneReader(path, replace(self.options, seed=seed, overrides=()), self)
-        inner.origins = {text: self.origins.get(text, self.folder) for text in strings_in(dict(variables))}
-        inner.warnings, inner.paths_read = self.warnings, self.paths_read
-        scene = inner.read(name, variables)
-        self.by_name |= {f"{name}/{own_name}": asset for own_name, asset in scene.assets.items()}
+        inner.warnings, inner.paths_read, inner.options_taken = self.warnings, self.paths_read, self.options_taken
+        scene = inner.read(name, written_in(self.folder, dict(variables)))
+        for own_name, asset in scene.assets.items():
+            self.enter(replace(asset, name=f"{name}/{own_name}"))
         self._plugin_digests |= scene.plugin_digests
         return scene
 
@@ -157,11 +166,15 @@ class SceneReader(Assets):
             raise InputError("vars: should be a table")
         given, edits = dict(variables), []
         for steps, text in map(parse_override, self.options.overrides):
-            if steps[0] == "vars" and len(steps) == 2:
-                value = given[str(steps[1])] = typed_value(declared.get(str(steps[1])), text)
+            is_variable = steps[0] == "vars" and len(steps) == 2
+            value = typed_value(declared.get(str(steps[1])), text) if is_variable else parse_value(text)
+            value = written_in(self.options.folder, value)
+            if is_variable:
+                given[str(steps[1])] = value
+            elif steps == ["vars"] and isinstance(value, dict):
+                given |= value
             else:
-                edits.append((steps, value := parse_value(text)))
-            self.origins |= dict.fromkeys(strings_in(value), self.options.folder)
+                edits.append((steps, value))
         if unknown := [name for name in given if name not in declared]:
             advice = suggest(unknown[0], declared) if declared else "it declares none"
             raise InputError(f"vars.{unknown[0]}: the scene has no such variable: {advice}")
@@ -169,10 +182,10 @@ class SceneReader(Assets):
         for steps, value in (edit for edit in edits if edit[0][0] == "vars"):
             set_value(document, steps, value)
         document = filled(document, declared)
-        is_alone = isinstance(layers := document.get("layers"), list) and len(layers) == 1
+        lone = layers[0] if isinstance(layers := document.get("layers"), list) and len(layers) == 1 else None
         for steps, value in (edit for edit in edits if edit[0][0] != "vars"):
             # In a scene of one layer, that layer's keys need no prefix.
-            prefix: list[Step] = ["layers", 0] if is_alone and _is_for_layer(steps[0], value) else []
+            prefix: list[Step] = ["layers", 0] if isinstance(lone, dict) and _is_for(lone, steps[0], value) else []
             set_value(document, prefix + steps, value)
         return document
 
@@ -217,9 +230,11 @@ AnyLayer = Annotated[
 ]
 
 
-def _is_for_layer(key: Step, value: Any) -> bool:
-    # A scene's `loop` is true or false; a fireworks layer's is a length.
-    return not isinstance(value, bool) if key == "loop" else key not in SceneFile.model_fields
+def _is_for(layer: dict[str, Any], key: Step, value: Any) -> bool:
+    """A key that scenes have too goes to the layer if that gives its own, which would hide the scene's."""
+    if key == "loop":  # A scene's is true or false; a layer's is a length.
+        return not isinstance(value, bool)
+    return key not in SceneFile.model_fields or (key in layer and key not in ("layers", "vars"))
 
 
 def validate(model: type[M], table: Any, place: tuple[Step, ...], assets: Assets) -> M:

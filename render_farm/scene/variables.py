@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from render_farm.core.errors import InputError
@@ -19,14 +19,6 @@ def typed_value(declared: Any, text: str) -> Any:
     value = parse_value(text)
     is_quoted = isinstance(value, str) and text[:1] == text[-1:]
     return text if isinstance(declared, str) and not is_quoted else value
-
-
-def strings_in(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for member in value.values() if isinstance(value, dict) else value:
-            yield from strings_in(member)
 
 
 def filled(document: dict[str, Any], variables: Mapping[str, Any]) -> dict[str, Any]:

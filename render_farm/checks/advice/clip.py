@@ -14,8 +14,8 @@ from render_farm.checks.perception.probe import LayerProbe, drawing_of
 from render_farm.checks.perception.viewer import Viewer, level_nits
 from render_farm.core.clip import Clip
 from render_farm.core.picture import REFERENCE_WHITE_NITS
-from render_farm.delivery.colour.curves import roll_off
 from render_farm.delivery.settings import PQ_PEAK_NITS
+from render_farm.exact.curves import roll_off
 
 _SAMPLES = 8
 # Light that comes out within this share of the peak has no room left to get brighter.

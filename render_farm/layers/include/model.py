@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, PrivateAttr, ValidationInfo, field_serializer, model_validator
 
 from render_farm.core.picture import Size
-from render_farm.scene.assets import Assets
+from render_farm.scene.assets import Assets, FileName
 from render_farm.scene.fields import Layer
 from render_farm.scene.keyframes import ValuePath
 from render_farm.scene.load import SceneReader
@@ -18,7 +18,7 @@ class SceneLayer(Layer):
     """Another scene's layers, timed and moved together."""
 
     kind: Literal["scene"]
-    file: str
+    file: FileName
     """A scene's file, or a preset's name."""
     vars: dict[str, Any] = Field(default_factory=dict)
     """Values for that scene's variables."""

@@ -60,9 +60,7 @@ class TextLayer(LaidOutLayer):
     @classmethod
     def with_options(cls, table: dict[str, Any], options: SceneOptions, assets: Assets) -> dict[str, Any]:
         listed = table.get("fonts", [])
-        return (
-            table | {"fonts": [*map(assets.load_typed, options.fonts), *listed]} if isinstance(listed, list) else table
-        )
+        return table | {"fonts": [*assets.fonts, *listed]} if isinstance(listed, list) else table
 
     @model_validator(mode="after")
     def _load_fonts(self, info: ValidationInfo) -> Self:

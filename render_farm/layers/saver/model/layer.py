@@ -95,10 +95,11 @@ class SaverLayer(Layer):
 
     @classmethod
     def with_options(cls, table: dict[str, Any], options: SceneOptions, assets: Assets) -> dict[str, Any]:
+        assets.options_taken |= {"viewport", "headroom_stops", "field_blocks"}
         given = {"viewport": options.viewport, "headroom": options.headroom_stops}
         table = table | {name: value for name, value in given.items() if value is not None}
         if options.fonts and isinstance(fonts := table.get("fonts", []), list):
-            table["fonts"] = [*map(assets.load_typed, options.fonts), *fonts]
+            table["fonts"] = [*assets.fonts, *fonts]
         return table | {"field_blocks": True} if options.field_blocks else table
 
     @model_validator(mode="before")
@@ -115,7 +116,7 @@ class SaverLayer(Layer):
             if name is None:
                 document = _as_document(table["scene"])
             else:
-                if len(data := assets.load(str(name)).data) > MAX_SCENE_BYTES:
+                if len(data := assets.load(name if isinstance(name, str) else str(name)).data) > MAX_SCENE_BYTES:
                     raise InputError(f"is larger than a scene's limit of {MAX_SCENE_BYTES >> 20} MiB")
                 document = parse_document(decode_text(data, name))
             for edit in edits:
@@ -142,12 +143,13 @@ class SaverLayer(Layer):
         if self.segment >= segments:
             raise ValueError(f"there is no segment {self.segment}: the last is {segments - 1}")
         folder = PurePath(self.file.name if self.file else "").parent
+        home = assets.path_of(self.file).parent if self.file else assets.folder
         names = dict.fromkeys(
             name for holder in (self.scene, *scenes_of(self.scene)) for name in holder.get("fonts", ())
         )
         texts = list(_texts(self.keys_by_scene()))
         try:
-            files = [*self.fonts, *(assets.load((folder / name).as_posix()) for name in names)]
+            files = [*self.fonts, *(assets.load((folder / name).as_posix(), home / name) for name in names)]
             self._loaded_fonts = load_fonts(assets, texts, files)
         except InputError as error:
             raise ValueError(str(error)) from None
