@@ -15,8 +15,8 @@ from render_farm.core import version
 from render_farm.delivery.exr.reader import read_pixels
 from render_farm.exact.hashes import digest
 from render_farm.gpu import kernel
-from render_farm.layers.fireworks import particles, system
-from render_farm.layers.fireworks.kinds import Kind
+from render_farm.layers.fireworks.classic import particles, system
+from render_farm.layers.fireworks.classic.kinds import Kind
 
 
 def edit(path, old, new):
