@@ -1,28 +1,11 @@
 """Draws a drawing's layers onto a canvas, back to front."""
 
-import pkgutil
-from typing import Any, Protocol
-
 from render_farm.drawing.layer import Drawing
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.device import Device
+from render_farm.gpu.passes import LayerPass, load_pass
 from render_farm.gpu.queued import Queued
 from render_farm.gpu.sparse import SparseKernel
-
-# By name, so that a render imports and compiles only the passes that it needs.
-_PASSES = {
-    "Glow": "render_farm.gpu.glow.glow_pass:GlowPass",
-    "Glare": "render_farm.gpu.glare.glare_pass:GlarePass",
-    "Painting": "render_farm.gpu.paint.painter:PaintPass",
-    "Space": "render_farm.gpu.space.space_pass:SpacePass",
-}
-
-
-class LayerPass(Protocol):
-    """Draws one kind of layer. Made with the device, once for each layer of that kind, so it may keep buffers."""
-
-    def encode(self, encoder: Any, layer: Any, canvas: Canvas) -> None:
-        """Adds the commands that lay `layer` over every band of `canvas`."""
 
 
 class Renderer:
@@ -53,9 +36,9 @@ class Renderer:
         encoder = self._device.wgpu.create_command_encoder()
         seen: list[str] = []
         for layer in drawing:
-            kind = type(layer).__name__
-            self._pass(kind, seen.count(kind)).encode(encoder, layer, canvas)
-            seen.append(kind)
+            name = layer.pass_name
+            self._pass(name, seen.count(name)).encode(encoder, layer, canvas)
+            seen.append(name)
             canvas.is_blank = False
         compute = encoder.begin_compute_pass()
         for band in canvas.bands:
@@ -63,7 +46,7 @@ class Renderer:
         compute.end()
         canvas.queued.add(encoder)
 
-    def _pass(self, kind: str, ordinal: int) -> LayerPass:
-        if (kind, ordinal) not in self._passes:
-            self._passes[kind, ordinal] = pkgutil.resolve_name(_PASSES[kind])(self._device)
-        return self._passes[kind, ordinal]
+    def _pass(self, name: str, ordinal: int) -> LayerPass:
+        if (name, ordinal) not in self._passes:
+            self._passes[name, ordinal] = load_pass(name)(self._device)
+        return self._passes[name, ordinal]

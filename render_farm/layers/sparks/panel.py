@@ -15,6 +15,7 @@ from render_farm.drawing.paint.sources import Outline
 from render_farm.drawing.text.fonts import Fonts
 from render_farm.drawing.text.line import measure, shape_line
 from render_farm.exact.colour import Rgb, srgb_to_linear
+from render_farm.exact.unicode import upper
 from render_farm.layers.sparks.model.layer import PANEL_FONT, SparksLayer
 
 # In pixels of a frame whose short side is 540.
@@ -44,7 +45,7 @@ def panel_rows(layer: SparksLayer, counts: dict[str, Any]) -> Iterator[Row]:
     pool = counts["pool"]
     yield Row("LIVE", _grouped(pool["live"]))
     for effect, own in zip(layer.effects, counts["effects"], strict=True):
-        label, live = effect.name.upper(), _grouped(own["live"])
+        label, live = upper(effect.name), _grouped(own["live"])
         if own["refused"]:
             yield Row(label, f"{live}/{_grouped(own['share'])}", WARNING if own["live"] >= own["share"] else _VALUE)
         else:
