@@ -3,6 +3,7 @@
 import functools
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -24,10 +25,18 @@ class Ink(ABC):
 
     page: Box
     has_colours = True  # Plain text has none, and is white.
+    has_gradients = False  # Whether it may have some that are finer than its bytes.
 
     @abstractmethod
-    def pixels(self, window: Box, width: int, height: int) -> Array:
-        """The part in `window`, as (height, width, 4) bytes: sRGB with straight alpha. They must not be changed."""
+    def pixels(self, window: Box, width: int, height: int, px_per_unit: float | None = None) -> Array:
+        """The part in `window`, as (height, width, 4) bytes: sRGB with straight alpha. They must not be changed.
+
+        `px_per_unit` says how large it is shown, for what is measured in the frame's pixels.
+        """
+
+    def retouched(self, change: Callable[[Array, Box], Array]) -> "Ink":
+        """The same ink, with `change(pixels, window)` in place of its pixels."""
+        return _Retouched(self, change)
 
     @functools.cached_property
     def overview(self) -> Array:
@@ -35,10 +44,25 @@ class Ink(ABC):
         return self.pixels(self.page, *raster_size(self.page, 1 << 19))
 
     @functools.cached_property
+    def extent(self) -> Box:
+        """Round all that it draws on its page, however faintly. All zeros if that is nothing."""
+        return _seen(self.overview, self.page, 1, margin=2)
+
+    @functools.cached_property
     def box(self) -> Box:
         """Tight round what can be seen. All zeros if nothing can."""
-        box = _seen(self.overview, self.page, margin=1)
-        return _seen(self.pixels(box, *raster_size(box, 1 << 20)), box) if any(box) else box
+        box = self.extent
+        return _seen(self.pixels(box, *raster_size(box, 1 << 20)), box, _FAINTEST_ALPHA) if any(box) else box
+
+
+class _Retouched(Ink):
+    def __init__(self, source: Ink, change: Callable[[Array, Box], Array]) -> None:
+        self._source, self._change, self.page = source, change, source.page
+        self.has_gradients = source.has_gradients
+        self.overview = change(source.overview, source.page)
+
+    def pixels(self, window: Box, width: int, height: int, px_per_unit: float | None = None) -> Array:
+        return self._change(self._source.pixels(window, width, height, px_per_unit), window)
 
 
 def raster_size(box: Box, texels: int) -> tuple[int, int]:
@@ -47,9 +71,9 @@ def raster_size(box: Box, texels: int) -> tuple[int, int]:
     return round(math.sqrt(texels * aspect)), round(math.sqrt(texels / aspect))
 
 
-def _seen(rgba: Array, window: Box, margin: int = 0) -> Box:
+def _seen(rgba: Array, window: Box, faintest: int, margin: int = 0) -> Box:
     alpha = rgba[..., 3]
-    is_seen = alpha >= max(1, min(_FAINTEST_ALPHA, int(alpha.max())))
+    is_seen = alpha >= max(1, min(faintest, int(alpha.max())))
     if not is_seen.any():
         return 0.0, 0.0, 0.0, 0.0
     ends = []

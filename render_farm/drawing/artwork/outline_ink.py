@@ -18,7 +18,7 @@ class OutlineInk(Ink):
         self.page = self.box = artwork_bounds(artwork)
         self.has_colours = any(shape.paint is not None for shape in self._shapes)
 
-    def pixels(self, window: Box, width: int, height: int) -> Array:
+    def pixels(self, window: Box, width: int, height: int, px_per_unit: float | None = None) -> Array:
         from_texels = Affine.scaling(1 / width, 1 / height).then(Affine.onto(window))
         colour, alpha = np.zeros((height, width, 3)), np.zeros((height, width, 1))
         for shape in self._shapes:

@@ -29,14 +29,14 @@ class Stipple(NamedTuple):
     bounds: Box
 
 
-def stippled(artwork: Artwork) -> Stipple | None:
-    """None if it has no light to show. Text takes no colours of its own."""
+def stippled(artwork: Artwork, edge_length: float = 0.0) -> Stipple | None:
+    """None if it has no light to show. Text takes no colours of its own. `edge_length` counts edges in paints."""
     painted = [shape for shape in shapes(artwork) if shape.opacity > 0.05]
     ink = silhouette(painted)
     if not ink:
         return None
     box = bounds(ink)
-    spacing = _spacing(painted, ink, box)
+    spacing = _spacing(max(_perimeter(rings_of(painted)), edge_length), ink, box)
     rim = _rim(ink, spacing)
     points = np.concatenate([rim, _lattice(ink, box, spacing, rim)])
     if all(shape.paint is None for shape in painted):
@@ -50,10 +50,10 @@ def _perimeter(rings: Sequence[F64]) -> float:
     return math.fsum(length for ring in rings for length in lengths(edges(ring)).tolist())
 
 
-def _spacing(painted: list[Shape], ink: Rings, box: Box) -> float:
+def _spacing(edge_length: float, ink: Rings, box: Box) -> float:
     ink_area, width, height = abs(math.fsum(map(area, ink))), box[2] - box[0], box[3] - box[1]
     # Edges between colours count too, so that detail inside a solid badge gets its points.
-    stroke = 2 * ink_area / _perimeter(rings_of(painted))
+    stroke = 2 * ink_area / edge_length
     wanted = min(stroke / _POINTS_ACROSS_A_STROKE, max(width, height) / _MIN_POINTS_ACROSS)
     affordable = max(math.sqrt(ink_area / (_ROW_PITCH * _MAX_POINTS)), _perimeter(ink) / _MAX_POINTS)
     return max(wanted, affordable, math.sqrt(width * height / _MAX_LATTICE))
