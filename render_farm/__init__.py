@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from render_farm.farm.batch.job_file import load_batch as load_batch
     from render_farm.farm.batch.options import BatchOptions as BatchOptions
     from render_farm.farm.batch.options import Shard as Shard
-    from render_farm.farm.batch.outcome import BatchReport as BatchReport
+    from render_farm.farm.batch.results import BatchReport as BatchReport
     from render_farm.farm.batch.run import run_batch as run_batch
     from render_farm.farm.encode import encode as encode
     from render_farm.farm.render import render as render
@@ -52,7 +52,7 @@ _EXPORTS = {
     "core.errors": ["InputError", "MachineError", "RenderFarmError"],
     "farm.batch.job_file": ["load_batch"],
     "farm.batch.options": ["BatchOptions", "Shard"],
-    "farm.batch.outcome": ["BatchReport"],
+    "farm.batch.results": ["BatchReport"],
     "farm.batch.run": ["run_batch"],
     "farm.encode": ["encode"],
     "farm.render": ["render"],

@@ -12,10 +12,11 @@ from render_farm.cli import options as shared
 from render_farm.cli.messages import print_error, printable
 from render_farm.cli.progress import show_progress
 from render_farm.core.errors import RenderFarmError
-from render_farm.farm.batch.options import DEFAULT_TIMEOUT_S, BatchOptions, Shard
+from render_farm.farm.batch.options import BatchOptions, Shard
+from render_farm.farm.scheduler.workers import DEFAULT_TIMEOUT_S
 
 if TYPE_CHECKING:
-    from render_farm.farm.batch.outcome import BatchReport
+    from render_farm.farm.batch.results import BatchReport
 
 _MAX_FAILURES_SHOWN = 20
 

@@ -11,17 +11,17 @@ from render_farm.core.clip import Clip, Number, Progress, parse_fps, parse_frame
 from render_farm.core.errors import InputError
 from render_farm.core.files import InputFile, checksum_of
 from render_farm.core.picture import Range, Size
-from render_farm.delivery.colour.primaries import NAMED, Primaries
 from render_farm.delivery.exr.reader import ExrHeader, read_header, read_pixels
 from render_farm.delivery.provenance import parse_provenance
 from render_farm.delivery.sequence import Sequence, find_sequence
 from render_farm.delivery.settings import Delivery
 from render_farm.exact.hashes import digest
-from render_farm.farm.footage import Shoot
+from render_farm.exact.primaries import NAMED, Primaries
+from render_farm.farm.footage import DrawFrame
 from render_farm.farm.plan import plan
 from render_farm.farm.render import Outputs, as_list, run
 from render_farm.farm.rules import ReplaceRules
-from render_farm.farm.store import Result
+from render_farm.farm.store import OutputResult
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.device import Device
 
@@ -47,7 +47,7 @@ class SequenceFootage:
     def plugin_digests(self) -> dict[str, str]:
         return {}
 
-    def open(self, device: Device) -> Shoot:
+    def open(self, device: Device) -> DrawFrame:
         canvas: Canvas | None = None
 
         def draw(number: int, time_s: Fraction, range: Range) -> Canvas:
@@ -77,7 +77,7 @@ def encode(
     overwrite: bool = False,
     adapter: str | None = None,
     progress: Progress | None = None,
-) -> list[Result]:
+) -> list[OutputResult]:
     """Encodes `source`, a pattern such as `shot.####.exr` or a folder that holds one sequence.
 
     `frames` goes by the files' own numbers, and time counts from the first. The frame rate, primaries and reference

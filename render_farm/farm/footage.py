@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from render_farm.core.picture import Picture, Range, Size
-from render_farm.delivery.colour.primaries import REC709, Primaries
 from render_farm.exact.hashes import digest
+from render_farm.exact.primaries import REC709, Primaries
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.device import Device
 from render_farm.pipeline.frame_renderer import FrameRenderer
@@ -17,7 +17,7 @@ from render_farm.scene.model import Scene
 from render_farm.scene.stack import LayerStack
 
 # From a frame's number, its time and a range to a canvas, which holds that frame until the next call.
-Shoot = Callable[[int, Fraction, Range], Canvas]
+DrawFrame = Callable[[int, Fraction, Range], Canvas]
 
 
 class Footage(Protocol):
@@ -47,7 +47,7 @@ class Footage(Protocol):
     def plugin_digests(self) -> Mapping[str, str]:
         """Of the code of each outside kind of layer that draws it."""
 
-    def open(self, device: Device) -> Shoot:
+    def open(self, device: Device) -> DrawFrame:
         """For the use of one thread."""
 
 
@@ -89,7 +89,7 @@ class SceneFootage:
             facts |= {"shutter_s": str(picture.shutter_s), "shutter_samples": picture.shutter_samples}
         return facts
 
-    def open(self, device: Device) -> Shoot:
+    def open(self, device: Device) -> DrawFrame:
         stack = LayerStack(self.scene, self.size)
 
         @functools.cache

@@ -1,7 +1,9 @@
 """Renders a scene to files."""
 
 import functools
+import logging
 import os
+import threading
 from collections.abc import Iterable
 
 from render_farm.core.clip import Clip, Number, Progress
@@ -12,10 +14,13 @@ from render_farm.farm.claim import claim
 from render_farm.farm.folder import Folder
 from render_farm.farm.footage import SceneFootage
 from render_farm.farm.job import Job
-from render_farm.farm.local import run_chunks
 from render_farm.farm.plan import OutputName, plan
 from render_farm.farm.rules import ReplaceRules
-from render_farm.farm.store import Result, Store
+from render_farm.farm.scheduler.scheduler import ChunkScheduler
+from render_farm.farm.scheduler.tasks import ChunkStep, ChunkTask, Submission
+from render_farm.farm.scheduler.threads import ThreadPool
+from render_farm.farm.scheduler.workers import WorkerNeeds
+from render_farm.farm.store import OutputResult, Store
 from render_farm.gpu.device import open_device
 from render_farm.gpu.recovery import attempts
 from render_farm.scene.model import Scene
@@ -36,7 +41,7 @@ def render(
     overwrite: bool = False,
     adapter: str | None = None,
     progress: Progress | None = None,
-) -> list[Result]:
+) -> list[OutputResult]:
     """Renders `clip`, by default the whole scene, to each `[FORMAT:]PATH` of `outputs`, from one simulation.
 
     Each output is drawn for its format's range, unless `range` or `picture.range` names one for all. A still with no
@@ -81,7 +86,9 @@ def as_list(outputs: Outputs) -> list[OutputName]:
     return [outputs] if isinstance(outputs, str | os.PathLike) else list(outputs)
 
 
-def run(job: Job, rules: ReplaceRules, adapter: str | None = None, progress: Progress | None = None) -> list[Result]:
+def run(
+    job: Job, rules: ReplaceRules, adapter: str | None = None, progress: Progress | None = None
+) -> list[OutputResult]:
     """Makes whatever is missing of a job, on this machine. If another run is writing one of its outputs, it waits."""
     folders = functools.cache(Folder)
     store = Store(job, rules, folders)
@@ -95,5 +102,36 @@ def run(job: Job, rules: ReplaceRules, adapter: str | None = None, progress: Pro
                 # Surveyed again, since another run or the last attempt may have written in the meantime.
                 store = Store(job, rules, folders)
                 if store.pending:
-                    run_chunks([*map(store.chunk, store.pending)], device, store.keep, progress)
+                    pool, needs = ThreadPool(job, len(store.pending), device), WorkerNeeds(adapter, {})
+                    ChunkScheduler(pool, needs).run([_JobSubmission(store, progress)])
         return store.finish()
+
+
+class _JobSubmission(Submission):
+    """The only job of a run, so that its failure is the run's."""
+
+    def __init__(self, store: Store, progress: Progress | None) -> None:
+        self._store, self._progress = store, progress
+        self._frames_done, self._counting = 0, threading.Lock()
+
+    def open(self) -> int:
+        return len(self._store.pending)
+
+    def task(self, index: int) -> ChunkTask:
+        return ChunkTask(self._store.chunk(self._store.pending[index]))
+
+    def receive(self, task: ChunkTask, step: ChunkStep, worker: str) -> None:
+        for piece in step.pieces:
+            self._store.keep(piece, task.chunk.frames)
+        with self._counting:
+            self._frames_done += step.frame_count
+            if self._progress and step.frame_count:
+                self._progress(self._frames_done, self._store.frame_count)
+
+    def note_retry(self, problem: str, frames_lost: int) -> None:
+        logging.getLogger(__name__).warning("trying again: %s", problem)
+        with self._counting:
+            self._frames_done -= frames_lost
+
+    def fail(self, error: Exception) -> None:
+        raise error

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from render_farm.core.clip import Clip
 from render_farm.core.errors import InputError
 from render_farm.core.picture import MAX_SIDE_PX, Picture, Range, Size
-from render_farm.delivery.colour.primaries import REC709
 from render_farm.delivery.settings import Delivery
 from render_farm.drawing.paint import builders
 from render_farm.drawing.paint.painting import Backdrop, Coat, Painting
@@ -20,7 +19,8 @@ from render_farm.drawing.text.fonts import Fonts, FontStyle
 from render_farm.drawing.text.line import shape_line
 from render_farm.drawing.text.pinned_fonts import pinned_name, read_pinned
 from render_farm.exact.hashes import digest
-from render_farm.farm.footage import SceneFootage, Shoot
+from render_farm.exact.primaries import REC709
+from render_farm.farm.footage import DrawFrame, SceneFootage
 from render_farm.farm.job import Job
 from render_farm.farm.plan import plan
 from render_farm.farm.render import Outputs, as_list
@@ -36,25 +36,25 @@ _MIN_CELL_PX = 8
 _PAPER, _INK = (0.16, 0.16, 0.17), (0.86, 0.86, 0.88)
 
 
-class Cell(NamedTuple):
+class SheetCell(NamedTuple):
     scene: Scene
     time_s: Fraction
     caption: str
 
 
-def cells_over_time(scene: Scene, clip: Clip, count: int) -> list[Cell]:
+def cells_over_time(scene: Scene, clip: Clip, count: int) -> list[SheetCell]:
     """The middle frames of `count` equal parts of the clip."""
     numbers = dict.fromkeys(clip.frames[len(clip.frames) * (2 * part + 1) // (2 * count)] for part in range(count))
-    return [Cell(scene, clip.time_of(n), f"{float(clip.time_of(n)):.2f} s, frame {n}") for n in numbers]
+    return [SheetCell(scene, clip.time_of(n), f"{float(clip.time_of(n)):.2f} s, frame {n}") for n in numbers]
 
 
-def cells_over_seeds(scenes: Iterable[Scene], clip: Clip) -> list[Cell]:
+def cells_over_seeds(scenes: Iterable[Scene], clip: Clip) -> list[SheetCell]:
     """The clip's middle frame, of each scene."""
     time_s = clip.time_of(clip.frames[len(clip.frames) // 2])
-    return [Cell(scene, time_s, f"seed {scene.seed}") for scene in scenes]
+    return [SheetCell(scene, time_s, f"seed {scene.seed}") for scene in scenes]
 
 
-def plan_sheet(cells: Sequence[Cell], outputs: Outputs, picture: Picture, delivery: Delivery) -> Job:
+def plan_sheet(cells: Sequence[SheetCell], outputs: Outputs, picture: Picture, delivery: Delivery) -> Job:
     """Of a sheet that is about as wide as `picture`, and whose cells have its shape."""
     if picture.transparent:
         raise InputError("a contact sheet cannot be transparent")
@@ -67,7 +67,7 @@ def plan_sheet(cells: Sequence[Cell], outputs: Outputs, picture: Picture, delive
 
 @dataclass(frozen=True)
 class SheetFootage:
-    cells: tuple[Cell, ...]
+    cells: tuple[SheetCell, ...]
     picture: Picture
     primaries = REC709
     transparent = False
@@ -108,7 +108,7 @@ class SheetFootage:
         facts = [(SceneFootage(cell.scene, self.picture).provenance, cell.time_s, cell.caption) for cell in self.cells]
         return {"scene": self.cells[0].scene.name, "sheet_digest": digest([repr((facts, self.picture)).encode()])}
 
-    def open(self, device: Device) -> Shoot:
+    def open(self, device: Device) -> DrawFrame:
         return lambda _number, _time_s, range: self._draw(device, range)
 
     def _draw(self, device: Device, range: Range) -> Canvas:

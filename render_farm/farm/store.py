@@ -26,7 +26,7 @@ logger = logging.getLogger(__name__)
 _NAMES_SHOWN = 3
 
 
-class Result(NamedTuple):
+class OutputResult(NamedTuple):
     """What became of one output. `written` and `kept` count files; `light` is that of a PQ video written now."""
 
     path: Path
@@ -53,6 +53,9 @@ class Result(NamedTuple):
         if self.flashes:
             facts["flashes"] = self.flashes.as_json()
         return facts
+
+
+Result = OutputResult
 
 
 def input_paths(job: Job) -> list[Path]:
@@ -106,7 +109,7 @@ class Store:
         """May be called from several threads."""
         self._outputs[piece.output_index].keep(piece, chunk_frames)
 
-    def finish(self) -> list[Result]:
+    def finish(self) -> list[OutputResult]:
         """Joins the videos and tidies up, once every chunk's pieces have been kept."""
         return [files.finish() for files in self._outputs]
 
@@ -142,7 +145,7 @@ class _OutputFiles:
         with self._writing(piece.number) as partial:
             partial.write_bytes(piece.data)
 
-    def finish(self) -> Result:
+    def finish(self) -> OutputResult:
         output = self.output
         light, flashes = self._join() if output.format.is_video and self.missing_count else (None, None)
         if self.missing_count:
@@ -156,7 +159,7 @@ class _OutputFiles:
         if self._bystanders:
             logger.warning("%s also fits files that are not of this clip: %s", output.path, _some(self._bystanders))
         written, kept = self.missing_count, len(self._kept)
-        return Result(output.path, output.format.name, output.frames, written, kept, light, flashes, deleted)
+        return OutputResult(output.path, output.format.name, output.frames, written, kept, light, flashes, deleted)
 
     def _survey(self) -> None:
         output, present = self.output, list(self._numbers[:1])

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pytest
 
 from render_farm.farm.batch import inspection
+from render_farm.farm.scheduler.workers import RemoteWorker
 from tests.batch.support import render_fireworks
 
 
@@ -37,11 +38,11 @@ def in_process(monkeypatch):
     """Workers that are threads of the test, which start in no time. `calls` lists (worker, function); `meddle` may
     raise, or give an answer in the function's place."""
 
-    class Thread:
+    class Thread(RemoteWorker):
         calls, meddle = [], staticmethod(lambda name, function, arguments: None)
 
         def __init__(self, number, timeout_s):
-            self.name, self.number, self.encoder_threads = f"local-{number + 1}", number, 1
+            super().__init__(f"local-{number + 1}", number)
             inspection._given.clear()
             inspection._folders.cache_clear()
             inspection._load_scene.cache_clear()
@@ -51,10 +52,8 @@ def in_process(monkeypatch):
             answer = self.meddle(self.name, function.__name__, arguments)
             return answer or pickle.loads(pickle.dumps(function(*pickle.loads(pickle.dumps(arguments)))))
 
-        def restart(self):
+        def close(self):
             pass
 
-        close = restart
-
-    monkeypatch.setattr("render_farm.farm.batch.processes.Process", Thread)
+    monkeypatch.setattr("render_farm.farm.scheduler.processes.ProcessWorker", Thread)
     return Thread

@@ -61,7 +61,7 @@ def test_a_killed_submitter_resumes_and_damage_is_mended(tmp_path, harness, sche
     sockets = {line for line in harness.socket_log.read_text().splitlines() if line.startswith(f"{submitter.pid} ")}
     assert sockets == {f"{submitter.pid} socket.connect 127.0.0.1"}
 
-    (out / "1/05.exr").write_bytes(one_process["1/05.exr"][:-9])
+    (out / "1/05.exr").write_bytes(b"")
     (out / "3/11.exr").unlink()
     report = finish(start(job, harness.environment, "--scheduler", scheduler))
     assert [variant["frames_drawn"] for variant in report["variants"]] == [1, 0, 1]

@@ -16,9 +16,10 @@ from PIL import Image
 
 from render_farm import InputError, MachineError
 from render_farm.cli.main import run
-from render_farm.farm.batch import desk
 from render_farm.farm.batch.options import BatchOptions, Shard
 from render_farm.farm.batch.run import run_batch
+from render_farm.farm.scheduler import remote
+from render_farm.farm.scheduler.workers import WorkerSlot
 from tests.batch.support import FIREWORKS, TITLE, files_in, hidden_in, write_job
 
 pytestmark = pytest.mark.usefixtures("in_process")
@@ -154,10 +155,10 @@ def test_a_disk_that_fills_stops_the_run_and_corrupts_nothing(tmp_path, monkeypa
 @pytest.mark.parametrize(
     ("asked", "answer", "problem"),
     [
-        ("release", ("0.0.1", "0"), "it runs render-farm 0.0.1"),
-        ("release", (desk.release()[0], "0"), "not the same as the submitter's"),
-        ("libraries", {"numpy": "1.0"}, "it has numpy 1.0, not "),
-        ("present", desk.Credentials("Odd GPU", "0"), "Odd GPU drew the canary frame with other bits"),
+        ("version", "0.0.1", "it runs render-farm 0.0.1"),
+        ("software", {"render-farm code": "0"}, "its render-farm code is 0, but the submitter's is"),
+        ("software", {"numpy": "1.0"}, "its numpy is 1.0, but the submitter's is"),
+        ("enter", ("Odd GPU", ["glare"]), "Odd GPU drew the canary with other bits, in glare"),
     ],
 )
 def test_a_worker_that_differs_gets_no_work(tmp_path, in_process, asked, answer, problem):
@@ -189,11 +190,11 @@ def test_faults_are_retried_on_another_worker_but_bad_input_is_not(tmp_path, in_
     assert (len(tried), len(set(tried))) == (attempts, min(2, attempts))
 
 
-def test_seats_take_the_gpus_of_the_best_backend_in_turn(monkeypatch):
+def test_workers_take_the_gpus_of_the_best_backend_in_turn(monkeypatch):
     kinds = [("Vulkan", "DiscreteGPU")] * 2 + [("OpenGL", "DiscreteGPU"), ("Vulkan", "CPU")]
     adapters = [SimpleNamespace(info={"backend_type": backend, "adapter_type": kind}) for backend, kind in kinds]
-    monkeypatch.setattr(desk, "matching_adapters", lambda wanted: adapters)
-    assert [desk._adapter_of(desk.Seat("", number, None, 1)) for number in range(3)] == ["#0", "#1", "#0"]
+    monkeypatch.setattr(remote, "matching_adapters", lambda wanted: adapters)
+    assert [remote.adapter_of(WorkerSlot("", number, 3), None) for number in range(3)] == ["#0", "#1", "#0"]
 
 
 def test_progress_lines_are_json_and_add_up(tmp_path, capsys):
@@ -267,5 +268,5 @@ def test_a_report_replaces_only_a_report(tmp_path, name):
 
 def test_a_worker_with_another_plugin_does_not_draw(tmp_path, monkeypatch):
     monkeypatch.setattr("render_farm.farm.footage.SceneFootage.plugin_digests", {"dots": "abc"})
-    monkeypatch.setattr(desk, "plugin_digest", lambda kind: "other")
-    assert "plug-in for 'dots'" in batch(write_job(tmp_path, ONE_CHUNK)).failures[0].cause
+    monkeypatch.setattr(remote, "plugin_digest", lambda kind: "other")
+    assert "its plug-in dots is other" in batch(write_job(tmp_path, ONE_CHUNK)).stop_reason

@@ -45,7 +45,7 @@ def test_an_interrupted_video_resumes_from_its_last_chunk(tmp_path, monkeypatch)
         if done == 6:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("render_farm.farm.local.core_count", lambda: 1)
+    monkeypatch.setattr("render_farm.farm.scheduler.threads.core_count", lambda: 1)
     with pytest.raises(KeyboardInterrupt):
         render_frames(tmp_path / "a.mp4", range(10), progress=interrupt)
     assert names(tmp_path) == []

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from render_farm.core.clip import Progress
-from render_farm.farm.batch.outcome import Outcome
+from render_farm.farm.batch.results import VariantResult
+from render_farm.farm.scheduler.workers import WorkerRecord
 
 # Called with a dictionary of JSON values, from any thread but never from two at once.
 Listener = Callable[[dict[str, Any]], None]
@@ -18,7 +19,7 @@ _PROGRESS_EVERY_S = 1.0
 _MAX_LOGGED_WARNINGS = 20
 
 
-class Events:
+class BatchEvents:
     def __init__(self, listener: Listener | None, progress: Progress | None) -> None:
         self._listener, self._progress = listener, progress
         self._lock = threading.RLock()
@@ -51,11 +52,14 @@ class Events:
                 self._progress_due_s = time.monotonic() + _PROGRESS_EVERY_S
                 self.tell("progress", frames_done=self._frames_done, frames=self._frame_count)
 
-    def variant(self, outcome: Outcome) -> None:
+    def worker(self, record: WorkerRecord) -> None:
+        self.tell("worker", name=record.name, adapter=record.adapter, problem=record.problem)
+
+    def variant(self, outcome: VariantResult) -> None:
         if self._listener:
             self.tell("variant", **outcome.as_json())
 
-    def retry(self, outcome: Outcome, problem: str) -> None:
+    def retry(self, outcome: VariantResult, problem: str) -> None:
         outcome.retries.append(problem)
         logger.warning("variant %d will be tried again: %s", outcome.number, problem)
         self.tell("retry", variant=outcome.number, problem=problem)
@@ -66,7 +70,7 @@ class Events:
                 self._has_waited = True
                 logger.info("%s: what it holds is left until later", reason)
 
-    def warn(self, outcome: Outcome, warnings: Iterable[str]) -> None:
+    def warn(self, outcome: VariantResult, warnings: Iterable[str]) -> None:
         """All go in the report. The log gets each once, since hundreds of variants may share one."""
         with self._lock:
             for warning in warnings:

@@ -4,7 +4,7 @@ import functools
 import os
 import pickle
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -12,31 +12,31 @@ from typing import NamedTuple
 from render_farm.core.errors import InputError
 from render_farm.delivery.formats import Format
 from render_farm.exact.hashes import digest
-from render_farm.farm.batch.frozen import freeze
-from render_farm.farm.batch.gathered_warnings import gathered_warnings
 from render_farm.farm.batch.variant import Variant
-from render_farm.farm.batch.workers import describe_error
 from render_farm.farm.folder import Folder
 from render_farm.farm.footage import SceneFootage
 from render_farm.farm.job import Job
 from render_farm.farm.keys import output_key
-from render_farm.farm.local import studio_bytes
 from render_farm.farm.plan import check_soundtrack, frame_nearest, plan
 from render_farm.farm.render import check_nothing_is_lost
 from render_farm.farm.rules import ReplaceRules
-from render_farm.farm.store import Result, Store, input_paths
+from render_farm.farm.scheduler.frozen import freeze
+from render_farm.farm.scheduler.gathered_warnings import gathered_warnings
+from render_farm.farm.scheduler.threads import worker_bytes
+from render_farm.farm.scheduler.workers import describe_error
+from render_farm.farm.store import OutputResult, Store, input_paths
 from render_farm.scene.load import load_scene
 
 
-class Destination(NamedTuple):
-    """Where new pixels will go: a disk, a folder of it that exists, and a codec."""
+class DiskTarget(NamedTuple):
+    """Where new pixels will go: a disk, a folder of it that exists, and a format."""
 
     disk: int
     folder: Path
-    codec: str
+    format: Format
 
 
-class Work(NamedTuple):
+class PendingWork(NamedTuple):
     """What is left of a variant. `new_pixels` leaves out those that only replace a file."""
 
     job_name: str  # Of its frozen job in the spool.
@@ -44,30 +44,31 @@ class Work(NamedTuple):
     chunk_count: int
     frame_count: int
     frame_pixels: int
-    new_pixels: dict[Destination, int]
-    studio_bytes: float
+    new_pixels: dict[DiskTarget, int]
+    worker_bytes: float
+    plugins: Mapping[str, str]
     music: tuple[Path, str] | None
 
 
 @dataclass
-class Finding:
+class VariantCheck:
     """A `fault`, or `work`, or else the `results` of a variant that is finished."""
 
     number: int
     paths: list[Path] = field(default_factory=list)
     fault: str | None = None
-    work: Work | None = None
-    results: list[Result] = field(default_factory=list)
+    work: PendingWork | None = None
+    results: list[OutputResult] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     thumbnail_key: str | None = None
     inputs: list[Path] = field(default_factory=list)
     doomed: list[Path] = field(default_factory=list)
 
 
-class Inspection(NamedTuple):
+class PreflightAnswer(NamedTuple):
     """`contents` is for the spool: each frozen job, and by digest the files that they read, unless sent before."""
 
-    findings: list[Finding]
+    checks: list[VariantCheck]
     contents: dict[str, bytes]
 
 
@@ -78,19 +79,19 @@ _load_scene = functools.lru_cache(4)(load_scene)
 _check_music = functools.cache(check_soundtrack)
 
 
-def inspect(variants: Sequence[tuple[Variant, bool]], rules: ReplaceRules) -> Inspection:
+def inspect(variants: Sequence[tuple[Variant, bool]], rules: ReplaceRules) -> PreflightAnswer:
     """Each variant comes with whether it is to be run. Of the others only the names count, since they may clash."""
-    inspection = Inspection([], {})
+    inspection = PreflightAnswer([], {})
     for variant, is_chosen in variants:
-        inspection.findings.append(finding := Finding(variant.number))
-        with gathered_warnings() as finding.warnings:
+        inspection.checks.append(check := VariantCheck(variant.number))
+        with gathered_warnings() as check.warnings:
             try:
                 outputs = variant.outputs(_load_scene)
-                finding.paths = [path for _, path in outputs]
+                check.paths = [path for _, path in outputs]
                 if is_chosen:
-                    _survey(variant, _plan(variant, outputs), rules, finding, inspection.contents)
+                    _survey(variant, _plan(variant, outputs), rules, check, inspection.contents)
             except Exception as error:  # Even a fault of ours costs only the variant that meets it.
-                finding.fault = describe_error(error)
+                check.fault = describe_error(error)
     return inspection
 
 
@@ -110,37 +111,38 @@ def _plan(variant: Variant, outputs: list[tuple[Format, Path]]) -> Job:
     return job
 
 
-def _survey(variant: Variant, job: Job, rules: ReplaceRules, finding: Finding, contents: dict[str, bytes]) -> None:
+def _survey(variant: Variant, job: Job, rules: ReplaceRules, check: VariantCheck, contents: dict[str, bytes]) -> None:
     settings = variant.settings
-    finding.inputs = input_paths(job)
+    check.inputs = input_paths(job)
     store = Store(job, rules, _folders)
-    finding.doomed = store.doomed
+    check.doomed = store.doomed
     thumbnail_frame = frame_nearest(job.clip, settings.thumbnail_at or settings.poster_at, "thumbnail_at")
     if not any(thumbnail_frame in output.frames for output in job.outputs):
         raise InputError("thumbnail_at is a moment that no output shows: for a still, give poster_at")
-    finding.thumbnail_key = digest([output_key(job, job.outputs[0]).encode(), b"%d" % thumbnail_frame])
+    check.thumbnail_key = digest([output_key(job, job.outputs[0]).encode(), b"%d" % thumbnail_frame])
     if store.is_finished:
-        finding.results = store.finish()
+        check.results = store.finish()
         return
     frozen, files = freeze(job)
     contents[job_name := f"job-{variant.number}"] = pickle.dumps(frozen)
     contents |= {name: files[name] for name in files.keys() - _given}
     _given.update(files)
     frame_pixels = job.footage.size.width * job.footage.size.height
-    new_pixels: Counter[Destination] = Counter()
+    new_pixels: Counter[DiskTarget] = Counter()
     for index, output in enumerate(job.outputs):
         if frame_count := sum(len(store.chunk(chunk).wanted[index]) for chunk in store.pending):
-            destination = Destination(*_disk_of(output.path.parent), output.format.codec)
-            if output.path_of(output.frames[-1]) not in finding.doomed:
+            destination = DiskTarget(*_disk_of(output.path.parent), output.format)
+            if output.path_of(output.frames[-1]) not in check.doomed:
                 new_pixels[destination] += frame_count * frame_pixels
-    finding.work = Work(
+    check.work = PendingWork(
         job_name,
         thumbnail_frame,
         len(store.pending),
         store.frame_count,
         frame_pixels,
         dict(new_pixels),
-        studio_bytes(job),
+        worker_bytes(job),
+        job.footage.plugin_digests,
         (job.soundtrack.music.path, job.music_digest) if job.soundtrack and job.music_digest else None,
     )
 

@@ -16,7 +16,7 @@ from pydantic import Field, ValidationError
 from render_farm.core.errors import InputError
 from render_farm.farm.batch.names import NamePattern
 from render_farm.farm.batch.rows import Row, column_key, read_rows
-from render_farm.farm.batch.settings import Settings
+from render_farm.farm.batch.settings import RenderSettings
 from render_farm.farm.batch.variant import Variant
 from render_farm.scene.assets import MAX_SCENE_BYTES, decode_text, read_file
 from render_farm.scene.fields import describe_faults, suggest
@@ -28,10 +28,10 @@ logger = logging.getLogger(__name__)
 
 MAX_VARIANTS = 100_000
 
-_SETTINGS = tuple(Settings.model_fields)
+_SETTINGS = tuple(RenderSettings.model_fields)
 
 
-class JobFile(Settings):
+class JobFile(RenderSettings):
     """The top level of a job file. Its paths are relative to it."""
 
     version: Literal[1]

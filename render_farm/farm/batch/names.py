@@ -4,13 +4,13 @@ import functools
 import os
 import re
 import string
-import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path, PurePath
 from typing import Any
 
 from render_farm.core.errors import InputError
 from render_farm.delivery.sequence import Sequence
+from render_farm.exact import unicode
 
 # What would make a folder, a format's prefix or a frame number, and what some file system refuses.
 _UNSAFE = re.compile(r'[/\\:#%*?"<>|\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]|^\.+')
@@ -90,7 +90,7 @@ def find_clashes(paths: Mapping[int, list[Path]]) -> dict[int, tuple[int, Path]]
 
 
 def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
+    return unicode.casefold(unicode.nfc(text))
 
 
 def _readings(name: str) -> Iterator[tuple[str, ...]]:

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from render_farm.core.errors import InputError
+from render_farm.farm.scheduler.workers import DEFAULT_TIMEOUT_S
 
-DEFAULT_TIMEOUT_S = 600.0
 MAX_TIMEOUT_S = 7 * 24 * 3600
 MAX_WORKERS = 1024
 

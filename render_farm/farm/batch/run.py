@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 from render_farm.core.clip import Progress
 from render_farm.core.host import core_count
 from render_farm.farm.batch.options import BatchOptions
-from render_farm.farm.batch.processes import Processes
+from render_farm.farm.scheduler.processes import ProcessPool
 
 if TYPE_CHECKING:
     from render_farm.farm.batch.events import Listener
     from render_farm.farm.batch.job_file import Batch
-    from render_farm.farm.batch.outcome import BatchReport
+    from render_farm.farm.batch.results import BatchReport
 
 
 def run_batch(
@@ -30,12 +30,12 @@ def run_batch(
     report's `failures` and `stopped_by`. `progress` is given the frames done and to do; `listener`, each event.
     """
     options, cores = options or BatchOptions(), core_count()
-    with contextlib.closing(Processes(options.timeout_s)) as processes:
+    with contextlib.closing(ProcessPool(options.timeout_s)) as processes:
         processes.resize(min(options.workers or cores, cores))
 
-        from render_farm.farm.batch.events import Events
+        from render_farm.farm.batch.events import BatchEvents
         from render_farm.farm.batch.job_file import Batch, load_batch
-        from render_farm.farm.batch.runner import Runner
+        from render_farm.farm.batch.runner import BatchRunner
 
         batch = job if isinstance(job, Batch) else load_batch(job)
-        return Runner(batch, options, processes, Events(listener, progress)).complete()
+        return BatchRunner(batch, options, processes, BatchEvents(listener, progress)).complete()

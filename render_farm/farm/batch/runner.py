@@ -8,36 +8,35 @@ from datetime import datetime
 
 from render_farm.core.errors import InputError, MachineError, RenderFarmError
 from render_farm.core.host import core_count, spare_memory_bytes
-from render_farm.farm.batch.cluster import Cluster
-from render_farm.farm.batch.dispatch import Dispatcher
 from render_farm.farm.batch.estimate import estimate, surely_fits
-from render_farm.farm.batch.events import Events
-from render_farm.farm.batch.frozen import Spool
-from render_farm.farm.batch.inspection import Finding, Work
+from render_farm.farm.batch.events import BatchEvents
+from render_farm.farm.batch.inspection import PendingWork, VariantCheck
 from render_farm.farm.batch.job_file import Batch
 from render_farm.farm.batch.options import BatchOptions
-from render_farm.farm.batch.order import RenderOrder, Shared
-from render_farm.farm.batch.outcome import BatchReport, Outcome
 from render_farm.farm.batch.preflight import preflight
-from render_farm.farm.batch.processes import Processes
 from render_farm.farm.batch.report import ReportFolder
-from render_farm.farm.batch.workers import Pool
+from render_farm.farm.batch.results import BatchReport, VariantResult
+from render_farm.farm.batch.spool import Spool
+from render_farm.farm.batch.submission import BatchContext, VariantSubmission
 from render_farm.farm.folder import Folder
-from render_farm.farm.local import encoder_thread_count
 from render_farm.farm.rules import ReplaceRules
+from render_farm.farm.scheduler.cluster import Cluster
+from render_farm.farm.scheduler.processes import ProcessPool
+from render_farm.farm.scheduler.scheduler import ChunkScheduler
+from render_farm.farm.scheduler.workers import WorkerNeeds, WorkerPool
 
 # What a worker process holds before it has a job: Python, the libraries and a driver.
 _PROCESS_BYTES = 250 << 20
 
 
-class Runner:
-    def __init__(self, batch: Batch, options: BatchOptions, processes: Processes, events: Events) -> None:
+class BatchRunner:
+    def __init__(self, batch: Batch, options: BatchOptions, processes: ProcessPool, events: BatchEvents) -> None:
         self._batch, self._options, self._processes, self._events = batch, options, processes, events
         count, shard = len(batch.variants), options.shard
         if absent := [number for number in options.only if not 1 <= number <= count]:
             raise InputError(f"{batch.path} has no variant {absent[0]}: they run from 1 to {count}")
         self._outcomes = {
-            number: Outcome(number, batch.variants[number - 1].label)
+            number: VariantResult(number, batch.variants[number - 1].label)
             for number in sorted(set(options.only)) or range(1, count + 1)
             if not shard or shard.holds(number)
         }
@@ -68,7 +67,7 @@ class Runner:
     def _run(self, cleanup: contextlib.ExitStack) -> None:
         options, report, processes = self._options, self._report, self._processes
         spool = cleanup.enter_context(Spool())
-        pool: Pool = processes
+        pool: WorkerPool = processes
         if options.scheduler is not None:
             pool = cleanup.enter_context(contextlib.closing(Cluster(options.scheduler, options.timeout_s)))
         rules = ReplaceRules(options.update, options.overwrite)
@@ -77,31 +76,31 @@ class Runner:
             raise InputError("the preflight found faults, so nothing was rendered: --keep-going renders the rest")
         if not works:
             return
-        count = 0 if pool is not processes else self._local_worker_count(list(works.values()))
-        processes.resize(count, encoder_thread_count(max(1, count), core_count()))
-        dispatcher = Dispatcher(pool, spool, options.adapter, options.timeout_s, self._events.tell)
-        cleanup.callback(lambda: report.workers.extend(dispatcher.records))
-        self._check_disks([work for work in works.values() if work.chunk_count], dispatcher, spool, pool)
+        processes.resize(self._local_worker_count(list(works.values())) if pool is processes else 0)
+        plugins = {kind: code for work in works.values() for kind, code in work.plugins.items()}
+        scheduler = ChunkScheduler(pool, WorkerNeeds(options.adapter, plugins), options.timeout_s, self._events.worker)
+        cleanup.callback(lambda: report.workers.extend(scheduler.records.values()))
+        self._check_disks([work for work in works.values() if work.chunk_count], scheduler, spool)
         if not options.dry_run:
-            shared = Shared(spool, functools.lru_cache(64)(Folder), self._events, rules)
-            orders = [RenderOrder(work, self._outcomes[number], shared) for number, work in works.items()]
+            context = BatchContext(spool, functools.lru_cache(64)(Folder), self._events, rules)
+            submissions = [VariantSubmission(work, self._outcomes[number], context) for number, work in works.items()]
             try:
-                dispatcher.run(orders)
+                scheduler.run(submissions)
             finally:
-                for order in orders:
-                    order.release()
+                for submission in submissions:
+                    submission.release()
 
-    def _take_in(self, findings: list[Finding]) -> dict[int, Work]:
-        for finding in findings:
-            outcome = self._outcomes[finding.number]
-            outcome.paths, outcome.results = finding.paths, finding.results
-            self._events.warn(outcome, finding.warnings)
-            if finding.fault:
-                outcome.fail(finding.fault)
-            elif finding.thumbnail_key:
-                outcome.status = "pending" if finding.work else "kept"
-                outcome.thumbnail = self._folder.thumbnail_path(finding.thumbnail_key)
-        works = {finding.number: finding.work for finding in findings if finding.work}
+    def _take_in(self, checks: list[VariantCheck]) -> dict[int, PendingWork]:
+        for check in checks:
+            outcome = self._outcomes[check.number]
+            outcome.paths, outcome.results = check.paths, check.results
+            self._events.warn(outcome, check.warnings)
+            if check.fault:
+                outcome.fail(check.fault)
+            elif check.thumbnail_key:
+                outcome.status = "pending" if check.work else "kept"
+                outcome.thumbnail = self._folder.thumbnail_path(check.thumbnail_key)
+        works = {check.number: check.work for check in checks if check.work}
         self._report.preflight_s = self._events.elapsed_s
         self._events.planned(self._report.counts, sum(work.frame_count for work in works.values()))
         for outcome in self._outcomes.values():
@@ -109,16 +108,16 @@ class Runner:
                 self._events.variant(outcome)
         return works
 
-    def _local_worker_count(self, works: list[Work]) -> int:
+    def _local_worker_count(self, works: list[PendingWork]) -> int:
         """One for each core, unless memory is short or there are fewer chunks."""
-        fitting = spare_memory_bytes() / (_PROCESS_BYTES + max(work.studio_bytes for work in works))
+        fitting = spare_memory_bytes() / (_PROCESS_BYTES + max(work.worker_bytes for work in works))
         most = self._options.workers or min(core_count(), fitting)
         return max(1, int(min(most, sum(work.chunk_count for work in works))))
 
-    def _check_disks(self, works: list[Work], dispatcher: Dispatcher, spool: Spool, pool: Pool) -> None:
+    def _check_disks(self, works: list[PendingWork], scheduler: ChunkScheduler, spool: Spool) -> None:
         if not works or (not self._options.dry_run and surely_fits(works)):
             return
-        self._report.estimate, shortage = estimate(works, dispatcher, spool, len(pool.workers()))
+        self._report.estimate, shortage = estimate(works, scheduler, spool)
         if shortage and not self._options.keep_going:
             raise MachineError(f"{shortage}: make room, or give --keep-going to render until it is full")
         if shortage:

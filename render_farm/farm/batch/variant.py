@@ -12,7 +12,7 @@ from render_farm.core.errors import InputError
 from render_farm.delivery.formats import Format, parse_output
 from render_farm.farm.batch.names import NamePattern
 from render_farm.farm.batch.rows import Row, column_key
-from render_farm.farm.batch.settings import Settings
+from render_farm.farm.batch.settings import RenderSettings
 from render_farm.scene.fields import describe_faults
 from render_farm.scene.model import Scene, SceneOptions
 
@@ -49,9 +49,11 @@ class Variant:
         return " ".join(", ".join(parts).split())
 
     @functools.cached_property
-    def settings(self) -> Settings:
+    def settings(self) -> RenderSettings:
         try:
-            return Settings.model_validate({name: value for name, value in self.values.items() if "." not in name})
+            return RenderSettings.model_validate(
+                {name: value for name, value in self.values.items() if "." not in name}
+            )
         except ValidationError as error:
             raise InputError(f"{describe_faults(error, ())} (it is {error.errors()[0]['input']!r})") from None
 
@@ -73,7 +75,11 @@ class Variant:
             return getattr(self.settings, name)
         column = column_key(name.removeprefix("vars."))
         # An empty cell leaves a setting as it was.
-        if self.row and column in self.row.cells and (self.row.cells[column] or name not in Settings.model_fields):
+        if (
+            self.row
+            and column in self.row.cells
+            and (self.row.cells[column] or name not in RenderSettings.model_fields)
+        ):
             return self.row.cells[column]
         for given in (name, f"vars.{name}"):
             if given in self.values:

@@ -18,9 +18,9 @@ def lay_trap(trap):
     """The file says `TIME SIGNAL [PID]`. The first process to draw that moment signals itself, or that process."""
     from render_farm.pipeline.frame_renderer import FrameRenderer
 
-    shoot = FrameRenderer.shoot
+    draw = FrameRenderer.draw
 
-    def shoot_or_spring(renderer, time_s, **options):
+    def draw_or_spring(renderer, time_s, **options):
         try:
             at_s, signal, *victim = trap.read_text().split()
             if float(at_s) == time_s:
@@ -28,9 +28,9 @@ def lay_trap(trap):
                 os.kill(int(*victim or [os.getpid()]), int(signal))
         except (FileNotFoundError, ValueError):
             pass
-        return shoot(renderer, time_s, **options)
+        return draw(renderer, time_s, **options)
 
-    FrameRenderer.shoot = shoot_or_spring
+    FrameRenderer.draw = draw_or_spring
 
 
 sys.addaudithook(keep_to_loopback)

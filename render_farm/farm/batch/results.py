@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from render_farm.core.errors import RenderFarmError
-from render_farm.farm.store import Result
+from render_farm.farm.scheduler.workers import WorkerRecord
+from render_farm.farm.store import OutputResult
 
 # `pending` is for a variant that the run ended before, and for all that a dry run would render.
 Status = Literal["rendered", "kept", "failed", "pending"]
@@ -16,7 +17,7 @@ REPORT_VERSION = 1
 
 
 @dataclass
-class Outcome:
+class VariantResult:
     """`worker_s` is the time that workers spent on it. `retries` says what went wrong on the way."""
 
     number: int
@@ -24,7 +25,7 @@ class Outcome:
     status: Status = "pending"
     cause: str | None = None
     paths: list[Path] = field(default_factory=list)
-    results: list[Result] = field(default_factory=list)
+    results: list[OutputResult] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     retries: list[str] = field(default_factory=list)
     workers: list[str] = field(default_factory=list)
@@ -56,18 +57,6 @@ class Outcome:
         }
 
 
-@dataclass
-class WorkerRecord:
-    """`problem` says why it was refused or lost."""
-
-    name: str
-    adapter: str | None = None
-    chunks: int = 0
-    frames: int = 0
-    busy_s: float = 0.0
-    problem: str | None = None
-
-
 @dataclass(frozen=True)
 class Estimate:
     """Of the work that is left, from a sample of its chunks. `free_bytes` is that of the outputs' disks."""
@@ -85,7 +74,7 @@ class BatchReport:
 
     job: Path
     started: datetime
-    outcomes: list[Outcome]
+    outcomes: list[VariantResult]
     workers: list[WorkerRecord] = field(default_factory=list)
     seconds: float = 0.0
     preflight_s: float = 0.0
@@ -100,7 +89,7 @@ class BatchReport:
         return {status: counts[status] for status in get_args(Status)}
 
     @property
-    def failures(self) -> list[Outcome]:
+    def failures(self) -> list[VariantResult]:
         return [outcome for outcome in self.outcomes if outcome.status == "failed"]
 
     @property

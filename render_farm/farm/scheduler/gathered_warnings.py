@@ -8,7 +8,7 @@ from contextvars import ContextVar
 _heard: ContextVar[list[str] | None] = ContextVar("heard", default=None)
 
 
-class _Listener(logging.Handler):
+class _WarningHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if (heard := _heard.get()) is not None and record.getMessage() not in heard:
             heard.append(record.getMessage())
@@ -17,7 +17,7 @@ class _Listener(logging.Handler):
 @contextlib.contextmanager
 def gathered_warnings() -> Iterator[list[str]]:
     """Those of this thread only."""
-    logger, listener = logging.getLogger("render_farm"), _Listener(logging.WARNING)
+    logger, listener = logging.getLogger("render_farm"), _WarningHandler(logging.WARNING)
     heard: list[str] = []
     token = _heard.set(heard)
     logger.addHandler(listener)

@@ -16,12 +16,20 @@ from collections.abc import Callable
 from typing import Any
 
 from render_farm.core.errors import RenderFarmError
-from render_farm.farm.batch.workers import Arguments, T, Worker, WorkerLostError, describe_error, silence
+from render_farm.farm.scheduler.workers import (
+    Arguments,
+    RemoteWorker,
+    T,
+    WorkerLostError,
+    WorkerPool,
+    describe_error,
+    silence,
+)
 
 
-class Process:
+class ProcessWorker(RemoteWorker):
     def __init__(self, number: int, timeout_s: float) -> None:
-        self.name, self.number, self.encoder_threads = f"local-{number + 1}", number, 1
+        super().__init__(f"local-{number + 1}", number)
         self._timeout_s = timeout_s
         self._lock, self._is_closed = threading.Lock(), False
         self._calling = threading.Lock()
@@ -66,22 +74,20 @@ class Process:
             _stop(self._process)
 
 
-class Processes:
-    can_grow = False
-
+class ProcessPool(WorkerPool):
     def __init__(self, timeout_s: float) -> None:
         self._timeout_s = timeout_s
-        self._processes: list[Process] = []
+        self._processes: list[ProcessWorker] = []
 
-    def resize(self, count: int, encoder_threads: int = 1) -> None:
+    def resize(self, count: int) -> None:
         while len(self._processes) > count:
             self._processes.pop().close()
         while len(self._processes) < count:
-            self._processes.append(Process(len(self._processes), self._timeout_s))
+            self._processes.append(ProcessWorker(len(self._processes), self._timeout_s))
         for process in self._processes:
-            process.encoder_threads = encoder_threads
+            process.slot = process.slot._replace(peer_count=count)
 
-    def workers(self) -> list[Worker]:
+    def workers(self) -> list[ProcessWorker]:
         return list(self._processes)
 
     def close(self) -> None:
@@ -123,8 +129,8 @@ def _serve() -> None:
     logging.getLogger().addHandler(logging.NullHandler())
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a driver prints must not land among the answers.
-    for name in ("inspection", "desk"):  # Now, while the submitter is still loading, and not on its first call.
-        importlib.import_module(f"{__package__}.{name}")
+    for name in ("batch.inspection", "scheduler.remote"):  # Now, while the submitter is still loading.
+        importlib.import_module(f"render_farm.farm.{name}")
     with contextlib.suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
             pickle.dump(_answer(*pickle.load(sys.stdin.buffer)), answers)

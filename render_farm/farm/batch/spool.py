@@ -1,4 +1,4 @@
-"""Jobs as they were at submission, with every file that they read. Each file is held, and sent to a worker, once."""
+"""Jobs as they were at submission, with every file that they read."""
 
 import contextlib
 import io
@@ -6,42 +6,13 @@ import pickle
 import shutil
 import tempfile
 import threading
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from render_farm.core.errors import InputError, MachineError
 from render_farm.core.files import checksum_of
-from render_farm.drawing.text.fonts import FontFile
 from render_farm.farm.job import Job
-from render_farm.scene.assets import Asset
-
-
-class FrozenJob(NamedTuple):
-    """A pickled job without the content of its assets and fonts, and their digests in the order that it needs them."""
-
-    pickled: bytes
-    digests: tuple[str, ...]
-
-    def thaw(self, content_of: Callable[[str], bytes]) -> Job:
-        job: Job = pickle.loads(self.pickled, buffers=map(content_of, self.digests))
-        return job
-
-
-def freeze(job: Job) -> tuple[FrozenJob, dict[str, bytes]]:
-    """Also gives the contents that were left out, by digest."""
-    files: list[Asset | FontFile] = []
-
-    def reduce(file: Asset | FontFile) -> tuple[Any, ...]:
-        files.append(file)
-        return type(file), (file.name, file.digest, pickle.PickleBuffer(file.data))
-
-    pickler = pickle.Pickler(pickled := io.BytesIO(), protocol=5, buffer_callback=lambda buffer: False)
-    pickler.dispatch_table = {Asset: reduce, FontFile: reduce}
-    pickler.dump(job)
-    frozen = FrozenJob(pickled.getvalue(), tuple(file.digest for file in files))
-    return frozen, {file.digest: file.data for file in files}
+from render_farm.farm.scheduler.frozen import FrozenJob
 
 
 class Spool(contextlib.ExitStack):
@@ -72,10 +43,6 @@ class Spool(contextlib.ExitStack):
             self._file.seek(start)
             return self._file.read(length)
 
-    def job(self, name: str) -> FrozenJob:
-        frozen: FrozenJob = pickle.loads(self.get(name))
-        return frozen
-
     def put_music(self, path: Path, digest: str) -> None:
         """Music is read by name, and only here, when a video's segments are joined."""
         if digest not in self._music:
@@ -84,7 +51,8 @@ class Spool(contextlib.ExitStack):
             if checksum_of(self._music[digest]) != digest:
                 raise InputError(f"{path} changed while the batch was being planned")
 
-    def thaw(self, frozen: FrozenJob) -> Job:
+    def job(self, name: str) -> Job:
+        frozen: FrozenJob = pickle.loads(self.get(name))
         job = frozen.thaw(self.get)
         if job.soundtrack and job.music_digest:
             music = replace(job.soundtrack.music, path=self._music[job.music_digest])

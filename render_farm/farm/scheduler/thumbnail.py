@@ -4,8 +4,8 @@ import io
 
 import numpy as np
 
-from render_farm.delivery.colour.primaries import REC709
 from render_farm.delivery.colour.signal import Signal
+from render_farm.exact.primaries import REC709
 from render_farm.farm.chunk import Drawn
 from render_farm.gpu.convert.converter import Converter
 from render_farm.gpu.device import Device

@@ -11,14 +11,12 @@ from concurrent.futures import CancelledError
 from typing import Any
 
 from render_farm.core.errors import MachineError
-from render_farm.farm.batch.workers import Arguments, T, Worker, WorkerLostError, silence
+from render_farm.farm.scheduler.workers import Arguments, RemoteWorker, T, WorkerLostError, WorkerPool, silence
 
 _CHECK_EVERY_S = 0.5
-# An encoder's threads often wait on one another, so two for each of Dask's keep its core busy.
-_ENCODER_THREADS = 2
 
 
-class Cluster:
+class Cluster(WorkerPool):
     """Connects out to a scheduler, and listens on nothing. Dask's own settings, TLS among them, apply."""
 
     can_grow = True
@@ -32,9 +30,9 @@ class Cluster:
             self.client: Any = distributed.Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
         except (OSError, RuntimeError, TypeError, ValueError) as error:
             raise MachineError(f"cannot reach the scheduler at {address}: {error}") from None
-        self._workers: dict[tuple[str, int], _Thread] = {}
+        self._workers: dict[tuple[str, int], _DaskThread] = {}
 
-    def workers(self) -> list[Worker]:
+    def workers(self) -> list[RemoteWorker]:
         """One for each thread of each Dask worker."""
         try:
             threads_by_address: dict[str, int] = self.client.nthreads()
@@ -45,8 +43,12 @@ class Cluster:
         for address, threads in sorted(threads_by_address.items()):
             host = address.rpartition(":")[0]
             for thread in range(threads):
-                present[address, thread] = self._workers.get((address, thread)) or _Thread(self, address, on_host[host])
+                present[address, thread] = self._workers.get((address, thread)) or _DaskThread(
+                    self, address, on_host[host]
+                )
                 on_host[host] += 1
+        for worker in present.values():
+            worker.slot = worker.slot._replace(peer_count=on_host[worker.name.rpartition(":")[0]])
         for key in self._workers.keys() - present.keys():
             self._workers[key].is_gone.set()
         self._workers = present
@@ -59,12 +61,10 @@ class Cluster:
             self.client.close()
 
 
-class _Thread:
-    encoder_threads = _ENCODER_THREADS
-
+class _DaskThread(RemoteWorker):
     def __init__(self, cluster: Cluster, address: str, number: int) -> None:
-        self.name, self.number, self._cluster = address, number, cluster
-        self.is_gone = threading.Event()
+        super().__init__(address, number)
+        self._cluster, self.is_gone = cluster, threading.Event()
 
     def call(self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         # Bound first, or Dask would search the arguments for tasks of its own.
@@ -84,6 +84,3 @@ class _Thread:
             raise WorkerLostError("the scheduler dropped its task") from None
         finally:
             future.release()
-
-    def restart(self) -> None:
-        """The cluster's processes are its owner's."""

@@ -1,0 +1,111 @@
+"""What runs on a worker in another process, local or Dask's.
+
+A chunk is run in short steps, each a call from the submitter. So pieces never pile up, a hang shows within a frame, and
+work stops by itself when the submitter dies.
+"""
+
+import os
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from render_farm.core.errors import MachineError
+from render_farm.core.host import core_count
+from render_farm.farm.chunk import Chunk
+from render_farm.farm.job import Job
+from render_farm.farm.keys import code_digest, library_versions
+from render_farm.farm.scheduler.frozen import FrozenJob
+from render_farm.farm.scheduler.gathered_warnings import gathered_warnings
+from render_farm.farm.scheduler.tasks import ChunkStep, ChunkTask, TaskRunner
+from render_farm.farm.scheduler.threads import encoder_thread_count
+from render_farm.farm.scheduler.workers import WorkerSlot
+from render_farm.gpu.adapters import matching_adapters
+from render_farm.gpu.device import open_device
+from render_farm.pipeline.canary import inexact_parts
+from render_farm.scene.kinds import plugin_digest
+
+ADAPTER_VARIABLE = "RENDER_FARM_ADAPTER"
+
+_STEP_S = 1.0
+_CONTENTS_BYTES = 64 << 20
+# State that has not been used for this long belongs to a submitter that has died.
+_ABANDONED_S = 3600
+
+
+class TaskRequest(NamedTuple):
+    """A task without its job, if that is the one that the worker has open."""
+
+    job: FrozenJob | None
+    frames: range
+    wanted: tuple[frozenset[int], ...]
+    thumbnail: int | None
+
+
+class _WorkerState:
+    def __init__(self, runner: TaskRunner) -> None:
+        self.runner, self.used_at_s = runner, time.monotonic()
+        self.contents: dict[str, bytes] = {}
+        self.job: Job | None = None
+        self.steps: Iterator[ChunkStep] = iter(())
+
+
+_states: dict[str, _WorkerState] = {}
+_inexact: dict[str | None, list[str]] = {}
+
+
+def software(plugins: tuple[str, ...]) -> dict[str, str | None]:
+    """All that the workers of one job must have in common."""
+    plugged = {f"plug-in {kind}": plugin_digest(kind) for kind in plugins}
+    return {"render-farm code": code_digest(), **library_versions(), **plugged}
+
+
+def enter(slot: WorkerSlot, wanted_adapter: str | None, is_after_fault: bool) -> tuple[str, list[str]]:
+    """Starts the slot afresh. Gives its adapter's name, and the parts of the canary that it draws wrongly."""
+    for token, state in list(_states.items()):
+        if token == slot.token or time.monotonic() - state.used_at_s > _ABANDONED_S:
+            _states.pop(token, None)
+    adapter = adapter_of(slot, wanted_adapter)
+    if is_after_fault or adapter not in _inexact:
+        _inexact[adapter] = list(inexact_parts(adapter))
+    device, encoder_threads = open_device(adapter), encoder_thread_count(slot.peer_count, core_count())
+    _states[slot.token] = _WorkerState(TaskRunner(device, encoder_threads, _STEP_S))
+    return device.name, _inexact[adapter]
+
+
+def begin(slot: WorkerSlot, request: TaskRequest, contents: dict[str, bytes]) -> ChunkStep | set[str]:
+    """The task's first step, or else the digests of the files to send with it."""
+    state = _state_of(slot)
+    state.contents |= contents
+    if request.job:
+        if lacking := set(request.job.digests) - state.contents.keys():
+            return lacking
+        if sum(map(len, state.contents.values())) > _CONTENTS_BYTES:
+            state.contents = {digest: state.contents[digest] for digest in request.job.digests}
+        state.job = request.job.thaw(state.contents.__getitem__)
+    assert state.job
+    state.steps = state.runner.run(ChunkTask(Chunk(state.job, request.frames, request.wanted), request.thumbnail))
+    return advance(slot)
+
+
+def advance(slot: WorkerSlot) -> ChunkStep:
+    with gathered_warnings() as warnings:
+        return next(_state_of(slot).steps)._replace(warnings=tuple(warnings))
+
+
+def leave(slot: WorkerSlot) -> None:
+    _states.pop(slot.token, None)
+
+
+def _state_of(slot: WorkerSlot) -> _WorkerState:
+    if not (state := _states.get(slot.token)):
+        raise MachineError("it was restarted in the middle of its work")
+    state.used_at_s = time.monotonic()
+    return state
+
+
+def adapter_of(slot: WorkerSlot, wanted: str | None) -> str | None:
+    """The machine's own choice beats the job's. One GPU is listed once for each backend, so only the best is used."""
+    adapters = matching_adapters(wanted := os.environ.get(ADAPTER_VARIABLE) or wanted)
+    kinds = [(adapter.info["backend_type"], adapter.info["adapter_type"]) for adapter in adapters]
+    places = [place for place, kind in enumerate(kinds) if kind == kinds[0]]
+    return wanted if len(places) == 1 else f"{wanted or ''}#{places[slot.number % len(places)]}"

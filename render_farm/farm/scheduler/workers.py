@@ -1,0 +1,142 @@
+"""What the scheduler needs of workers, wherever they are. A batch starts its processes before any heavy import."""
+
+from __future__ import annotations
+
+import abc
+import importlib.metadata
+import secrets
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar, TypeVarTuple
+
+from render_farm.core.errors import MachineError, RenderFarmError
+
+if TYPE_CHECKING:
+    from render_farm.farm.job import Job
+    from render_farm.farm.scheduler.tasks import ChunkStep, ChunkTask
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
+
+DEFAULT_TIMEOUT_S = 600.0
+
+
+class WorkerLostError(MachineError):
+    """A worker died, or did not answer in time."""
+
+
+@dataclass
+class WorkerRecord:
+    """`problem` says why it was refused or lost."""
+
+    name: str
+    adapter: str | None = None
+    chunks: int = 0
+    frames: int = 0
+    busy_s: float = 0.0
+    problem: str | None = None
+
+
+class WorkerNeeds(NamedTuple):
+    """What a run asks of each worker. `plugins` holds the digest of the code of each outside kind of layer."""
+
+    adapter: str | None
+    plugins: Mapping[str, str]
+
+
+class WorkerSlot(NamedTuple):
+    """`token` names a worker's state in its process. It is `number` of those on its machine, which picks its GPU."""
+
+    token: str
+    number: int
+    peer_count: int
+
+
+class Worker(Protocol):
+    """Runs one task at a time. Those of one `name` are threads of one process."""
+
+    name: str
+
+    def admit(self, needs: WorkerNeeds) -> str:
+        """Gives its adapter's name, or raises if it cannot be trusted with the work."""
+
+    def run(self, task: ChunkTask) -> Iterator[ChunkStep]: ...
+
+    def restart(self) -> None:
+        """After a fault: a fresh process, where that is in our power."""
+        return
+
+    def leave(self) -> None:
+        """Frees what it holds."""
+        return
+
+
+class WorkerPool(Protocol):
+    can_grow: bool = False
+    max_attempts: int = 3
+
+    def workers(self) -> Sequence[Worker]:
+        """Those that are there now. A worker is the same object each time."""
+
+    def close(self) -> None:
+        """Ends every call that is under way."""
+        return
+
+
+class RemoteWorker(Worker):
+    """One in another process, which has to prove itself, and is sent each job and each of its files once."""
+
+    def __init__(self, name: str, number: int) -> None:
+        self.name, self.slot = name, WorkerSlot(secrets.token_hex(8), number, 1)
+        self._job: Job | None = None
+        self._has_run = False
+
+    @abc.abstractmethod
+    def call(self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        """Raises what the function raises, or WorkerLostError."""
+
+    def admit(self, needs: WorkerNeeds) -> str:
+        from render_farm.farm.scheduler import remote
+
+        # Asked first in words that any release understands.
+        theirs, ours = self.call(importlib.metadata.version, "render-farm"), importlib.metadata.version("render-farm")
+        if theirs != ours:
+            raise MachineError(f"it runs render-farm {theirs}, not {ours}")
+        wanted = remote.software(()) | {f"plug-in {kind}": code for kind, code in needs.plugins.items()}
+        for name, found in self.call(remote.software, tuple(needs.plugins)).items():
+            if wanted.get(name, found) != found:
+                raise MachineError(f"its {name} is {found}, but the submitter's is {wanted[name]}")
+        self._job = None
+        adapter, inexact = self.call(remote.enter, self.slot, needs.adapter, self._has_run)
+        if inexact:
+            raise MachineError(f"{adapter} drew the canary with other bits, in {', '.join(inexact)}")
+        return adapter
+
+    def run(self, task: ChunkTask) -> Iterator[ChunkStep]:
+        from render_farm.farm.scheduler import remote
+        from render_farm.farm.scheduler.frozen import freeze
+
+        chunk, self._has_run = task.chunk, True
+        frozen, files = (None, {}) if chunk.job is self._job else freeze(chunk.job)
+        request, self._job = remote.TaskRequest(frozen, chunk.frames, chunk.wanted, task.thumbnail), None
+        contents: dict[str, bytes] = {}
+        while isinstance(step := self.call(remote.begin, self.slot, request, contents), set):
+            contents = {digest: files[digest] for digest in step}
+        self._job = chunk.job
+        yield step
+        while not step.is_last:
+            yield (step := self.call(remote.advance, self.slot))
+
+    def leave(self) -> None:
+        from render_farm.farm.scheduler import remote
+
+        self._job, self._has_run = None, False
+        self.call(remote.leave, self.slot)
+
+
+def describe_error(error: Exception) -> str:
+    return str(error) if isinstance(error, RenderFarmError) else f"{type(error).__name__}: {error}"
+
+
+def silence(timeout_s: float) -> WorkerLostError:
+    return WorkerLostError(f"it did not answer in {timeout_s:g} s")
