@@ -21,7 +21,7 @@ from render_farm.farm.scheduler.threads import encoder_thread_count
 from render_farm.farm.scheduler.workers import WorkerSlot
 from render_farm.gpu.adapters import matching_adapters
 from render_farm.gpu.device import open_device
-from render_farm.pipeline.canary import inexact_parts
+from render_farm.pipeline.canary import CANARY_HASH, canary_hash
 from render_farm.scene.kinds import plugin_digest
 
 ADAPTER_VARIABLE = "RENDER_FARM_ADAPTER"
@@ -66,7 +66,7 @@ def enter(slot: WorkerSlot, wanted_adapter: str | None, is_after_fault: bool) ->
             _states.pop(token, None)
     adapter = adapter_of(slot, wanted_adapter)
     if is_after_fault or adapter not in _inexact:
-        _inexact[adapter] = list(inexact_parts(adapter))
+        _inexact[adapter] = ["its frame"] * (canary_hash(adapter) != CANARY_HASH)
     device, encoder_threads = open_device(adapter), encoder_thread_count(slot.peer_count, core_count())
     _states[slot.token] = _WorkerState(TaskRunner(device, encoder_threads, _STEP_S))
     return device.name, _inexact[adapter]
