@@ -12,7 +12,7 @@ from render_farm.core.version import PICTURE_VERSION, VERSION
 from render_farm.delivery.video.segment import ENCODERS
 from render_farm.gpu.adapters import list_adapters
 from render_farm.gpu.device import open_device
-from render_farm.pipeline.canary import CANARY_HASH, canary_hash
+from render_farm.pipeline.canary import inexact_parts
 
 _LIBRARIES = ("numpy", "wgpu", "av", "OpenEXR")
 
@@ -35,9 +35,11 @@ class MachineReport:
 
 def _adapter_fault(name: str) -> str | None:
     try:
-        return None if canary_hash(name) == CANARY_HASH else "draws other bits than every tried adapter"
+        parts = inexact_parts(name)
     except MachineError as error:
         return str(error)
+    listed = ", ".join(f"{part} ({got})" for part, got in parts.items())
+    return f"draws other bits than every tried adapter in {listed}" if parts else None
 
 
 def examine(wanted_adapter: str | None = None) -> MachineReport:

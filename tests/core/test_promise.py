@@ -1,12 +1,15 @@
 """A frame is a function of the scene, the picture settings and the time."""
 
+import re
 from fractions import Fraction
 
 import numpy as np
 import pytest
 
 from render_farm import Clip, Picture, SceneOptions, Size, frames, hashes, load_scene
-from render_farm.pipeline.canary import CANARY_HASH, canary_hash
+from render_farm.gpu import kernel
+from render_farm.gpu.passes import load_pass, registered_passes
+from render_farm.pipeline.canary import inexact_parts
 from render_farm.scene.stack import LayerStack
 
 SMALL = Picture(Size(160, 90))
@@ -14,7 +17,23 @@ BUSY = SceneOptions(overrides=("ambient_pace=4",))
 
 
 def test_every_adapter_draws_the_canary(each_device):
-    assert canary_hash(each_device.name) == CANARY_HASH
+    assert inexact_parts(each_device.name) == {}
+
+
+def test_every_pass_is_in_the_canary():
+    assert [name for name in registered_passes().names if not hasattr(load_pass(name), "sample_hash")] in ([], ["space"])
+
+
+@pytest.mark.parametrize(("shader", "part"), [("glare/", "the glare pass"), ("convert/", "the conversion")])
+def test_the_canary_names_the_part_that_a_device_gets_wrong(monkeypatch, shader, part):
+    def fused(shaders, declare):
+        source = real(shaders, declare)
+        is_faulty = any(shader in str(name) for name in shaders)
+        return re.sub(r"(\| (vec\d\()?)band.opaque_zero", r"\g<1>0x30000u", source) if is_faulty else source
+
+    real = kernel.kernel_source
+    monkeypatch.setattr(kernel, "kernel_source", fused)
+    assert part in inexact_parts()
 
 
 def test_a_range_alone_equals_that_range_of_a_full_run():

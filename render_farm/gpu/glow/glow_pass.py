@@ -82,6 +82,8 @@ def _split_large(splats: Array, boxes: Array) -> tuple[Array, Array]:
 
 
 class GlowPass:
+    sample_hash = "d55e7ffbca6288922a49adecf05df20d"
+
     def __init__(self, device: Device) -> None:
         declare: dict[str, Any] = {"Splat": SPLAT, "Settings": _SETTINGS, "TEXELS_ACROSS": TEXELS_ACROSS}
         self._bin = Kernel(device, "entry", "glow/splat", "glow/bin", GROUP=GROUP, **declare)
