@@ -15,6 +15,7 @@ from render_farm.exact.colour import Rgb
 Vector = tuple[float, float, float]
 
 RAMP_STEPS = 256
+MAX_LAMPS = 64
 
 
 @dataclass(frozen=True, eq=False)

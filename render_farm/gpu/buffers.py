@@ -9,10 +9,9 @@ import wgpu
 
 from render_farm.core.arrays import Array
 from render_farm.core.errors import InputError
-from render_farm.gpu.device import Device
+from render_farm.gpu.device import LIMITS, Device
 
-# WebGPU promises no more. One limit on every adapter means that a scene which renders here renders anywhere.
-MAX_BINDING_BYTES = 128 << 20
+MAX_BINDING_BYTES = LIMITS["max-storage-buffer-binding-size"]
 
 TEXEL_BYTES, TEXELS_ACROSS = 16, 2048
 

@@ -1,6 +1,7 @@
 """An open adapter, with its compiled kernels."""
 
 import contextlib
+import functools
 import logging
 import threading
 from collections.abc import Callable, Hashable, Sequence
@@ -16,6 +17,21 @@ T = TypeVar("T")
 
 _MAPPABLE_STORAGE = "mappable-primary-buffers"
 
+# WebGPU's defaults. Every device is held to them, so a kernel that runs on one runs on all.
+LIMITS = {
+    "max-bind-groups": 4,
+    "max-compute-invocations-per-workgroup": 256,
+    "max-compute-workgroup-size-x": 256,
+    "max-compute-workgroup-storage-size": 16384,
+    "max-compute-workgroups-per-dimension": 65535,
+    "max-storage-buffer-binding-size": 128 << 20,
+    "max-storage-buffers-per-shader-stage": 8,
+    "max-storage-textures-per-shader-stage": 4,
+    "max-texture-dimension-2d": 8192,
+    "max-uniform-buffer-binding-size": 65536,
+    "max-uniform-buffers-per-shader-stage": 12,
+}
+
 _devices: dict[Any, "Device"] = {}
 _opening = threading.Lock()
 
@@ -29,7 +45,10 @@ class Device:
         self._is_opengl: bool = adapter.info["backend_type"] == "OpenGL"
         # A software adapter's buffers are host memory already, so results are read where they lie.
         self.maps_storage = self.is_software and _MAPPABLE_STORAGE in adapter.features
-        self.wgpu = adapter.request_device_sync(required_features=[_MAPPABLE_STORAGE] if self.maps_storage else [])
+        if short := [name for name, least in LIMITS.items() if adapter.limits[name] < least]:
+            raise MachineError(f"its {short[0]} is {adapter.limits[short[0]]}, and WebGPU promises {LIMITS[short[0]]}")
+        features = [_MAPPABLE_STORAGE] if self.maps_storage else []
+        self.wgpu = adapter.request_device_sync(required_features=features, required_limits=LIMITS)
         self.lock = threading.RLock()
         self._shared: dict[Hashable, Any] = {}
 
@@ -94,10 +113,19 @@ def open_device(wanted: str | None = None) -> Device:
     failures = []
     for adapter in matching_adapters(wanted):
         try:
-            return _open(adapter)
-        except (RuntimeError, wgpu.GPUError) as error:
+            device = _open(adapter)
+        except (RuntimeError, wgpu.GPUError, MachineError) as error:
             failures.append(f"{adapter.summary}: {' '.join(str(error).split())}")
+            continue
+        for failure in failures:
+            _warn_of(failure)
+        return device
     raise MachineError(f"no adapter could be opened ({'; '.join(failures)})")
+
+
+@functools.cache
+def _warn_of(failure: str) -> None:
+    logging.getLogger(__name__).warning("passed over %s", failure)
 
 
 def _open(adapter: Any) -> Device:

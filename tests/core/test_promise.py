@@ -21,7 +21,7 @@ def test_every_adapter_draws_the_canary(each_device):
 
 
 def test_every_pass_is_in_the_canary():
-    assert [name for name in registered_passes().names if not hasattr(load_pass(name), "sample_hash")] in ([], ["space"])
+    assert [name for name in registered_passes().names if not hasattr(load_pass(name), "sample_hash")] == []
 
 
 @pytest.mark.parametrize(("shader", "part"), [("glare/", "the glare pass"), ("convert/", "the conversion")])

@@ -1,4 +1,4 @@
-"""Float32 NumPy twins of parts of the shaders in gpu/shaders/space. They use no binning."""
+"""Float32 NumPy twins of parts of the shaders in gpu/space. They use no binning."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ SAMPLES = [(1, -3), (-1, 3), (5, 1), (-3, -5), (-5, 5), (-7, -1), (3, 7), (7, -7
 def draw_and_read(device, space, sprite_rows=4, **canvas_options):
     """The pixels, the settings and the bytes of the records that the pass set up."""
     renderer = Renderer(device)
-    space_pass = renderer._pass("Space", 0)
+    space_pass = renderer._pass("space", 0)
     space_pass.sprite_rows = sprite_rows
     binner, run, seen = space_pass._binner, space_pass._binner.run, []
     binner.run = lambda settings, group: seen.append(settings) or run(settings, group)

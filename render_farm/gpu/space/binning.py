@@ -7,24 +7,24 @@ import numpy as np
 
 from render_farm.core.arrays import Array
 from render_farm.core.errors import InputError
+from render_farm.drawing.space import MAX_LAMPS
 from render_farm.gpu.buffers import Buffer, ReadableBuffer
 from render_farm.gpu.canvas import MAX_LOOP_TURNS
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import TILE_PX, groups_for
 from render_farm.gpu.space import layouts
 from render_farm.gpu.space.instances import InstanceList
-from render_farm.gpu.space.layouts import Total, kernels
+from render_farm.gpu.space.layouts import Total, WorkWord, kernels
 from render_farm.gpu.variants import Variants
 
 _SHARING_GROUPS = 512
 # For each buffer, what a message calls its content.
 _HOLDS = {
-    "lamps": "lights",
     "bodies": "meshes",
     "bounds": "meshes",
     "sprites": "sprites",
     **dict.fromkeys(("footprints", "large"), "particles"),
-    **dict.fromkeys(("cells", "entries", "owners", "sorted", "verdicts", "work"), "lists of overlapping particles"),
+    **dict.fromkeys(("cells", "entries", "owners", "sorted", "work"), "lists of overlapping particles"),
 }
 
 
@@ -35,6 +35,8 @@ class Binner:
         self._device = device
         self.instances = InstanceList(device)
         self.buffers = {name: Buffer(device, holds) for name, holds in _HOLDS.items()}
+        self.buffers["lamps"] = Buffer(device, "lights", uniform=True)
+        self.buffers["lamps"].reserve(MAX_LAMPS * layouts.LAMP.itemsize)
         self._settings = Buffer(device, "camera settings", uniform=True)
         self._totals = ReadableBuffer(device, 4 * len(Total))
         self._set_up_bodies = kernels(device, "body", "footprint", "instance", "set_up_bodies")
@@ -61,8 +63,7 @@ class Binner:
             "footprints": (2 * bodies + sprites) * layouts.FOOTPRINT.itemsize,
             "large": 4 * (2 * bodies + sprites),
             "cells": layouts.CELL_BYTES * _cell_count(settings),
-            "verdicts": 4 * tiles,
-            "work": 4 * 4 * tiles,
+            "work": 4 * (4 * tiles + len(WorkWord) + (16 * tiles if bodies else 0)),
         }
         for name, size_bytes in sizes.items():
             self.buffers[name].reserve(size_bytes)
@@ -90,6 +91,8 @@ class Binner:
             if (entries := totals[Total.ENTRIES]) <= capacity and (did_thin or not self._thins):
                 if totals[Total.IS_SAMPLED]:
                     self._warn_of_sampling()
+                settings["tile_counts"], settings["entry_count"] = totals[:4], entries
+                self._settings.write(settings)
                 return totals
 
     def _warn_of_sampling(self) -> None:
@@ -116,7 +119,7 @@ class Binner:
 
         encoder = self._device.wgpu.create_command_encoder()
         encoder.clear_buffer(self._totals.wgpu)
-        encoder.clear_buffer(self.buffers["verdicts"].wgpu)
+        encoder.clear_buffer(self.buffers["work"].wgpu, 4 * 4 * int(settings["tile_count"]), 4 * len(WorkWord))
         encoder.clear_buffer(self.buffers["cells"].wgpu, 0, layouts.CELL_BYTES * _cell_count(settings))
         compute = encoder.begin_compute_pass()
         bindings = self.bindings

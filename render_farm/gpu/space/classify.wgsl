@@ -1,6 +1,5 @@
 // One invocation a tile: unless it is empty, lists it as plain (one face, evenly lit), as one face, or as mixed.
 
-@group(1) @binding(5) var<storage, read_write> verdicts: array<u32>;
 @group(1) @binding(6) var<storage, read_write> work: array<u32>;
 @group(1) @binding(7) var<storage, read_write> totals: array<atomic<u32>>;
 
@@ -95,7 +94,7 @@ fn work_on(tile: u32) {
     if surface == NO_SURFACE && rival_bound < 1.0 / FAR_M { return; }
     let is_plain = surface != NO_SURFACE && rival_bound < least4(nearness) && is_even(surface, rays, nearness);
     let is_face = is_thick && rival_bound * MARGIN < least4(nearness);
-    verdicts[tile] = select(MIXED + select(0u, surface, is_face), PLAIN + surface, is_plain);
+    cells[tile].w = select(MIXED + select(0u, surface, is_face), PLAIN + surface, is_plain);
     let kind = select(select(MIXED_TILES, FACE_TILES, is_face), PLAIN_TILES, is_plain);
     work[kind * settings.tile_count + atomicAdd(&totals[kind], 1u)] = tile;
 }

@@ -28,10 +28,14 @@ const NO_SURFACE = 0xffffffffu;
 const ENTRY_BITS = 23u;
 fn without_order(entry: u32) -> u32 { return entry & ((1u << ENTRY_BITS) - 1u); }
 
-// A tile's verdict is one of these. If one face fills the tile, that surface is added to it.
+// A tile's verdict, in the last word of its cell of bodies, is one of these.
+// If one face fills the tile, that surface is added to it.
 const EMPTY = 0u;
 const PLAIN = 1u;
 const MIXED = 0x80000000u;
+
+// `work` holds four lists of tiles, then these words, then the quads that were put off.
+fn after_tile_lists(word: u32) -> u32 { return 4u * settings.tile_count + word; }
 
 fn first_shadow_cell() -> u32 { return 2u * settings.tile_count; }
 

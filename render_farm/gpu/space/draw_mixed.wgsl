@@ -6,11 +6,8 @@
 // Without IS_DENSE, the host has seen that no list is long enough for either.
 
 @group(1) @binding(5) var<storage, read_write> depths: array<vec2u>;
-@group(1) @binding(6) var<storage, read> work: array<u32>;
-@group(1) @binding(7) var<storage, read_write> totals: array<atomic<u32>>;
+@group(1) @binding(6) var<storage, read_write> work: array<atomic<u32>>;
 @group(1) @binding(8) var<storage, read> bounds: array<Bounds>;
-@group(1) @binding(9) var<storage, read> verdicts: array<u32>;
-@group(1) @binding(10) var<storage, read_write> put_off: array<u32>;
 @group(1) @binding(11) var<storage, read> casters: array<u32>;  // `entries`, sorted if there are many shadows.
 
 // Long lists are sifted in batches by a cheap test, so that lanes do the costly work together and only where it counts.
@@ -91,12 +88,13 @@ fn were_loops_cut_short() -> bool {
 }
 
 fn work_on(taken: u32) {
-    if taken >= select(16u * atomicLoad(&totals[TILES]), atomicLoad(&totals[QUADS_PUT_OFF]), IS_ALONE) { return; }
+    let put_off_count = after_tile_lists(QUADS_PUT_OFF);
+    if taken >= select(16u * settings.tile_counts[TILES], atomicLoad(&work[put_off_count]), IS_ALONE) { return; }
     var quad = 0u;  // Of the frame, 16 to a tile.
     if IS_ALONE {
-        quad = put_off[taken];
+        quad = atomicLoad(&work[after_tile_lists(FIRST_PUT_OFF + taken)]);
     } else {
-        quad = work[TILES * settings.tile_count + taken / 16u] * 16u + taken % 16u;
+        quad = atomicLoad(&work[TILES * settings.tile_count + taken / 16u]) * 16u + taken % 16u;
     }
     let tile = quad / 16u;
     if !is_in_band(tile) { return; }
@@ -120,12 +118,12 @@ fn work_on(taken: u32) {
     }
     let is_cut_short = IS_DENSE && were_loops_cut_short();
     if is_cut_short && !IS_ALONE {
-        let place = atomicAdd(&totals[QUADS_PUT_OFF], 1u);
-        put_off[place] = quad;
-        atomicMax(&totals[PUT_OFF_ROWS], place / PUT_OFF_COLUMNS + 1u);
+        let place = atomicAdd(&work[put_off_count], 1u);
+        atomicStore(&work[after_tile_lists(FIRST_PUT_OFF + place)], quad);
+        atomicMax(&work[after_tile_lists(PUT_OFF_ROWS)], place / PUT_OFF_COLUMNS + 1u);
         return;
     }
-    if is_cut_short || (IS_DENSE && turns >= MAX_LOOP_TURNS) { report_crowded_tile(); }
+    if is_cut_short || (IS_DENSE && turns >= MAX_LOOP_TURNS) { atomicOr(&work[after_tile_lists(WAS_REFUSED)], 1u); }
 
     let depth = depths_of(samples);
     let pixel = to_band(corner);

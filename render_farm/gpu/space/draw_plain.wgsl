@@ -1,8 +1,6 @@
 // One invocation a plain tile: lights its corners, and fills it from them. Only the grid is worked out at each pixel.
 
-@group(1) @binding(5) var<storage, read> verdicts: array<u32>;
 @group(1) @binding(6) var<storage, read> work: array<u32>;
-@group(1) @binding(7) var<storage, read> totals: array<u32>;
 
 const LEFT_HALF = vec4f(0.5, 1.5, 2.5, 3.5) / f32(TILE_PX);
 const RIGHT_HALF = LEFT_HALF + 0.5;
@@ -39,10 +37,10 @@ fn store_four(tile: Tile, first: vec2u, down: f32, columns: vec4f) {
 }
 
 fn work_on(taken: u32) {
-    if taken >= totals[PLAIN_TILES] { return; }
+    if taken >= settings.tile_counts[PLAIN_TILES] { return; }
     let frame_tile = work[PLAIN_TILES * settings.tile_count + taken];
     if !is_in_band(frame_tile) { return; }
-    let surface = verdicts[frame_tile] - PLAIN;
+    let surface = cells[frame_tile].w - PLAIN;
     let solid = load_solid(surface);
     let rays = rays_through(square_at(tile_corner(frame_tile), 0.0, f32(TILE_PX)));
     let depth = reciprocal(face_nearness(solid, surface, rays));

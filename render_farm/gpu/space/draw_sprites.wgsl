@@ -2,9 +2,7 @@
 //
 // In a sprite's own frame, u runs along it and v across it, each from -1 to 1.
 
-@group(1) @binding(5) var<storage, read> verdicts: array<u32>;
 @group(1) @binding(6) var<storage, read> work: array<u32>;
-@group(1) @binding(7) var<storage, read> totals: array<u32>;
 @group(1) @binding(8) var<storage, read> sprites: array<array<vec4f, 6>>;
 @group(1) @binding(9) var<storage, read> depths: array<vec2u>;
 @group(1) @binding(10) var<storage, read> noise: array<u32>;
@@ -140,7 +138,7 @@ fn store(pixel: vec2u, steps: vec3f, clear: f32) {
 }
 
 fn work_on(taken: u32) {
-    if taken / BLOCKS_PER_TILE >= totals[SPRITE_TILES] { return; }
+    if taken / BLOCKS_PER_TILE >= settings.tile_counts[SPRITE_TILES] { return; }
     let tile = work[SPRITE_TILES * settings.tile_count + taken / BLOCKS_PER_TILE];
     let list = cell_of(cells[settings.tile_count + tile]);
     if !is_in_band(tile) || list.first == list.end { return; }
@@ -148,7 +146,7 @@ fn work_on(taken: u32) {
     let columns = COLUMNS + f32(i32(corner.x));
     let rows = COLUMNS + f32(i32(corner.y));
 
-    let verdict = verdicts[tile];
+    let verdict = cells[tile].w;
     var row0 = begin_row(verdict, corner);
     var row1 = row0;
     var row2 = row0;

@@ -5,7 +5,7 @@ from typing import Any, get_args, get_type_hints
 
 import numpy as np
 
-from render_farm.drawing.space import RAMP_STEPS, Style
+from render_farm.drawing.space import MAX_LAMPS, RAMP_STEPS, Style
 from render_farm.exact.colour import REC709_TO_REC2020, REC2020_TO_REC709
 from render_farm.gpu.canvas import MAX_LOOP_TURNS
 from render_farm.gpu.device import Device
@@ -36,8 +36,15 @@ class Total(IntEnum):
     HAS_OVERRUN = auto()
     IS_CROWDED = auto()
     IS_SAMPLED = auto()
-    QUADS_PUT_OFF = auto()
+
+
+class WorkWord(IntEnum):
+    """What follows the lists of tiles in `work`."""
+
+    QUADS_PUT_OFF = 0
     PUT_OFF_ROWS = auto()
+    WAS_REFUSED = auto()
+    FIRST_PUT_OFF = auto()
 
 
 # The quads that are put off are dispatched in rows of this many.
@@ -69,6 +76,8 @@ SETTINGS = _record(
     sun="4f4",
     ambient="4f4",
     background="4f4",
+    tile_counts="4u4",  # The first four totals. This and `entry_count` are known only after binning.
+    entry_count="u4",
     px_per_radian="f4",
     radians_per_px="f4",
     roll="f4",
@@ -138,7 +147,8 @@ _DECLARED: dict[str, Any] = {
     "StoredFootprint": FOOTPRINT,
     **{form.upper(): number for number, form in enumerate(FORMS)},
     **{name: value for name, value in globals().items() if name.endswith("_ROW")},
-    **{total.name: total.value for total in Total},
+    **{word.name: word.value for word in (*Total, *WorkWord)},
+    "MAX_LAMPS": MAX_LAMPS,
     "PUT_OFF_COLUMNS": PUT_OFF_COLUMNS,
     "MOST_IN_TILE": MOST_IN_TILE,
     "MOST_IN_SHADOW_CELL": MOST_IN_SHADOW_CELL,

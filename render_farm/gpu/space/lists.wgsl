@@ -1,9 +1,9 @@
 // What the kernels that read the finished lists share.
 
-@group(1) @binding(1) var<storage, read> cells: array<vec4u>;
+@group(1) @binding(1) var<storage, read_write> cells: array<vec4u>;
 @group(1) @binding(2) var<storage, read> entries: array<u32>;
 @group(1) @binding(3) var<storage, read> bodies: array<Body>;
-@group(1) @binding(4) var<storage, read> lamps: array<Lamp>;
+@group(1) @binding(4) var<uniform> lamps: array<Lamp, MAX_LAMPS>;
 
 // Member by member, so that no adapter loads the rest.
 fn load_solid(entry: u32) -> Solid {

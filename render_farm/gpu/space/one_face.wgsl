@@ -11,7 +11,7 @@ fn on_face(face: Face, at: vec2f) -> Sample {
 }
 
 fn samples_of(tile: u32, corner: vec2u, rays: Four) -> Samples {
-    let surface = verdicts[tile] - MIXED;
+    let surface = cells[tile].w - MIXED;
     let axis = surface & 3u;
     let solid = load_solid(surface);
     let local = rays_in(solid, rays);

@@ -1,12 +1,11 @@
 // One invocation a tile of the band: stamps it if the layer draws there, having filled it if nothing else will.
 
 @group(1) @binding(1) var<storage, read> cells: array<vec4u>;
-@group(1) @binding(2) var<storage, read> verdicts: array<u32>;
 
 fn work_on(tile: u32) {
     if tile >= tile_count() { return; }
     let frame_tile = tile + first_tile_of_band();
-    let is_empty = verdicts[frame_tile] == EMPTY;
+    let is_empty = cells[frame_tile].w == EMPTY;
     let has_sprites = cell_of(cells[settings.tile_count + frame_tile]).count > 0u;
     if !IS_OPAQUE && is_empty && !has_sprites { return; }
     let is_filled = select(is_lit(tile), !is_empty, IS_OPAQUE);

@@ -1,7 +1,7 @@
 // One invocation a sprite instance: lights it, and writes its shape on the screen and its footprint.
 
 @group(1) @binding(5) var<storage, read_write> sprites: array<Sprite>;
-@group(1) @binding(6) var<storage, read> lamps: array<Lamp>;
+@group(1) @binding(6) var<uniform> lamps: array<Lamp, MAX_LAMPS>;
 
 // Anything narrower would flicker as it crossed pixel centres, so it is widened and dimmed to match.
 fn widened(radius_px: f32) -> f32 {

@@ -10,7 +10,7 @@ from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import MAX_LOOP_TURNS, Band
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import groups_for
-from render_farm.gpu.space.layouts import PUT_OFF_COLUMNS, Total, kernels
+from render_farm.gpu.space.layouts import PUT_OFF_COLUMNS, Total, WorkWord, kernels
 
 _QUADS_PER_TILE = 16
 _MIXED_SHADERS = ("body", "lists", "light", "shadow", "samples", "draw_mixed")
@@ -28,11 +28,13 @@ class Solids:
         self._draw_faces = kernels(device, *_MIXED_SHADERS, "one_face")
         self._draw_mixed = kernels(device, *_MIXED_SHADERS, "search")
         self._draw_alone = kernels(device, *_MIXED_SHADERS, "search", group=1)
-        self._put_off = Buffer(device, "crowded pixels")
+        self._report = kernels(device, "report")
         self._put_off_groups = Buffer(device, "crowded pixels")
         self._put_off_groups.write(np.array([PUT_OFF_COLUMNS, 0, 1], np.uint32))
 
-    def encode(self, encoder: Any, layer: Space, band: Band, totals: Sequence[int], bindings: dict[str, Any]) -> None:
+    def encode(
+        self, encoder: Any, layer: Space, band: Band, tile_count: int, totals: Sequence[int], bindings: dict[str, Any]
+    ) -> None:
         styles = [batch.style for batch in layer.batches if batch.count]
         spheres = [style for style in styles if style.form == "sphere"]
         light = {
@@ -51,9 +53,6 @@ class Solids:
         }
         mixed = faces | {"HAS_SPHERES": bool(spheres)}
         face_quads, mixed_quads = (totals[kind] * _QUADS_PER_TILE for kind in (Total.FACE_TILES, Total.MIXED_TILES))
-        if mixed["IS_DENSE"]:
-            self._put_off.reserve(4 * (face_quads + mixed_quads))
-        bindings = bindings | {"put_off": self._put_off.wgpu}
 
         compute = encoder.begin_compute_pass()
         for variants, choices, invocations in (
@@ -65,8 +64,10 @@ class Solids:
                 variants(**choices).dispatch(compute, band.group, groups_for(invocations), **bindings)
         compute.end()
         if mixed["IS_DENSE"]:
-            encoder.copy_buffer_to_buffer(bindings["totals"], 4 * Total.PUT_OFF_ROWS, self._put_off_groups.wgpu, 4, 4)
+            rows_word = 4 * tile_count + WorkWord.PUT_OFF_ROWS
+            encoder.copy_buffer_to_buffer(bindings["work"], 4 * rows_word, self._put_off_groups.wgpu, 4, 4)
             compute = encoder.begin_compute_pass()
             alone = self._draw_alone(**mixed | {"IS_ALONE": True})
             alone.dispatch_counted(compute, band.group, self._put_off_groups.wgpu, **bindings)
+            self._report().dispatch(compute, band.group, 1, **bindings)
             compute.end()

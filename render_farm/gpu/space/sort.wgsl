@@ -5,7 +5,6 @@
 @group(1) @binding(2) var<storage, read> entries: array<vec4u>;
 @group(1) @binding(3) var<storage, read> owners: array<u32>;
 @group(1) @binding(4) var<storage, read_write> sorted: array<u32>;
-@group(1) @binding(5) var<storage, read> totals: array<u32>;
 
 // Places past the end of the list read as the farthest.
 fn four_from(place: u32, list: Cell) -> vec4u {
@@ -14,7 +13,7 @@ fn four_from(place: u32, list: Cell) -> vec4u {
 
 fn work_on(index: u32) {
     let place = 4u * index;
-    if place >= totals[ENTRIES] { return; }
+    if place >= settings.entry_count { return; }
     let cell = owners[index];
     let is_sprite = cell - settings.tile_count < settings.tile_count;
     let is_shadow = cell - first_shadow_cell() < settings.shadow_side * settings.shadow_side;

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from render_farm.core.arrays import Array
+from render_farm.core.picture import Size
+from render_farm.drawing.layer import Drawing
 from render_farm.drawing.space import Instances, Space
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import PIXEL_BYTES, Band, Canvas
@@ -22,6 +24,8 @@ _ROWS_OF_FOUR_PER_TILE = 16
 
 
 class SpacePass:
+    sample_hash = "986dae3d304e04d88c8a9683ec5af407"
+
     def __init__(self, device: Device) -> None:
         self._device = device
         self._binner = Binner(device)
@@ -32,6 +36,12 @@ class SpacePass:
         self._draw_sprites = kernels(device, "body", "lists", "draw_sprites")
         # A software adapter gains by sharing each load among many pixels, and a GPU by having many invocations.
         self.sprite_rows = 4 if device.is_software else 1
+
+    @staticmethod
+    def sample(size: Size) -> Drawing:
+        from render_farm.gpu.space.sample import sample_space
+
+        return [sample_space()]
 
     def encode(self, encoder: Any, layer: Space, canvas: Canvas) -> None:
         # The shaders tell the batches that may be thinned by their coming last.
@@ -59,7 +69,7 @@ class SpacePass:
             if settings["is_sorted"] and not band.top_px:
                 self._sort(**sorts).dispatch(compute, band.group, groups_for(totals[Total.ENTRIES] // 4), **bindings)
             compute.end()
-            self._solids.encode(encoder, layer, band, totals, bindings)
+            self._solids.encode(encoder, layer, band, int(settings["tile_count"]), totals, bindings)
             if totals[Total.SPRITE_TILES]:
                 self._encode_sprites(encoder, layer, sprites, band, totals, bindings)
 
