@@ -85,6 +85,8 @@ def _plan_pyramid(radius: float, strength: float, size: Size) -> _Pyramid:
 
 
 class GlarePass:
+    sample_hash = "a949415098c098b826ae236eb997a17d"
+
     def __init__(self, device: Device) -> None:
         self._device = device
         shared = {"Settings": _SETTINGS, "GROUP": GROUP}

@@ -33,6 +33,8 @@ _MIN_SCALE = 1e-6
 class PaintPass:
     """What it keeps between frames only saves work: no pixel depends on which frames came before."""
 
+    sample_hash = "eb12b18b72d7846f102165619aec133b"
+
     def __init__(self, device: Device) -> None:
         self._device = device
         self._state: _LayerState | None = None
