@@ -29,11 +29,13 @@ Keys in bold are required. Any value may be a `"${variable}"`.
 | colour | `"#rrggbb"`, `"#rgb"` or `"color(display-p3 R G B)"` |
 | linear colour | A colour, or `[R, G, B]` in linear Rec.709, where 1 is reference white and more is brighter |
 | file | A path from the scene's folder |
+| time | Text such as `"16b"` or `"drop - 0.5"`: see [the clock](motion.md#one-clock) |
 | range | `[min, max]`, or one number for both |
 | stops | `[[key, value], ...]` with keys that never decrease, or one value that holds throughout |
 """
 _BOUNDS = {"minimum": ">=", "exclusiveMinimum": ">", "maximum": "<=", "exclusiveMaximum": "<"}
 _NAMES = {"string": "text", "boolean": "true or false", "object": "table", "integer": "whole number", "path": "file"}
+_NAMES["scene-time"] = "time"
 
 
 def _models(base: type[Model] = Model) -> Iterator[type[Model]]:

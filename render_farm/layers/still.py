@@ -37,8 +37,10 @@ class StillSystem(ABC, Generic[L]):
     def state(self, time_s: Fraction) -> Iterable[bytes]:
         return ()
 
-    def describe(self, time_s: Fraction) -> dict[str, Any]:
+    def box_px(self) -> Box:
         box, placement = self._lay_out()
         on_frame = Affine.onto(box).then(placement)
-        corners = on_frame.e, on_frame.f, on_frame.e + on_frame.a, on_frame.f + on_frame.d
-        return {"box_px": [round(value, 2) for value in corners]}
+        return on_frame.e, on_frame.f, on_frame.e + on_frame.a, on_frame.f + on_frame.d
+
+    def describe(self, time_s: Fraction) -> dict[str, Any]:
+        return {"box_px": [round(value, 2) for value in self.box_px()]}

@@ -1,20 +1,22 @@
 """The building blocks of every scene model."""
 
-import difflib
 import functools
+import math
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import (
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     TypeAdapter,
     ValidationError,
     ValidationInfo,
     ValidatorFunctionWrapHandler,
+    WrapValidator,
     field_validator,
     model_validator,
 )
@@ -22,23 +24,15 @@ from pydantic import (
 from render_farm.core.clip import MAX_TIME_S, as_written
 from render_farm.core.picture import Size
 from render_farm.drawing.treatment import LayerBlend
+from render_farm.exact.easing import EaseName
+from render_farm.scene.clock import END, LENGTH, MOMENT, SCENE_MOMENT
 from render_farm.scene.keyframes import Key, ValuePath
 from render_farm.scene.overrides import Step, format_path
+from render_farm.scene.suggest import suggest as suggest
 
 if TYPE_CHECKING:
     from render_farm.scene.assets import Assets
     from render_farm.scene.model import SceneOptions
-
-
-def suggest(word: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown word: the nearest known one, or else all of them."""
-    return _suggestion(word, tuple(sorted(known)))
-
-
-@functools.lru_cache(maxsize=64)  # A slip in a generated scene comes thousands of times.
-def _suggestion(word: str, choices: tuple[str, ...]) -> str:
-    nearest = difflib.get_close_matches(word.lower(), choices, n=1)
-    return f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(choices)}"
 
 
 class Model(BaseModel):
@@ -61,8 +55,16 @@ class Model(BaseModel):
 Flag = Annotated[bool, Field(strict=True)]
 Seed = Annotated[int, Field(ge=0, le=0xFFFFFFFF, strict=True)]
 Unit = Annotated[float, Field(ge=0, le=1, strict=True)]
-Time = Annotated[float, Field(ge=0, le=MAX_TIME_S, strict=True)]
+_Seconds = Annotated[float, Field(ge=0, le=MAX_TIME_S, strict=True)]
+Time = Annotated[_Seconds, MOMENT]  # A moment on the layer's own clock.
+SceneTime = Annotated[_Seconds, SCENE_MOMENT]
+Duration = Annotated[_Seconds, LENGTH]
 Shift = Annotated[float, Field(ge=-16, le=16, strict=True)]
+
+Anchor = Literal["top-left", "top", "top-right", "left", "center", "right", "bottom-left", "bottom", "bottom-right"]
+_Scale = Annotated[float, Field(ge=0, le=64, strict=True)]
+
+TransitionKind = Literal["fade", "slide", "pop"]
 
 MAX_KEYS = 10_000
 
@@ -96,26 +98,101 @@ def fault_at(place: tuple[Step, ...], cause: object) -> ValidationError:
     return ValidationError.from_exception_data("scene", [fault])
 
 
+def anchor_shares(anchor: str) -> tuple[float, float]:
+    """How far across and down an anchor is."""
+    across = 0.0 if "left" in anchor else 1.0 if "right" in anchor else 0.5
+    return across, 0.0 if "top" in anchor else 1.0 if "bottom" in anchor else 0.5
+
+
+def _named_point(written: Any) -> Any:
+    if isinstance(written, str) and written not in get_args(Anchor):
+        raise ValueError(f"{written!r} is not [x, y] or a name: {suggest(written, get_args(Anchor))}")
+    return anchor_shares(written) if isinstance(written, str) else written
+
+
+def _checked_ease(written: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return validate(written)
+    except ValidationError:
+        if isinstance(written, str):
+            raise ValueError(
+                f"there is no ease {written!r}: {suggest(written.removeprefix('ease-'), get_args(EaseName))}"
+            ) from None
+        raise ValueError(
+            "should be a name, or a cubic B\u00e9zier as [x1, y1, x2, y2] with each x from 0 to 1"
+        ) from None
+
+
+# Written as an anchor's name or as shares of a box, and held as those.
+Point = Annotated[
+    tuple[Shift, Shift], BeforeValidator(_named_point, json_schema_input_type=Anchor | tuple[Shift, Shift])
+]
+Ease = Annotated[EaseName | tuple[Unit, Shift, Unit, Shift], WrapValidator(_checked_ease)]
+
+
 class Transform(Model):
-    """Moves a layer's picture. It turns and scales about the layer's anchor, or else the frame's centre."""
+    """Moves a layer's picture. It is scaled, then turned, then shifted."""
 
     x: Shift = 0.0
     """To the right, as a share of the frame's width."""
     y: Shift = 0.0
     """Down, as a share of the frame's height."""
-    scale: Annotated[float, Field(ge=0, le=64, strict=True)] = 1.0
+    scale: _Scale = 1.0
+    """Of both sides."""
+    scale_x: _Scale = 1.0
+    """Of its width alone."""
+    scale_y: _Scale = 1.0
+    """Of its height alone."""
     rotate: Annotated[float, Field(ge=-1e6, le=1e6, strict=True)] = 0.0
     """Clockwise, in degrees."""
+    origin: Point | None = None
+    """The point of the item, or else of the frame, that stays put. By default its anchor, or the frame's centre."""
+
+
+class Transition(Model):
+    """How a layer comes or goes. Its `kind` alone may stand for the table."""
+
+    kind: TransitionKind
+    """A slide also fades. A pop grows from nothing."""
+    over: Duration = 0.6
+    """How long it takes, for each piece if it goes `by` pieces."""
+    ease: Ease | None = None
+    """By default, one that suits the kind. An exit runs it backwards."""
+    toward: Literal["up", "down", "left", "right"] | None = None
+    """The way that a slide or a wipe goes. By default, up for a slide and right for a wipe."""
+    distance: Annotated[float, Field(ge=0, le=16, strict=True)] | None = None
+    """How far a slide goes, as a share of the frame's short side. By default 0.08, or half an em for pieces."""
+    by: Literal["letter", "word", "line"] | None = None
+    """Moves text piece by piece, in the order of reading."""
+    stagger: Duration | None = None
+    """From one piece to the next. By default 0.03 s for letters, 0.1 for words and 0.2 for lines."""
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        needs = {"toward": self.kind in ("slide", "wipe"), "distance": self.kind == "slide"}
+        if idle := [name for name, is_used in needs.items() if not is_used and getattr(self, name) is not None]:
+            raise ValueError(f"a {self.kind} takes no {idle[0]}")
+        if self.stagger is not None and not self.by:
+            raise ValueError('stagger needs by = "letter", "word" or "line"')
+        return self
+
+
+def _kind_alone(written: Any) -> Any:
+    return {"kind": written} if isinstance(written, str) else written
+
+
+_Transition = Annotated[Transition, BeforeValidator(_kind_alone, json_schema_input_type=TransitionKind | Transition)]
 
 
 class LayerKey(Model):
     """A keyframe: from a moment on, some of the layer's values glide to new ones."""
 
-    at: Time
+    at: SceneTime
     """When the glide starts, in the scene's seconds."""
-    over: Time = 1.0
+    over: Duration = 1.0
     """How long it takes."""
-    ease: Literal["smooth", "linear", "step"] = "smooth"
+    ease: Ease = "smooth"
+    """A name, or a CSS cubic Bezier as four numbers."""
     set: Annotated[dict[str, Any], Field(min_length=1)]
     """The new values, as in `{ opacity = 1, transform.y = 0 }`."""
 
@@ -132,11 +209,11 @@ class Layer(Model):
     kind: str
     seed: Seed | None = None
     """The layer's own seed. By default it follows the scene's."""
-    start: Time = 0.0
+    start: SceneTime = 0.0
     """When the layer appears and its own clock starts, in seconds."""
-    end: Time | None = None
+    end: SceneTime | None = None
     """When it is gone. By default it stays."""
-    skip: Time = 0.0
+    skip: Duration = 0.0
     """How many seconds its own clock has already run when it appears."""
     opacity: Unit = 1.0
     """From 0, unseen, to 1."""
@@ -146,6 +223,10 @@ class Layer(Model):
     """How it is laid over the layers below, in linear light."""
     transform: Transform = Field(default_factory=Transform)
     """Moves its picture: `{ x = 0, y = 0, scale = 1, rotate = 0 }`."""
+    enter: _Transition | None = None
+    """How it comes in, from `start`."""
+    exit: _Transition | None = None
+    """How it goes out, up to `end` or else the scene's end."""
     keys: Annotated[tuple[LayerKey, ...], Field(max_length=MAX_KEYS)] = ()
     """Keyframes, such as `[{ at = 1, over = 0.5, set = { opacity = 0 } }]`."""
 
@@ -177,11 +258,44 @@ class Layer(Model):
     def keyframes(self, *, in_document: bool = False) -> list[Key]:
         """Those on the layer's fields, or else those in its document. They run on the layer's own clock."""
         return [
-            Key((path,), as_written(key.at) - self.zero_s, value, as_written(key.over), key.ease)
+            Key(
+                (path,),
+                as_written(key.at) - self.zero_s,
+                value,
+                as_written(key.over),
+                key.ease,
+                self._limits(key, path),
+            )
             for key in self.keys
             for path, value in key.set.items()
             if path.startswith(self.document_prefix) == in_document
         ]
+
+    def glides_s(self) -> list[tuple[Fraction, Fraction]]:
+        """When each of its keys starts and ends, in the scene's time."""
+        return [(as_written(key.at), as_written(key.at) + as_written(key.over)) for key in self.keys]
+
+    def _limits(self, key: LayerKey, path: str) -> tuple[float, float] | None:
+        """Of a number or a pair, which an ease may carry past its target. Colours stop there."""
+        if (isinstance(key.ease, str) and key.ease not in ("back", "spring")) or path.startswith(self.document_prefix):
+            return None
+        return _range_of(_field_reader(type(self), path))
+
+    def piece_count(self, by: str) -> int | None:
+        """The most letters, words or lines that it has. None if it is not text."""
+        return None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _end_with_exit(cls, table: Any) -> Any:
+        return {"end": END} | table if isinstance(table, dict) and "exit" in table else table
+
+    @model_validator(mode="after")
+    def _check_pieces(self) -> Self:
+        for name in ("enter", "exit"):
+            if (by := getattr(getattr(self, name), "by", None)) and self.piece_count(by) is None:
+                raise fault_at((name, "by"), "only text has letters, words and lines")
+        return self
 
     @field_validator("end")
     @classmethod
@@ -250,3 +364,13 @@ def _field_reader(model: Any, path: str) -> TypeAdapter[Any]:
     if rest:
         return _field_reader(next(iter(get_args(field.annotation)), field.annotation), rest)
     return TypeAdapter(field.rebuild_annotation(), config=ConfigDict(allow_inf_nan=False))
+
+
+@functools.cache
+def _range_of(reader: TypeAdapter[Any]) -> tuple[float, float] | None:
+    shapes = [reader.json_schema()]
+    for shape in shapes:  # It grows.
+        if shape.get("type") == "number":
+            return shape.get("minimum", shape.get("exclusiveMinimum", -math.inf)), shape.get("maximum", math.inf)
+        shapes += shape.get("anyOf", []) + shape.get("prefixItems", [])
+    return None

@@ -1,24 +1,17 @@
 """Keyframes: any value inside a tree of dicts and lists, as a function of time in seconds."""
 
 import bisect
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Literal, TypeAlias, TypeGuard
+from typing import Any, TypeAlias, TypeGuard
 
-from render_farm.exact.maths import ease
+from render_farm.exact.easing import Bezier, EaseName, eased
 
 ValuePath: TypeAlias = tuple[str | int, ...]
-Ease = Literal["smooth", "linear", "step"]
 
 # (start, end, progress, the name of the member that holds the value) -> the value in between.
 Mixer: TypeAlias = Callable[[Any, Any, float, str | int], Any]
-
-EASES: Mapping[Ease, Callable[[float], float]] = {
-    "smooth": ease,
-    "linear": lambda x: x,
-    "step": lambda _: 0.0,  # Switches at the end of the glide.
-}
 
 
 def is_number(value: Any) -> TypeGuard[float]:
@@ -71,7 +64,10 @@ class Key:
     start_s: Fraction
     value: Any
     duration_s: Fraction = Fraction(1)
-    ease: Ease = "smooth"
+    ease: EaseName | Bezier = "smooth"
+    limits: tuple[float, float] | None = (
+        None  # How far an ease may carry numbers past the ends. By default, not at all.
+    )
 
 
 class Track:
@@ -93,8 +89,16 @@ class Track:
         elapsed_s = time_s - key.start_s
         if elapsed_s >= key.duration_s:
             return key.value
-        progress = EASES[key.ease](float(elapsed_s / key.duration_s))
-        return self._mixer(self._origins[index], key.value, progress, key.path[-1])
+        progress, origin = eased(key.ease, float(elapsed_s / key.duration_s)), self._origins[index]
+        if key.limits and not 0 <= progress <= 1 and origin is not None:
+            return _overshot(origin, key.value, progress, *key.limits)
+        return self._mixer(origin, key.value, min(max(progress, 0.0), 1.0), key.path[-1])
+
+
+def _overshot(start: Any, end: Any, progress: float, least: float, most: float) -> Any:
+    if isinstance(end, tuple):
+        return tuple(_overshot(old, new, progress, least, most) for old, new in zip(start, end, strict=True))
+    return min(max(start + (end - start) * progress, least), most)
 
 
 class Animation:

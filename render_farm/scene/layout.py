@@ -10,9 +10,8 @@ from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, field
 from render_farm.core.picture import Size
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.outlines.rings import Box
-from render_farm.scene.fields import Layer, Shift, Unit
+from render_farm.scene.fields import Anchor, Layer, Shift, Unit, anchor_shares
 
-Anchor = Literal["top-left", "top", "top-right", "left", "center", "right", "bottom-left", "bottom", "bottom-right"]
 SMALLEST_SHARE = 1e-6  # Far under a pixel, and far above where a scale's reciprocal overflows.
 Share = Annotated[float, Field(ge=SMALLEST_SHARE, le=16, strict=True)]
 
@@ -56,8 +55,7 @@ class LaidOutLayer(Layer):
     @property
     def anchor_shares(self) -> tuple[float, float]:
         """How far across and down the anchor is."""
-        across = 0.0 if "left" in self.anchor else 1.0 if "right" in self.anchor else 0.5
-        return across, 0.0 if "top" in self.anchor else 1.0 if "bottom" in self.anchor else 0.5
+        return anchor_shares(self.anchor)
 
     def _area_px(self, size: Size) -> Affine:
         left, top, right, bottom = SAFE_AREAS[self.area] if isinstance(self.area, str) else self.area

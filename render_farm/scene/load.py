@@ -5,6 +5,7 @@ import copy
 import functools
 import logging
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -17,7 +18,8 @@ from render_farm.core.clip import MAX_TIME_S, as_written
 from render_farm.core.errors import InputError
 from render_farm.exact.hashes import GOLDEN_RATIO_32
 from render_farm.scene.assets import MAX_SCENE_BYTES, Assets, blame_field, decode_text, read_file, written_in
-from render_farm.scene.fields import Flag, Layer, Model, Seed, describe_faults, fault_at, suggest
+from render_farm.scene.clock import END, MARKER_NAME, SCENE_MOMENT, Clock
+from render_farm.scene.fields import Flag, Layer, Model, SceneTime, Seed, describe_faults, fault_at, suggest
 from render_farm.scene.kinds import SCENE_FORMATS, class_of, plugin_digest, registered
 from render_farm.scene.model import Aspect, Scene, SceneOptions
 from render_farm.scene.overrides import Step, format_path, merged, parse_override, parse_value, set_value
@@ -31,29 +33,42 @@ M = TypeVar("M", bound=Model)
 
 MAX_LAYERS = 256
 MAX_INCLUDES = 32
+MAX_MARKERS = 200
 ASPECTS: tuple[Aspect, ...] = get_args(Aspect)
 
+_USUAL_DURATION_S = 10.0
 _SEED = TypeAdapter(Seed)
 
 # A batch loads one file thousands of times. The result is shared, and must not be changed.
 _parse_toml = functools.lru_cache(maxsize=16)(parse_toml)
 
 
-class SceneFile(Model):
+class Meter(Model):
+    """The keys of a scene that its times in beats depend on."""
+
+    tempo: Annotated[float, Field(ge=1, le=1000, strict=True)] | None = None
+    """Beats a minute, for times such as `"16b"`."""
+    first_beat: Annotated[float, Field(ge=0, le=MAX_TIME_S, strict=True)] = 0.0
+    """The time of beat 0, in seconds."""
+
+
+class SceneFile(Meter):
     """The top level of a TOML scene."""
 
     version: Literal[1]
     """The version of the scene format."""
     description: str = ""
     """A line for people."""
-    duration: Annotated[float, Field(gt=0, le=MAX_TIME_S, strict=True)] = 10.0
-    """The default length of a clip, in seconds."""
+    duration: Annotated[float, Field(gt=0, le=MAX_TIME_S, strict=True), SCENE_MOMENT] = _USUAL_DURATION_S
+    """The default length of a clip, in seconds. It is the marker `end`."""
     seed: Seed = 1
     """Decides everything random."""
     loop: Flag = False
     """The clip is meant to be played as a loop, so `check` looks at its seam."""
     expect: tuple[str, ...] = ()
     """Codes of advisories that `check --strict` lets pass."""
+    markers: Annotated[dict[str, SceneTime], Field(max_length=MAX_MARKERS)] = Field(default_factory=dict)
+    """Named moments, for times such as `"drop + 2b"`."""
     vars: dict[str, Any] = Field(default_factory=dict)
     """Values that `${name}` stands for in any string, and that `--set vars.NAME=VALUE` replaces."""
     layers: Annotated[list[dict[str, Any]], Field(min_length=1, max_length=MAX_LAYERS)]
@@ -105,6 +120,8 @@ class SceneReader(Assets):
         self.path, self.options = path, options
         self._includers: tuple[SceneReader, ...] = (*includer._includers, includer) if includer else ()
         self._included = 0
+        self.clock = Clock({END: _USUAL_DURATION_S})
+        self.layer_table: Mapping[str, Any] = {}  # That is being read. Times in it are held on its own clock.
         self._seed, self._ordinals, self._plugin_digests = 0, Counter[str](), dict[str, str]()
         self._aspect: Aspect | None = None  # That layers are being read for,
         self._aspects_met: set[Aspect] = set()  # and those that they have tables for.
@@ -145,6 +162,7 @@ class SceneReader(Assets):
             document = self._edited(_parse_toml(text), variables)
         except RecursionError:
             raise InputError("its values nest too deeply") from None
+        self.clock = self._read_clock(document)
         file = validate(SceneFile, document, (), self)
         seed = self._seed = file.seed if self.options.seed is None else self.options.seed
         variants = [self._variants(table, ("layers", index)) for index, table in enumerate(file.layers)]
@@ -157,6 +175,15 @@ class SceneReader(Assets):
         duration_s = as_written(file.duration)
         facts = by_aspect, file.expect, file.loop, self._plugin_digests
         return Scene(self.path.stem, duration_s, seed, layers, self.by_name, *facts)
+
+    def _read_clock(self, document: dict[str, Any]) -> Clock:
+        meter = validate(Meter, {key: document[key] for key in Meter.model_fields if key in document}, (), self)
+        if not isinstance(markers := document.get("markers", {}), dict) or len(markers) > MAX_MARKERS:
+            raise InputError(f"markers: should be a table of up to {MAX_MARKERS} times")
+        for name in markers:
+            if name == END or not re.fullmatch(MARKER_NAME, name):
+                raise InputError(f"markers.{name}: a name has letters, digits and _, and `{END}` is the duration")
+        return Clock(markers | {END: document.get("duration", _USUAL_DURATION_S)}, meter.tempo, meter.first_beat)
 
     def _edited(self, document: dict[str, Any], variables: Mapping[str, Any]) -> dict[str, Any]:
         """The document with its variables filled in and `--set` applied. Neither kind of value is searched for more."""
@@ -213,7 +240,9 @@ class SceneReader(Assets):
         # Counted within a kind, so that adding a backdrop, or putting layers in a group, leaves each as it was.
         seed = (self._seed + self._ordinals[kind] * GOLDEN_RATIO_32) & 0xFFFFFFFF
         self._ordinals[kind] += 1
-        with blame_field():
+        holder, self.layer_table = self.layer_table, table
+        with blame_field(), contextlib.ExitStack() as afterwards:
+            afterwards.callback(setattr, self, "layer_table", holder)
             model: type[Layer] = class_of(kind, "model")
             layer = model.model_validate(model.with_options(table, self.options, self), context=self)
             if code := plugin_digest(kind):

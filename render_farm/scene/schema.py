@@ -25,8 +25,8 @@ def scene_schema() -> dict[str, Any]:
         for aspect in ASPECTS:
             description = f"Values that replace the layer's own in a {aspect} frame."
             layer["properties"][aspect] = {"$ref": f"#/$defs/{changes}", "description": description}
-    top["properties"]["duration"] = _as_written(top["properties"]["duration"])
-    top["properties"]["seed"] = _as_written(top["properties"]["seed"])
+    for name in ("duration", "seed", "tempo", "first_beat"):
+        top["properties"][name] = _as_written(top["properties"][name])
     top["properties"]["layers"]["items"] = {"oneOf": [references[kind, "validation"] for kind in kinds]}
     return {"$schema": GenerateJsonSchema.schema_dialect, **top, "title": "render-farm scene", "$defs": definitions}
 

@@ -23,6 +23,7 @@ class System(Protocol):
 
     Times are on the layer's own clock. Where the layer's model lists `paint_keys`, the system also has
     `restyle(layer)`, which is handed a copy of the layer with the keyed values of the moment that is drawn next.
+    One that draws a single item has `box_px()`, which a transform's origin is placed in.
     """
 
     def draw(self, time_s: Fraction, range: Range) -> Drawing:

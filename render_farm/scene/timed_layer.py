@@ -14,8 +14,11 @@ from render_farm.drawing.treatment import UNTREATED, Treatment
 from render_farm.exact.maths import exp2
 from render_farm.scene.fields import Layer, Transform
 from render_farm.scene.keyframes import Animation
+from render_farm.scene.transitions import Pose, passages_of
 
 M = TypeVar("M", bound=BaseModel)
+
+_SLIDE = 0.08  # Of the frame's short side.
 
 
 class TimedLayer:
@@ -27,7 +30,9 @@ class TimedLayer:
         keys = layer.keyframes()
         self._values = {path: attrgetter(path)(layer) for key in keys for path in map(str, key.path)}
         self._animation = Animation(self._values, keys)
-        self._treatment = _treatment(layer, size)
+        self._passages = [passage for passage in passages_of(layer) if not passage.transition.by]
+        self._keyed, self._poses = layer, list[Pose]()
+        self._treatment = self._find_treatment()
 
     def is_present(self, time_s: Fraction) -> bool:
         return self._start_s <= time_s and (self._end_s is None or time_s < self._end_s)
@@ -51,27 +56,42 @@ class TimedLayer:
         if not self.is_present(time_s):
             return False
         values = self._animation.at(self.own_time_s(time_s))
-        if values != self._values:
+        short_side = min(self._size)
+        running = (passage for passage in self._passages if passage.is_running(time_s))
+        poses = [pose for passage in running for pose in passage.poses(time_s, short_side, _SLIDE * short_side)]
+        if values != self._values or poses != self._poses:
             layer = self._layer
             for path, value in values.items():
                 layer = _with_value(layer, path, value)
             if any(values[path] != self._values[path] for path in values.keys() & layer.paint_keys):
                 self.system.restyle(layer)
-            self._values, self._treatment = values, _treatment(layer, self._size)
+            self._values, self._keyed, self._poses = values, layer, poses
+            self._treatment = self._find_treatment()
         return self._treatment.opacity > 0 and self._treatment.transform.determinant > 0
 
+    def _find_treatment(self) -> Treatment:
+        layer, (width, height) = self._keyed, self._size
+        move, affine, opacity = layer.transform, IDENTITY, layer.opacity
+        for pose in self._poses:
+            if pose.scale != 1:
+                x, y = self._point_px(move.origin or (0.5, 0.5))
+                affine = affine.then(_about(x, y, Affine.scaling(pose.scale)))
+            affine, opacity = affine.then(Affine.translation(*pose.shift_px)), opacity * pose.opacity
+        if move != Transform():
+            x, y = self._point_px(move.origin) if move.origin else layer.pivot_px(self._size)
+            turn = Affine.scaling(move.scale * move.scale_x, move.scale * move.scale_y)
+            moved = _about(x, y, turn.then(Affine.rotation_degrees(move.rotate)), move.x * width, move.y * height)
+            affine = affine.then(moved) if self._poses else moved
+        return Treatment(opacity, float(exp2(layer.gain)), layer.blend, affine)
 
-def _treatment(layer: Layer, size: Size) -> Treatment:
-    move, affine = layer.transform, IDENTITY
-    if move != Transform():
-        x, y = layer.pivot_px(size)
-        turn = Affine.scaling(move.scale).then(Affine.rotation_degrees(move.rotate))
-        affine = (
-            Affine.translation(-x, -y)
-            .then(turn)
-            .then(Affine.translation(x + move.x * size.width, y + move.y * size.height))
-        )
-    return Treatment(layer.opacity, float(exp2(layer.gain)), layer.blend, affine)
+    def _point_px(self, shares: tuple[float, float]) -> tuple[float, float]:
+        """In the item's box, or else in the frame."""
+        left, top, right, bottom = self.system.box_px() if hasattr(self.system, "box_px") else (0, 0, *self._size)
+        return left + shares[0] * (right - left), top + shares[1] * (bottom - top)
+
+
+def _about(x: float, y: float, turn: Affine, shift_x: float = 0.0, shift_y: float = 0.0) -> Affine:
+    return Affine.translation(-x, -y).then(turn).then(Affine.translation(x + shift_x, y + shift_y))
 
 
 def _with_value(model: M, path: str, value: Any) -> M:

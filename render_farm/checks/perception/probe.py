@@ -21,6 +21,7 @@ from render_farm.scene.keyframes import ValuePath
 from render_farm.scene.kinds import class_of
 from render_farm.scene.model import Scene
 from render_farm.scene.timed_layer import TimedLayer
+from render_farm.scene.transitions import passages_of
 
 # Checks draw small frames. Edges are shaded by area, so means and shares are those of the full size.
 PROXY_SHORT_SIDE_PX = 270
@@ -119,11 +120,11 @@ class LayerProbe:
         return max(Fraction(0), *starts), min([duration_s, *ends])
 
     def glides_s(self) -> list[tuple[Fraction, Fraction]]:
-        """When its keys, and its holders', start and end."""
+        """When its keys, its entrance and its exit start and end, and those of its holders."""
         return [
-            (zero_s + as_written(key.at), zero_s + as_written(key.at) + as_written(key.over))
+            (zero_s + start_s, zero_s + end_s)
             for layer, zero_s in self._clocks()
-            for key in layer.keys
+            for start_s, end_s in (*layer.glides_s(), *(passage.span_s for passage in passages_of(layer)))
         ]
 
 

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
+from render_farm.exact.easing import eased
 from render_farm.layers.saver.model.paths import signature
 from render_farm.layers.saver.model.spec import FadeSpec, MorphSpec, SequenceSpec
 from render_farm.layers.saver.model.timeline import seconds
 from render_farm.layers.saver.model.values import Json
-from render_farm.scene.keyframes import EASES
 
 _BED_SEED_OFFSET = 24
 
@@ -55,7 +55,7 @@ def first_seed(*candidates: float | None) -> int:
 def transition_progress(transition: FadeSpec | MorphSpec, local_s: Fraction) -> float | None:
     """A transition plays over the start of the segment that it leads into. None once it is over."""
     share = local_s / seconds(transition.dur)
-    return EASES["smooth"](float(share)) if share < 1 else None
+    return eased("smooth", float(share)) if share < 1 else None
 
 
 class SequencePosition(NamedTuple):

@@ -27,7 +27,8 @@ from render_farm.layers.saver.model.values import (
     Whole,
     require,
 )
-from render_farm.scene.keyframes import Ease
+
+Ease = Literal["smooth", "linear", "step"]
 
 MAX_LAYERS = 36
 MAX_LAYER_ENTITIES = 400
