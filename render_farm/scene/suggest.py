@@ -67,15 +67,18 @@ def _plain(word: str) -> str:
 
 
 def _slips(written: str, meant: str) -> int:
-    """How many letters were added, dropped, changed or swapped. Few slips change the first letter, or a short word."""
+    """How many letters were added, dropped, changed or swapped.
+
+    Another first letter, or another consonant in a short word, is taken for another word.
+    """
     if written[:1] != meant[:1] or abs(len(written) - len(meant)) > 2 or min(len(written), len(meant)) < 3:
         return 3
-    change = 1 if len(meant) > 4 else 2
     rows = [list(range(len(meant) + 1))]
     for i, letter in enumerate(written):
         row = [i + 1]
         for j, other in enumerate(meant):
-            row.append(min(row[j] + 1, rows[i][j + 1] + 1, rows[i][j] + change * (letter != other)))
+            change = 0 if letter == other else 1 if len(meant) > 4 or {letter, other} <= set("aeiou") else 2
+            row.append(min(row[j] + 1, rows[i][j + 1] + 1, rows[i][j] + change))
             if i and j and (letter, written[i - 1]) == (meant[j - 1], other):
                 row[-1] = min(row[-1], rows[i - 1][j - 1] + 1)
         rows.append(row)

@@ -122,7 +122,7 @@ def test_a_key_can_turn_the_sun_right_round(load):
     key = """sun.towards = [1, 0, 0]
 keys = [
     { at = 0, over = 2, set = { sun.towards = [-1, 0, 0], stage.fog = 3 } },
-    { at = 9, set = { stack.background = [0, 0, 0] } },
+    { at = 9, set = { stage.background = [0, 0, 0] } },
 ]"""
     stack = LayerStack(load(SPARKS.format(key, count=1, draw="cube")), SIZE)
     spaces = [stack.draw(Fraction(time_s), "hdr")[0] for time_s in range(3)]
