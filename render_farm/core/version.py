@@ -3,4 +3,4 @@
 VERSION = "0.1.0"
 
 # Raised by any release that draws an unchanged scene differently, so that a golden lock can say why it fails.
-PICTURE_VERSION = 1
+PICTURE_VERSION = 2

@@ -13,7 +13,7 @@ from render_farm.core.clip import as_written
 
 class FireworksProbe(LayerProbe):
     def velocities_px(self, time_s: Fraction) -> Array:
-        heights_per_s: Array = self.system.sky_at(self.own_time_s(time_s)).moment.velocity
+        heights_per_s: Array = self.system.velocities(self.own_time_s(time_s))
         return heights_per_s.T.astype(np.float64) * self.size.height
 
     def budget_advice(self, own_s: Fraction) -> Iterator[Advisory]:

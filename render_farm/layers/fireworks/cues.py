@@ -16,8 +16,7 @@ from render_farm.layers.fireworks.world import Point, Purpose, between, child_se
 _FINALE_S = 3.0
 _DEFAULT_HOLD_S, _MIN_HOLD_S = 1.5, 0.3
 
-# Steps of the plastic-number sequence, which covers a rectangle evenly however early it stops.
-_SCATTER_STEPS = (0.7548776662466927, 0.5698402909980532)
+_GOLDEN_STEP = 0.6180339887498949
 
 
 def cued_shells(layer: FireworksLayer, planner: Planner[S]) -> list[S]:
@@ -76,9 +75,9 @@ def _placed(
     side = along - 0.5 if cue.shell_count > 1 else 0.0
     lowest_y = max(y, min(planner.lowest_apex_y, cue.start[1] - 0.02 if cue.start else 1))
     if cue.finale:
-        across, down = (
-            (offset + number * step) % 1 - 0.5 for offset, step in zip(offsets, _SCATTER_STEPS, strict=True)
-        )
+        # Golden steps across and van der Corput's down: however few the shells, they make no row, column or diagonal.
+        steps = number * _GOLDEN_STEP, int(f"{number:08b}"[::-1], 2) / 256
+        across, down = ((offset + step) % 1 - 0.5 for offset, step in zip(offsets, steps, strict=True))
         uneven = (jitter - 0.5) / cue.shell_count if 0 < along < 1 else 0.0
         quickening = (along + uneven) * (1.5 - 0.5 * (along + uneven))
         over_s = _FINALE_S if cue.over is None else cue.over

@@ -6,8 +6,9 @@ from collections.abc import Callable
 import numpy as np
 
 from render_farm.core.arrays import F64
+from render_farm.drawing.artwork.ink import Ink
 from render_farm.drawing.artwork.model import Artwork, Shape, shapes
-from render_farm.drawing.artwork.on_dark import for_dark_ground
+from render_farm.drawing.artwork.outline_ink import OutlineInk
 from render_farm.drawing.artwork.stipple import Stipple
 from render_farm.drawing.outlines.figures import polygon_outline
 from render_farm.drawing.outlines.rings import union
@@ -15,7 +16,7 @@ from render_farm.exact.colour import linear_to_oklab
 from render_farm.layers.fireworks.model.cues import ShellCue
 from render_farm.layers.fireworks.shells import GLYPH_RADIUS, Targets
 from render_farm.layers.fireworks.world import Point, World
-from render_farm.layers.svg.model import svg_of
+from render_farm.scene.logos import logo_of
 
 _MAX_LINES = 3
 
@@ -23,7 +24,9 @@ _MAX_LINES = 3
 @functools.lru_cache(maxsize=32)
 def artwork_of(cue: ShellCue, box_aspect: float) -> Artwork:
     if cue.svg:
-        return for_dark_ground(svg_of(cue.svg).artwork)
+        from render_farm.drawing.artwork.tracing import traced
+
+        return (traced(logo_of(cue.svg, cue.on_dark)),)
     from render_farm.drawing.text.paragraph import set_paragraph
 
     # In a room under one em, text always has to shrink, so it is broken in whichever way leaves it largest.
@@ -32,6 +35,10 @@ def artwork_of(cue: ShellCue, box_aspect: float) -> Artwork:
         cue.text, *cue.lettering, room=room, max_lines=_MAX_LINES, line_height=1.1, align="center", tolerance_em=0.002
     )
     return (Shape(text.rings, None), *text.art)
+
+
+def ink_of(cue: ShellCue, box_aspect: float) -> Ink:
+    return logo_of(cue.svg, cue.on_dark) if cue.svg else OutlineInk(artwork_of(cue, box_aspect))
 
 
 def shape_outlines(cue: ShellCue) -> tuple[F64, ...]:

@@ -22,6 +22,10 @@ KEEP_CLEAR_FEATHER = 0.04
 
 
 def system_of(layer: FireworksLayer, size: Size) -> "System":
+    if layer.look == "night":
+        from render_farm.layers.fireworks.night.system import NightFireworks
+
+        return NightFireworks(layer, size)
     from render_farm.layers.fireworks.classic.system import ClassicFireworks
 
     return ClassicFireworks(layer, size)

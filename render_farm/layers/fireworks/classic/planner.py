@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from render_farm.drawing.artwork.stipple import Stipple, stippled
 from render_farm.layers.fireworks.classic.budget import Budget
 from render_farm.layers.fireworks.classic.recipes import AFTERGLOW_S, RECIPES, ClassicShell, plan_shell
-from render_farm.layers.fireworks.glyphs import artwork_of, glyph_targets
+from render_farm.layers.fireworks.glyphs import artwork_of, glyph_targets, ink_of
 from render_farm.layers.fireworks.model.cues import ShellCue
 from render_farm.layers.fireworks.shells import Launch, ShellRequest, Targets
 from render_farm.layers.fireworks.world import Point, World
@@ -23,6 +23,10 @@ _LARGEST_AMBIENT_RADIUS = 0.2
 
 @functools.lru_cache(maxsize=32)
 def _stipple(cue: ShellCue, box_aspect: float) -> Stipple | None:
+    if cue.svg:
+        from render_farm.drawing.artwork.tracing import stippled_ink
+
+        return stippled_ink(ink_of(cue, box_aspect))
     return stippled(artwork_of(cue, box_aspect))
 
 

@@ -16,7 +16,7 @@ from render_farm.layers.fireworks.classic.kinds import Kind
 from render_farm.layers.fireworks.classic.motion import LiveParticles, moment_of
 from render_farm.layers.fireworks.classic.paint import (
     ROCKET_TAIL_S,
-    Shot,
+    Lighting,
     particle_splats,
     rocket_paths,
     rocket_splats,
@@ -65,7 +65,9 @@ class ClassicFireworks(FireworksSystem[ClassicShell]):
 
     def draw(self, time_s: Fraction, range: Range) -> Drawing:
         sky = self.sky_at(time_s)
-        look = Shot(self.world, self._size.height, range == "sdr", self._layer.exposure, self._kept_clear(sky.time_s))
+        look = Lighting(
+            self.world, self._size.height, range == "sdr", self._layer.exposure, self._kept_clear(sky.time_s)
+        )
         calmed: list[Splats] = []
         exempt: list[Splats] = []
         moment = sky.moment
@@ -93,6 +95,10 @@ class ClassicFireworks(FireworksSystem[ClassicShell]):
             yield field + 0
         if sky.rocket_paths is not None:
             yield sky.rocket_paths[:, 0] + 0
+
+    def velocities(self, time_s: Fraction) -> Array:
+        """As (2, n), in frame heights a second."""
+        return self.sky_at(time_s).moment.velocity
 
     def describe(self, time_s: Fraction) -> dict[str, Any]:
         sky = self.sky_at(time_s)

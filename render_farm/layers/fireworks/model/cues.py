@@ -7,15 +7,27 @@ from pydantic import BeforeValidator, Field, PrivateAttr, ValidationInfo, model_
 
 from render_farm.core.clip import MAX_TIME_S
 from render_farm.drawing.text.fonts import FontFile, Fonts, FontStyle, parse_font
-from render_farm.layers.svg.model import SvgFile, check_joinable
+from render_farm.layers.fireworks.model.shell_design import listed
 from render_farm.scene.assets import AssetFile, Assets, blame_field
 from render_farm.scene.colours import Colour
 from render_farm.scene.fields import Flag, Model, Seed, Unit
+from render_farm.scene.logos import LogoFile
 from render_farm.scene.text_fonts import load_fonts
 
-ShellKind = Literal[
-    "peony", "willow", "ring", "heart", "star", "shape", "glyph", "chrysanthemum", "palm", "crossette", "glitter"
-]
+CLASSIC_SHELLS = (
+    "peony",
+    "willow",
+    "ring",
+    "heart",
+    "star",
+    "shape",
+    "glyph",
+    "chrysanthemum",
+    "palm",
+    "crossette",
+    "glitter",
+)
+ShellKind = Annotated[str, Field(min_length=1, max_length=80)]  # The layer knows which there are.
 
 MAX_POINTS = 20_000
 MAX_HANG_S = 0.14
@@ -30,10 +42,6 @@ _Place = Annotated[_Number, Field(ge=-1, le=2)]
 _Extent = Annotated[_Number, Field(ge=0.001, le=2)]
 _Coordinate = Annotated[_Number, Field(ge=-1e9, le=1e9)]
 _Count = Annotated[int, Field(ge=1, le=200, strict=True)]
-
-
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
 
 
 class ShellCue(Model):
@@ -52,15 +60,15 @@ class ShellCue(Model):
     start: tuple[_Place, _Place] | None = Field(default=None, alias="from")
     """Where the rocket leaves. By default, under the frame and near the apex."""
     shell: ShellKind | None = None
-    """By default a peony; a glyph if the cue has `text` or `svg`; a mixture in a finale."""
+    """A stock shell or one of `shells`. By default a peony; a glyph with `text` or `svg`; a mixture in a finale."""
     color: Annotated[
-        tuple[Colour, ...], Field(max_length=2), BeforeValidator(_listed, json_schema_input_type=Colour | list[Colour])
+        tuple[Colour, ...], Field(max_length=2), BeforeValidator(listed, json_schema_input_type=Colour | list[Colour])
     ] = ()
     """One colour, or two that share the sparks. By default, from the palette."""
     silver: Flag = False
     """Sparks that all strobe, and are white unless `color` is given."""
     scale: Annotated[_Number, Field(ge=0.05, le=4)] = 1.0
-    """Multiplies the burst's radius, up to 0.28 of the frame's shorter side."""
+    """Multiplies the burst's radius, in the classic look up to 0.28 of the frame's shorter side."""
     intensity: Literal["ambient", "feature", "intro"] = "ambient"
     """A `feature` has the large radius 0.24. An `intro` has the brighter flash and the longest fuse."""
     depth: Unit = 0.0
@@ -82,13 +90,15 @@ class ShellCue(Model):
     points: Annotated[tuple[tuple[_Coordinate, _Coordinate], ...], Field(max_length=MAX_POINTS)] = ()
     """A `shape`'s outline, y up and at any scale; or a `glyph`'s targets, as places."""
     text: Annotated[str, Field(max_length=200)] | None = None
-    """Words for a `glyph`, broken into up to three lines where that makes them larger."""
+    """Words for a `glyph`, broken into up to three lines where that makes them larger. With none, nothing fires."""
     font: str = "800 sans-serif"
     """The weight, style and family of `text`, as in CSS."""
     font_file: AssetFile | None = None
     """A font of your own for `text`."""
-    svg: SvgFile | None = None
-    """A picture for a `glyph`, in its own colours unless `color` is given; or a `shape`'s outline."""
+    svg: LogoFile | None = None
+    """An SVG or any other picture for a `glyph`, in its own colours unless `color` is given; or a `shape`'s outline."""
+    on_dark: Flag = True
+    """Lightens the parts of `svg` that would be lost against the night."""
     box: tuple[_Extent, _Extent] | None = None
     """The width and height that `text` or `svg` is fitted into, about the apex."""
     release: _Time | None = None
@@ -98,7 +108,8 @@ class ShellCue(Model):
 
     @property
     def shell_count(self) -> int:
-        return self.salvo or self.fan or self.finale or 1
+        is_blank = self.text is not None and not self.text.strip()
+        return 0 if is_blank else self.salvo or self.fan or self.finale or 1
 
     @property
     def lettering(self) -> tuple[FontStyle, Fonts]:
@@ -125,19 +136,16 @@ class ShellCue(Model):
             raise ValueError("a glyph's points are fractions of the frame, from -1 to 2")
         self._only_with(self.kind == "glyph", "a glyph", "release", "box")
         self._only_with(self.text is not None, "text", "font", "font_file")
+        self._only_with(bool(self.svg), "svg", "on_dark")
         self._only_with(bool(self.salvo or self.fan or self.finale), "a salvo, fan or finale", "spread", "over")
         if self.apex[1] > (self.start[1] if self.start else 1.02) - 0.02:
             raise ValueError("the apex must be above the start (y runs down, from 0 to 1)")
-        if self.svg:
-            check_joinable(self.svg)
         if self.text is not None:
             self._lettering = self._load_lettering(self.text, info.context)
         return self
 
     def _load_lettering(self, text: str, assets: Any) -> tuple[FontStyle, Fonts]:
         assert isinstance(assets, Assets)
-        if not text.strip():
-            raise ValueError("text is empty")
         style = replace(parse_font(self.font), tracking_em=_TRACKING_EM, is_display=True)
         files = [self.font_file] if self.font_file else []
         with blame_field():

@@ -1,6 +1,6 @@
 """The `fireworks` layer of a TOML scene."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -8,14 +8,20 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from render_farm.core.clip import as_written
 from render_farm.drawing.treatment import LayerBlend
-from render_farm.layers.fireworks.model.cues import ShellCue, ShellKind
+from render_farm.layers.fireworks.model.cues import CLASSIC_SHELLS, ShellCue, ShellKind
+from render_farm.layers.fireworks.model.scenery import Amount, NightSky, ShowCamera, Water
+from render_farm.layers.fireworks.model.shell_design import ShellDesign, stock_designs
 from render_farm.scene.assets import Assets
 from render_farm.scene.colours import Colour, parse_colour
-from render_farm.scene.fields import Flag, Layer, Model, Time, Unit, suggest
+from render_farm.scene.fields import Flag, Layer, Model, Time, Unit, fault_at, suggest
 from render_farm.scene.glare import GlareSettings
 from render_farm.scene.model import SceneOptions
 
 MAX_CUED_SHELLS = 20_000
+DEFAULT_EXPOSURE = 2.2
+
+_NIGHT_AMOUNTS = ("smoke", "haze", "illuminate", "lens_glare")
+_NIGHT_KEYS = (*_NIGHT_AMOUNTS, "shells", "camera", "wind", "sky", "shore", "water", "horizon")
 
 _NAMED_RECTS = {"desktop": (0.28, 0.30, 0.72, 0.82), "mobile": (0.10, 0.22, 0.90, 0.90), "none": None}
 _DEFAULT_PALETTE = tuple(map(parse_colour, ("#ff2fd6", "#a142ff", "#3d5bff", "#42cfff")))
@@ -61,18 +67,24 @@ class Change(Model):
 class FireworksLayer(Layer):
     """A fireworks show: ambient shells that schedule themselves, and cued ones."""
 
-    paint_keys: ClassVar[tuple[str, ...]] = ("exposure", "glare.strength", "glare.radius", "glare.threshold")
+    paint_keys: ClassVar[tuple[str, ...]] = (
+        *("exposure", "glare.strength", "glare.radius", "glare.threshold"),
+        *(*_NIGHT_AMOUNTS, "sky", "water.waves", "water.reflection"),
+        *(f"camera.{name}" for name in ShowCamera.model_fields),
+    )
     blends: ClassVar[tuple[LayerBlend, ...]] = ("source-over", "lighter")
 
     kind: Literal["fireworks"]
+    look: Literal["classic", "night"] = "classic"
+    """`classic` is clean and graphic. `night` is as a camera would see it, in 3D at real scale."""
     palette: Annotated[tuple[Colour, ...], Field(min_length=1, max_length=16)] = _DEFAULT_PALETTE
     """The shells' hues, in any order."""
-    exposure: Exposure = 2.2
+    exposure: Exposure = DEFAULT_EXPOSURE
     """Multiplies all light in HDR. SDR always uses 1."""
     quality: Literal["low", "mid", "high", "film"] = "high"
-    """The particle budget. `film` adds fine sparks shed by every star."""
+    """How many sparks there are. Their total light stays the same."""
     glare: GlareSettings | None = None
-    """A soft glow around highlights."""
+    """A soft glow around highlights, in the classic look."""
     ambient: Flag = True
     """Whether shells launch by themselves."""
     ambient_intensity: Unit = 0.35
@@ -92,7 +104,41 @@ class FireworksLayer(Layer):
     cues: Annotated[tuple[ShellCue, ...], Field(max_length=MAX_CUED_SHELLS)] = ()
     """Shells at chosen times."""
     changes: Annotated[tuple[Change, ...], Field(max_length=1000)] = ()
-    """ShowSettings that change during the show."""
+    """Settings that change during the show."""
+
+    shells: Annotated[dict[str, ShellDesign], Field(max_length=256)] = Field(default_factory=dict)
+    """Shells of your own, by name. This and the keys below are for the night look."""
+    camera: ShowCamera = Field(default_factory=ShowCamera)
+    lens_glare: Amount = 1.0
+    """How much of all light the lens spreads; 1 is a quarter."""
+    smoke: Amount = 0.0
+    """How thick the smoke is that stars leave; `true` is 1."""
+    haze: Amount = 0.0
+    """How much the air glows round bursts; `true` is 1."""
+    wind: Annotated[float, Field(ge=-20, le=20, strict=True)] | None = None
+    """In metres a second, to the right. By default 3, in a direction that follows the seed."""
+    illuminate: Amount = 0.0
+    """How much bursts brighten the layers beneath; `true` is 1."""
+    sky: NightSky = None
+    """The night sky's colour at the horizon, or `true`. It covers the layers beneath."""
+    shore: Literal["city", "hills"] | None = None
+    """A far shore with its lights, made from the seed."""
+    water: Water = None
+    """Water from the horizon down: `true`, or a table."""
+    horizon: Annotated[float, Field(ge=0.3, le=2, strict=True)] | None = None
+    """How far down the frame the ground is. By default 0.8 with water, 0.94 with a shore alone, and else 1."""
+
+    @property
+    def horizon_y(self) -> float:
+        return self.horizon or (0.8 if self.water else 0.94 if self.shore else 1.0)
+
+    @property
+    def has_smoke(self) -> bool:
+        return bool(self.smoke) or any(key.set.get("smoke") for key in self.keys)
+
+    @property
+    def designs(self) -> Mapping[str, ShellDesign]:
+        return {**stock_designs(), **self.shells}
 
     @classmethod
     def with_options(cls, table: dict[str, Any], options: SceneOptions, assets: Assets) -> dict[str, Any]:
@@ -101,6 +147,29 @@ class FireworksLayer(Layer):
             return table
         font = {"font_file": assets.load_typed(options.fonts[0])}
         return table | {"cues": [font | cue if isinstance(cue, dict) and "text" in cue else cue for cue in cues]}
+
+    @model_validator(mode="after")
+    def _check_look(self) -> Self:
+        used = self.model_fields_set | {path.partition(".")[0] for key in self.keys for path in key.set}
+        if self.look == "classic" and (keys := [key for key in _NIGHT_KEYS if key in used]):
+            raise ValueError(f'{keys[0]} needs look = "night"')
+        if self.look == "night" and self.glare:
+            raise ValueError("the night look has glare of its own: set lens_glare instead")
+        if "glyph" in self.shells:
+            raise ValueError("shells.glyph: that name is taken, by shells that draw text and logos")
+        known = CLASSIC_SHELLS if self.look == "classic" else {*self.designs, "glyph"}
+        named = [(("cues", index, "shell"), cue.shell) for index, cue in enumerate(self.cues) if cue.shell]
+        for place, name in [*named, *((("ambient_shells", n), name) for n, name in enumerate(self.ambient_shells))]:
+            if name not in known:
+                advice = 'it needs look = "night"' if name in stock_designs() else suggest(name, known)
+                raise fault_at(place, f"unknown shell {name!r}: {advice}")
+        for index, cue in enumerate(self.cues if self.look == "night" else ()):
+            if (self.water or self.shore) and cue.apex[1] > self.horizon_y - 0.02:
+                raise fault_at(("cues", index, "apex"), f"should be above the horizon, which is at {self.horizon_y:g}")
+            is_timed = cue.flight is not None or (cue.at is not None and self.burst_time_s(cue) is not None)
+            if is_timed and (design := self.designs.get(cue.shell or "")) and design.launch != "shell":
+                raise fault_at(("cues", index), f"a {cue.shell} does not climb, so give it one time and no flight")
+        return self
 
     @model_validator(mode="after")
     def _check_cues(self) -> Self:

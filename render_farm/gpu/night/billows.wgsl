@@ -1,0 +1,22 @@
+// One node an invocation: turns the smooth sum of puffs into smoke with wisps, lumps and holes.
+
+// Detail that the nodes cannot hold is left out.
+fn octave(place: vec2f, size_m: f32, salt: u32) -> vec2f {
+    let turned = vec2f(dot(place, vec2f(0.8, 0.6)), dot(place, vec2f(-0.6, 0.8)));
+    let drift = vec2f(dot(view.air_drift_m, vec2f(0.8, 0.6)), dot(view.air_drift_m, vec2f(-0.6, 0.8)));
+    let over_size = reciprocal(size_m);
+    return noise(turned * over_size, drift * over_size, view.air_time, salt) * saturate(size_m * view.nodes_per_m - 1.0);
+}
+
+fn run(index: u32) {
+    let node = vec2u(index % view.nodes.x, index / view.nodes.x);
+    if node.y >= view.nodes.y { return; }
+    let place = on_display(as_floats(node) * f32(CELL_PX));
+    let broad = octave(place, 19.0, 1u);
+    let middling = octave(place + broad * 7.0, 7.3, 2u);
+    let fine = octave(place + broad * 5.0 + middling * 2.5, 2.9, 3u);
+    let bent = (broad * 2.6 + middling * 1.7 + fine * 0.8) * view.nodes_per_m;
+    let smooth_depth = between_nodes(view.glare_grid, view.nodes, as_floats(node) + bent).w;
+    let lumps = max(1.0 + 0.45 * broad.y + 0.4 * middling.x + 0.3 * fine.y, 0.0);
+    grids[view.smoke_grid + index] = vec4f(min(smooth_depth * lumps * lumps, 30.0), 0.0, 0.0, 0.0);
+}

@@ -1,0 +1,66 @@
+"""A glyph's sparks: they fly out to their places on the ink, twinkle there, drip, and fall away."""
+
+import math
+
+import numpy as np
+
+from render_farm.core.arrays import F64
+from render_farm.drawing.night import FRAME_M, REFERENCE_PX, VIEWER_M
+from render_farm.layers.fireworks.model.layer import FireworksLayer
+from render_farm.layers.fireworks.model.shell_design import Tail
+from render_farm.layers.fireworks.night.batches import STAR_LIGHT, Batches, BatchList, Paths
+from render_farm.layers.fireworks.night.build import cue_colours
+from render_farm.layers.fireworks.night.colours import from_oklab
+from render_farm.layers.fireworks.night.planner import GLYPH_FALL_S, NightShell
+from render_farm.layers.fireworks.night.site import Site
+from render_farm.layers.fireworks.world import Purpose, between, draws
+
+_INK_LEVEL = 0.5  # The mean over the ink, where 1 is white.
+_GRAVITY = 75.0  # With their high drag, they then fall at 7 to 12 metres a second.
+_GLINT_PX2, _DRIP_PX2 = 330.0, 170.0  # The ink for each larger star, and for each that drips.
+
+
+def build_lettering(shell: NightShell, layer: FireworksLayer, site: Site) -> Batches:
+    order, targets = shell.order, shell.order.targets
+    batches = BatchList(order.seed + 1, site.wind, layer.quality)
+    if not targets:
+        return batches.finished()
+    count = targets.places.shape[1]
+    quick, large, larger, late, long, duo = draws(order.seed, Purpose.SEEKERS, 6, count)
+    apex_m = site.place_m(order.apex, shell.z_m)[:, None]
+    offset_m = site.place_m(targets.places / np.array([[site.aspect], [1.0]]), shell.z_m) - apex_m
+    hues = np.array(cue_colours(shell, layer)["either"]).T
+    colour = hues[:, (duo * hues.shape[1]).astype(np.intp)] if targets.hues is None else from_oklab(targets.hues)
+    drag = between((6.0, 11.0), quick)
+    life_s = shell.hold_s + between((0.12, GLYPH_FALL_S), long * long)
+    velocity, birth_s = offset_m * drag, 0.1 * late * late
+
+    def add(many: int, light: F64 | float) -> None:
+        """Any first so many are evenly spread."""
+        some = slice(many)
+        motion = apex_m, velocity[:, some], drag[some], birth_s[some], life_s[some]
+        batches.add(Paths(*motion, (colour * light)[:, some], shell.hold_s, _GRAVITY))
+
+    if targets.spacing is None:
+        total = STAR_LIGHT * min(count, 400.0)
+        add(count, total / count)
+        batches.heads(size=1.0, flame_s=0.08, ignite_s=0.2, fade_s=0.4, flicker=0.25, flicker_hz=9)
+    else:
+        spacing_px = targets.spacing * site.height_m / FRAME_M * REFERENCE_PX * (VIEWER_M + shell.z_m) / VIEWER_M
+        ink_px2 = spacing_px * spacing_px * count
+        total = _INK_LEVEL * ink_px2
+        size = 0.25 + 4.5 * large * large * larger * larger
+        add(count, size * (total / count))
+        batches.heads(size=0, ignite_s=0.4, fade_s=0.5, flicker=0.85, flicker_hz=2.6)
+        # Larger stars would fill the gaps in small lettering.
+        boldness = min(1.0, math.sqrt(ink_px2) / 330)
+        add(min(count, math.ceil(ink_px2 / _GLINT_PX2)), 9 * boldness)
+        batches.heads(size=0.45, flame_s=0.1, ignite_s=0.15, fade_s=0.5, flicker=1.2, flicker_hz=2.0)
+        add(min(count, math.ceil(ink_px2 / _DRIP_PX2)), 1.0)
+        drips = Tail(length=1.0, brightness=0.012, scatter=1.6, drag=1.1, tinted=True)
+        batches.tail(drips, ignite_s=0.5, spacing=1.0, tint_light=1.0)
+        if layer.has_smoke:
+            batches.smoke(0.22, radius_m=1.5, ignite_s=1.0)
+    tint = np.array([math.fsum(row) for row in colour[:, :200].tolist()]) / min(count, 200)
+    batches.lamp(tint * (0.55 * total), 0.0, 0.4, shell.hold_s, GLYPH_FALL_S)
+    return batches.finished()
