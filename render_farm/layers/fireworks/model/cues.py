@@ -9,6 +9,7 @@ from render_farm.core.clip import MAX_TIME_S
 from render_farm.drawing.text.fonts import FontFile, Fonts, FontStyle, parse_font
 from render_farm.layers.fireworks.model.shell_design import listed
 from render_farm.scene.assets import AssetFile, Assets, blame_field
+from render_farm.scene.clock import LENGTH, MOMENT
 from render_farm.scene.colours import Colour
 from render_farm.scene.fields import Flag, Model, Seed, Unit
 from render_farm.scene.logos import LogoFile
@@ -37,7 +38,8 @@ MAX_HOLD_S = 60.0
 _TRACKING_EM = 0.04  # Sparks glow past their outlines, and would close the gaps between letters.
 
 _Number = Annotated[float, Field(strict=True)]
-_Time = Annotated[_Number, Field(ge=-60, le=MAX_TIME_S)]
+_Beat = Annotated[_Number, Field(ge=-60, le=MAX_TIME_S)]
+_Time = Annotated[_Beat, MOMENT]
 _Place = Annotated[_Number, Field(ge=-1, le=2)]
 _Extent = Annotated[_Number, Field(ge=0.001, le=2)]
 _Coordinate = Annotated[_Number, Field(ge=-1e9, le=1e9)]
@@ -51,9 +53,9 @@ class ShellCue(Model):
     """When the rocket leaves."""
     burst: _Time | None = None
     """When the shell breaks. The launch is solved backwards."""
-    beat: _Time | None = None
+    beat: _Beat | None = None
     """When the shell breaks, in beats of the layer's tempo."""
-    flight: Annotated[_Number, Field(ge=MIN_FLIGHT_S, le=MAX_FLIGHT_S)] | None = None
+    flight: Annotated[_Number, Field(ge=MIN_FLIGHT_S, le=MAX_FLIGHT_S), LENGTH] | None = None
     """How long the rocket climbs. By default, as long as gravity takes."""
     apex: tuple[_Place, _Place] = (0.5, 0.3)
     """Where the shell breaks."""
@@ -84,7 +86,7 @@ class ShellCue(Model):
     """This many shells all over the sky, ever faster."""
     spread: Annotated[_Number, Field(ge=-2, le=2)] = 0.7
     """The group's width. A negative one runs from right to left."""
-    over: Annotated[_Number, Field(ge=0, le=3600)] | None = None
+    over: Annotated[_Number, Field(ge=0, le=3600), LENGTH] | None = None
     """From the group's first burst to its last. By default 0, or 3 for a finale."""
 
     points: Annotated[tuple[tuple[_Coordinate, _Coordinate], ...], Field(max_length=MAX_POINTS)] = ()

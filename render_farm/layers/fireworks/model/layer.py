@@ -12,8 +12,9 @@ from render_farm.layers.fireworks.model.cues import CLASSIC_SHELLS, ShellCue, Sh
 from render_farm.layers.fireworks.model.scenery import Amount, NightSky, ShowCamera, Water
 from render_farm.layers.fireworks.model.shell_design import ShellDesign, stock_designs
 from render_farm.scene.assets import Assets
+from render_farm.scene.clock import LENGTH
 from render_farm.scene.colours import Colour, parse_colour
-from render_farm.scene.fields import Flag, Layer, Model, Time, Unit, fault_at, suggest
+from render_farm.scene.fields import Duration, Flag, Layer, Model, Time, Unit, fault_at, suggest
 from render_farm.scene.glare import GlareSettings
 from render_farm.scene.model import SceneOptions
 
@@ -57,7 +58,7 @@ class Change(Model):
 
     at: Time
     """When, in seconds."""
-    over: Time = 0.5
+    over: Duration = 0.5
     """How long the keep-clear dim takes to ease in or out."""
     ambient: Flag | None = None
     ambient_intensity: Unit | None = None
@@ -99,7 +100,7 @@ class FireworksLayer(Layer):
     """Beats a minute, for cues that give a `beat`."""
     first_beat: Time = 0.0
     """The time of beat 0, in seconds."""
-    loop: Annotated[float, Field(ge=1, le=3600, strict=True)] | None = None
+    loop: Annotated[float, Field(ge=1, le=3600, strict=True), LENGTH] | None = None
     """The show repeats without a seam after this many seconds."""
     cues: Annotated[tuple[ShellCue, ...], Field(max_length=MAX_CUED_SHELLS)] = ()
     """Shells at chosen times."""
@@ -175,7 +176,7 @@ class FireworksLayer(Layer):
     def _check_cues(self) -> Self:
         for index, cue in enumerate(self.cues):
             if cue.beat is not None and self.tempo is None:
-                raise ValueError(f"cues[{index}] gives a beat, so the layer needs a tempo")
+                raise ValueError(f"cues[{index}] gives a beat, so the layer needs a tempo (or write burst = '4b')")
             try:
                 cue.check_times(self.burst_time_s(cue))
             except ValueError as error:
