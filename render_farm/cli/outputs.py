@@ -13,7 +13,7 @@ from render_farm.delivery.formats import BY_EXTENSION
 from render_farm.delivery.settings import DISPLAYS, EXR_COMPRESSIONS, PRESETS, QUALITIES, TARGETS, Delivery, Music
 
 if TYPE_CHECKING:
-    from render_farm.farm.store import Result
+    from render_farm.farm.store import OutputResult
 
 _FORMAT_LINES = "".join(f"  {extension:5} {', '.join(names)}\n" for extension, names in BY_EXTENSION.items())
 FORMATS_HELP = f"""\b
@@ -93,7 +93,7 @@ exr_compression_option = click.option(
 )
 
 
-def print_results(results: "list[Result]", as_json: bool) -> None:
+def print_results(results: "list[OutputResult]", as_json: bool) -> None:
     outputs = [result.as_json() for result in results]
     if as_json:
         print_json({"outputs": outputs})
