@@ -1,7 +1,8 @@
 """One render, checked and settled: its frames, its outputs, and what each file says of itself."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +48,17 @@ class Job:
     outputs: tuple[Output, ...]
     soundtrack: Soundtrack | None = None
     music_digest: str | None = None
+
+    @property
+    def music_files(self) -> dict[Path, str]:
+        """The digest of each. They are read by name, when a video is joined."""
+        return {Path(self.soundtrack.music.path): self.music_digest} if self.soundtrack and self.music_digest else {}
+
+    def with_music_at(self, copies: Mapping[Path, Path]) -> "Job":
+        if not self.soundtrack:
+            return self
+        music = replace(self.soundtrack.music, path=copies[Path(self.soundtrack.music.path)])
+        return replace(self, soundtrack=self.soundtrack._replace(music=music))
 
     @property
     def loops(self) -> bool:
