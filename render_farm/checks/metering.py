@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import cast
 
+from render_farm.core.arrays import Array
 from render_farm.core.clip import Clip, Progress
 from render_farm.core.picture import Picture
 from render_farm.delivery.colour.signal import HDR10, SDR_VIDEO, Signal
@@ -31,7 +33,7 @@ def coded_frames(
     for attempt in attempts(adapter):
         with attempt as device:
             renderer = FrameRenderer(stack, picture, device, depth=1)
-            converter = Converter(device, picture.size, signal.conversion())
+            converter = Converter(device, picture.size, signal.conversion(), probes=True)
             for number in clip.frames[done:]:
                 yield converter.convert(renderer.draw(clip.time_of(number)))
                 done += 1
@@ -52,7 +54,7 @@ def screen_flashes(
     """Screens `clip` as HDR10, or as SDR video for an SDR picture. Its seam counts if it `loops`, or the scene does."""
     picture, clip = picture or Picture(), clip or Clip.select(scene.duration_s)
     signal = video_signal(picture, peak_nits)
-    screening = Screening.of_signal(signal, picture.size, clip.fps, clip.time_of(clip.frames.start))
+    screening = Screening.of_signal(signal, clip.fps, clip.time_of(clip.frames.start))
     for coded in coded_frames(scene, picture, clip, signal, adapter, progress):
-        screening.add(coded.cells[None])
+        screening.add(cast(Array, coded.probes))
     return screening.report(loops=loops or is_loop(scene, clip))

@@ -1,6 +1,8 @@
 """`render-farm verify`."""
 
+import contextlib
 import json
+import sys
 from dataclasses import asdict
 from typing import Any
 
@@ -22,7 +24,8 @@ def command(file: str, loops: bool, as_json: bool) -> int:
     """
     from render_farm.checks.verify.file import verify
 
-    report = verify(file, loops=loops)
+    with contextlib.redirect_stdout(sys.stderr):  # Where OpenEXR prints its warnings.
+        report = verify(file, loops=loops)
     if as_json:
         print_json({"ok": not report.faults, **asdict(report)})
     else:

@@ -28,7 +28,7 @@ class Codec:
     """`name` is FFmpeg's. `version` rises whenever a change of ours alters the bytes, as a library's version may."""
 
     name: str
-    version: int = 1
+    version: int = 2
     libraries: tuple[str, ...] = ("av",)
     memory_bytes_per_pixel: float  # What an encoder holds.
     most_bytes_per_pixel: float = 8.0  # On disk. Only noise comes near it.

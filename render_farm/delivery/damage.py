@@ -1,12 +1,12 @@
 """Tells a file of ours that is damaged from one that its owner has edited, which decodes as well as ever."""
 
+import contextlib
 import mmap
 from pathlib import Path
 
 import av
+import OpenEXR
 
-from render_farm.core.errors import InputError
-from render_farm.delivery.exr.reader import read_pixels
 from render_farm.delivery.png import png_chunks
 from render_farm.delivery.video.boxes import boxes_in
 from render_farm.delivery.video.local_media import open_local
@@ -31,11 +31,14 @@ def is_broken(path: Path) -> bool:
 
 
 def _exr_fails(path: Path) -> bool:
+    """`OpenEXR.File` would report the damage on standard output."""
     try:
-        read_pixels(path)
-    except InputError as error:
-        # Any other complaint is of what a compositor has made of it.
-        return "truncated or damaged" in str(error)
+        with contextlib.closing(OpenEXR.InputFile(str(path))) as file:
+            file.channels(list(file.header()["channels"]))
+    except OSError:
+        return True
+    except (TypeError, ValueError, RuntimeError):  # What a compositor has made of it.
+        pass
     return False
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 from isal import isal_zlib
 
 from render_farm.core.arrays import Array
@@ -22,3 +23,7 @@ def deflate(parts: Iterable[Array]) -> bytes:
             data = data[_LEAD_BYTES:]
         deflated.append(deflater.compress(data))
     return b"".join([*deflated, deflater.flush()])
+
+
+def inflate(deflated: bytes, dtype: str) -> Array:
+    return np.frombuffer(isal_zlib.decompress(deflated), dtype)

@@ -100,7 +100,9 @@ class ChunkRenderer:
     def _convert(self, output: Output, canvas: Canvas) -> Coded:
         if output.signal not in self._converters:
             conversion = output.signal.conversion(self._job.footage.primaries)
-            self._converters[output.signal] = Converter(self._device, canvas.size, conversion)
+            self._converters[output.signal] = Converter(
+                self._device, canvas.size, conversion, probes=output.format.is_video
+            )
         return self._converters[output.signal].convert(canvas)
 
     def _picture_file(self, output: Output, number: int, canvas: Canvas) -> bytes:

@@ -1,4 +1,4 @@
-"""The cases of the published rules, on cells, on drawn scenes, on renders and on files from another encoder."""
+"""The cases of the published rules, on grids, on drawn scenes, on renders and on files from another encoder."""
 
 import json
 import shutil
@@ -13,32 +13,32 @@ from render_farm.checks.verify.file import verify
 from render_farm.cli.main import run
 from render_farm.core.clip import Clip
 from render_farm.core.picture import Picture, Size
-from render_farm.delivery.colour.signal import HDR10, SDR_VIDEO
+from render_farm.delivery.colour.signal import SDR_VIDEO
 from render_farm.delivery.flashes.screening import Screening
 from render_farm.exact.primaries import REC709
 from render_farm.farm.render import render
 from render_farm.gpu.canvas import Canvas
-from render_farm.gpu.cells import CellGrid
 from render_farm.gpu.convert.converter import Converter
+from render_farm.gpu.convert.probes import PROBE_COUNT, median_of_taps, probe_taps
 from tests.checks.scenes import load, square, strobe, write
 
-SIZE = Size(320, 160)  # 40 by 20 cells.
 SMALL = Picture(Size(96, 64))
 
 
-def square_wave(hz, low, high, seconds=2, fps=60):
-    return [high if int(2 * hz * Fraction(frame, fps)) % 2 else low for frame in range(seconds * fps)]
+def square_wave(hz, low, high, seconds=1.3, fps=60):
+    return [high if int(2 * hz * Fraction(frame, fps)) % 2 else low for frame in range(round(seconds * fps))]
 
 
 def cells_of(levels, rows=slice(None), columns=slice(None)):
-    cells = np.zeros((len(levels), 3, 20, 40))
+    cells = np.zeros((len(levels), 3, 20, 40), np.float32)
     cells[:, :, rows, columns] = np.array([np.broadcast_to(level, 3) for level in levels])[:, :, None, None]
     return cells
 
 
-def screen(cells, fps=60, loops=False):
-    screening = Screening(SIZE, Fraction(fps), REC709)
-    screening.add(cells)
+def screen(frames, fps=60, loops=False):
+    screening, (rows, columns) = Screening(Fraction(fps), REC709), probe_taps(Size(*frames.shape[:1:-1]))
+    for frame in frames:
+        screening.add(frame.reshape(3, -1).take(rows * frame.shape[2] + columns[2], axis=1))
     return screening.report(loops=loops)
 
 
@@ -83,16 +83,16 @@ def test_areas():
     assert verdicts(cells_of(flicker, slice(None, None, 2), slice(None, None, 5))) == (True, True)  # 10%, scattered.
     assert verdicts(cells_of(flicker, slice(5, 13), slice(9, 19))) == (False, True)  # 10%, compact.
     # A quarter of a field is 22.2 cells.
-    assert screen(cells_of(flicker, slice(2), slice(11))).web[:1] == (pytest.approx(22 * 9 / 800),)
+    assert screen(cells_of(flicker, slice(2), slice(11))).web.area == pytest.approx(22 * 9 / 800, abs=0.003)
     assert verdicts(cells_of(flicker, slice(2), slice(11))) == (True, True)
     assert verdicts(cells_of(flicker, slice(2), slice(12))) == (False, True)
 
 
 def test_patches_that_flash_one_after_another_are_not_added_up():
     flicker = square_wave(10, 0, 200, seconds=1) + [0] * 60
-    report = screen(np.concatenate([cells_of(flicker, columns=slice(left, left + 4)) for left in (0, 15, 30)]))
+    report = screen(np.concatenate([cells_of(flicker, columns=slice(left, left + 6)) for left in (0, 15, 30)]))
     assert report.broadcast.passes
-    assert report.broadcast.area == pytest.approx(0.1)
+    assert report.broadcast.area == pytest.approx(0.15)
 
 
 @pytest.mark.parametrize(
@@ -112,8 +112,8 @@ def test_red(one, other, cause):
 
 
 def test_the_report_gives_the_time():
-    worst = screen(cells_of([0] * 300 + square_wave(5, 0, 200) + [0] * 60)).web
-    assert (worst.area, worst.start_s, worst.end_s) == (1, pytest.approx(5.7 - 59 / 60), pytest.approx(5.7))
+    worst = screen(cells_of([0] * 60 + square_wave(5, 0, 200) + [0] * 60)).web
+    assert (worst.area, worst.start_s, worst.end_s) == (1, pytest.approx(1.7 - 59 / 60), pytest.approx(1.7))
 
 
 def test_flashes_on_both_sides_of_a_seam():
@@ -129,44 +129,45 @@ def test_a_short_loop_repeats_until_it_fills_a_second():
     assert screen(cells_of([0] * 10 + [200] * 10), loops=True).passes
 
 
-def test_how_the_frames_are_cut_up_changes_nothing():
-    cells = np.random.default_rng(1).uniform(0, 45, (150, 3, 20, 40))
-    screening = Screening(SIZE, Fraction(60), REC709)
-    for run_of_frames in np.split(cells, [1, 40, 41, 130]):
-        screening.add(run_of_frames)
-        screening.report(loops=True)
-    assert screening.report(loops=True) == screen(cells, loops=True)
-    assert screen(cells).web.area > 0
+@pytest.mark.parametrize("fps", [30, 60])
+def test_twinkling_is_not_flashing_until_it_keeps_time(fps):
+    phases = np.random.default_rng(1).random((1, 20, 40)).repeat(3, axis=0)
+    for spread, passes in ((1, True), (0.2, False)):
+        frames = [
+            600 * (np.arange(40) < 28) * ((4 * frame / fps + spread * phases) % 1 < 0.5)
+            for frame in range(fps * 3 // 2)
+        ]
+        assert screen(np.float32(frames), fps).broadcast.passes == passes
 
 
-@pytest.mark.parametrize("size", [Size(16, 16), Size(520, 136)])
-def test_the_device_gives_mean_linear_light(each_device, size):
+def test_a_chequerboard_that_reverses():
+    is_odd = np.indices((20, 40)).sum(axis=0) % 2
+    frames = cells_of(square_wave(5, 0, 200)) * is_odd + cells_of(square_wave(5, 200, 0)) * (1 - is_odd)
+    assert verdicts(frames) == (False, False)
+
+
+def test_a_smooth_flash_over_an_uneven_picture():
+    wave = cells_of(1 + np.sin(np.arange(90) * 2 * np.pi * 4 / 60))
+    assert verdicts(wave * np.linspace(12, 100, 40)) == (False, False)
+
+
+def test_grain_over_a_bright_picture_passes():
+    noise = np.random.default_rng(1).normal(200, 12, (70, 5, 1, PROBE_COUNT)).astype(np.float32)
+    screening = Screening(Fraction(60), REC709)
+    for taps in noise:
+        screening.add(median_of_taps(taps).repeat(3, axis=0))
+    assert screening.report().passes
+
+
+@pytest.mark.parametrize("size", [Size(16, 16), Size(1500, 136)])
+def test_the_device_gives_the_median_light_at_each_probe(each_device, size):
     pixels = np.random.default_rng(2).uniform(0, 1.5, (size.height, size.width, 4)).astype(np.float16)
     canvas = Canvas(each_device, size, band_px=64)
     canvas.upload(pixels)
-    converter = Converter(each_device, size, SDR_VIDEO.conversion())
-    expected = CellGrid(size).means(203 * np.minimum(pixels[..., :3], 1).astype(float).transpose(2, 0, 1))
+    converter = Converter(each_device, size, SDR_VIDEO.conversion(), probes=True)
+    expected = 203 * np.minimum(np.median(pixels[probe_taps(size)].astype("f4"), axis=0)[:, :3].T, 1)
     for _ in range(2):
-        np.testing.assert_allclose(converter.convert(canvas).cells, expected, rtol=1e-3)
-
-
-def test_the_device_sums_as_its_float32_twin_does(each_device):
-    from render_farm.gpu.cells import CELL_STEPS
-    from tests.delivery.twin import look_up, weigh
-
-    size, conversion = Size(52, 28), HDR10.conversion()
-    pixels = np.exp(np.random.default_rng(3).uniform(-6, 4, (28, 52, 4))).astype(np.float16)
-    canvas = Canvas(each_device, size)
-    canvas.upload(pixels)
-    source = np.pad(pixels.astype("f4"), ((0, 4), (0, 4), (0, 0)), "edge").transpose(2, 0, 1)
-    rgb = np.array([weigh(source, row) for row in conversion.to_light])
-    light = np.clip(rgb * look_up(conversion.curves()[1], rgb.max(0)), 0, np.float32(conversion.peak))
-    rows = light.reshape(3, 4, 8, 7, 4, 2).sum(axis=-1)
-    lanes = sum(rows[:, :, row] for row in range(8))
-    sums = (lanes[..., 0] + lanes[..., 1]) + (lanes[..., 2] + lanes[..., 3])
-    steps = (sums * np.float32(CELL_STEPS / 64) + np.float32(0.5)).astype(np.uint32)
-    converter = Converter(each_device, size, conversion)
-    assert np.array_equal(converter.convert(canvas).cells, CellGrid(size).from_sums(steps.ravel(), 10_000))
+        np.testing.assert_array_equal(converter.convert(canvas).probes, expected.astype(np.float16))
 
 
 def test_a_valid_saver_scene_that_strobes_through_its_timeline(tmp_path, capsys):

@@ -152,7 +152,7 @@ def test_a_png_of_several_strips_holds_every_code(tmp_path, name, pixel_format, 
     signal = parse_output(name)[0].signal
     codes = np.random.default_rng(1).integers(0, 1 << signal.bits, (2 * _STRIP_ROWS + 3, 5, channels), np.uint16)
     (tmp_path / "a.png").write_bytes(
-        encode_png(Coded(tuple(codes.transpose(2, 0, 1)), LightLevels(), None), signal, "", None)
+        encode_png(Coded(tuple(codes.transpose(2, 0, 1)), LightLevels()), signal, "", None)
     )
     np.testing.assert_array_equal(decoded(tmp_path / "a.png", pixel_format), codes.ravel())
 

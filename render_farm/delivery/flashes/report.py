@@ -29,7 +29,7 @@ class FlashReport(NamedTuple):
 
     web: Verdict
     broadcast: Verdict
-    most_flashes_per_s: float  # In any one cell.
+    most_flashes_per_s: float  # At any one probe.
     loops: bool
 
     @property

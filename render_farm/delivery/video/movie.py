@@ -17,7 +17,7 @@ from render_farm.delivery.settings import Target
 from render_farm.delivery.video.boxes import with_video_entry_boxes
 from render_farm.delivery.video.local_media import file_url
 from render_farm.delivery.video.music import SAMPLE_RATE, Soundtrack
-from render_farm.delivery.video.segment import Segment, VideoTrack, configure
+from render_farm.delivery.video.segment import VideoSegment, VideoTrack, configure
 
 # How far B-frames can run ahead. The encoders' own decoding times are garbage for one or two frames.
 _REORDER_FRAMES = 2
@@ -34,7 +34,7 @@ class Movie(NamedTuple):
     provenance: str
 
 
-def write_movie(path: Path, movie: Movie, segments: Iterable[Segment]) -> None:
+def write_movie(path: Path, movie: Movie, segments: Iterable[VideoSegment]) -> None:
     """Holds one segment in memory at a time."""
     first = next(segments := iter(segments))
     fps = movie.stream.fps
@@ -62,7 +62,7 @@ def write_movie(path: Path, movie: Movie, segments: Iterable[Segment]) -> None:
             container.mux(packet)
 
 
-def _template(movie: Movie, first: Segment) -> bytes:
+def _template(movie: Movie, first: VideoSegment) -> bytes:
     """A movie of one frame with every tag and box. PyAV can copy those from a file, but cannot set them."""
     written = io.BytesIO()
     with av.open(written, "w", movie.stream.coding.container) as container:
@@ -77,7 +77,7 @@ def _template(movie: Movie, first: Segment) -> bytes:
     return with_video_entry_boxes(written.getvalue(), movie.mastering.boxes() if movie.mastering else {})
 
 
-def _copy_stream(container: Any, source: Any, movie: Movie, first: Segment) -> Any:
+def _copy_stream(container: Any, source: Any, movie: Movie, first: VideoSegment) -> Any:
     video = container.add_stream_from_template(source.streams.video[0], opaque=True)
     video.codec_context.codec_tag = movie.stream.coding.tag
     if not movie.stream.coding.is_intra:
@@ -90,7 +90,7 @@ def _light_messages(movie: Movie) -> bytes:
     return movie.mastering.messages(movie.stream.coding.light_syntax) if movie.mastering else b""
 
 
-def _video_packets(video: Any, movie: Movie, segments: Iterable[Segment], extradata: bytes) -> Iterator[Any]:
+def _video_packets(video: Any, movie: Movie, segments: Iterable[VideoSegment], extradata: bytes) -> Iterator[Any]:
     messages, start = _light_messages(movie), 0
     delay = 0 if movie.stream.coding.is_intra else _REORDER_FRAMES
     for segment in segments:

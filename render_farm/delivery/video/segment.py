@@ -2,7 +2,7 @@
 
 import itertools
 import json
-import math
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple, cast
 
@@ -11,10 +11,11 @@ import numpy as np
 from av.codec.context import Flags
 from av.video.codeccontext import VideoCodecContext
 
-from render_farm.core.arrays import F16
+from render_farm.core.arrays import Array
 from render_farm.core.picture import Size
 from render_farm.delivery.codecs import Encoding, VideoCodec
 from render_farm.delivery.colour.signal import Signal
+from render_farm.delivery.deflate import deflate, inflate
 from render_farm.delivery.formats import VIDEO_CODECS
 from render_farm.delivery.video.av_frames import plane_rows, tag
 from render_farm.gpu.convert.converter import Coded, LightLevels
@@ -49,31 +50,32 @@ class Packet(NamedTuple):
     data: bytes
 
 
-class Segment(NamedTuple):
+class VideoSegment(NamedTuple):
     """Packets in decoding order, one for each frame, and the light that was measured in them."""
 
     extradata: bytes
     packets: list[Packet]
     light: LightLevels
-    cells: F16  # Each frame's, so that flashes which straddle segments are found when they are joined.
+    probes: list[bytes]  # Each frame's, deflated, so that flashes which straddle segments are found at the join.
 
     def pack(self) -> bytes:
-        """A line of JSON, the cells, then the packets."""
-        index = [(packet.frame, packet.is_key, len(packet.data)) for packet in self.packets]
-        head = json.dumps([self.extradata.hex(), index, [str(nits) for nits in self.light], self.cells.shape])
-        return b"".join(
-            [head.encode(), b"\n", self.cells.astype("<f2").tobytes(), *(packet.data for packet in self.packets)]
-        )
+        """A line of JSON, then the probes and the packets."""
+        parts = [*self.probes, *(packet.data for packet in self.packets)]
+        index = [(packet.frame, packet.is_key) for packet in self.packets]
+        head = json.dumps([self.extradata.hex(), index, [str(nits) for nits in self.light], list(map(len, parts))])
+        return b"".join([head.encode(), b"\n", *parts])
 
     @classmethod
-    def unpack(cls, packed: bytes) -> "Segment":
+    def unpack(cls, packed: bytes) -> "VideoSegment":
         head_end = packed.index(b"\n")
-        extradata, index, light, shape = json.loads(packed[:head_end])
-        cells = np.frombuffer(packed, "<f2", math.prod(shape), head_end + 1).reshape(shape)
-        starts = itertools.accumulate((size for *_, size in index), initial=head_end + 1 + cells.nbytes)
-        spans = zip(index, itertools.pairwise(starts), strict=True)
-        packets = [Packet(frame, is_key, packed[start:end]) for (frame, is_key, _), (start, end) in spans]
-        return cls(bytes.fromhex(extradata), packets, LightLevels(*map(Fraction, light)), cells)
+        extradata, index, light, sizes = json.loads(packed[:head_end])
+        starts = itertools.accumulate(sizes, initial=head_end + 1)
+        parts = [packed[start:end] for start, end in itertools.pairwise(starts)]
+        packets = [Packet(*entry, data) for entry, data in zip(index, parts[len(index) :], strict=True)]  # type: ignore
+        return cls(bytes.fromhex(extradata), packets, LightLevels(*map(Fraction, light)), parts[: len(index)])
+
+    def each_frames_probes(self) -> Iterator[Array]:
+        return (inflate(deflated, "<f2").reshape(3, -1) for deflated in self.probes)
 
 
 def configure(context: VideoCodecContext, stream: VideoTrack, threads: int = 1, is_filled: bool = False) -> None:
@@ -106,7 +108,7 @@ class SegmentEncoder:
         self._count = 0
         self._packets: list[Packet] = []
         self._light = LightLevels()
-        self._cells: list[F16] = []
+        self._probes: list[bytes] = []
 
     def add(self, coded: Coded) -> None:
         if not self._count:  # The encoder opens with its first frame.
@@ -115,14 +117,14 @@ class SegmentEncoder:
         for rows, plane in zip(self._planes, coded.planes, strict=True):
             rows[:] = plane
         self._light = self._light.merged(coded.light)
-        self._cells.append(coded.cells)
+        self._probes.append(deflate([cast(Array, coded.probes).view(np.uint8)]))
         self._frame.pts = self._count
         self._count += 1
         self._encode(self._frame)
 
-    def finish(self) -> Segment:
+    def finish(self) -> VideoSegment:
         self._encode(None)
-        return Segment(self._context.extradata or b"", self._packets, self._light, np.stack(self._cells))
+        return VideoSegment(self._context.extradata or b"", self._packets, self._light, self._probes)
 
     def _encode(self, frame: av.VideoFrame | None) -> None:
         for packet in self._context.encode(frame):

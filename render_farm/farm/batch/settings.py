@@ -97,5 +97,4 @@ class RenderSettings(Model):
         return str(delivery.destination.fps) if self.fps is None else self.fps
 
 
-Settings = RenderSettings
 _DELIVERY_NAMES = ("target", "quality", "crf", "preset", "display", "dither", "exr_compression")

@@ -1,38 +1,12 @@
 // Turns a band's light into codes, a tile and four pixels at a time. Twin: tests/delivery/twin.py.
 // Reads the band, `curves` and `repainted`. Writes `codes`, what tiles.wgsl binds, and `chroma_sums`.
 
-@group(1) @binding(4) var curves: texture_storage_2d<r32float, read>;
 @group(1) @binding(5) var<storage, read_write> codes: array<vec4u>;
 @group(1) @binding(6) var<storage, read_write> chroma_sums: array<i32>;
 // A bit for each tile of the frame, set if a sheet may have changed there since the last conversion.
 @group(1) @binding(7) var<storage, read> repainted: array<u32>;
 
-struct Coded { first: vec4i, second: vec4i, third: vec4i, alpha: vec4i, level: vec4u, light: Quad }
-
-// Pixels beyond the frame repeat its edge.
-fn load_quad(x: vec4u, y: u32) -> Quad {
-    let at = min(x, vec4u(band.width_px - 1u)) + min(y, band.height_px - 1u) * band.width_px;
-    return unpack_quad(pixels[at.x], pixels[at.y], pixels[at.z], pixels[at.w]);
-}
-
-fn weigh(q: Quad, w: vec3f) -> vec4f { return q.r * w.x + q.g * w.y + q.b * w.z; }
-fn largest(q: Quad) -> vec4f { return max(max(q.r, q.g), q.b); }
-fn whole(x: vec4f, offset: vec4f) -> vec4i { return vec4i(floor(x + offset)); }
-
-fn hold(q: Quad, top: f32) -> Quad {
-    let low = vec4f(0.0);
-    let high = vec4f(top);
-    return Quad(clamp(q.r, low, high), clamp(q.g, low, high), clamp(q.b, low, high), q.a);
-}
-
-fn curve_entry(at: u32) -> f32 { return textureLoad(curves, vec2u(at & 1023u, at >> 10u)).x; }
-
-// A curve has an entry for each float with ten bits of mantissa, as fine as the canvas itself.
-fn look_up(curve: u32, x: vec4f) -> vec4f {
-    let nearest = ((bitcast<vec4u>(x) & 0x7fffffffu) + 0x1000u) >> 13u;
-    let at = clamp(nearest, CURVE_FIRST, CURVE_LAST) - CURVE_FIRST + curve * (CURVE_LAST - CURVE_FIRST + 1024u);
-    return vec4f(curve_entry(at.x), curve_entry(at.y), curve_entry(at.z), curve_entry(at.w));
-}
+struct Coded { first: vec4i, second: vec4i, third: vec4i, alpha: vec4i, level: vec4u }
 
 // The R2 sequence (Roberts, 2018) over the frame: even, and free of low frequencies. Always inside (0, 1).
 fn dither(x: vec4u, y: u32) -> vec4f {
@@ -41,17 +15,11 @@ fn dither(x: vec4u, y: u32) -> vec4f {
 }
 
 fn convert(x: vec4u, y: u32) -> Coded {
-    var q = load_quad(x, y);
-    q = Quad(weigh(q, TO_LIGHT[0]), weigh(q, TO_LIGHT[1]), weigh(q, TO_LIGHT[2]), q.a);
+    var q = in_primaries(load_quad(x, y));
     if STAYS_LINEAR {
-        return Coded(vec4i(to_half(q.r)), vec4i(to_half(q.g)), vec4i(to_half(q.b)), vec4i(to_half(q.a)), vec4u(), q);
+        return Coded(vec4i(to_half(q.r)), vec4i(to_half(q.g)), vec4i(to_half(q.b)), vec4i(to_half(q.a)), vec4u());
     }
-    if ROLLS_OFF {
-        q = hold(q, LIGHT_LIMIT);
-        q = tinted(q, look_up(1u, largest(q)));
-    }
-    q = hold(q, PEAK);
-    let light = q;
+    q = rolled_off(q);
     let half = vec4f(0.5);
     let inside = (x < vec4u(band.width_px)) & vec4<bool>(y < band.height_px);
     let level = select(vec4u(), vec4u(whole(largest(q) * LEVEL_SCALE, half)), inside);
@@ -77,7 +45,6 @@ fn convert(x: vec4u, y: u32) -> Coded {
         whole(weigh(q, TO_CODES[2]), chroma_rounding) + i32(ZERO_CODES.z),
         alpha,
         level,
-        light,
     );
 }
 
@@ -91,9 +58,6 @@ fn store_chroma_row(tile: u32, row: u32, sums: vec4i, spill: i32) {
     chroma_sums[at + 3u] = sums.w;
     chroma_sums[at + 4u] = spill;
 }
-
-fn add_light(a: Quad, b: Quad) -> Quad { return Quad(a.r + b.r, a.g + b.g, a.b + b.b, a.a); }
-fn tile_steps(sums: vec4f) -> u32 { return u32((sums.x + sums.y + (sums.z + sums.w)) * CELL_SCALE + 0.5); }
 
 fn wants(tile: u32) -> bool {
     let own = in_frame(tile);
@@ -112,7 +76,6 @@ fn run(tile: u32) {
     let x = corner.x + vec4u(0u, 2u, 4u, 6u);
     var peak = vec4u();
     var total = vec4u();
-    var light = Quad();
     var sums = vec4i();
     var spill = 0;
     for (var row = 0u; ; row++) {
@@ -121,7 +84,6 @@ fn run(tile: u32) {
         let odd = convert(x + 1u, y);
         peak = max(peak, max(even.level, odd.level));
         total += even.level + odd.level;
-        light = add_light(light, add_light(even.light, odd.light));
         let at = (y * settings.row_codes + corner.x) / 8u;
         codes[at] = vec4u(pair(even.first, odd.first));
         if SUBSAMPLES {
@@ -149,10 +111,7 @@ fn run(tile: u32) {
     }
     if SUBSAMPLES { store_chroma_row(frame_tile, 4u, sums, spill); }
 
-    let own = TileLevels(
-        max(max(peak.x, peak.y), max(peak.z, peak.w)), total.x + total.y + total.z + total.w,
-        tile_steps(light.r), tile_steps(light.g), tile_steps(light.b),
-    );
+    let own = TileLevels(max(max(peak.x, peak.y), max(peak.z, peak.w)), total.x + total.y + total.z + total.w);
     tile_levels[frame_tile] = own;
-    add_to_levels(frame_tile, own);
+    add_to_levels(own);
 }

@@ -14,9 +14,9 @@ from render_farm.core.picture import Size
 from render_farm.exact.colour import Rgb
 from render_farm.gpu.buffers import Buffer, ReadableBuffer
 from render_farm.gpu.canvas import Band, Canvas, Laid
-from render_farm.gpu.cells import CELL_STEPS, CELLS_ON_LONG_SIDE, CellGrid
+from render_farm.gpu.convert.probes import GOLDEN_TURN, PROBE_COUNT, tap_step_px
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import TILE_PX
+from render_farm.gpu.kernel import GROUP, TILE_PX, Kernel, groups_for
 from render_farm.gpu.sparse import SparseKernel
 
 Matrix = tuple[Rgb, Rgb, Rgb]
@@ -30,12 +30,11 @@ CHROMA_BITS = 12
 _LIGHT_LIMIT = 262144.0
 _CURVE_FIRST, _CURVE_LAST = (127 - 38) << 10, (127 + 18) << 10
 
-_SETTINGS = np.dtype(
-    [(name, "u4") for name in ("plane_codes", "row_codes", "dither_phase", "cell_columns", "cell_rows")]
-)
+_SETTINGS = np.dtype([(name, "u4") for name in ("plane_codes", "row_codes", "dither_phase", "tap_step_px")])
 _SUMS_ACROSS = TILE_PX // 2 + 1
-_TILE_LEVELS_BYTES = 20
-_LEVELS_BYTES = 256 + 3 * CELLS_ON_LONG_SIDE * CELLS_ON_LONG_SIDE * 4
+_TILE_LEVELS_BYTES = 8
+_LEVELS_BYTES = 256
+_CODES_START = _LEVELS_BYTES + 3 * PROBE_COUNT * 2
 _PLANE_STEP_PX = 64  # Keeps every band's offset a multiple of 256 bytes.
 
 
@@ -86,7 +85,7 @@ class Coded(NamedTuple):
 
     planes: tuple[Array, ...]
     light: LightLevels
-    cells: F16  # The light as delivered, in nits, on the frame's `CellGrid`.
+    probes: F16 | None = None  # The light as delivered, in nits, as (3, probes).
 
 
 class Converter:
@@ -95,21 +94,16 @@ class Converter:
     Each row of its buffer holds that row of every plane; in 4:2:0, even rows end with Cb and odd rows with Cr.
     """
 
-    def __init__(self, device: Device, size: Size, conversion: Conversion) -> None:
+    def __init__(self, device: Device, size: Size, conversion: Conversion, *, probes: bool = False) -> None:
         self._device, self._size, self._conversion = device, size, conversion
         self._plane_codes = -(-size.width // _PLANE_STEP_PX) * _PLANE_STEP_PX
         self._row_codes = self._plane_codes * (3 if conversion.chroma_420 else 6 + 2 * conversion.has_alpha) // 2
         tiles_across, tiles_down = -(-size.width // TILE_PX), -(-size.height // TILE_PX)
-        self._grid = grid = CellGrid(size)
         with device.lock:
-            self._output = ReadableBuffer(device, _LEVELS_BYTES + tiles_down * TILE_PX * self._row_codes * 2)
+            self._output = ReadableBuffer(device, _CODES_START + tiles_down * TILE_PX * self._row_codes * 2)
             self._settings = Buffer(device, "conversion settings", uniform=True)
-            self._settings.write(
-                np.array(
-                    (self._plane_codes, self._row_codes, conversion.dither_phase or 0, grid.columns, grid.rows),
-                    _SETTINGS,
-                )
-            )
+            settings = self._plane_codes, self._row_codes, conversion.dither_phase or 0, tap_step_px(size)
+            self._settings.write(np.array(settings, _SETTINGS))
             self._history = Buffer(device, "converted tiles")
             self._history.write(np.ones(tiles_across * tiles_down, np.uint32))  # Stale, so every tile is written once.
             self._tile_levels = Buffer(device, "levels of tiles")
@@ -120,6 +114,7 @@ class Converter:
                 self._chroma_sums.reserve(tiles_across * tiles_down * _SUMS_ACROSS * _SUMS_ACROSS * 4)
             self._curves = device.look_up_table(_by_exponent(conversion.curves))
             self._kernels = _kernels(device, conversion)
+            self._probing = _probe_kernel(device, conversion) if probes else None
         self._laid: list[Laid] = []
 
     def convert(self, canvas: Canvas) -> Coded:
@@ -137,14 +132,18 @@ class Converter:
             for kernel in [*self._kernels, self._count_kept] if canvas.laid else self._kernels:
                 for band in canvas.bands:
                     kernel.dispatch(compute, band, **self._buffers(band))
+            for band in canvas.bands:
+                if self._probing:
+                    self._probing.dispatch(compute, band.group, groups_for(PROBE_COUNT // 4), **self._buffers(band))
             compute.end()
             self._output.fetch([*canvas.queued.take(), encoder.finish()])
         output = self._output.read()
         peak, total_low, total_high = output[:12].view(np.uint32).tolist()
         mean = Fraction(total_high << 32 | total_low, self._size.width * self._size.height)
         light = LightLevels(Fraction(peak, LEVEL_STEPS_PER_NIT), mean / LEVEL_STEPS_PER_NIT)
-        cells = self._grid.from_sums(output[12:_LEVELS_BYTES].view(np.uint32), self._conversion.full_scale_nits)
-        return Coded(self._planes(output[_LEVELS_BYTES:].view(np.uint16).reshape(-1, self._row_codes)), light, cells)
+        planes = self._planes(output[_CODES_START:].view(np.uint16).reshape(-1, self._row_codes))
+        probes = output[_LEVELS_BYTES:_CODES_START].view(np.float16).reshape(3, -1).copy() if self._probing else None
+        return Coded(planes, light, probes)
 
     @functools.cached_property
     def _count_kept(self) -> SparseKernel:
@@ -153,12 +152,13 @@ class Converter:
 
     def _buffers(self, band: Band) -> dict[str, Any]:
         row_bytes, output = self._row_codes * 2, self._output.wgpu
-        offset, size = _LEVELS_BYTES + band.top_px * row_bytes, band.tiles_down * TILE_PX * row_bytes
+        offset, size = _CODES_START + band.top_px * row_bytes, band.tiles_down * TILE_PX * row_bytes
         return {
             "settings": self._settings.wgpu,
             "curves": self._curves,
             "codes": {"buffer": output, "offset": offset, "size": size},
             "levels": {"buffer": output, "offset": 0, "size": _LEVELS_BYTES},
+            "probes": {"buffer": output, "offset": _LEVELS_BYTES, "size": _CODES_START - _LEVELS_BYTES},
             "history": self._history.wgpu,
             "tile_levels": self._tile_levels.wgpu,
             "repainted": self._repainted.wgpu,
@@ -191,6 +191,28 @@ def _by_exponent(curves: Callable[[], Array] | None) -> Callable[[], Array]:
     return lambda: np.pad(curves(), ((0, 0), (0, 1023))).reshape(-1, 1024)
 
 
+def _light_constants(conversion: Conversion) -> dict[str, Any]:
+    curves = {"CURVE_FIRST": _CURVE_FIRST, "CURVE_LAST": _CURVE_LAST, "LIGHT_LIMIT": _LIGHT_LIMIT}
+    return curves | {"TO_LIGHT": conversion.to_light, "ROLLS_OFF": conversion.rolls_off, "PEAK": conversion.peak}
+
+
+def _probe_kernel(device: Device, conversion: Conversion) -> Kernel:
+    return Kernel(
+        device,
+        "entry",
+        "quad",
+        "convert/tiles",
+        "convert/light",
+        "convert/probes",
+        **_light_constants(conversion),
+        Settings=_SETTINGS,
+        GROUP=GROUP,
+        PROBE_COUNT=PROBE_COUNT,
+        GOLDEN_TURN=GOLDEN_TURN,
+        FULL_SCALE_NITS=conversion.full_scale_nits,
+    )
+
+
 def _kernels(device: Device, conversion: Conversion) -> list[SparseKernel]:
     shared: dict[str, Any] = {"Settings": _SETTINGS, "SUMS_ACROSS": _SUMS_ACROSS}
     to_codes: tuple[tuple[float, ...], ...] = conversion.to_codes
@@ -214,17 +236,12 @@ def _kernels(device: Device, conversion: Conversion) -> list[SparseKernel]:
         device,
         "quad",
         "convert/tiles",
+        "convert/light",
         "convert/convert",
         **shared,
-        CURVE_FIRST=_CURVE_FIRST,
-        CURVE_LAST=_CURVE_LAST,
-        LIGHT_LIMIT=_LIGHT_LIMIT,
-        TO_LIGHT=conversion.to_light,
+        **_light_constants(conversion),
         STAYS_LINEAR=conversion.curves is None,
-        ROLLS_OFF=conversion.rolls_off,
-        PEAK=conversion.peak,
         LEVEL_SCALE=conversion.full_scale_nits * LEVEL_STEPS_PER_NIT,
-        CELL_SCALE=CELL_STEPS / (TILE_PX * TILE_PX),
         HAS_LUMINANCE_GAIN=conversion.luminance is not None,
         LUMINANCE=conversion.luminance or (0.0, 0.0, 0.0),
         HAS_ALPHA=conversion.has_alpha,

@@ -2,4 +2,4 @@
 
 fn wants(tile: u32) -> bool { return history[in_frame(tile)] == (LIT | ONLY_SHEETS); }
 
-fn run(tile: u32) { add_to_levels(in_frame(tile), tile_levels[in_frame(tile)]); }
+fn run(tile: u32) { add_to_levels(tile_levels[in_frame(tile)]); }
