@@ -43,7 +43,7 @@ def has_audio(file: Path | bytes) -> bool:
 def decode(name: str, file: Path | bytes, speed: Fraction, on_damage: OnDamage) -> Iterator[F32]:
     """Time 0 is the first frame of the file's video, if it has one, and else its first sample."""
     try:
-        with open_media(file) as container:
+        with _opened(file) as container:
             if not container.streams.audio:
                 raise InputError(f"{name} holds no audio")
             is_silent = True
@@ -56,6 +56,13 @@ def decode(name: str, file: Path | bytes, speed: Fraction, on_damage: OnDamage) 
                 raise InputError(f"cannot read the audio of {name}: none of it decodes")
     except av.FFmpegError as error:
         raise InputError(f"cannot read the audio of {name}: {error.strerror}") from None
+
+
+def _opened(file: Path | bytes) -> Any:
+    if (container := open_media(file)).format.name != "aac":
+        return container
+    container.close()
+    return open_media(file, fflags="+noparse+nofillin")  # Its parser would hide the bytes that were skipped.
 
 
 def _format_of(timed: tuple[float, Any]) -> tuple[int, str, str]:
@@ -87,7 +94,8 @@ def _timed_frames(container: Any, file: Path | bytes, on_damage: OnDamage) -> It
                 if drift_s > _JITTER_S or not played_s or (has_failed and drift_s > 0):
                     gap_s, drift_s = drift_s, 0.0
                 drift_s = max(drift_s, -_JITTER_S)
-                due_s = frame.time + frame.samples / frame.sample_rate
+                due_s = frame.time
+            due_s = None if due_s is None else due_s + frame.samples / frame.sample_rate
             # A recording with video may pause its sound.
             if gap_s > 0 and (has_failed or video_start_s is None):
                 on_damage(played_s, gap_s)
