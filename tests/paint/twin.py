@@ -130,7 +130,7 @@ def source(shape, shading, x, y, members, stretches, texels):
         colour = ramp_colour(place, detail[0], stretches[first : first + width])
     elif shading == Shading.IMAGE:
         colour = image_sum(u, v, detail[:2], texels[first : first + width * height].reshape(height, width, 4))
-        alpha *= detail[2]
+        colour, alpha = colour * np.append(shape["colour"][:3], F(1)), alpha * detail[2]
     elif shading == Shading.GROUP:
         colour = members
     return colour, alpha
@@ -144,12 +144,12 @@ def lattice_hash(i, j, seed):
 
 
 def decode(encoded):
-    x = encoded * F(0.9478673) + F(0.052132701)
+    x = np.abs(encoded) * F(0.9478673) + F(0.052132701)
     y = (U(0x4C2E8000) - (x.view(U) >> 10) * U(205)).view(F)
     xy, yy = x * y, y * y
     miss = xy * (yy * yy) - 1
     mend = ((miss * F(-0.42697924) + F(0.48952095)) * miss + F(-0.59993109)) * miss + F(0.99997014)
-    return np.where(encoded <= F(0.04045), encoded * F(0.077399381), xy * xy * xy * mend)
+    return np.where(abs(encoded) <= F(0.04045), encoded * F(0.077399381), np.copysign(xy * xy * xy * mend, encoded))
 
 
 def overlay_bytes(x, y, seed):

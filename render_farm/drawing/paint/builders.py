@@ -123,7 +123,7 @@ def fills(
 ) -> Shapes:
     """Copies of outlines. Of several, shape i takes number `which[i]`, or else number i.
 
-    `paint` lies in the outline's own space. A gradient or a pattern replaces the colour.
+    `paint` lies in the outline's own space. A gradient replaces the colour, and a pattern is multiplied by it.
     """
     listed = [outlines] if isinstance(outlines, Outline) else outlines
     picks = slice(None) if which is None else np.asarray(which, np.intp)

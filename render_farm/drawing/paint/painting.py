@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Self, TypeAlias
 
+import numpy as np
+
 from render_farm.drawing.layer import DrawnLayer
 from render_farm.drawing.outlines.affine import IDENTITY, Affine
-from render_farm.drawing.paint.shapes import Blend, Shapes
+from render_farm.drawing.paint.shapes import Blend, Shading, Shapes, compose, joined
 from render_farm.drawing.treatment import Treatment
 from render_farm.exact.colour import Rgb
 
@@ -107,8 +109,8 @@ class Painting(DrawnLayer):
 
     `view` takes the shapes' units to pixels. Colours are sRGB-encoded and blend as such, each result held to
     `headroom_stops` above white; or, if `is_linear`, they are unlimited linear light, and `picture` is a `DrawList`.
-    `has_knee` rolls the light off for SDR. It is then multiplied by `gain`, and laid over the canvas in linear light
-    with `opacity` and `blend`, after `placement` has moved it as an image, turning and scaling it evenly.
+    `has_knee` rolls the light off for SDR. It is then multiplied by `gain`, moved as an image by `placement`, and laid
+    over the canvas with `opacity` and `blend`: on encoded values, as design tools do, unless it `mixes_in_light`.
     """
 
     pass_name = "paint"
@@ -124,10 +126,28 @@ class Painting(DrawnLayer):
     opacity: float = 1.0
     blend: Blend = "source-over"
     placement: Affine = IDENTITY
+    mixes_in_light: bool = True
+
+    @property
+    def is_bare(self) -> bool:
+        return isinstance(self.picture, DrawList) and self.picture.background is None
+
+    def extent_px(self) -> tuple[float, float, float, float] | None:
+        """The box round bare shapes."""
+        if not isinstance(self.picture, DrawList) or not self.is_bare:
+            return None
+        records = joined([*self.picture.batches, *self.over]).records
+        has_area = (records["box"][:, 2:] > records["box"][:, :2]).all(axis=1)
+        records = records[has_area & (records["shading"] != Shading.GROUP)]
+        a, b, c, d, e, f = compose(records["placement"], self.view).T[..., None]
+        x, y = records["box"][:, [0, 0, 2, 2]], records["box"][:, [1, 3, 1, 3]]
+        corners = np.stack([a * x + c * y + e, b * x + d * y + f], axis=-1).reshape(-1, 2)
+        corners = corners[np.isfinite(corners).all(axis=1)]
+        return (*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist()) if len(corners) else None
 
     def treated(self, treatment: Treatment) -> Self:
         """Bare shapes are painted where they are moved to. A picture with a background or a history moves whole."""
-        is_bare = isinstance(self.picture, DrawList) and self.picture.background is None
+        is_bare = self.is_bare
         return replace(
             self,
             view=self.view.then(treatment.transform) if is_bare else self.view,

@@ -14,14 +14,19 @@ from render_farm.gpu.canvas import Band, Canvas, Laid
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import GROUP, TILE_PX, Kernel, groups_for
 from render_farm.gpu.paint.cache import LayerCache
-from render_farm.gpu.paint.rasteriser import BLEND_CODES
-from render_farm.gpu.paint.tiles import SIDE_PX, TileGrid, counted
-from render_farm.gpu.variants import Variants
+from render_farm.gpu.paint.laying import TileList, band_tiles, mixing_constants, mixing_kernels, pixel_spans
+from render_farm.gpu.paint.tiles import SIDE_PX, TileGrid
 
 _LAYING = np.dtype(
-    [("linear", "f4", 4), ("offset", "f4", 2), ("footprint", "f4"), ("gain", "f4"), ("opacity", "f4"), ("mode", "u4")]
+    [
+        ("linear", "f4", 4),
+        ("offset", "f4", 2),
+        ("footprint", "f4", 2),
+        ("gain", "f4"),
+        ("opacity", "f4"),
+        ("mode", "u4"),
+    ]
 )
-_LAY_SHADERS = ("entry", "quad", "paint/blend", "paint/image", "paint/lay")
 _SHOWS, _LETS_THROUGH = 1, 2
 # A cache that has been still this long will probably stay so, which repays a look at its tiles.
 _FRAMES_BEFORE_SURVEY = 3
@@ -29,35 +34,18 @@ _FRAMES_BEFORE_SURVEY = 3
 _MAX_FOOTPRINT_PX = 200.0
 
 
-class _TileList:
-    """Some of a band's tiles, on the device."""
-
-    def __init__(self, device: Device) -> None:
-        self.buffer, self.count = Buffer(device, "lists of tiles"), 0
-
-    def set(self, flags: Array) -> None:
-        tiles = np.flatnonzero(flags)
-        self.buffer.write(counted(tiles))
-        self.count = len(tiles)
-
-    @property
-    def groups(self) -> int:
-        """With an invocation for each row of pixels."""
-        return groups_for(self.count * TILE_PX)
-
-
 class _Plan:
     """How a cache goes onto one band: as ranges of bytes where it hides whole rows of tiles, else tile by tile."""
 
     def __init__(self, device: Device) -> None:
-        self.drawn, self.copied, self.blended = _TileList(device), _TileList(device), _TileList(device)
+        self.drawn, self.copied, self.blended = TileList(device), TileList(device), TileList(device)
         self.ranges: list[list[int]] = []
 
     def set(self, shows: Array, hides: Array, band: Band) -> None:
         is_hidden_row = np.asarray(hides.all(axis=1))
-        self.drawn.set(shows)
-        self.copied.set(hides & ~is_hidden_row[:, None])
-        self.blended.set(shows & ~hides)
+        self.drawn.set(np.flatnonzero(shows))
+        self.copied.set(np.flatnonzero(hides & ~is_hidden_row[:, None]))
+        self.blended.set(np.flatnonzero(shows & ~hides))
         rows_px = np.flatnonzero(np.diff(is_hidden_row, prepend=False, append=False)) * TILE_PX
         self.ranges = (
             (rows_px.clip(0, band.height_px) * (band.pixels["size"] // band.height_px)).reshape(-1, 2).tolist()
@@ -76,18 +64,19 @@ class Compositor:
         self._laying, self._laying_bytes = Buffer(device, "layer settings", uniform=True), b""
         self._whole, self._findings = Buffer(device, "moved pictures"), Buffer(device, "tile findings")
         self._stamp = Kernel(device, "entry", "paint/stamp", GROUP=GROUP)
-        self._lay = Variants(device, *_LAY_SHADERS, Laying=_LAYING, GROUP=GROUP, **BLEND_CODES)
+        self._lay = mixing_kernels(device, "paint/image", "paint/rows", "paint/lay", Laying=_LAYING)
 
     def encode(self, encoder: Any, cache: LayerCache, painting: Painting, canvas: Canvas) -> None:
-        is_moved, has_products = painting.placement != IDENTITY, painting.blend in ("screen", "multiply")
+        is_moved = painting.placement != IDENTITY
+        in_light = painting.mixes_in_light or painting.blend == "lighter"
         self._plan(cache, painting, canvas)
-        if (laying := _laying(painting)).tobytes() != self._laying_bytes:
+        if (laying := _laying(painting, in_light)).tobytes() != self._laying_bytes:
             self._laying.write(laying)
             self._laying_bytes = laying.tobytes()
         if self._version != cache.versions.latest:
             self._version, self._tile_versions = cache.versions.latest, _on_canvas(cache.versions.by_tile, self._grid)
         # Any part of a moved cache may land in any tile, so repainting it changes the key.
-        key = (self, self._laying_bytes, cache.versions.latest if is_moved else None)
+        key = (self, self._laying_bytes, in_light, cache.versions.latest if is_moved else None)
         canvas.laid.append(Laid(key, self._tile_versions))
         if is_moved:
             self._whole.reserve(canvas.pixels.wgpu.size)
@@ -102,7 +91,8 @@ class Compositor:
             shared = {"laying": self._laying.wgpu, "texels": (self._whole if is_moved else part).wgpu}
             for tiles, is_copy in ((plan.copied, True), (plan.blended, False)):
                 if tiles.count:
-                    lay = self._lay(IS_COPY=is_copy, IS_MOVED=is_moved, HAS_PRODUCTS=has_products)
+                    ways = {"IS_COPY": is_copy, "IS_MOVED": is_moved, "IN_LIGHT": in_light or is_copy}
+                    lay = self._lay(**ways, **mixing_constants(canvas, painting.blend))
                     lay.dispatch(compute, band.group, tiles.groups, tiles=tiles.buffer.wgpu, **shared)
             self._stamp.dispatch(compute, band.group, groups_for(plan.drawn.count), tiles=plan.drawn.buffer.wgpu)
         compute.end()
@@ -116,14 +106,14 @@ class Compositor:
         if self._still_frames == 0:
             tiles = _on_canvas(self._reached_by(painting.placement) if is_moved else cache.lit, self._grid)
             for band, plan in zip(canvas.bands, self._plans, strict=True):
-                shows = tiles[band.top_px // TILE_PX :][: band.tiles_down]
+                shows = band_tiles(tiles, band)
                 plan.set(shows, shows & (is_plain and cache.is_opaque), band)
         elif self._still_frames == _FRAMES_BEFORE_SURVEY and not (is_moved or cache.is_opaque):
             for band, part, plan in zip(canvas.bands, cache.buffers, self._plans, strict=True):
                 findings = self._survey(band, part, plan.drawn)
                 plan.set(findings & _SHOWS > 0, (findings == _SHOWS) & is_plain, band)
 
-    def _survey(self, band: Band, cache: Buffer, tiles: _TileList) -> Array:
+    def _survey(self, band: Band, cache: Buffer, tiles: TileList) -> Array:
         """Waits for the device to say what each tile holds."""
         self._findings.write(np.zeros(band.tile_count, np.uint32))
         survey = Kernel(self._device, "entry", "paint/survey", GROUP=GROUP, SHOWS=_SHOWS, LETS_THROUGH=_LETS_THROUGH)
@@ -153,8 +143,9 @@ def _on_canvas(tiles: Array, grid: TileGrid) -> Array:
     return split[: -(-grid.height_px // TILE_PX), : -(-grid.width_px // TILE_PX)]
 
 
-def _laying(painting: Painting) -> Array:
+def _laying(painting: Painting, in_light: bool) -> Array:
     back = painting.placement.inverse()
-    footprint = min(max(back.stretch - 1e-6, 1.0), _MAX_FOOTPRINT_PX)
-    place = (back[:4], (back.e - footprint / 2, back.f - footprint / 2), footprint)
-    return np.array((*place, painting.gain * painting.opacity, painting.opacity, BLENDS.index(painting.blend)), _LAYING)
+    footprint = (pixel_spans(back) - 1e-6).clip(1, _MAX_FOOTPRINT_PX)
+    place = (back[:4], np.subtract(back[4:], footprint / 2), footprint)
+    gain = painting.gain * painting.opacity if in_light else painting.gain
+    return np.array((*place, gain, painting.opacity, BLENDS.index(painting.blend)), _LAYING)

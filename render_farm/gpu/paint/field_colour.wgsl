@@ -1,5 +1,5 @@
 // Colours the listed TILES of a band from a field's grid of values: its cells' centres if HAS_CELLS, else a point every
-// STEP_PX pixels from the band's corner. The ramp has a colour at each whole number up to `field.last`. Writes `surface`.
+// STEP_PX pixels from the band's corner. The ramp has a colour at each whole number to `field.last`. Writes `surface`.
 
 @group(1) @binding(0) var<uniform> field: Field;
 @group(1) @binding(1) var<storage, read> values: array<f32>;

@@ -1,19 +1,5 @@
 // Turns painted pixels into light: grain and dither, the sRGB curve, the SDR knee. Twin: tests/paint/twin.py.
 
-// The sRGB decoding curve to 4 parts in 100,000. With y near x^-0.2, x^2.4 is (xy)^3 (xy^5)^-0.6; the first guess at y
-// comes from the bits, and the last factor from a polynomial.
-fn decode(encoded: vec4f) -> vec4f {
-    let x = encoded * 0.9478673 + 0.052132701;
-    let y = bitcast<vec4f>(vec4u(0x4c2e8000u) - (bitcast<vec4u>(x) >> 10u) * 205u);
-    let xy = x * y;
-    let yy = y * y;
-    let miss = xy * (yy * yy) - ONE;
-    var mend = miss * -0.42697924 + 0.48952095;
-    mend = mend * miss - 0.59993109;
-    mend = mend * miss + 0.99997014;
-    return select(xy * xy * xy * mend, encoded * 0.077399381, encoded <= vec4f(0.04045));
-}
-
 fn signed_texel(byte: vec4u, strength: f32) -> vec4f {
     return (vec4f(vec4i(byte)) * (2.0 / 255.0) - ONE) * strength;
 }

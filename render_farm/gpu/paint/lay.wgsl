@@ -1,10 +1,7 @@
-// Lays a layer cache, bound as `texels`, over the listed tiles of the band. `stamp.wgsl` must follow. The cache is
-// the band's own part, or if IS_MOVED the whole, which is then filtered. IS_COPY is for tiles that it hides.
-
-struct Tiles { count: u32, items: array<u32> }
+// Lays a layer cache, bound as `texels`, over the band: see rows.wgsl. The cache is the band's own part, or if IS_MOVED
+// the whole, which is then filtered. IS_COPY is for tiles that it hides. It mixes as paint, unless IN_LIGHT.
 
 @group(1) @binding(0) var<uniform> laying: Laying;
-@group(1) @binding(1) var<storage, read> tiles: Tiles;
 
 fn moved(start: vec2u) -> Quad {
     let x = f32(start.x) + vec4f(0.5, 1.5, 2.5, 3.5);
@@ -13,9 +10,16 @@ fn moved(start: vec2u) -> Quad {
     let v = x * laying.linear.y + (y * laying.linear.w + laying.offset.y);
     let size = vec2u(band.width_px, band.frame_height_px);
     let side = laying.footprint;
-    let per_area = reciprocal(side * side);
-    let inside = overlap(ZERO, f32(size.x), u, side) * overlap(ZERO, f32(size.y), v, side);
-    return weighted(image_sum(u, v, vec2f(side), 0u, size), inside * (per_area * per_area));
+    let per_area = reciprocal(side.x * side.y);
+    let inside = overlap(ZERO, f32(size.x), u, side.x) * overlap(ZERO, f32(size.y), v, side.y);
+    return weighted(image_sum(u, v, side, 0u, size), inside * (per_area * per_area));
+}
+
+fn lane(q: Quad, at: u32) -> vec4f { return vec4f(q.r[at], q.g[at], q.b[at], q.a[at]); }
+
+fn as_paint(under: vec4f, own: vec4f) -> vec2u {
+    let source = paint_of(own.rgb * (laying.gain / max(own.a, 1e-9)), own.a);
+    return pack_pixel(layer_over(under, source, laying.opacity, laying.mode));
 }
 
 fn lay_quad(start: vec2u, is_drawn: bool) {
@@ -27,12 +31,19 @@ fn lay_quad(start: vec2u, is_drawn: bool) {
         if is_drawn { under = unpack_quad(pixels[at.x], pixels[at.y], pixels[at.z], pixels[at.w]); }
         var q = unpack_quad(laid[0], laid[1], laid[2], laid[3]);
         if IS_MOVED { q = moved(start); }
-        let gain = laying.gain;
-        let light = Quad(q.r * gain, q.g * gain, q.b * gain, q.a * laying.opacity);
-        let words = pack_quad(blend(under, light, laying.mode));
-        let rg = words[0];
-        let ba = words[1];
-        laid = array(vec2u(rg.x, ba.x), vec2u(rg.y, ba.y), vec2u(rg.z, ba.z), vec2u(rg.w, ba.w));
+        if IN_LIGHT {
+            let gain = laying.gain;
+            let light = Quad(q.r * gain, q.g * gain, q.b * gain, q.a * laying.opacity);
+            let words = pack_quad(blend(under, light, laying.mode));
+            let rg = words[0];
+            let ba = words[1];
+            laid = array(vec2u(rg.x, ba.x), vec2u(rg.y, ba.y), vec2u(rg.z, ba.z), vec2u(rg.w, ba.w));
+        } else {
+            laid = array(
+                as_paint(lane(under, 0u), lane(q, 0u)), as_paint(lane(under, 1u), lane(q, 1u)),
+                as_paint(lane(under, 2u), lane(q, 2u)), as_paint(lane(under, 3u), lane(q, 3u)),
+            );
+        }
     }
     pixels[at.x] = laid[0];
     if last >= 1u { pixels[at.y] = laid[1]; }
@@ -40,12 +51,7 @@ fn lay_quad(start: vec2u, is_drawn: bool) {
     if last >= 3u { pixels[at.w] = laid[3]; }
 }
 
-fn run(invocation: u32) {
-    let index = invocation / TILE_PX;
-    if index >= tiles.count { return; }
-    let tile = tiles.items[index];
-    let corner = tile_corner(tile) + vec2u(0u, invocation % TILE_PX);
-    let is_drawn = is_lit(tile);
-    if in_band(corner) { lay_quad(corner, is_drawn); }
-    if in_band(corner + vec2u(4u, 0u)) { lay_quad(corner + vec2u(4u, 0u), is_drawn); }
+fn draw_row(start: vec2u, count: u32, is_drawn: bool) {
+    lay_quad(start, is_drawn);
+    if count > 4u { lay_quad(start + vec2u(4u, 0u), is_drawn); }
 }

@@ -27,7 +27,7 @@ from render_farm.gpu.paint.rasteriser import DrawCall, Rasteriser, ShadeSettings
 from render_farm.gpu.paint.tiles import TileGrid
 from render_farm.gpu.paint.underlay import Surface, Underlay
 
-_MIN_SCALE = 1e-6
+_MIN_AREA_SCALE = 1e-12
 
 
 class PaintPass:
@@ -50,10 +50,10 @@ class PaintPass:
             builders.images(builders.place([(side, 1)], 0.3, side / 2, side / 3), image),
         ]
         field = Field(((0.0, 0.1, 0.3), (0.5, 0.2, 0.1)), seed=1, scale=2)
-        return [Painting(DrawList(field, shapes), finish=Finish(grain=0.5), opacity=0.9)]
+        return [Painting(DrawList(field, shapes), finish=Finish(grain=0.5), opacity=0.9, mixes_in_light=True)]
 
     def encode(self, encoder: Any, layer: Painting, canvas: Canvas) -> None:
-        if layer.opacity <= 0 or layer.placement.stretch < _MIN_SCALE:
+        if layer.opacity <= 0 or abs(layer.placement.determinant) < _MIN_AREA_SCALE:
             return
         state = self._state
         if state is None or state.raster.grid != TileGrid.of(canvas):

@@ -8,13 +8,14 @@ import numpy as np
 from render_farm.core.arrays import Array
 from render_farm.core.errors import InputError
 from render_farm.drawing.paint.painting import Finish
-from render_farm.drawing.paint.shapes import BLENDS, Shading
+from render_farm.drawing.paint.shapes import Shading
 from render_farm.gpu.buffers import TEXEL_BYTES, Buffer
 from render_farm.gpu.canvas import Band
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import Kernel, groups_for
 from render_farm.gpu.paint.bins import Bins, sort_into_bins
 from render_farm.gpu.paint.classes import Classifier, TileClass
+from render_farm.gpu.paint.laying import BLEND_CODES
 from render_farm.gpu.paint.masks import MaskMaker
 from render_farm.gpu.paint.placed import Placed
 from render_farm.gpu.paint.styles import SPECK, SPECK_REACH, STYLE, Needs, StyleEncoder
@@ -31,8 +32,6 @@ from render_farm.gpu.paint.tiles import (
 )
 from render_farm.gpu.paint.underlay import SURFACE_STEPS, Surface, Underlay
 from render_farm.gpu.queued import Queued
-
-BLEND_CODES = {mode.upper(): code for code, mode in enumerate(BLENDS) if code}
 
 _JOB = np.dtype(
     [
@@ -53,6 +52,7 @@ _JOB = np.dtype(
 _SHADERS = (
     "knee",
     "quad",
+    "paint/srgb",
     *(f"paint/{name}" for name in ("blend", "ramp", "surface", "paints", "image", "lattice", "finish", "shade")),
 )
 _CONSTANTS = {

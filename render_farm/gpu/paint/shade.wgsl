@@ -134,7 +134,8 @@ fn source(shape: Shape, point: Point, coverage: vec4f, fill: Quad) -> Quad {
     }
     var colour = fill;
     if HAS_IMAGE && shading == IMAGE_SHADING {
-        colour = image_sum(u, v, shape.detail.xy, shape.source.x, shape.source.yz);
+        let image = image_sum(u, v, shape.detail.xy, shape.source.x, shape.source.yz);
+        colour = Quad(image.r * shape.colour.r, image.g * shape.colour.g, image.b * shape.colour.b, image.a);
         alpha = vec4f(opacity * shape.detail.z);
     }
     if HAS_MASK { alpha *= coverage; }
