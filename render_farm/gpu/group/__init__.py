@@ -1,0 +1,1 @@
+"""Draws groups, with their filters and mattes."""

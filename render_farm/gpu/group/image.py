@@ -1,0 +1,99 @@
+"""Pictures that are stored, and worked on, only where they show something."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import numpy as np
+
+from render_farm.core.arrays import Array
+from render_farm.core.picture import MAX_SIDE_PX
+from render_farm.gpu.buffers import Buffer
+from render_farm.gpu.canvas import Band
+from render_farm.gpu.device import Device
+from render_farm.gpu.kernel import TILE_PX, Kernel, Shader
+from render_farm.gpu.paint.laying import TileList, mixing_kernels
+from render_farm.gpu.settings import packed
+
+_ONLY_CLEARED = 1 << 31
+_SPARE_TILES = 8  # So that a mark which moves or grows a little keeps its texture.
+
+
+def reached(lit: Array, axis: int, firsts_px: Array, lasts_px: Array, length_px: int) -> Array:
+    """Flags tiles along an axis if any pixel from their first to their last lies in a tile of `lit`.
+
+    Pixels beyond the ends repeat those at the ends.
+    """
+    firsts, lasts = (np.floor(ends).clip(0, length_px - 1).astype(np.intp) // TILE_PX for ends in (firsts_px, lasts_px))
+    counts = np.insert(np.cumsum(lit, axis, np.int16), 0, 0, axis)
+    return np.asarray(counts.take(lasts + 1, axis) > counts.take(firsts, axis))
+
+
+def tile_starts_px(length_px: int) -> Array:
+    return np.arange(0, length_px, TILE_PX)
+
+
+class SparseImage:
+    """A picture of `size` pixels, clear but for its `lit` tiles, in a texture round those. See `texel.wgsl`.
+
+    The texture has a clear margin, so a read that is held to `window` is right anywhere. `content` is an
+    object that is replaced whenever the pixels are.
+    """
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._settings = Buffer(device, "filter settings", uniform=True)
+        self._lists: list[TileList] = []
+        self._kernel: tuple[Hashable, Kernel] | None = None
+        self._written = np.zeros((0, 0), bool)  # The texture's tiles that are not clear.
+        self.content = object()
+        self.size, self.lit, self.window = (0, 0), self._written, (0, 0, 0, 0)
+        self.wgpu: Any = None
+
+    def write(
+        self,
+        compute: Any,
+        bands: list[Band],
+        size: tuple[int, int],
+        lit: Array,
+        shaders: tuple[Shader, ...],
+        values: Mapping[str, Any],
+        **bound: Any,
+    ) -> None:
+        """Fills the `lit` tiles with the shaders' `texel_at`. Of several `bands`, each is bound for its own rows."""
+        top, local = self._place(size, lit)
+        rows, columns = np.nonzero(local | self._written)
+        tiles = columns | rows << 12 | ~local[rows, columns] * _ONLY_CLEARED
+        self._written, self.content = local, object()
+        settings = packed({"window": self.window, **values})
+        self._settings.write(settings)
+        if not self._kernel or self._kernel[0] != (shaders, settings.dtype):
+            kernels = mixing_kernels(self._device, "group/texel", "group/write", *shaders, Settings=settings.dtype)
+            self._kernel = (shaders, settings.dtype), kernels()
+        self._lists += [TileList(self._device) for _ in bands[len(self._lists) :]]
+        cuts = np.searchsorted(rows + top, [band.top_px // TILE_PX for band in bands[1:]])
+        for band, listed, own in zip(bands, self._lists, np.split(tiles, cuts), strict=False):
+            listed.set(own)
+            buffers = {"uploaded": self._settings.wgpu, "tiles": listed.buffer.wgpu, "image": self.wgpu, **bound}
+            self._kernel[1].dispatch(compute, band.group, listed.groups, **buffers)
+
+    def _place(self, size: tuple[int, int], lit: Array) -> tuple[int, Array]:
+        """Gives the picture's row of tiles at which the texture starts, and `lit` for the texture's tiles."""
+        (top, bottom), (left, right) = _span(lit, 1), _span(lit, 0)
+        needed = np.array([bottom - top, right - left])
+        if (needed > self._written.shape).any():
+            most = np.minimum(np.add(lit.shape, _SPARE_TILES), MAX_SIDE_PX // TILE_PX)
+            shape = np.maximum(np.minimum(needed + needed // 4 + _SPARE_TILES, most), self._written.shape)
+            self._written = np.zeros(shape, bool)
+            extent, usage = (*(shape[::-1] * TILE_PX).tolist(), 1), "STORAGE_BINDING"
+            self.wgpu = self._device.wgpu.create_texture(size=extent, format="rgba32uint", usage=usage).create_view()
+        local = np.zeros_like(self._written)
+        local[: bottom - top, : right - left] = lit[top:bottom, left:right]
+        lasts = min(right * TILE_PX, size[0]) - left * TILE_PX - 1, min(bottom * TILE_PX, size[1]) - top * TILE_PX - 1
+        self.size, self.lit, self.window = size, lit, (left * TILE_PX, top * TILE_PX, *lasts)
+        return top, local
+
+
+def _span(lit: Array, other_axis: int) -> tuple[int, int]:
+    """From one before the first that is lit to one after the last, where there are such."""
+    at = np.flatnonzero(lit.any(axis=other_axis))
+    return (max(int(at[0]) - 1, 0), min(int(at[-1]) + 2, lit.shape[1 - other_axis])) if len(at) else (0, 1)
