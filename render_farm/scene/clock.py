@@ -14,6 +14,7 @@ from render_farm.scene.suggest import suggest
 END = "end"  # The marker that every scene has.
 MARKER_NAME = r"[^\W\d]\w*"
 
+_NEAR = "near "
 _TERM = rf"\s*(?:(\d{{1,9}}(?:\.\d{{1,12}})?(?:/[1-9]\d{{0,3}})?)\s*(beats?|b|s)?|({MARKER_NAME}))\s*"
 _SUM = re.compile(rf"\s*-?{_TERM}(?:[-+]{_TERM}){{0,7}}")
 _SIGNED_TERM = re.compile(rf"([-+]?){_TERM}")
@@ -29,6 +30,9 @@ class Clock:
 
     def moment_s(self, written: Any, zero_s: Fraction = Fraction(0)) -> Fraction:
         """On a clock that starts at `zero_s` of the scene's. Plain seconds are on that clock already."""
+        if isinstance(written, str) and written.startswith(_NEAR) and _NEAR not in (rest := written[len(_NEAR) :]):
+            first_s, beat_s = as_written(self.first_beat_s), self._amount_s("1", is_beats=True)
+            return first_s + round((self.moment_s(rest) - first_s) / beat_s) * beat_s - zero_s
         total_s, markers, has_beats = self._sum(written)
         if markers not in (0, 1):
             raise ValueError(f"{written!r} is not a moment: add to one marker, or take away from it")

@@ -24,6 +24,7 @@ file = "white.svg"
     [
         *[("16b", 8.25), ("1.5 beats", 1), ("1/2b", 0.5), ("2b - 0.1", 1.15), ("2.5s", 2.5), ("drop", 4.2)],
         *[("drop + 2b", 5.2), ("drop-0.5", 3.7), ("outro", 16.25), ("end", 18.25), ("late", 17.25)],
+        *[("near 9.4", 9.25), ("near drop - 1b", 3.75)],
     ],
 )
 def test_a_moment(load, written, seconds):
