@@ -57,13 +57,19 @@ class ForeignText(str):
     folders: tuple[Path, ...] = ()
 
 
+class HeldFileName(str):
+    """Stands where a path would for a file that Python gave as bytes."""
+
+    asset: Asset
+
+
 def written_in(folder: Path, value: Any) -> Any:
     """`value`, with each string in it marked as handed on from `folder`."""
     if isinstance(value, dict):
         return {key: written_in(folder, member) for key, member in value.items()}
     if isinstance(value, list):
         return [written_in(folder, member) for member in value]
-    if not isinstance(value, str):
+    if not isinstance(value, str) or isinstance(value, HeldFileName):
         return value
     text = ForeignText(value)
     text.folders = (*getattr(value, "folders", ()), folder)
@@ -83,6 +89,8 @@ class Assets:
 
     def load(self, name: str, path: Path | None = None) -> Asset:
         """The file `name`, relative to whoever wrote that, or the one at `path` under that name."""
+        if isinstance(name, HeldFileName):
+            return self.enter(name.asset)
         path = path or self.locate(name)
         if (name, path) not in self._by_source:
             self.paths_read.add(path)
@@ -110,6 +118,8 @@ class Assets:
 
     def locate(self, name: str) -> Path:
         """A name from elsewhere is looked for there first, and then beside the scene."""
+        if isinstance(name, HeldFileName):
+            raise InputError("this must be a file's path, and cannot be bytes or an array")
         places = [folder / name for folder in (*getattr(name, "folders", ()), self.folder)]
         return next(filter(os.path.exists, places), places[0])
 

@@ -3,7 +3,7 @@
 import functools
 import math
 import reprlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, get_args
 
@@ -33,6 +33,7 @@ from render_farm.scene.suggest import suggest as suggest
 if TYPE_CHECKING:
     from render_farm.scene.assets import Assets
     from render_farm.scene.model import SceneOptions
+    from render_farm.sound.track import Sound
 
 
 class Model(BaseModel):
@@ -238,6 +239,12 @@ class Layer(Model):
     def layers_for(self, size: Size) -> "tuple[Layer, ...]":
         """The layers that it is made of, back to front, if it draws others and nothing of its own."""
         return ()
+
+    def sounds(self, size: Size) -> "Iterable[Sound]":
+        """What it adds to the mix, on its own clock. By default, the sounds of the layers that it is made of."""
+        from render_farm.scene.sound import sounds_of
+
+        return sounds_of(self.layers_for(size), size)
 
     def laps_s(self) -> Sequence[Fraction | None]:
         """The period of each thing in it that moves by itself, or None for one that never repeats."""

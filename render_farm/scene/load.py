@@ -7,7 +7,7 @@ import logging
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args
@@ -16,6 +16,7 @@ from pydantic import Field, PlainSerializer, PlainValidator, TypeAdapter, Valida
 
 from render_farm.core.clip import MAX_TIME_S, as_written
 from render_farm.core.errors import InputError
+from render_farm.core.files import file_identity
 from render_farm.exact.hashes import GOLDEN_RATIO_32
 from render_farm.scene.assets import MAX_SCENE_BYTES, Assets, blame_field, decode_text, read_file, written_in
 from render_farm.scene.clock import END, MARKER_NAME, SCENE_MOMENT, Clock
@@ -24,6 +25,7 @@ from render_farm.scene.kinds import SCENE_FORMATS, class_of, plugin_digest, regi
 from render_farm.scene.model import Aspect, Scene, SceneOptions
 from render_farm.scene.overrides import Step, format_path, merged, parse_override, parse_value, set_value
 from render_farm.scene.presets import preset_paths
+from render_farm.scene.sound import MAX_SOUNDS, SoundFile
 from render_farm.scene.toml_text import parse_toml
 from render_farm.scene.variables import filled, typed_value
 
@@ -73,6 +75,8 @@ class SceneFile(Meter):
     """Values that `${name}` stands for in any string, and that `--set vars.NAME=VALUE` replaces."""
     layers: Annotated[list[dict[str, Any]], Field(min_length=1, max_length=MAX_LAYERS)]
     """Back to front."""
+    sounds: Annotated[tuple[SoundFile, ...], Field(max_length=MAX_SOUNDS)] = ()
+    """Music and other tracks, which are mixed under every video."""
 
 
 def find_scene(source: str | Path) -> Path:
@@ -87,9 +91,9 @@ def find_scene(source: str | Path) -> Path:
 
 
 def load_scene(
-    source: str | Path, options: SceneOptions | None = None, *, paths_read: set[Path] | None = None
+    source: str | Path | Mapping[str, Any], options: SceneOptions | None = None, *, paths_read: set[Path] | None = None
 ) -> Scene:
-    """Loads a TOML scene, a saver JSON scene or a preset, with every file that it names.
+    """Loads a TOML scene, a saver JSON scene, a preset or a dict like a TOML scene, with every file that it names.
 
     The path of each of those files is added to `paths_read`, even if loading then fails.
     """
@@ -99,17 +103,21 @@ def load_scene(
             _SEED.validate_python(options.seed)
     except ValidationError:
         raise InputError(f"seed {options.seed} is not a whole number from 0 to 4294967295") from None
-    reader = SceneReader(find_scene(source), options)
+    document = None
+    if isinstance(source, Mapping):
+        document, source = source, "the scene"
+    reader = SceneReader(find_scene(source) if document is None else options.folder / "scene", options)
     if paths_read is not None:
         reader.paths_read = paths_read
-    scene = reader.read(source)
+    scene = reader.read(source) if document is None else reader.read_document(document)
     for name in ("viewport", "headroom_stops", "field_blocks"):
         if getattr(options, name) and name not in reader.options_taken:
             option = name.removesuffix("_stops").replace("_", "-")
             logger.warning("--%s changes nothing in %s: no layer of it takes that option", option, source)
     if options.fonts and (options.folder / options.fonts[0]) not in reader.paths_read:
         logger.warning("--font changes nothing in %s: it has no text", source)
-    return replace(scene, paths=frozenset(path.absolute() for path in (reader.path, *reader.paths_read)))
+    paths = reader.paths_read | ({reader.path} if document is None else set())
+    return replace(scene, paths=frozenset(path.absolute() for path in paths))
 
 
 class SceneReader(Assets):
@@ -131,7 +139,7 @@ class SceneReader(Assets):
         text = decode_text(read_file(self.path, MAX_SCENE_BYTES), self.path)
         try:
             if not (format := registered(SCENE_FORMATS).get(self.path.suffix.lower()[1:])):
-                return self._read_toml(text, variables or {})
+                return self._read_document(lambda: _parse_toml(text), variables or {})
             if variables:
                 raise InputError("only a TOML scene has variables")
             scene: Scene = format.load()(text, self.path.stem, self.options, self)
@@ -139,12 +147,17 @@ class SceneReader(Assets):
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
 
+    def read_document(self, document: Mapping[str, Any]) -> Scene:
+        from render_farm.scene.python_values import as_document
+
+        return self._read_document(lambda: as_document(document), {})
+
     def include(self, name: str, variables: Mapping[str, Any], seed: int | None) -> Scene:
         """The scene that a layer names, by a preset's name or a path. Its assets join ours."""
         path = preset_paths().get(name) or self.locate(name)
         name = self.load(name, path).name
         readers = (*self._includers, self)
-        if any(path.samefile(reader.path) for reader in readers):
+        if any(file_identity(path) == file_identity(reader.path) for reader in readers):
             raise InputError(f"a scene cannot include itself: {' -> '.join(r.path.name for r in readers)} -> {name}")
         readers[0]._included += 1
         if readers[0]._included > MAX_INCLUDES:
@@ -157,9 +170,9 @@ class SceneReader(Assets):
         self._plugin_digests |= scene.plugin_digests
         return scene
 
-    def _read_toml(self, text: str, variables: Mapping[str, Any]) -> Scene:
+    def _read_document(self, parse: Callable[[], dict[str, Any]], variables: Mapping[str, Any]) -> Scene:
         try:
-            document = self._edited(_parse_toml(text), variables)
+            document = self._edited(parse(), variables)
         except RecursionError:
             raise InputError("its values nest too deeply") from None
         self.clock = self._read_clock(document)
@@ -174,7 +187,7 @@ class SceneReader(Assets):
         layers = tuple(layer[None] for layer in variants)
         duration_s = as_written(file.duration)
         facts = by_aspect, file.expect, file.loop, self._plugin_digests
-        return Scene(self.path.stem, duration_s, seed, layers, self.by_name, *facts)
+        return Scene(self.path.stem, duration_s, seed, layers, self.by_name, *facts, sounds=file.sounds)
 
     def _read_clock(self, document: dict[str, Any]) -> Clock:
         meter = validate(Meter, {key: document[key] for key in Meter.model_fields if key in document}, (), self)

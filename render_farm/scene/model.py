@@ -16,6 +16,8 @@ from render_farm.core.picture import Size
 if TYPE_CHECKING:
     from render_farm.scene.assets import Asset
     from render_farm.scene.fields import Layer
+    from render_farm.scene.sound import SoundFile
+    from render_farm.sound.track import Sound
 
 Aspect = Literal["landscape", "square", "portrait"]
 
@@ -53,9 +55,16 @@ class Scene:
     loops: bool = False  # The clip is meant to be played as a loop.
     plugin_digests: Mapping[str, str] = field(default_factory=dict)  # Of the code of each outside kind that it uses.
     paths: frozenset[Path] = field(default=frozenset(), compare=False)  # Of every file that was read.
+    sounds: tuple[SoundFile, ...] = ()
 
     def layers_for(self, size: Size) -> tuple[Layer, ...]:
         return self.layers_by_aspect.get(aspect_of(size), self.layers)
+
+    def sounds_for(self, size: Size) -> list[Sound]:
+        """Its own and its layers'."""
+        from render_farm.scene.sound import sounds_of
+
+        return [*(sound for file in self.sounds for sound in file.sounds()), *sounds_of(self.layers_for(size), size)]
 
     def laps_s(self) -> list[Fraction | None]:
         """As `Layer.laps_s`."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import Field, PrivateAttr, ValidationInfo, field_serializer, model_validator
 
@@ -12,6 +12,9 @@ from render_farm.scene.fields import Layer
 from render_farm.scene.keyframes import ValuePath
 from render_farm.scene.load import SceneReader
 from render_farm.scene.model import Scene, SceneOptions
+
+if TYPE_CHECKING:
+    from render_farm.sound.track import Sound
 
 
 class SceneLayer(Layer):
@@ -27,6 +30,9 @@ class SceneLayer(Layer):
 
     def layers_for(self, size: Size) -> tuple[Layer, ...]:
         return self._scene.layers_for(size)
+
+    def sounds(self, size: Size) -> "list[Sound]":
+        return self._scene.sounds_for(size)
 
     def laps_s(self) -> Sequence[Fraction | None]:
         return self._scene.laps_s()
