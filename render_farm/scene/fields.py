@@ -3,7 +3,7 @@
 import functools
 import math
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, get_args
 
@@ -12,10 +12,13 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainSerializer,
+    PlainValidator,
     TypeAdapter,
     ValidationError,
     ValidationInfo,
     ValidatorFunctionWrapHandler,
+    WithJsonSchema,
     WrapValidator,
     field_validator,
     model_validator,
@@ -23,6 +26,7 @@ from pydantic import (
 
 from render_farm.core.clip import MAX_TIME_S, as_written
 from render_farm.core.picture import Size
+from render_farm.drawing.group import MatteMode
 from render_farm.drawing.treatment import LayerBlend
 from render_farm.exact.easing import EaseName
 from render_farm.scene.clock import END, LENGTH, MOMENT, SCENE_MOMENT
@@ -31,6 +35,7 @@ from render_farm.scene.overrides import Step, format_path
 from render_farm.scene.suggest import suggest as suggest
 
 if TYPE_CHECKING:
+    from render_farm.effects.effect import Effect
     from render_farm.scene.assets import Assets
     from render_farm.scene.model import SceneOptions
     from render_farm.sound.track import Sound
@@ -65,11 +70,13 @@ Shift = Annotated[float, Field(ge=-16, le=16, strict=True)]
 Anchor = Literal["top-left", "top", "top-right", "left", "center", "right", "bottom-left", "bottom", "bottom-right"]
 _Scale = Annotated[float, Field(ge=0, le=64, strict=True)]
 
-TransitionKind = Literal["fade", "slide", "pop"]
+TransitionKind = Literal["fade", "slide", "pop", "wipe"]
 
 MAX_KEYS = 10_000
+MAX_EFFECTS = 16
 
 _MOST_FAULTS_SHOWN = 20
+_EFFECTS = "picture_effects."  # Keys hold the values of effects under this.
 
 
 def describe_faults(error: ValidationError, place: tuple[Step, ...]) -> str:
@@ -198,6 +205,27 @@ class LayerKey(Model):
     """The new values, as in `{ opacity = 1, transform.y = 0 }`."""
 
 
+def _read_effect(table: Any, info: ValidationInfo) -> "Effect":
+    from render_farm.effects.effect import effect_model
+
+    table = _kind_alone(table)
+    if not isinstance(table, dict):
+        raise ValueError("should be an effect's table")
+    return effect_model(table.get("kind")).model_validate(table, context=info.context)
+
+
+_AS_WRITTEN = PlainSerializer(lambda model: model and model.model_dump(mode="json", exclude_defaults=True))
+_AnyEffect = Annotated[Any, PlainValidator(_read_effect), _AS_WRITTEN, WithJsonSchema({"format": "effect"})]
+Effects = Annotated[tuple[_AnyEffect, ...], Field(max_length=MAX_EFFECTS)]
+# A field that holds a layer of any kind.
+AnyLayer = Annotated[
+    Any,
+    PlainValidator(lambda table, info: info.context.layer(table)),
+    _AS_WRITTEN,
+    WithJsonSchema({"type": "object", "format": "layer"}),
+]
+
+
 class Layer(Model):
     """What every kind of layer has."""
 
@@ -221,9 +249,15 @@ class Layer(Model):
     gain: Annotated[float, Field(ge=-16, le=8, strict=True)] = 0.0
     """Brightens the layer, in stops."""
     blend: LayerBlend = "source-over"
-    """How it is laid over the layers below, in linear light."""
+    """How it is laid over the layers below."""
     transform: Transform = Field(default_factory=Transform)
     """Moves its picture: `{ x = 0, y = 0, scale = 1, rotate = 0 }`."""
+    picture_effects: Effects = ()
+    """Change its picture, in order, before it is moved."""
+    matte: AnyLayer | None = None
+    """Another layer, on the scene's clock and not moved with this one, that decides where this one shows."""
+    matte_mode: MatteMode = "alpha"
+    """Whether the matte's coverage or its brightness lets the layer through, or holds it back."""
     enter: _Transition | None = None
     """How it comes in, from `start`."""
     exit: _Transition | None = None
@@ -235,6 +269,11 @@ class Layer(Model):
     def with_options(cls, table: dict[str, Any], options: "SceneOptions", assets: "Assets") -> dict[str, Any]:
         """The layer's table, with those of the command line's options that concern this kind."""
         return table
+
+    @property
+    def finish(self) -> "Layer | None":
+        """As `Scene.finish`, for the layers that it is made of."""
+        return None
 
     def layers_for(self, size: Size) -> "tuple[Layer, ...]":
         """The layers that it is made of, back to front, if it draws others and nothing of its own."""
@@ -273,20 +312,27 @@ class Layer(Model):
                 key.ease,
                 self._limits(key, path),
             )
-            for key in self.keys
+            for key in self._all_keys()
             for path, value in key.set.items()
             if path.startswith(self.document_prefix) == in_document
         ]
 
     def glides_s(self) -> list[tuple[Fraction, Fraction]]:
         """When each of its keys starts and ends, in the scene's time."""
-        return [(as_written(key.at), as_written(key.at) + as_written(key.over)) for key in self.keys]
+        return [(as_written(key.at), as_written(key.at) + as_written(key.over)) for key in self._all_keys()]
+
+    def _all_keys(self) -> Iterator[LayerKey]:
+        yield from self.keys
+        for index, effect in enumerate(self.picture_effects):
+            for key in effect.keys:
+                values = {f"{_EFFECTS}{index}.{name}": value for name, value in key.set.items()}
+                yield key.model_copy(update={"set": values})
 
     def _limits(self, key: LayerKey, path: str) -> tuple[float, float] | None:
         """Of a number or a pair, which an ease may carry past its target. Colours stop there."""
         if (isinstance(key.ease, str) and key.ease not in ("back", "spring")) or path.startswith(self.document_prefix):
             return None
-        return _range_of(_field_reader(type(self), path))
+        return _range_of(self._key_reader(path, self.picture_effects))
 
     def piece_count(self, by: str) -> int | None:
         """The most letters, words or lines that it has. None if it is not text."""
@@ -302,6 +348,12 @@ class Layer(Model):
         for name in ("enter", "exit"):
             if (by := getattr(getattr(self, name), "by", None)) and self.piece_count(by) is None:
                 raise fault_at((name, "by"), "only text has letters, words and lines")
+        return self
+
+    @model_validator(mode="after")
+    def _check_matte(self) -> Self:
+        if self.matte is None and self.matte_mode != "alpha":
+            raise ValueError("matte_mode needs a matte")
         return self
 
     @field_validator("end")
@@ -320,25 +372,28 @@ class Layer(Model):
 
     @field_validator("keys", mode="wrap")
     @classmethod
-    def _check_keys(cls, written: Any, validate: ValidatorFunctionWrapHandler) -> tuple[LayerKey, ...]:
-        """Holds each key's values by dotted path, each read as the field that it animates."""
+    def _check_keys(cls, written: Any, validate: ValidatorFunctionWrapHandler, info: ValidationInfo) -> Any:
         keyable = ["opacity", "gain", *(f"transform.{name}" for name in Transform.model_fields), *cls.paint_keys]
-        keys = []
-        for index, key in enumerate(validate(written)):
-            values = {}
-            for path, value in _by_path(key.set):
-                if path.startswith(cls.document_prefix):
-                    values[path] = value
-                    continue
-                try:
-                    if path not in keyable:
-                        raise ValueError(cls._why_not_keyable(path, keyable))
-                    values[path] = _field_reader(cls, path).validate_python(value)
-                except ValueError as error:
-                    cause = describe_faults(error, ()) if isinstance(error, ValidationError) else error
-                    raise fault_at((index, "set", path), cause) from None
-            keys.append(key.model_copy(update={"set": values}))
-        return tuple(keys)
+        if (effects := info.data.get("picture_effects")) is None:
+            return ()  # Their own faults are reported.
+
+        def read(path: str, value: Any) -> tuple[str, Any]:
+            if path.startswith(cls.document_prefix):
+                return path, value
+            if effects and path.startswith(("effects.", _EFFECTS)):
+                path = _effect_path(path, effects)
+            elif path not in keyable:
+                raise ValueError(cls._why_not_keyable(path, keyable))
+            return path, cls._key_reader(path, effects).validate_python(value)
+
+        return read_keys(validate(written), read)
+
+    @classmethod
+    def _key_reader(cls, path: str, effects: Sequence["Effect"]) -> TypeAdapter[Any]:
+        if not path.startswith(_EFFECTS):
+            return field_reader(cls, path)
+        _, index, name = path.split(".")
+        return effects[int(index)].value_reader(name)
 
     @classmethod
     def _why_not_keyable(cls, path: str, keyable: list[str]) -> str:
@@ -359,17 +414,44 @@ class Layer(Model):
         return self
 
 
+def read_keys(keys: Sequence[LayerKey], read: Callable[[str, Any], tuple[str, Any]]) -> tuple[LayerKey, ...]:
+    """Holds each key's values by dotted path, each read as the field that it animates."""
+    checked = []
+    for index, key in enumerate(keys):
+        values: dict[str, Any] = {}
+        for path, value in _by_path(key.set):
+            try:
+                values.update([read(path, value)])
+            except ValueError as error:
+                cause = describe_faults(error, ()) if isinstance(error, ValidationError) else error
+                raise fault_at((index, "set", path), cause) from None
+        checked.append(key.model_copy(update={"set": values}))
+    return tuple(checked)
+
+
+def _effect_path(written: str, effects: Sequence["Effect"]) -> str:
+    """An effect is named by its place in the list, or by its kind if no other has that."""
+    which, _, name = written.partition(".")[2].partition(".")
+    kinds = [effect.kind for effect in effects]
+    places = {str(index): index for index in range(len(kinds))}
+    places |= {kind: index for index, kind in enumerate(kinds) if kinds.count(kind) == 1}
+    if which not in places:
+        raise ValueError(f"the layer has no one effect {which!r}: {suggest(which, places)}")
+    effects[places[which]].value_reader(name)
+    return f"{_EFFECTS}{places[which]}.{name}"
+
+
 def _by_path(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in table.items():
         yield from _by_path(value, f"{prefix}{name}.") if isinstance(value, dict) else [(prefix + name, value)]
 
 
 @functools.cache
-def _field_reader(model: Any, path: str) -> TypeAdapter[Any]:
+def field_reader(model: Any, path: str) -> TypeAdapter[Any]:
     name, _, rest = path.partition(".")
     field = model.model_fields[name]
     if rest:
-        return _field_reader(next(iter(get_args(field.annotation)), field.annotation), rest)
+        return field_reader(next(iter(get_args(field.annotation)), field.annotation), rest)
     return TypeAdapter(field.rebuild_annotation(), config=ConfigDict(allow_inf_nan=False))
 
 

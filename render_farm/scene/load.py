@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
-from pydantic import Field, PlainSerializer, PlainValidator, TypeAdapter, ValidationError, WithJsonSchema
+from pydantic import Field, TypeAdapter, ValidationError
 
 from render_farm.core.clip import MAX_TIME_S, as_written
 from render_farm.core.errors import InputError
@@ -20,7 +20,8 @@ from render_farm.core.files import file_identity
 from render_farm.exact.hashes import GOLDEN_RATIO_32
 from render_farm.scene.assets import MAX_SCENE_BYTES, Assets, blame_field, decode_text, read_file, written_in
 from render_farm.scene.clock import END, MARKER_NAME, SCENE_MOMENT, Clock
-from render_farm.scene.fields import Flag, Layer, Model, SceneTime, Seed, describe_faults, fault_at, suggest
+from render_farm.scene.fields import AnyLayer as AnyLayer
+from render_farm.scene.fields import Effects, Flag, Layer, Model, SceneTime, Seed, describe_faults, fault_at, suggest
 from render_farm.scene.kinds import SCENE_FORMATS, class_of, plugin_digest, registered
 from render_farm.scene.model import Aspect, Scene, SceneOptions
 from render_farm.scene.overrides import Step, format_path, merged, parse_override, parse_value, set_value
@@ -77,6 +78,8 @@ class SceneFile(Meter):
     """Back to front."""
     sounds: Annotated[tuple[SoundFile, ...], Field(max_length=MAX_SOUNDS)] = ()
     """Music and other tracks, which are mixed under every video."""
+    effects: Effects = ()
+    """Change the picture of the whole scene, in order."""
 
 
 def find_scene(source: str | Path) -> Path:
@@ -187,7 +190,8 @@ class SceneReader(Assets):
         layers = tuple(layer[None] for layer in variants)
         duration_s = as_written(file.duration)
         facts = by_aspect, file.expect, file.loop, self._plugin_digests
-        return Scene(self.path.stem, duration_s, seed, layers, self.by_name, *facts, sounds=file.sounds)
+        finish = Layer.model_construct(kind="", seed=seed, effects=file.effects) if file.effects else None
+        return Scene(self.path.stem, duration_s, seed, layers, self.by_name, *facts, sounds=file.sounds, finish=finish)
 
     def _read_clock(self, document: dict[str, Any]) -> Clock:
         meter = validate(Meter, {key: document[key] for key in Meter.model_fields if key in document}, (), self)
@@ -261,15 +265,6 @@ class SceneReader(Assets):
             if code := plugin_digest(kind):
                 self._plugin_digests[kind] = code
         return layer.model_copy(update={"seed": seed}) if layer.seed is None or self.options.seed is not None else layer
-
-
-# A field that holds a layer of any kind.
-AnyLayer = Annotated[
-    Layer,
-    PlainValidator(lambda table, info: info.context.layer(table)),
-    PlainSerializer(lambda layer: layer.model_dump(mode="json", exclude_defaults=True)),
-    WithJsonSchema({"type": "object", "format": "layer"}),
-]
 
 
 def _is_for(layer: dict[str, Any], key: Step, value: Any) -> bool:

@@ -56,6 +56,7 @@ class Scene:
     plugin_digests: Mapping[str, str] = field(default_factory=dict)  # Of the code of each outside kind that it uses.
     paths: frozenset[Path] = field(default=frozenset(), compare=False)  # Of every file that was read.
     sounds: tuple[SoundFile, ...] = ()
+    finish: Layer | None = None  # Of no kind: it holds the effects on the whole scene.
 
     def layers_for(self, size: Size) -> tuple[Layer, ...]:
         return self.layers_by_aspect.get(aspect_of(size), self.layers)
@@ -76,7 +77,8 @@ class Scene:
         from render_farm.exact.hashes import digest
 
         by_aspect = {aspect: _dumped(layers) for aspect, layers in self.layers_by_aspect.items()}
-        return digest([json.dumps([_dumped(self.layers), by_aspect], sort_keys=True).encode()])
+        said = [_dumped(self.layers), by_aspect, *_dumped((self.finish,) if self.finish else ())]
+        return digest([json.dumps(said, sort_keys=True).encode()])
 
     @property
     def asset_digests(self) -> dict[str, str]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
+from render_farm.effects.effect import effect_kinds, effect_model
 from render_farm.scene.kinds import class_of, registered
 from render_farm.scene.load import ASPECTS, SceneFile
 
@@ -12,8 +13,13 @@ _VARIABLE = {"type": "string", "pattern": r"^\$\{[^{}]+\}$"}
 
 def scene_schema() -> dict[str, Any]:
     kinds = [class_of(kind, "model") for kind in registered()]
-    references, schema = models_json_schema([(model, "validation") for model in (SceneFile, *kinds)])
+    effects = [effect_model(kind) for kind in effect_kinds()]
+    references, schema = models_json_schema([(model, "validation") for model in (SceneFile, *kinds, *effects)])
     definitions = schema["$defs"]
+    any_effect = [*(references[effect, "validation"] for effect in effects), {"enum": list(effect_kinds())}]
+    for field in (field for table in definitions.values() for field in table.get("properties", {}).values()):
+        if field.get("items") == {"format": "effect"}:
+            field["items"] = {"oneOf": any_effect}
     top = definitions.pop(SceneFile.__name__)
     for definition in definitions.values():
         fields = definition.get("properties", {})

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
+from types import SimpleNamespace
 from typing import Any, Protocol
 
 from render_farm.core.arrays import Array
@@ -45,8 +46,12 @@ class LayerStack:
             raise InputError(f"the scene has {count} layers, and the limit at {size} is {most}")
         self.systems: list[System] = [class_of(layer.kind, "system")(layer, size) for layer in self.layers]
         self._timed = [TimedLayer(layer, system, size) for layer, system in zip(self.layers, self.systems, strict=True)]
+        self._finished = holder.finish and TimedLayer(holder.finish, SimpleNamespace(draw=self._draw_layers), size)
 
     def draw(self, time_s: Fraction, range: Range) -> Drawing:
+        return self._finished.draw(time_s, range) if self._finished else self._draw_layers(time_s, range)
+
+    def _draw_layers(self, time_s: Fraction, range: Range) -> Drawing:
         return [drawn for timed in self._timed for drawn in timed.draw(time_s, range)]
 
     def state(self, time_s: Fraction) -> Iterable[bytes | Array]:
@@ -61,4 +66,10 @@ class LayerStack:
 
 
 def _layer_count(layers: Iterable[Layer], size: Size) -> int:
-    return sum(_layer_count(layer.layers_for(size), size) or 1 for layer in layers)
+    """An effect keeps pictures as large as two layers', and a matte as large as three."""
+    return sum(
+        (_layer_count(layer.layers_for(size), size) or 1)
+        + 2 * len(layer.picture_effects)
+        + (3 + _layer_count([layer.matte], size) if layer.matte else 0)
+        for layer in layers
+    )

@@ -1,10 +1,9 @@
 """One layer over a scene's time: when it is there, what its keys make of it, and how it is laid down."""
 
+import functools
+from dataclasses import replace
 from fractions import Fraction
-from operator import attrgetter
-from typing import Any, TypeVar
-
-from pydantic import BaseModel
+from typing import Any
 
 from render_farm.core.clip import as_written
 from render_farm.core.picture import Range, Size
@@ -14,9 +13,8 @@ from render_farm.drawing.treatment import UNTREATED, Treatment
 from render_farm.exact.maths import exp2
 from render_farm.scene.fields import Layer, Transform
 from render_farm.scene.keyframes import Animation
-from render_farm.scene.transitions import Pose, passages_of
-
-M = TypeVar("M", bound=BaseModel)
+from render_farm.scene.kinds import class_of
+from render_farm.scene.transitions import WAYS, Pose, passages_of
 
 _SLIDE = 0.08  # Of the frame's short side.
 
@@ -28,11 +26,14 @@ class TimedLayer:
         self._start_s, self._zero_s = as_written(layer.start), layer.zero_s
         self._end_s = None if layer.end is None else as_written(layer.end)
         keys = layer.keyframes()
-        self._values = {path: attrgetter(path)(layer) for key in keys for path in map(str, key.path)}
+        paths = (path for key in keys for path in map(str, key.path))
+        self._values = {path: functools.reduce(_member, path.split("."), layer) for path in paths}
         self._animation = Animation(self._values, keys)
         self._passages = [passage for passage in passages_of(layer) if not passage.transition.by]
         self._keyed, self._poses = layer, list[Pose]()
         self._treatment = self._find_treatment()
+        matte = layer.matte
+        self._matte = matte and TimedLayer(matte, class_of(matte.kind, "system")(matte, size), size)
 
     def is_present(self, time_s: Fraction) -> bool:
         return self._start_s <= time_s and (self._end_s is None or time_s < self._end_s)
@@ -44,7 +45,27 @@ class TimedLayer:
         if not self._is_shown(time_s):
             return ()
         drawing: Drawing = self.system.draw(self.own_time_s(time_s), range)
-        return drawing if self._treatment == UNTREATED else [drawn.treated(self._treatment) for drawn in drawing]
+        if drawing and (self._layer.picture_effects or any(pose.wiped < 1 for pose in self._poses)):
+            drawing = self._with_effects(drawing, time_s, range)
+        if not (drawing and self._matte):
+            return _treated(drawing, self._treatment)
+        from render_farm.drawing.group import Group
+
+        moved = Group.of(_treated(drawing, Treatment(transform=self._treatment.transform)))
+        cut = replace(moved, matte=tuple(self._matte.draw(time_s, range)), matte_mode=self._layer.matte_mode)
+        return _treated([cut], self._treatment._replace(transform=IDENTITY))
+
+    def _with_effects(self, drawing: Drawing, time_s: Fraction, range: Range) -> Drawing:
+        from render_farm.effects.effect import EffectContext
+        from render_farm.effects.wipe import wiped
+
+        layer = self._keyed
+        context = EffectContext(self._size, self.own_time_s(time_s), range, layer.seed or 0, fills_frame=not layer.kind)
+        for effect in layer.picture_effects:
+            drawing = drawing and effect.applied(drawing, context)
+        for pose in self._poses:
+            drawing = drawing and wiped(drawing, self._size, pose.wiped, 90.0 * list(WAYS).index(pose.wipe_way))
+        return drawing
 
     def describe(self, time_s: Fraction) -> dict[str, Any]:
         if not self._is_shown(time_s):
@@ -90,10 +111,21 @@ class TimedLayer:
         return left + shares[0] * (right - left), top + shares[1] * (bottom - top)
 
 
+def _treated(drawing: Drawing, treatment: Treatment) -> Drawing:
+    return drawing if treatment == UNTREATED else [drawn.treated(treatment) for drawn in drawing]
+
+
 def _about(x: float, y: float, turn: Affine, shift_x: float = 0.0, shift_y: float = 0.0) -> Affine:
     return Affine.translation(-x, -y).then(turn).then(Affine.translation(x + shift_x, y + shift_y))
 
 
-def _with_value(model: M, path: str, value: Any) -> M:
+def _member(holder: Any, name: str) -> Any:
+    return holder[int(name)] if isinstance(holder, tuple) else getattr(holder, name)
+
+
+def _with_value(holder: Any, path: str, value: Any) -> Any:
     name, _, rest = path.partition(".")
-    return model.model_copy(update={name: _with_value(getattr(model, name), rest, value) if rest else value})
+    member = _with_value(_member(holder, name), rest, value) if rest else value
+    if isinstance(holder, tuple):
+        return (*holder[: int(name)], member, *holder[int(name) + 1 :])
+    return holder.model_copy(update={name: member})

@@ -5,18 +5,13 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
-
 from render_farm.checks.advice.advisory import Advisory
 from render_farm.checks.advice.contrast import contrast_advice
 from render_farm.checks.perception.motion import SPAN_S, steps_motion
 from render_farm.checks.perception.probe import LayerProbe, drawing_of
 from render_farm.checks.perception.viewer import Viewer
-from render_farm.core.arrays import F64
-from render_farm.drawing.outlines.affine import Affine
+from render_farm.drawing.group import extent_of
 from render_farm.drawing.outlines.rings import Box, bounds, box_ring
-from render_farm.drawing.paint.painting import DrawList, Painting
-from render_farm.drawing.paint.shapes import Shading
 
 
 class StillProbe(LayerProbe):
@@ -35,14 +30,5 @@ class StillProbe(LayerProbe):
 
 def ink_box(probe: LayerProbe, time_s: Fraction) -> Box | None:
     """In pixels, with keys and transforms applied. None when it draws nothing."""
-    rings = list(_shape_boxes(probe, time_s))
-    return bounds(rings) if rings else None
-
-
-def _shape_boxes(probe: LayerProbe, time_s: Fraction) -> Iterator[F64]:
-    for painting in probe.draw(time_s):
-        assert isinstance(painting, Painting) and isinstance(painting.picture, DrawList)
-        for batch in painting.picture.batches:
-            for record in batch.records[batch.records["shading"] != Shading.GROUP]:
-                if (np.diff(record["box"].reshape(2, 2), axis=0) > 0).all():
-                    yield Affine(*record["placement"]).then(painting.view).apply(box_ring(record["box"]))
+    boxes = [box for drawn in probe.draw(time_s) if (box := extent_of([drawn]))]
+    return bounds([box_ring(box) for box in boxes]) if boxes else None

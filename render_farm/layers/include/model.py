@@ -28,6 +28,10 @@ class SceneLayer(Layer):
 
     _scene: Scene = PrivateAttr()
 
+    @property
+    def finish(self) -> Layer | None:
+        return self._scene.finish
+
     def layers_for(self, size: Size) -> tuple[Layer, ...]:
         return self._scene.layers_for(size)
 

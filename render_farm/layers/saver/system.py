@@ -100,7 +100,9 @@ class SaverSystem:
             picture = CrossFade(outgoing.player.picture(outgoing.local_s), picture, progress)
         headroom = self._layer.headroom
         finish, has_knee = self._finish(scene, time_s), headroom > 0 and range == "sdr"
-        return [Painting(picture, over, self.view, finish, headroom_stops=headroom, has_knee=has_knee)]
+        return [
+            Painting(picture, over, self.view, finish, headroom_stops=headroom, has_knee=has_knee, mixes_in_light=True)
+        ]
 
     def state(self, time_s: Fraction) -> Iterator[bytes | Array]:
         """Each layer's entities: centres, sizes, alphas and rotations, as float64."""
