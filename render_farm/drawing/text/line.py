@@ -69,7 +69,7 @@ class _Run(NamedTuple):
 def shape_line(text: str, style: FontStyle, fonts: Fonts, tolerance_em: float = TOLERANCE_EM) -> TextLine:
     """Shapes the text with kerning, ligatures and marks, in either direction or both."""
     text, chain = one_line(text), font_chain(style, fonts)
-    row = list(_set(text, chain, style.tracking_em))
+    row = list(_set(text, chain, style))
     glyphs = tuple(_outlined(glyph, tolerance_em) for glyph in row)
     return TextLine(glyphs, row[-1].pen_after if row else 0.0, chain.primary.baselines, chain.primary.cap_height)
 
@@ -77,7 +77,7 @@ def shape_line(text: str, style: FontStyle, fonts: Fonts, tolerance_em: float = 
 @functools.lru_cache(maxsize=4096)
 def measure(text: str, style: FontStyle, fonts: Fonts) -> float:
     """The advance that `shape_line` would give, without the cost of outlines."""
-    return [0.0, *(glyph.pen_after for glyph in _set(one_line(text), font_chain(style, fonts), style.tracking_em))][-1]
+    return [0.0, *(glyph.pen_after for glyph in _set(one_line(text), font_chain(style, fonts), style))][-1]
 
 
 class _SetGlyph(NamedTuple):
@@ -97,14 +97,14 @@ def _outlined(glyph: _SetGlyph, tolerance_em: float) -> Glyph:
     return Glyph(glyph.text_index, (), placed(art, shift))
 
 
-def _set(text: str, chain: FontChain, tracking_em: float) -> Iterator[_SetGlyph]:
+def _set(text: str, chain: FontChain, style: FontStyle) -> Iterator[_SetGlyph]:
     runs = _runs(text, chain)
     pen, cluster = 0.0, None
     for span, source, level, script in (runs[index] for index in visual_order([run.level for run in runs])):
-        gap = 0.0 if script in _JOINING_SCRIPTS else tracking_em
+        gap = 0.0 if script in _JOINING_SCRIPTS else style.tracking_em
         skipped = max(0, span.start - _CONTEXT_LENGTH)
         nearby, within = text[skipped : span.stop + _CONTEXT_LENGTH], range(span.start - skipped, span.stop - skipped)
-        buffer = source.shape(nearby, within, is_rtl=level % 2 == 1, ligatures=not gap)
+        buffer = source.shape(nearby, within, is_rtl=level % 2 == 1, ligatures=not gap, tabular=style.is_tabular)
         for info, position in zip(buffer.glyph_infos, buffer.glyph_positions or (), strict=True):
             previous, cluster = cluster, skipped + info.cluster
             pen += gap * (previous not in (None, cluster))

@@ -12,7 +12,7 @@ from render_farm.drawing.artwork.model import Artwork, OpacityGroup, Shape, plac
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.outlines.rings import Box, Rings, mapped, union
 from render_farm.drawing.text.fonts import Fonts, FontStyle
-from render_farm.drawing.text.line import measure, shape_line
+from render_farm.drawing.text.line import TextLine, measure, shape_line
 
 Align: TypeAlias = Literal["left", "center", "right"]
 
@@ -31,6 +31,7 @@ class Paragraph:
     box: Box  # From the capitals of the first line to the baseline of the last, and as wide as the ink.
     scale: float  # Below 1 where the text was shrunk. The rest is already scaled.
     lines: tuple[str, ...]
+    shaped: tuple[tuple[TextLine, Affine], ...]  # Each line's glyphs, and where they go.
 
 
 @functools.lru_cache(maxsize=32)
@@ -54,7 +55,8 @@ def set_paragraph(
         return full
     shrink = Affine.scaling(scale)
     box = left * scale, top * scale, right * scale, bottom * scale
-    return Paragraph(mapped(full.rings, shrink), placed(full.art, shrink), box, scale, full.lines)
+    shaped = tuple((line, shift.then(shrink)) for line, shift in full.shaped)
+    return Paragraph(mapped(full.rings, shrink), placed(full.art, shrink), box, scale, full.lines, shaped)
 
 
 @functools.lru_cache(maxsize=32)
@@ -63,17 +65,19 @@ def _at_full_size(
 ) -> Paragraph:
     rings: list[F64] = []
     art: list[Shape | OpacityGroup] = []
+    shaped = []
     left = right = top = 0.0
     for number, text in enumerate(lines):
         # Keyed tracking makes new lines in every frame, which would pile up in `shape_line`'s far larger cache.
         line = shape_line.__wrapped__(text, style, fonts, tolerance_em)
-        ink_left, _, ink_right, _ = line.ink
+        ink_left, ink_right = (0.0, line.advance) if style.is_tabular else line.ink[::2]
         shift = Affine.translation(-ink_left - _SHARES[align] * (ink_right - ink_left), number * line_height)
+        shaped.append((line, shift))
         rings += mapped(line.rings, shift)
         art += placed(line.art, shift)
         left, right, top = min(left, ink_left + shift.e), max(right, ink_right + shift.e), -line.cap_height
     box = left, top, right, (len(lines) - 1) * line_height
-    return Paragraph(union(rings), tuple(art), box, 1.0, lines)
+    return Paragraph(union(rings), tuple(art), box, 1.0, lines, tuple(shaped))
 
 
 def _break_lines(

@@ -94,7 +94,9 @@ class Typeface:
         if not face.is_colour and italic and not self.font.get_style_value(hb.StyleTag.ITALIC) and not face.is_italic:
             self.font.synthetic_slant = _SYNTHETIC_SLANT
 
-    def shape(self, text: str, span: range, *, is_rtl: bool = False, ligatures: bool = True) -> Any:
+    def shape(
+        self, text: str, span: range, *, is_rtl: bool = False, ligatures: bool = True, tabular: bool = False
+    ) -> Any:
         """HarfBuzz's buffer for part of a text, with the rest as its context. Clusters are indices into the text."""
         buffer = hb.Buffer()
         buffer.add_codepoints(list(map(ord, text)), span.start, len(span))
@@ -103,6 +105,8 @@ class Typeface:
         buffer.language = "und"  # Else the machine's locale would choose among glyphs.
         buffer.guess_segment_properties()
         features = {} if ligatures else {"liga": False, "clig": False}
+        if tabular:
+            features |= {"tnum": True, "lnum": True}
         if self.face.file.name.startswith(pinned_name("mono", italic=False)):
             features["calt"] = False  # Its programmers' ligatures would redraw `=>` and `--` in text art.
         hb.shape(self.font, buffer, features)
