@@ -9,7 +9,7 @@ import av
 from render_farm.core.errors import MachineError
 from render_farm.core.host import core_count
 from render_farm.core.version import PICTURE_VERSION, VERSION
-from render_farm.delivery.video.segment import ENCODERS
+from render_farm.delivery.formats import VIDEO_CODECS
 from render_farm.gpu.adapters import list_adapters
 from render_farm.gpu.device import open_device
 from render_farm.pipeline.canary import inexact_parts
@@ -54,6 +54,8 @@ def examine(wanted_adapter: str | None = None) -> MachineReport:
         fault = faults[chosen] and f"{chosen} {faults[chosen]}"
     except MachineError as error:
         chosen, fault = None, str(error)
-    encoders = {name: name in av.codecs_available for name in (*ENCODERS.values(), "aac")}
+    encoders = {
+        name: name in av.codecs_available for name in (*(codec.encoder for codec in VIDEO_CODECS.values()), "aac")
+    }
     adapters = [AdapterReport(*found) for found in faults.items()]
     return MachineReport(versions, core_count(), encoders, adapters, chosen, fault)

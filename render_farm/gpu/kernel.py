@@ -49,7 +49,7 @@ _BINDING_LAYOUTS = {
     **{
         f"texture_storage_2d<{format},{access}>": {"storage_texture": {"access": f"{access}-only", "format": format}}
         for access in ("read", "write")
-        for format in ("r32float", "rg32uint", "rgba32uint", "rgba32float")
+        for format in ("r32float", "r32uint", "rg32uint", "rgba32uint", "rgba32float")
     },
 }
 

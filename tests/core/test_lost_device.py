@@ -16,7 +16,7 @@ from render_farm.gpu.buffers import ReadableBuffer
 from render_farm.gpu.device import Device
 
 moment, numbers, *arguments = sys.argv[1:]
-shoot, read, wait, calls = FrameRenderer.shoot, ReadableBuffer.read, Device.wait, itertools.count()
+shoot, read, wait, calls = FrameRenderer.draw, ReadableBuffer.read, Device.wait, itertools.count()
 
 def lose(device, now):
     if now == moment and str(next(calls)) in numbers.split(","):
@@ -31,7 +31,7 @@ def shoot_or_lose(renderer, *arguments):
     lose(renderer._device, "queued")
     return canvas
 
-FrameRenderer.shoot = shoot_or_lose
+FrameRenderer.draw = shoot_or_lose
 ReadableBuffer.read = lambda self: lose(self._device, "read") or read(self)
 Device.wait = lambda self, promise: wait(self, promise) or lose(self, "mapped")
 sys.exit(run(arguments))

@@ -99,4 +99,6 @@ def draw_panel(layer: SparksLayer, counts: dict[str, Any], size: Size) -> Painti
         [_FILL_OPACITY] * 2 + [1] * 4,
     )
     view = Affine.translation(_MARGIN, _MARGIN).then(Affine.scaling(scale))
-    return Painting(Coat(None, [frame, _text(runs, layer.panel_fonts, advance)]), view=view, is_linear=True)
+    return Painting(
+        Coat(None, [frame, _text(runs, layer.panel_fonts, advance)]), view=view, is_linear=True, mixes_in_light=True
+    )

@@ -18,7 +18,7 @@ from render_farm.layers.sparks.model.values import (
     Span,
     Vector,
 )
-from render_farm.scene.fields import Flag, Model, Time, Unit
+from render_farm.scene.fields import Duration, Flag, Model, Unit
 
 MAX_POOL = 1 << 20
 
@@ -97,7 +97,7 @@ class Emitter(Model):
     """Particles asked for each second, until stopped."""
     max_particles: Annotated[int, Field(ge=1, le=MAX_POOL, strict=True)]
     """The share: how many slots of the pool it holds. What does not fit is refused and counted."""
-    delay: Time = 0.0
+    delay: Duration = 0.0
     """Seconds from the effect's start to its own."""
     duration: Period | None = None
     """Seconds for which a rate runs, if it is to stop before the effect does."""

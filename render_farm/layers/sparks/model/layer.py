@@ -21,7 +21,7 @@ from render_farm.layers.sparks.model.values import (
     Vector,
 )
 from render_farm.scene.assets import Assets
-from render_farm.scene.fields import Flag, Layer, Model, Unit
+from render_farm.scene.fields import Effects, Flag, Layer, Model, Unit
 from render_farm.scene.glare import GlareSettings
 from render_farm.scene.text_fonts import load_fonts
 
@@ -127,6 +127,8 @@ class SparksLayer(Layer):
 
     kind: Literal["sparks"]
     effects: Annotated[tuple[Effect, ...], Field(max_length=1024)] = ()
+    picture_effects: Effects = ()
+    """What other layers call `effects`."""
     pool: Annotated[int, Field(ge=1, le=MAX_POOL, strict=True)] | None = None
     """The slots that all effects draw their shares from. By default there are enough."""
     camera: Camera = Field(default_factory=Camera)

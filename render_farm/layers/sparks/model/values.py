@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
 from render_farm.core.clip import MAX_TIME_S
+from render_farm.scene.clock import LENGTH
 from render_farm.scene.colours import parse_colour
 
 TICKS_PER_S = 60
@@ -18,7 +19,7 @@ SHORTEST_DIRECTION = 1e-9
 Signed = Annotated[float, Field(ge=-1e4, le=1e4, strict=True)]
 Amount = Annotated[float, Field(ge=0, le=1e4, strict=True)]
 Length = Annotated[float, Field(ge=1e-3, le=1e4, strict=True)]
-Period = Annotated[float, Field(ge=0.01, le=MAX_TIME_S, strict=True)]
+Period = Annotated[float, Field(ge=0.01, le=MAX_TIME_S, strict=True), LENGTH]
 Key = Annotated[float, Field(ge=-MAX_TIME_S, le=MAX_TIME_S, strict=True)]
 Vector = tuple[Signed, Signed, Signed]
 
