@@ -43,11 +43,17 @@ def convert(pixels, conversion):
     if conversion.curves is None:
         return [to_half(plane).view(np.uint16) for plane in (*rgb, coverage)], np.zeros(coverage.shape, int)
     curves = conversion.curves()
+    weight = F(1)
+    if conversion.has_alpha:
+        coverage = np.clip(coverage, 0, 1)
+        held = coverage * F(conversion.brightest_paint) * reciprocal(np.maximum(rgb.max(0), F(1e-12)))
+        weight = np.maximum(np.where(held >= 1, coverage, 1 + (coverage - 1) * held), F(1e-9))
+        rgb = rgb * np.where(weight == 1, F(1), reciprocal(weight))
     if conversion.rolls_off:
         rgb = np.maximum(rgb, F(0))
         rgb = rgb * look_up(curves[1], rgb.max(0))
     rgb = np.clip(rgb, F(0), F(conversion.peak))
-    levels = whole(rgb.max(0) * F(conversion.full_scale_nits * LEVEL_STEPS_PER_NIT), 0.5)
+    levels = whole(rgb.max(0) * weight * F(conversion.full_scale_nits * LEVEL_STEPS_PER_NIT), 0.5)
     if conversion.luminance:
         rgb = rgb * look_up(curves[2], weigh(rgb, conversion.luminance))
         rgb = rgb * reciprocal(np.maximum(rgb.max(0), F(1)))
@@ -55,8 +61,9 @@ def convert(pixels, conversion):
     alphas = []
     if conversion.has_alpha:
         top = F(2**conversion.bits - 1)
-        alphas = [np.maximum(whole(np.clip(coverage, 0, 1) * top, 0.5), -whole(rgb.max(0) * -top, 1 / 64))]
-        rgb = np.minimum(rgb * (reciprocal(np.maximum(alphas[0], 1).astype(F)) * top), F(1))
+        alphas = [np.maximum(whole(coverage * top, 0.5), -whole(rgb.max(0) * weight * -top, 1 / 64) * (held < 1))]
+        scale = weight * top * reciprocal(np.maximum(alphas[0], 1).astype(F))
+        rgb = np.minimum(rgb * np.where(held >= 1, F(1), scale), F(1))
     rounding = 0.5 if conversion.dither_phase is None else dither(coverage.shape, conversion.dither_phase)
     first = whole(weigh(rgb, conversion.to_codes[0]), rounding)
     if conversion.chroma_420:

@@ -19,10 +19,22 @@ fn convert(x: vec4u, y: u32) -> Coded {
     if STAYS_LINEAR {
         return Coded(vec4i(to_half(q.r)), vec4i(to_half(q.g)), vec4i(to_half(q.b)), vec4i(to_half(q.a)), vec4u());
     }
+    // Paint is coded by its straight colour, or its edges would be lighter than it is. Light beyond what the coverage
+    // could hold is coded as it looks over black. `weight` goes from the one to the other.
+    var weight = ONE;
+    var is_paint = vec4<bool>();
+    if HAS_ALPHA {
+        let coverage = saturate(q.a);
+        let held = coverage * BRIGHTEST_PAINT / max(largest(q), 1e-12);
+        is_paint = held >= 1.0;
+        weight = max(select(mix(ONE, coverage, held), coverage, is_paint), 1e-9);
+        q = tinted(q, select(reciprocal(weight), ONE, weight == 1.0));
+    }
     q = rolled_off(q);
     let half = vec4f(0.5);
     let inside = (x < vec4u(band.width_px)) & vec4<bool>(y < band.height_px);
-    let level = select(vec4u(), vec4u(whole(largest(q) * LEVEL_SCALE, half)), inside);
+    let peak = select(largest(q), largest(q) * weight, HAS_ALPHA);
+    let level = select(vec4u(), vec4u(whole(peak * LEVEL_SCALE, half)), inside);
     if HAS_LUMINANCE_GAIN {
         q = tinted(q, look_up(2u, weigh(q, LUMINANCE)));
         // Bright saturated colours leave the signal's range here. Dimming them keeps the hue that a clip would shift.
@@ -32,9 +44,9 @@ fn convert(x: vec4u, y: u32) -> Coded {
     var alpha = vec4i();
     if HAS_ALPHA {
         // Straight colour cannot pass 1, so light with no coverage needs alpha raised to carry it.
-        let carrying = -whole(largest(q) * -ALPHA_CODE, vec4f(0x1p-6f));
-        alpha = max(whole(saturate(q.a) * ALPHA_CODE, half), carrying);
-        q = hold(tinted(q, reciprocal(vec4f(max(alpha, vec4i(1)))) * ALPHA_CODE), 1.0);
+        let carrying = -whole(largest(q) * weight * -ALPHA_CODE, vec4f(0x1p-6f));
+        alpha = max(whole(saturate(q.a) * ALPHA_CODE, half), select(carrying, vec4i(), is_paint));
+        q = hold(tinted(q, select(weight * ALPHA_CODE / vec4f(max(alpha, vec4i(1))), ONE, is_paint)), 1.0);
     }
     let rounding = select(half, dither(x, y), DITHERS);
     // Chroma that chroma.wgsl will round is only cut off here, so that a flat patch is not rounded twice.

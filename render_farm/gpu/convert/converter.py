@@ -64,6 +64,11 @@ class Conversion:
     chroma_420: Siting | None = None
     dither_phase: int | None = None
 
+    @property
+    def brightest_paint(self) -> float:
+        """The top of the signal or 1,000 nits, with room for rounding. A straight colour above it is light."""
+        return 1.004 * 1000 / max(self.full_scale_nits, 1000)
+
 
 class LightLevels(NamedTuple):
     """CTA-861.3 levels of max(R, G, B), exactly: the brightest pixel, and the mean of the brightest frame."""
@@ -241,6 +246,7 @@ def _kernels(device: Device, conversion: Conversion) -> list[SparseKernel]:
         **shared,
         **_light_constants(conversion),
         STAYS_LINEAR=conversion.curves is None,
+        BRIGHTEST_PAINT=conversion.brightest_paint,
         LEVEL_SCALE=conversion.full_scale_nits * LEVEL_STEPS_PER_NIT,
         HAS_LUMINANCE_GAIN=conversion.luminance is not None,
         LUMINANCE=conversion.luminance or (0.0, 0.0, 0.0),
