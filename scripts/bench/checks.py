@@ -3,16 +3,15 @@
 import tempfile
 import time
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 
 from render_farm.core.clip import Clip
 from render_farm.core.picture import Picture
 from render_farm.delivery.colour.signal import HDR10
+from render_farm.delivery.deflate import deflate, inflate
 from render_farm.delivery.flashes.screening import Screening
 from render_farm.farm.render import render
-from render_farm.gpu import kernel
 from render_farm.gpu.convert.converter import Converter
 from render_farm.gpu.device import open_device
 from render_farm.pipeline.frame_renderer import FrameRenderer
@@ -23,7 +22,6 @@ from scripts.bench.timing import Bench, process_s, report, timed
 
 # One that lights few tiles, and one that lights them all.
 _SCREENED = ("fireworks", "balloons")
-_CELL_SUM = "add_to_cell(frame_tile, own);"
 
 
 def run(bench: Bench) -> None:
@@ -39,37 +37,30 @@ def _time_screening(name: str, bench: Bench) -> None:
     scene, picture, clip = load_scene(name), Picture(bench.size), Clip(range(bench.frame_count))
     device = open_device(bench.adapter)
     renderer = FrameRenderer(LayerStack(scene, bench.size), picture, device)
-    summing = Converter(device, bench.size, HDR10.conversion())
-    read = kernel._read_shader
-    assert _CELL_SUM in read("convert_tiles")
-    with mock.patch.object(kernel, "_read_shader", lambda shader: read(shader).replace(_CELL_SUM, "")):
-        plain = Converter(device, bench.size, HDR10.conversion())
-        plain.convert(renderer.draw(clip.time_of(0)))  # Compiles the rest of its kernels.
-
-    cells, extra_s = [], []
+    probing, plain = (Converter(device, bench.size, HDR10.conversion(), probes=probes) for probes in (True, False))
+    probed, extra_s = [], []
     for number in clip.frames:
         canvas = renderer.draw(clip.time_of(number))
         canvas.read()  # Waits for the drawing.
         took_s = {}
         # Once each, since a converter skips what it has seen; and first by turns, since the first warms the cache.
-        for each in (summing, plain) if number % 2 else (plain, summing):
+        for each in (probing, plain) if number % 2 else (plain, probing):
             start_s = time.perf_counter()
-            coded = each.convert(canvas)
+            if (probes := each.convert(canvas).probes) is not None:
+                probed.append(deflate([probes.view(np.uint8)]))
             took_s[each] = time.perf_counter() - start_s
-            if each is summing:
-                cells.append(coded.cells)
-        extra_s.append(took_s[summing] - took_s[plain])
+        extra_s.append(took_s[probing] - took_s[plain])
 
     def join() -> None:
-        screening = Screening.of_signal(HDR10, bench.size, clip.fps)
-        for start in range(0, len(cells), 60):
-            screening.add(np.stack(cells[start : start + 60]))
+        screening = Screening.of_signal(HDR10, clip.fps)
+        for deflated in probed:
+            screening.add(inflate(deflated, "<f2").reshape(3, -1))
 
     device_s, host_s = (
-        float(np.median(extra_s[0::2]) + np.median(extra_s[1::2])) / 2 * len(cells),
+        float(np.median(extra_s[0::2]) + np.median(extra_s[1::2])) / 2 * len(probed),
         timed(join, bench.repeats).wall_s,
     )
     with tempfile.TemporaryDirectory() as folder:
         whole = timed(lambda: render(scene, Path(folder, "clip.mp4"), picture, clip, adapter=bench.adapter))
     note = f"screening: {device_s / whole.wall_s:.1%} on the device, {host_s / whole.wall_s:.1%} at the join"
-    report(f"{name} to HDR10", len(cells), whole, note=note)
+    report(f"{name} to HDR10", len(probed), whole, note=note)

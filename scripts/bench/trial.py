@@ -59,7 +59,7 @@ class Trial:
         """What the encoder of the output `name` is given."""
         (output,), size, device = self.job(name, dither).outputs, self.bench.size, open_device(self.bench.adapter)
         renderer = FrameRenderer(LayerStack(self.scene, size), Picture(size, output.range), device, depth=1)
-        converter = Converter(device, size, output.signal.conversion())
+        converter = Converter(device, size, output.signal.conversion(), probes=output.format.is_video)
         for number in frames:
             yield converter.convert(renderer.draw(self.clip.time_of(number)))
 
