@@ -10,16 +10,19 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from render_farm.core.arrays import F32, F64, Array
+from render_farm.core.picture import Size
 from render_farm.drawing.glow import Ceiling
 from render_farm.drawing.layer import DrawnLayer
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.perspective import Perspective
 from render_farm.drawing.treatment import Treatment
 from render_farm.exact.colour import Rgb
+from render_farm.exact.maths import sin_cos
 
 REFERENCE_PX = 1080
 FRAME_M = 300.0  # What the frame's shorter side spans at z = 0, through a camera at rest.
 VIEWER_M = 520.0  # From that camera to z = 0. Light is as given at this distance.
+EYE_M = 6.0  # Its height.
 SHORE_M = 1900.0  # The z of the far shore, which is a flat backdrop.
 
 
@@ -63,6 +66,8 @@ SMOKE = _record(*_BATCH, ("stride", "u4"), "amount", "life_s", "radius_m", "igni
 
 # Some stars as one soft light, for what they shine on.
 LAMP = _record(_vector("place_m"), "radius_m", _vector("light"), "unused")
+
+_NO_STARS = np.zeros(0, STAR)
 
 
 class Shore(NamedTuple):
@@ -124,6 +129,28 @@ class Night(DrawnLayer):
             only_adds=self.only_adds or treatment.blend == "lighter",
             ceiling=self.ceiling and _moved(self.ceiling, treatment.transform),
         )
+
+
+def water_over(size: Size, horizon: float, waves: Waves, time_s: float, loop_s: float | None = None) -> Night:
+    """Water alone, from `horizon` (a share of the frame's height) down, which mirrors what the canvas holds above."""
+    heads, tails = np.zeros(0, HEADS), np.zeros(0, TAILS)
+    view = level_view(size, horizon - EYE_M / (VIEWER_M + SHORE_M) * VIEWER_M / FRAME_M * min(size) / size.height)
+    lists = (heads, heads, tails, tails, np.zeros(0, SMOKE), np.zeros(0, LAMP))
+    return Night(view, _NO_STARS, *lists, time_s=time_s, loop_s=loop_s, water=waves)
+
+
+def level_view(
+    size: Size, horizon: float, offset_m: tuple[float, float, float] = (0, 0, 0), orbit_rad: float = 0
+) -> Perspective:
+    """The lens shifts and does not tilt, so that the horizon stays level and towers upright."""
+    focal_px = min(size) * VIEWER_M / FRAME_M
+    sine, cosine = map(float, sin_cos(orbit_rad)) if orbit_rad else (0.0, 1.0)
+    right_m, eye_y, away_m = offset_m[0], EYE_M + offset_m[1], VIEWER_M - offset_m[2]
+    depth = np.array([-sine, 0, cosine, away_m])
+    across = focal_px * np.array([cosine, 0, sine, -right_m]) + size.width / 2 * depth
+    down = focal_px * np.array([0, -1, 0, eye_y]) + horizon * size.height * depth
+    eye = (right_m * cosine + away_m * sine, eye_y, right_m * sine - away_m * cosine)
+    return Perspective(np.stack([across, down, depth]), focal_px, eye)
 
 
 def _moved(ceiling: Ceiling, move: Affine) -> Ceiling:

@@ -16,6 +16,17 @@ fn direct_light(number: u32, pixel: vec2f) -> vec3f {
     return mix(upper, mix(sum_at(node + vec2u(0u, 1u)), sum_at(node + 1u), past.x), past.y);
 }
 
+// The mean over the height of a row of the mirror.
+fn beneath_at(pixel: vec2f, height_m: f32) -> vec3f {
+    let last = vec2f(vec2i(view.nodes)) - 2.001;
+    var total = vec3f();
+    for (var tap = -0.375; tap < 0.5; tap += 0.25) {
+        let cell = (pixel + vec2f(0.0, tap * height_m * view.shore_px_per_m)) / f32(CELL_PX) - 0.5;
+        total += between_nodes(view.beneath_grid, view.nodes, min(cell, last)).rgb;
+    }
+    return total * 0.25;
+}
+
 fn sampled(column: u32, row: u32) -> vec3f {
     let share = (f32(i32(row)) + 0.5) / f32(MIRROR_ROWS);
     let place = vec2f(view.mirror_left_m + f32(i32(column)) / view.mirror_columns_per_m, share * share / view.mirror_per_m);
@@ -26,7 +37,9 @@ fn sampled(column: u32, row: u32) -> vec3f {
     let finer = u32(i32(octave));
     let direct = mix(direct_light(finer, pixel), direct_light(finer + 1u, pixel), fract(octave));
     let air = between_nodes(view.air_grid, view.nodes, pixel / f32(CELL_PX));
-    let behind = backdrop_at(place, vec3f(0.0)).rgb;
+    let backdrop = backdrop_at(place, vec3f(0.0));
+    var behind = backdrop.rgb;
+    if HAS_BENEATH { behind += beneath_at(pixel, share * 2.0 / (view.mirror_per_m * f32(MIRROR_ROWS))) * (1.0 - backdrop.a); }
     return direct * (view.direct_per_step / f32(CELL_PX * CELL_PX)) + air.rgb + behind * (1.0 - air.a);
 }
 

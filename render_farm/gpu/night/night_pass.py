@@ -5,7 +5,7 @@
 | heads, tails, smoke | Add each star, spark and puff to integer sums: light to the film, and smoke to a pyramid. |
 | gather, pyramid | Spread the film's light as glare, and the puffs as smoke. |
 | lamps, billows, air | Light the haze and the smoke. |
-| mirror | List what the water can reflect. |
+| beneath, mirror | List what the water can reflect. |
 | compose | Lays it all on the canvas. |
 """
 
@@ -19,7 +19,7 @@ from render_farm.core.picture import Size
 from render_farm.drawing.layer import Drawing
 from render_farm.drawing.night import VIEWER_M, Night
 from render_farm.drawing.runs import run_members
-from render_farm.exact.colour import REC2020_TO_REC709
+from render_farm.exact.colour import REC709_TO_REC2020, REC2020_TO_REC709
 from render_farm.gpu.buffers import TEXELS_ACROSS, Buffer, Texels
 from render_farm.gpu.canvas import Band, Canvas
 from render_farm.gpu.device import Device
@@ -102,6 +102,7 @@ class NightPass:
         if canvas.size != self._size:
             self._lay_out(canvas)
         grids = self._grids
+        self._mirrors_beneath = bool(layer.water and not layer.sky and not canvas.is_blank)
         levels, direct_share = view.level_settings(layer, grids)
         self._keep("stars", layer.stars)
         if layer.shore:
@@ -146,6 +147,8 @@ class NightPass:
         cells = -(-canvas.size.width // cell_px) * -(-band.height_px // cell_px)
         shaders = ("entry", "view", "read_film", "gather")
         self._run(shaders, band, groups_for(cells), own, HAS_CEILING=layer.ceiling is not None)
+        if self._mirrors_beneath:
+            self._run(("entry", "view", "grids", "beneath"), band, groups_for(cells), own)
 
     def _spread(self, layer: Night, band: Band, levels: Array, has_smoke: bool) -> None:
         steps = [{"level": self._uniform(level, "level", n), "key": (n,)} for n, level in enumerate(levels[:, None])]
@@ -160,9 +163,10 @@ class NightPass:
             if has_smoke:
                 self._run((*shared, "noise", "billows"), band, nodes)
             self._run((*shared, "air"), band, nodes, HAS_SMOKE=has_smoke)
+        has = {"HAS_SHORE": bool(layer.shore), "HAS_BENEATH": self._mirrors_beneath}
         for is_blurred in (False, True) if layer.water else ():
             groups = groups_for(self._grids.sizes[0][0] * (MIRROR_ROWS + 2))
-            self._run((*shared, "backdrop", "mirror"), band, groups, BLURRED=is_blurred, HAS_SHORE=bool(layer.shore))
+            self._run((*shared, "backdrop", "mirror"), band, groups, BLURRED=is_blurred, **has)
 
     def _compose(self, layer: Night, canvas: Canvas, band: Band, own: dict[str, Any]) -> None:
         cell_px = self._grids.cell_px
@@ -201,5 +205,6 @@ _DECLARED: dict[str, Any] = {
     "MIRROR_ROWS": MIRROR_ROWS,
     "RUN": _SPARKS_A_JOB,
     "GLITTER_LIGHT": _GLITTER_LIGHT,
+    "TO_REC2020": REC709_TO_REC2020,
     "TO_REC709": REC2020_TO_REC709,
 }

@@ -3,18 +3,24 @@
 import numpy as np
 
 from render_farm.core.picture import Size
-from render_farm.drawing.night import HEADS, LAMP, SMOKE, STAR, TAILS, VIEWER_M, Night, Shore, Waves, records
-from render_farm.drawing.perspective import Perspective
+from render_farm.drawing.night import (
+    HEADS,
+    LAMP,
+    SMOKE,
+    STAR,
+    TAILS,
+    Night,
+    Shore,
+    Waves,
+    level_view,
+    records,
+)
 from render_farm.exact.hashes import uniform3
 
 _COUNT = 24
 
 
 def sample_night(size: Size) -> Night:
-    focal_px, horizon_px = 1.7 * size.height, 0.8 * size.height
-    depth = np.array([0, 0, 1, VIEWER_M])
-    across, down = np.array([focal_px, 0, 0, 0]), np.array([0, -focal_px, 0, 6 * focal_px])
-    matrix = np.stack([across + size.width / 2 * depth, down + horizon_px * depth, depth])
     velocity, light = (uniform3(1, np.arange(_COUNT), purpose).T for purpose in (0, 1))
     stars = records(
         STAR, _COUNT, origin_m=(0, 130, 0), velocity=300 * velocity - 150, life_s=3, light=400 * light, drag=2
@@ -27,7 +33,7 @@ def sample_night(size: Size) -> Night:
     tails = records(TAILS, 1, **run, **cooling, parts=40, step=1 / 80, span_s=3, spacing=0.5, scatter=5, drag=5)
     roofs = (uniform3(2, np.arange(64), 0).T * (90, 120, 50)).astype(np.float32)
     return Night(
-        Perspective(matrix, focal_px, (0.0, 6.0, -VIEWER_M)),
+        level_view(size, 0.8),
         stars,
         heads,
         heads,

@@ -31,7 +31,7 @@ _ROWS = (
     "to_depth",
     *(f"{name}_{row}" for name in ("to_shore", "from_shore", "to_display") for row in "xyw"),
 )
-_GRIDS = ("glare", "air", "smoke", "lamp", "towards", "unblurred", "mirror")
+_GRIDS = ("glare", "air", "smoke", "beneath", "lamp", "towards", "unblurred", "mirror")
 _NUMBERS = (
     *("focal_px", "floor_m", "last_level", "nodes_per_m", "direct_per_step", "exposure", "opacity", "cover"),
     *("haze", "illumination", "town_glow", "shore_columns", "shore_columns_per_m", "shore_px_per_m"),
@@ -42,10 +42,7 @@ VIEW = np.dtype(
     [(name, "f4", 4) for name in (*_ROWS, "wind", "eye_m", "sky", "clear_px")]
     + [(f"{name}_time", "u4", 4) for name in ("air", "swell", "chop", "ruffle")]
     + [("nodes", "u4", 2), ("lamp_nodes", "u4", 2), ("air_drift_m", "f4", 2)]
-    + [
-        (name, "u4")
-        for name in (*(f"{grid}_grid" for grid in _GRIDS), "lamp_count", "mirror_columns", "pad", "pad2", "pad3")
-    ]
+    + [(name, "u4") for name in (*(f"{grid}_grid" for grid in _GRIDS), "lamp_count", "mirror_columns", "pad", "pad3")]
     + [(name, "f4") for name in _NUMBERS]
 )
 LEVEL = np.dtype(
@@ -77,14 +74,7 @@ class NodeGrids(NamedTuple):
         starts = np.cumsum([0, *(across * down for across, down in sizes)]).tolist()
         (across, down), pyramid = sizes[0], starts[-1]
         lamp_nodes = (across // LAMP_CELLS + 2, down // LAMP_CELLS + 2)
-        lengths = [
-            pyramid,
-            pyramid,
-            starts[1],
-            starts[1],
-            *[math.prod(lamp_nodes)] * 2,
-            *[across * (MIRROR_ROWS + 2)] * 2,
-        ]
+        lengths = [pyramid] * 2 + [starts[1]] * 3 + [math.prod(lamp_nodes)] * 2 + [across * (MIRROR_ROWS + 2)] * 2
         *firsts, total = np.cumsum(lengths).tolist()
         return cls(cell_px, sizes, starts, lamp_nodes, dict(zip(_GRIDS, firsts, strict=True)), total)
 

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from render_farm.core.clip import as_written
 from render_farm.drawing.treatment import LayerBlend
 from render_farm.layers.fireworks.model.cues import CLASSIC_SHELLS, ShellCue, ShellKind
-from render_farm.layers.fireworks.model.scenery import Amount, NightSky, ShowCamera, Water
+from render_farm.layers.fireworks.model.scenery import Amount, NightSky, ShoreKind, ShowCamera, Water
 from render_farm.layers.fireworks.model.shell_design import ShellDesign, stock_designs
 from render_farm.scene.assets import Assets
 from render_farm.scene.clock import LENGTH
@@ -122,8 +122,8 @@ class FireworksLayer(Layer):
     """How much bursts brighten the layers beneath; `true` is 1."""
     sky: NightSky = None
     """The night sky's colour at the horizon, or `true`. It covers the layers beneath."""
-    shore: Literal["city", "hills"] | None = None
-    """A far shore with its lights, made from the seed."""
+    shore: ShoreKind = None
+    """A far shore with its lights, made from the seed; `true` is `hills`."""
     water: Water = None
     """Water from the horizon down: `true`, or a table."""
     horizon: Annotated[float, Field(ge=0.3, le=2, strict=True)] | None = None

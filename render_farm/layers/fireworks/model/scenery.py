@@ -1,6 +1,6 @@
 """What surrounds a show in the night look, and the camera that sees it."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -17,6 +17,7 @@ def _switch(on: Any, off: Any, written: Any) -> BeforeValidator:
 
 _Amount = Annotated[float, Field(ge=0, le=8, strict=True)]
 Amount = Annotated[_Amount, _switch(1.0, 0.0, _Amount)]
+ShoreKind = Annotated[Literal["city", "hills"] | None, _switch("hills", None, Literal["city", "hills"])]
 NightSky = Annotated[Colour | None, _switch("#12172a", None, Colour)]
 _Metres = Annotated[float, Field(ge=-400, le=400, strict=True)]
 _Shift = Annotated[float, Field(ge=-1, le=1, strict=True)]

@@ -31,15 +31,17 @@ def build_lettering(shell: NightShell, layer: FireworksLayer, site: Site) -> Bat
     offset_m = site.place_m(targets.places / np.array([[site.aspect], [1.0]]), shell.z_m) - apex_m
     hues = np.array(cue_colours(shell, layer)["either"]).T
     colour = hues[:, (duo * hues.shape[1]).astype(np.intp)] if targets.hues is None else from_oklab(targets.hues)
-    drag = between((6.0, 11.0), quick)
-    life_s = shell.hold_s + between((0.12, GLYPH_FALL_S), long * long)
-    velocity, birth_s = offset_m * drag, 0.1 * late * late
+    # What is held only briefly forms and goes sooner.
+    haste = 1 + max(0.0, 1.5 - shell.hold_s)
+    drag, fall_s = between((6.0, 11.0), quick) * haste, GLYPH_FALL_S / (haste * math.sqrt(haste))
+    life_s = shell.hold_s + between((0.12, fall_s), long * long)
+    velocity, birth_s = offset_m * drag, 0.1 / haste * late * late
 
     def add(many: int, light: F64 | float) -> None:
         """Any first so many are evenly spread."""
         some = slice(many)
         motion = apex_m, velocity[:, some], drag[some], birth_s[some], life_s[some]
-        batches.add(Paths(*motion, (colour * light)[:, some], shell.hold_s, _GRAVITY))
+        batches.add(Paths(*motion, (colour * light)[:, some], shell.hold_s, _GRAVITY * haste))
 
     if targets.spacing is None:
         total = STAR_LIGHT * min(count, 400.0)
@@ -51,16 +53,16 @@ def build_lettering(shell: NightShell, layer: FireworksLayer, site: Site) -> Bat
         total = _INK_LEVEL * ink_px2
         size = 0.25 + 4.5 * large * large * larger * larger
         add(count, size * (total / count))
-        batches.heads(size=0, ignite_s=0.4, fade_s=0.5, flicker=0.85, flicker_hz=2.6)
+        batches.heads(size=0, ignite_s=0.4 / haste, fade_s=0.5 / haste, flicker=0.85, flicker_hz=2.6)
         # Larger stars would fill the gaps in small lettering.
         boldness = min(1.0, math.sqrt(ink_px2) / 330)
         add(min(count, math.ceil(ink_px2 / _GLINT_PX2)), 9 * boldness)
-        batches.heads(size=0.45, flame_s=0.1, ignite_s=0.15, fade_s=0.5, flicker=1.2, flicker_hz=2.0)
+        batches.heads(size=0.45, flame_s=0.1, ignite_s=0.15, fade_s=0.5 / haste, flicker=1.2, flicker_hz=2.0)
         add(min(count, math.ceil(ink_px2 / _DRIP_PX2)), 1.0)
-        drips = Tail(length=1.0, brightness=0.012, scatter=1.6, drag=1.1, tinted=True)
+        drips = Tail(length=0.85 / haste, brightness=0.012, scatter=1.6, drag=1.1, tinted=True)
         batches.tail(drips, ignite_s=0.5, spacing=1.0, tint_light=1.0)
         if layer.has_smoke:
             batches.smoke(0.22, radius_m=1.5, ignite_s=1.0)
     tint = np.array([math.fsum(row) for row in colour[:, :200].tolist()]) / min(count, 200)
-    batches.lamp(tint * (0.55 * total), 0.0, 0.4, shell.hold_s, GLYPH_FALL_S)
+    batches.lamp(tint * (0.55 * total), 0.0, 0.4, shell.hold_s, fall_s)
     return batches.finished()

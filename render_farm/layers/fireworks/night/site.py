@@ -6,14 +6,13 @@ import numpy as np
 
 from render_farm.core.arrays import F64
 from render_farm.core.picture import Size
-from render_farm.drawing.night import FRAME_M, VIEWER_M
+from render_farm.drawing.night import EYE_M, FRAME_M, VIEWER_M, level_view
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.perspective import Perspective
-from render_farm.exact.maths import PI, sin_cos
+from render_farm.exact.maths import PI
 from render_farm.layers.fireworks.model.scenery import ShowCamera
 from render_farm.layers.fireworks.world import Point
 
-EYE_M = 6.0
 GRAVITY = 9.8
 
 
@@ -34,14 +33,7 @@ class Site(NamedTuple):
         return np.stack([(x - 0.5) * self.aspect * span_m, EYE_M + (self.horizon - y) * span_m, z_m + 0 * x])
 
     def view(self, camera: ShowCamera, size: Size) -> Perspective:
-        """The lens shifts and does not turn, so that the horizon stays level and towers upright."""
-        focal_px = size.height * VIEWER_M / self.height_m
-        sine, cosine = map(float, sin_cos(camera.orbit * PI / 180)) if camera.orbit else (0.0, 1.0)
-        away_m, eye_y = VIEWER_M - camera.z, EYE_M + camera.y
-        right, depth = np.array([cosine, 0, sine, -camera.x]), np.array([-sine, 0, cosine, away_m])
-        across = focal_px * right + size.width / 2 * depth
-        down = focal_px * np.array([0, -1, 0, eye_y]) + self.horizon * size.height * depth
-        eye = (camera.x * cosine + away_m * sine, eye_y, camera.x * sine - away_m * cosine)
+        level = level_view(size, self.horizon, (camera.x, camera.y, camera.z), camera.orbit * PI / 180)
         aimed = Affine.translation(-size.width * (0.5 + camera.pan), -size.height * (0.5 - camera.tilt))
         framed = aimed.then(Affine.scaling(camera.zoom)).then(Affine.translation(size.width / 2, size.height / 2))
-        return Perspective(np.stack([across, down, depth]), focal_px, eye).moved(framed)
+        return level.moved(framed)
