@@ -33,7 +33,7 @@ fn backdrop_at(place: vec2f, falling: vec3f) -> vec4f {
     let street = reciprocal(1.0 + max(place.y, 0.0) / 9.0);
     let lit = (falling * 0.012 + STREET_LIGHT * (view.town_glow * (0.1 + 2.0 * street * street))) * mix(left.w, right.w, past);
     // Each rank is darker than the one behind, for there is less haze before it.
-    let hills = mix(sky, vec4f(sky.rgb * 0.55, 1.0), covers.x);
-    let far = mix(hills, vec4f(sky.rgb * 0.3 + lit * 0.7, 1.0), covers.y);
-    return mix(far, vec4f(sky.rgb * 0.1 + lit, 1.0), covers.z);
+    let hills = mix(sky, sky * 0.4 + vec4f(0.0, 0.0, 0.0, 0.6), covers.x);
+    let far = mix(hills, sky * 0.16 + vec4f(lit * 0.7, 0.84), covers.y);
+    return mix(far, sky * 0.06 + vec4f(lit, 0.94), covers.z);
 }

@@ -6,6 +6,7 @@ import numpy as np
 
 from render_farm.core.arrays import F64
 from render_farm.drawing.night import FRAME_M, REFERENCE_PX, VIEWER_M
+from render_farm.exact.maths import sin
 from render_farm.layers.fireworks.model.layer import FireworksLayer
 from render_farm.layers.fireworks.model.shell_design import Tail
 from render_farm.layers.fireworks.night.batches import STAR_LIGHT, Batches, BatchList, Paths
@@ -15,9 +16,9 @@ from render_farm.layers.fireworks.night.planner import GLYPH_FALL_S, NightShell
 from render_farm.layers.fireworks.night.site import Site
 from render_farm.layers.fireworks.world import Purpose, between, draws
 
-_INK_LEVEL = 0.5  # The mean over the ink, where 1 is white.
+_INK_LEVEL = 0.4  # The mean over the ink, where 1 is white.
 _GRAVITY = 75.0  # With their high drag, they then fall at 7 to 12 metres a second.
-_GLINT_PX2, _DRIP_PX2 = 330.0, 170.0  # The ink for each larger star, and for each that drips.
+_GLINT_PX2, _DRIP_PX2 = 150.0, 110.0  # The ink for each larger star, and for each that drips.
 
 
 def build_lettering(shell: NightShell, layer: FireworksLayer, site: Site) -> Batches:
@@ -51,15 +52,19 @@ def build_lettering(shell: NightShell, layer: FireworksLayer, site: Site) -> Bat
         spacing_px = targets.spacing * site.height_m / FRAME_M * REFERENCE_PX * (VIEWER_M + shell.z_m) / VIEWER_M
         ink_px2 = spacing_px * spacing_px * count
         total = _INK_LEVEL * ink_px2
-        size = 0.25 + 4.5 * large * large * larger * larger
+        # Most are faint, and the whole burns in patches.
+        patches = 1 + 0.3 * sin(offset_m[0] * 0.21 + 2 * sin(offset_m[1] * 0.17)) * sin(
+            offset_m[1] * 0.26 + order.seed % 7
+        )
+        size = (0.22 + 12.5 * large * large * large * larger * larger * larger) * patches
         add(count, size * (total / count))
         batches.heads(size=0, ignite_s=0.4 / haste, fade_s=0.5 / haste, flicker=0.85, flicker_hz=2.6)
         # Larger stars would fill the gaps in small lettering.
         boldness = min(1.0, math.sqrt(ink_px2) / 330)
-        add(min(count, math.ceil(ink_px2 / _GLINT_PX2)), 9 * boldness)
-        batches.heads(size=0.45, flame_s=0.1, ignite_s=0.15, fade_s=0.5 / haste, flicker=1.2, flicker_hz=2.0)
+        add(min(count, math.ceil(ink_px2 / _GLINT_PX2)), boldness * between((4, 45), larger * larger * larger))
+        batches.heads(size=0.55 * boldness, flame_s=0.1, ignite_s=0.15, fade_s=0.5 / haste, flicker=1.2, flicker_hz=2.0)
         add(min(count, math.ceil(ink_px2 / _DRIP_PX2)), 1.0)
-        drips = Tail(length=0.85 / haste, brightness=0.012, scatter=1.6, drag=1.1, tinted=True)
+        drips = Tail(length=0.85 / haste, brightness=0.03 * boldness, scatter=2.0, drag=0.7, tinted=True)
         batches.tail(drips, ignite_s=0.5, spacing=1.0, tint_light=1.0)
         if layer.has_smoke:
             batches.smoke(0.22, radius_m=1.5, ignite_s=1.0)

@@ -38,7 +38,7 @@ def _stipple(count: int, cue: ShellCue, box_aspect: float) -> Stipple | None:
     from render_farm.drawing.artwork.ink import ink_points
 
     ink = ink_of(cue, box_aspect)
-    points = ink_points(ink, count, edge_weight=0.6)
+    points = ink_points(ink, count, edge_weight=2.2)
     if not points.places.size:
         return None
     return Stipple(points.places, points.spacing, points.colours_rec709 if ink.has_colours else None, ink.box)
