@@ -1,0 +1,1 @@
+"""What a show sounds like: its events, a voice for each kind of event, and their sum."""
