@@ -126,7 +126,7 @@ class Painting(DrawnLayer):
     opacity: float = 1.0
     blend: Blend = "source-over"
     placement: Affine = IDENTITY
-    mixes_in_light: bool = True
+    mixes_in_light: bool = False
 
     @property
     def is_bare(self) -> bool:

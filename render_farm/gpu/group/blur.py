@@ -33,10 +33,14 @@ def _steps(axis: int, sigma_px: float) -> list[_Step]:
 
 
 class Blur:
-    """`image` is the result, and `scale` how many of its pixels there are to one of the frame, across and down."""
+    """`image` is the result, and `scale` how many of its pixels there are to one of the frame, across and down.
+
+    Read bilinearly, it is clear further than `reach_px` from its source.
+    """
 
     image: SparseImage
     scale: tuple[float, float]
+    reach_px: list[float]
 
     def __init__(self, device: Device) -> None:
         self._device = device
@@ -61,4 +65,8 @@ class Blur:
             values = {"source": source.window, "is_down": axis, "ratio": ratio, "radius": radius}
             image.write(compute, [band], size, lit, ("group/resample",), values, source=source.wgpu)
             source, pitches_px[axis] = image, pitch_px
+        self.reach_px = [
+            sum(step.sigma_px * _RADIUS_PER_SIGMA for step in own) + pitch_px + 1
+            for own, pitch_px in zip((across, down), pitches_px, strict=True)
+        ]
         self.image, self.scale = source, (1 / pitches_px[0], 1 / pitches_px[1])

@@ -121,7 +121,7 @@ class _FilterStage:
             blur.encode(compute, band, source, (sigma_px * pixel_spans(each.space)).tolist())
             inputs[index] = blur.image, blur.scale
             if each.spreads:
-                lit = lit | _reach(blur, shift_px, source.size)
+                lit = lit | _spread(source, blur.reach_px, shift_px)
         place = {"to_layer": tuple(map(float, back[:4])), "layer_origin": tuple(map(float, back[4:]))}
         scales = {"first_scale": inputs[0][1], "second_scale": inputs[1][1], "shift": shift_px}
         self._write(
@@ -148,10 +148,10 @@ class _FilterStage:
         self._image.write(compute, [band], images[0].size, lit, ("group/filter", shader), values, **bound)
 
 
-def _reach(blur: Blur, shift_px: tuple[float, float], size: tuple[int, int]) -> Array:
-    """The frame's tiles in which a blur may be read as other than clear."""
-    lit = blur.image.lit
-    for axis in (0, 1):
-        starts, scale = tile_starts_px(size[axis]) - shift_px[axis], blur.scale[axis]
-        lit = reached(lit, 1 - axis, starts * scale - 1, (starts + TILE_PX) * scale + 1, blur.image.size[axis])
+def _spread(source: SparseImage, reach_px: list[float], shift_px: tuple[float, float]) -> Array:
+    """The tiles within reach of the source's, once those are shifted."""
+    lit = source.lit
+    for axis, (length, reach, shift) in enumerate(zip(source.size, reach_px, shift_px, strict=True)):
+        starts = (tile_starts_px(length) - shift).clip(-TILE_PX, length)
+        lit = reached(lit, 1 - axis, starts - reach, starts + TILE_PX + reach, length)
     return lit
