@@ -7,13 +7,14 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import xxhash
 
 from render_farm.core.errors import InputError, MachineError, RenderFarmError
+from render_farm.core.urls import DOWNLOAD_PREFIX, Url, download_name
 
 _MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EFBIG)
 _NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP)
@@ -32,7 +33,7 @@ def write_error(error: OSError, path: object) -> RenderFarmError:
 
 def real_path(path: Path) -> Path:
     """With its links followed, even one that leads to no file yet."""
-    return Path(os.path.realpath(path))
+    return path if isinstance(path, Url) else Path(os.path.realpath(path))
 
 
 def checksum_of(path: Path) -> str:
@@ -72,18 +73,22 @@ def refuse_inputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
     """Raises if an output is one of the run's inputs, under any name or link. No option allows that."""
     read = {identity: path for path in inputs if (identity := file_identity(path))}
     for output in outputs:
-        if source := read.get(file_identity(output) or (0, 0)):
-            alias = "" if source == output else f" ({source})"
+        if source := read.get(file_identity(output) or ""):
+            alias = "" if source == output.absolute() or isinstance(output, Url) else f" ({source})"
             raise InputError(f"{output} is an input of this run{alias}: give the output another name")
 
 
-def file_identity(path: Path) -> tuple[int, int] | None:
-    """The same for every name of one file. None if there is no such file."""
+def file_identity(path: Path) -> Hashable | None:
+    """The same for every name of one file, and for an address and its downloads. None if there is no such file."""
+    if isinstance(path, Url):
+        return download_name(path)
+    if path.parent.parent.name.startswith(DOWNLOAD_PREFIX):
+        return path.parent.parent.name
     try:
         status = path.stat()
     except (OSError, ValueError):
         return None
-    return status.st_dev, status.st_ino
+    return (status.st_dev, status.st_ino) if status.st_ino else real_path(path)  # Some shares number no file.
 
 
 def check_report(path: Path, unsealed: bytes | None = None) -> None:
@@ -135,7 +140,7 @@ def locked(path: Path, *, wait: bool = True, quietly: bool = False) -> Iterator[
     from filelock import FileLock, Timeout
 
     target = real_path(path)
-    lock_path = target.parent / f".render-farm-lock-{name_digest(target.name)}"
+    lock_path = target.parent / f".render-farm-lock-{name_digest(os.path.normcase(target.name))}"
     lock = FileLock(lock_path, thread_local=False, fallback_to_soft=False)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
