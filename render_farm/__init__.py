@@ -26,11 +26,12 @@ if TYPE_CHECKING:
     from render_farm.drawing.outlines.figures import star_outline as star_outline
     from render_farm.farm.batch.job_file import load_batch as load_batch
     from render_farm.farm.batch.options import BatchOptions as BatchOptions
-    from render_farm.farm.batch.options import Shard as Shard
     from render_farm.farm.batch.results import BatchReport as BatchReport
     from render_farm.farm.batch.run import run_batch as run_batch
     from render_farm.farm.encode import encode as encode
+    from render_farm.farm.render import join as join
     from render_farm.farm.render import render as render
+    from render_farm.farm.shard import Shard as Shard
     from render_farm.pipeline.sampling import Frame as Frame
     from render_farm.pipeline.sampling import FrameHashes as FrameHashes
     from render_farm.pipeline.sampling import frames as frames
@@ -51,11 +52,12 @@ _EXPORTS = {
     "drawing.outlines.figures": ["heart_outline", "outline_burst", "polygon_outline", "star_outline"],
     "core.errors": ["InputError", "MachineError", "RenderFarmError"],
     "farm.batch.job_file": ["load_batch"],
-    "farm.batch.options": ["BatchOptions", "Shard"],
+    "farm.batch.options": ["BatchOptions"],
+    "farm.shard": ["Shard"],
     "farm.batch.results": ["BatchReport"],
     "farm.batch.run": ["run_batch"],
     "farm.encode": ["encode"],
-    "farm.render": ["render"],
+    "farm.render": ["join", "render"],
     "core.picture": ["Picture", "Size"],
     "pipeline.sampling": ["Frame", "FrameHashes", "frames", "hashes"],
     "scene.load": ["load_scene"],

@@ -12,8 +12,7 @@ from render_farm.cli import options as shared
 from render_farm.cli.messages import print_error, printable
 from render_farm.cli.progress import show_progress
 from render_farm.core.errors import RenderFarmError
-from render_farm.farm.batch.options import BatchOptions, Shard
-from render_farm.farm.scheduler.workers import DEFAULT_TIMEOUT_S
+from render_farm.farm.batch.options import BatchOptions
 
 if TYPE_CHECKING:
     from render_farm.farm.batch.results import BatchReport
@@ -21,22 +20,18 @@ if TYPE_CHECKING:
 _MAX_FAILURES_SHOWN = 20
 
 
-def _batch_options(shard: str | None, **others: Any) -> BatchOptions:
-    return BatchOptions(shard=None if shard is None else Shard.parse(shard), **others)
-
-
 @click.command("batch")
 @click.argument("job", type=Path, metavar="JOB.toml")
 @shared.option_group(
     "options",
-    _batch_options,
+    BatchOptions,
     dry_run=click.option("--dry-run", is_flag=True, help="Check every variant, estimate time and size, write nothing."),
     keep_going=click.option("--keep-going", is_flag=True, help="Render the rest when the preflight finds faults."),
     update=shared.update_option,
     overwrite=shared.overwrite_option,
     only=click.option("--only", type=int, multiple=True, metavar="N", help="Only this variant. Repeatable."),
-    shard=click.option("--shard", metavar="I/N", help="Only part I of N, counted from 1."),
-    scheduler=click.option("--scheduler", metavar="ADDRESS", help="Render on this Dask cluster."),
+    shard=shared.shard_option,
+    scheduler=shared.scheduler_option,
     workers=click.option(
         "--workers", type=int, metavar="N", help="Local worker processes. By default, one for each core."
     ),
@@ -45,14 +40,7 @@ def _batch_options(shard: str | None, **others: Any) -> BatchOptions:
         metavar="TEXT",
         help="Only adapters with this in their name. By default, workers take the GPUs in turn.",
     ),
-    timeout_s=click.option(
-        "--timeout",
-        "timeout_s",
-        default=DEFAULT_TIMEOUT_S,
-        show_default=True,
-        metavar="SECONDS",
-        help="How long a worker may take over one frame, and how long to wait for a worker.",
-    ),
+    timeout_s=shared.timeout_option,
     report_folder=click.option(
         "--report",
         "report_folder",
@@ -93,8 +81,10 @@ def _print_summary(report: "BatchReport") -> None:
         click.echo(
             f"to render: {guess.frames:,} frames in about {timedelta(seconds=round(guess.seconds))} "
             f"on {guess.workers} worker{'s' * (guess.workers != 1)}, "
-            f"about {decimal(guess.bytes)} of the {decimal(guess.free_bytes)} free"
+            f"about {decimal(guess.bytes)}{f' of the {decimal(guess.free_bytes)} free' if guess.free_bytes else ''}"
         )
+    if report.orphans:
+        click.echo(f"outputs that the job no longer names, and that were left alone: {len(report.orphans):,}")
     if report.page:
         click.echo(f"report: {printable(str(report.page))}")
         if report.retry_command:

@@ -17,6 +17,7 @@ from render_farm.core.version import VERSION
 # Summaries stand here so that `--help` imports no command.
 _COMMANDS = {
     "render": "Render a scene to one or more outputs.",
+    "join": "Make a render's files from its shards.",
     "hash": "Print each frame's number, state hash and pixel hash.",
     "golden": "Record and check golden frames.",
     "batch": "Run the renders of a job file, here or on a cluster.",

@@ -4,14 +4,16 @@ import contextlib
 import re
 import sys
 
+from render_farm.core.urls import without_secrets
+
 _LIST_BREAK = "\n  "  # Between the items of an error that lists several faults.
 # Control codes, line breaks, what reorders text, and the stand-ins for a name's bytes that are not UTF-8.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
-    """Escapes what a terminal would act on instead of showing."""
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+    """Escapes what a terminal would act on instead of showing, and drops the credentials of addresses."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], without_secrets(text))
 
 
 def print_error(message: str) -> None:

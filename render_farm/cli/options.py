@@ -4,7 +4,6 @@ import functools
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import click
@@ -12,7 +11,10 @@ import click
 from render_farm.core.clip import Clip
 from render_farm.core.errors import InputError
 from render_farm.core.picture import DEFAULT_RANGE, FULL_HD, Picture, Range, Size
+from render_farm.core.urls import path_or_url
 from render_farm.delivery.settings import Delivery
+from render_farm.farm.scheduler.workers import DEFAULT_TIMEOUT_S
+from render_farm.farm.shard import Shard
 from render_farm.scene.model import Scene, SceneOptions
 
 Command = Callable[..., Any]
@@ -64,7 +66,7 @@ scene_options = option_group(
         "--font",
         "fonts",
         multiple=True,
-        type=Path,
+        type=path_or_url,
         metavar="FILE",
         help="A font to use before the defaults. Repeatable.",
     ),
@@ -136,6 +138,16 @@ peak_option = click.option(
     metavar="NITS",
     help="The mastering peak.",
     callback=lambda context, option, nits: Delivery(peak_nits=nits).peak_nits,
+)
+shard_option = click.option("--shard", type=Shard.parse, metavar="I/N", help="Only part I of N, counted from 1.")
+scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Render on this Dask cluster.")
+timeout_option = click.option(
+    "--timeout",
+    "timeout_s",
+    default=DEFAULT_TIMEOUT_S,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long a worker may take over one frame, and how long to wait for a worker.",
 )
 update_option = click.option("-u", "--update", is_flag=True, help="Replace our own files from other renders.")
 overwrite_option = click.option("-y", "--overwrite", is_flag=True, help="Replace those, and files that are not ours.")

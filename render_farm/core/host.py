@@ -1,7 +1,6 @@
 """What this machine can give to a render."""
 
 import contextlib
-import math
 import os
 from pathlib import Path
 
@@ -14,7 +13,9 @@ def core_count() -> int:
 
 def spare_memory_bytes() -> float:
     """Half of the machine's, or of a container's limit."""
-    total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else math.inf
+    import psutil
+
+    total = psutil.virtual_memory().total
     with contextlib.suppress(OSError, ValueError):  # With no limit, the file is missing or says "max".
         total = min(total, int(_CONTAINER_LIMIT.read_bytes()))
     return total / 2

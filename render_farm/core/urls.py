@@ -79,8 +79,8 @@ def path_or_url(named: str | os.PathLike[str]) -> Path:
         return Url(text) if slash and scheme in _PROTOCOLS else Path(text)
     if match[1] not in _PROTOCOLS:
         raise InputError(f"{without_secrets(text)}: an address must start with one of {', '.join(_PROTOCOLS)}")
-    if (url := Url(text)).address != text.rstrip("/") or len(url.parts) < 3 or ".." in url.parts:
-        raise InputError(f"{without_secrets(text)}: an address needs a bucket or host and a name, with no // or dots")
+    if (url := Url(text)).address != text.rstrip("/") or len(url.parts) < 2 or ".." in url.parts:
+        raise InputError(f"{without_secrets(text)}: an address needs a bucket or host, and can hold no // or /../")
     return url
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from render_farm.core.files import BusyError, locked, name_digest, real_path, write_whole
+from render_farm.core.urls import Url
 from render_farm.delivery.sequence import Sequence
 from render_farm.farm.job import Job, Output
 
@@ -16,13 +17,13 @@ _LOOK_AGAIN_S = 0.1
 
 
 def claim(job: Job, *, wait: bool) -> contextlib.ExitStack:
-    """Holds every output of the job until it is closed, and makes the folders."""
-    has_said = False
+    """Holds every output of the job until it is closed, and makes the folders. An object store has no locks."""
+    has_said, on_disk = False, [output for output in job.outputs if not isinstance(output.path, Url)]
     while True:
         try:
             with contextlib.ExitStack() as held:
                 # In one order, or two runs could keep turning each other away.
-                for output in sorted(job.outputs, key=lambda output: real_path(output.path)):
+                for output in sorted(on_disk, key=lambda output: real_path(output.path)):
                     if output.sequence:
                         held.enter_context(_frames_claimed(output, output.sequence, job.clip.is_whole))
                     else:

@@ -11,6 +11,7 @@ from render_farm.core.clip import Clip, Number, Progress, parse_fps, parse_frame
 from render_farm.core.errors import InputError
 from render_farm.core.files import InputFile, checksum_of
 from render_farm.core.picture import Range, Size
+from render_farm.core.urls import Url, path_or_url
 from render_farm.delivery.exr.reader import ExrHeader, read_header, read_pixels
 from render_farm.delivery.provenance import parse_provenance
 from render_farm.delivery.sequence import Sequence, find_sequence
@@ -19,8 +20,9 @@ from render_farm.exact.hashes import digest
 from render_farm.exact.primaries import NAMED, Primaries
 from render_farm.farm.footage import DrawFrame
 from render_farm.farm.plan import plan
-from render_farm.farm.render import Outputs, as_list, run
+from render_farm.farm.render import Outputs, as_list
 from render_farm.farm.rules import ReplaceRules
+from render_farm.farm.running import RunOptions, run
 from render_farm.farm.store import OutputResult
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.device import Device
@@ -84,6 +86,8 @@ def encode(
     white are those that the files state, unless given. SDR outputs are tone-mapped, unless we drew the frames for SDR.
     """
     delivery = delivery or Delivery()
+    if isinstance(path_or_url(source), Url):
+        raise InputError("encode reads its frames from a disk: copy them from the store first")
     sequence, present = find_sequence(Path(source), (".exr",))
     numbers = parse_frames(frames) if isinstance(frames, str) else frames
     numbers = range(present[0], present[-1] + 1) if numbers is None else numbers
@@ -116,7 +120,7 @@ def encode(
         raise InputError(f"encoding {first}: {error}") from None
     if any(output.format.is_linear for output in job.outputs):
         raise InputError("encode makes video and PNG, not EXR")
-    return run(job, ReplaceRules(update, overwrite), adapter, progress)
+    return run(job, ReplaceRules(update, overwrite), RunOptions(adapter), progress)
 
 
 def _survey(sequence: Sequence, numbers: range, present: set[int]) -> tuple[ExrHeader, tuple[InputFile, ...]]:

@@ -1,15 +1,20 @@
 """The pieces of an output that wait to be joined."""
 
+import functools
+from collections.abc import Callable
 from pathlib import Path
 
 from render_farm.core.errors import RenderFarmError
 from render_farm.core.files import name_digest
 from render_farm.exact.hashes import digest
 from render_farm.farm.folder import Folder
+from render_farm.farm.shard import Shard
 
 
-def hidden_parts_path(output: Path) -> Path:
-    return output.parent / f".render-farm-parts-{name_digest(output.name)}"
+def parts_path(output: Path, shard: Shard | None = None) -> Path:
+    """A shard's folder is there to be copied, so it is not hidden."""
+    name = f"{output.name}.shard{shard.suffix}" if shard else f".render-farm-parts-{name_digest(output.name)}"
+    return output.parent / name
 
 
 class Parts:
@@ -21,16 +26,19 @@ class Parts:
     def put(self, frames: range, data: bytes) -> None:
         self.folder.put(f"{self._key}-{frames.start}-{frames.stop}-{digest([data])}", data)
 
-    def listed(self) -> dict[range, str]:
+    def _listed(self) -> dict[range, str]:
         """The name of each, by its frames."""
         fields = ((name, name.split("-")) for name in self.folder.names(f"{self._key}-"))
         return {range(int(f[1]), int(f[2])): name for name, f in fields if len(f) == 4 and (f[1] + f[2]).isdecimal()}
 
     def whole(self) -> set[range]:
         """The frames of those that are not damaged."""
-        return {frames for frames, name in self.listed().items() if self.folder.holds(name, name[-32:])}
+        return {frames for frames, name in self._listed().items() if self.folder.holds(name, name[-32:])}
 
-    def read(self, name: str) -> bytes:
+    def readers(self) -> dict[range, Callable[[], bytes]]:
+        return {frames: functools.partial(self._read, name) for frames, name in self._listed().items()}
+
+    def _read(self, name: str) -> bytes:
         if digest([data := self.folder.read(name)]) != name[-32:]:
             self.folder.delete(name)
             raise RenderFarmError(f"{self.folder.path / name} was damaged: run the command again")

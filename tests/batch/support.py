@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import wave
 from fractions import Fraction
 
 from render_farm import Clip, Picture, SceneOptions, Size, load_scene, render
@@ -39,6 +40,13 @@ def write_job(folder, text, **files):
     for name, content in {"job_toml": text, "title_toml": TITLE, **files}.items():
         (folder / name.replace("_", ".")).write_bytes(content if isinstance(content, bytes) else content.encode())
     return folder / "job.toml"
+
+
+def write_tone(path):
+    with wave.open(str(path), "wb") as music:
+        music.setparams((1, 2, 8000, 0, "NONE", ""))
+        music.writeframes(bytes(range(0, 64, 4)) * 15000)
+    return path
 
 
 def files_in(folder):

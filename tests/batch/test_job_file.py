@@ -1,14 +1,14 @@
 """From a job file and its rows to variants and names."""
 
-from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from render_farm import InputError, load_scene
+from render_farm.farm.batch.dealing import deal
 from render_farm.farm.batch.job_file import load_batch
 from render_farm.farm.batch.names import find_clashes
-from render_farm.farm.batch.options import Shard
+from render_farm.farm.shard import Shard
 from tests.batch.support import write_job
 
 ROWS = 'version = 1\nscenes = ["title.toml"]\nrows = "people.csv"\noutputs = ["out/{name}/clip.mp4"]\n'
@@ -162,9 +162,11 @@ def test_clashes(first, second, clashes):
 
 
 def test_shards_cover_each_variant_once_and_mix_the_matrix():
-    shards = [[number for number in range(1, 101) if Shard(i, 4).holds(number)] for i in (1, 2, 3, 4)]
+    matrix = {"seed": list(range(50)), "size": ["64x64", "640x640"]}
+    variants = load_batch({"scenes": ["fireworks"], "outputs": ["{seed}-{size}.mp4"], "matrix": matrix}).variants
+    shards = [list(deal(variants, Shard(number, 4))) for number in (1, 2, 3, 4)]
     assert sorted(number for shard in shards for number in shard) == list(range(1, 101))
-    assert all(sorted(Counter(number % 2 for number in shard).values()) == [12, 13] for shard in shards)
+    assert sorted(sum(number % 2 == 0 for number in shard) for shard in shards) == [12, 12, 13, 13]
 
 
 def test_a_name_that_uses_a_variable_with_no_value_says_where_to_give_one(tmp_path):

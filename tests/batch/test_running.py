@@ -13,13 +13,16 @@ import av
 import numpy as np
 import pytest
 from PIL import Image
+from xxhash import xxh128_hexdigest
 
-from render_farm import InputError, MachineError
+from render_farm import InputError, MachineError, load_batch
 from render_farm.cli.main import run
-from render_farm.farm.batch.options import BatchOptions, Shard
+from render_farm.farm.batch.dealing import deal
+from render_farm.farm.batch.options import BatchOptions
 from render_farm.farm.batch.run import run_batch
 from render_farm.farm.scheduler import remote
 from render_farm.farm.scheduler.workers import WorkerSlot
+from render_farm.farm.shard import Shard
 from tests.batch.support import FIREWORKS, TITLE, files_in, hidden_in, write_job
 
 pytestmark = pytest.mark.usefixtures("in_process")
@@ -78,10 +81,10 @@ def test_a_second_run_does_only_what_is_missing_damaged_or_changed(tmp_path, one
 
 
 def test_shards_make_the_whole_and_see_clashes_between_them(tmp_path):
-    job = write_job(tmp_path, ROWS, people_csv="name\nAnn\nBob\nANN\n")
+    job = write_job(tmp_path, ROWS, people_csv="name\nAnn\nBob\nCy\nANN\n")
     first, second = (batch(job, shard=Shard(number, 2), keep_going=True) for number in (1, 2))
-    assert (statuses(first), statuses(second)) == (["rendered"], ["rendered", "failed"])
-    assert sorted(files_in(tmp_path / "out")) == ["Ann.png", "Bob.png"]
+    assert (statuses(first), statuses(second)) == (["rendered"] * 2, ["rendered", "failed"])
+    assert sorted(files_in(tmp_path / "out")) == ["Ann.png", "Bob.png", "Cy.png"]
     assert (first.page.name, second.page.name) == ("report-1-of-2.html", "report-2-of-2.html")
 
 
@@ -270,3 +273,51 @@ def test_a_worker_with_another_plugin_does_not_draw(tmp_path, monkeypatch):
     monkeypatch.setattr("render_farm.farm.footage.SceneFootage.plugin_digests", {"dots": "abc"})
     monkeypatch.setattr(remote, "plugin_digest", lambda kind: "other")
     assert "its plug-in dots is other" in batch(write_job(tmp_path, ONE_CHUNK)).stop_reason
+
+
+def test_the_report_has_values_checksums_and_the_outputs_of_rows_that_have_gone(tmp_path, monkeypatch):
+    (folder := tmp_path / "job").mkdir()
+    job = write_job(folder, ROWS, people_csv="name\nAnn\nBob\n")
+    batch(job)
+    (folder / "people.csv").write_text("name\nAnn\n")
+    monkeypatch.chdir(tmp_path)
+    for _ in range(2):
+        page = batch("job/job.toml").page
+        report = json.loads(page.with_suffix(".json").read_text())
+        assert report["orphans"] == ["out/Bob.png"] and "out/Bob.png" in page.read_text()
+    ((output,),), data = [variant["outputs"] for variant in report["variants"]], (folder / "out/Ann.png").read_bytes()
+    assert (output["path"], output["bytes"], output["xxh128"]) == ("out/Ann.png", len(data), xxh128_hexdigest(data))
+    assert report["variants"][0]["values"] == {"name": "Ann"} and (folder / "out/Bob.png").exists()
+    assert list(folder.glob("job.report/thumbnails/*")) == [folder / report["variants"][0]["thumbnail"]]
+    (folder / "out/Bob.png").unlink()
+    assert batch(job).orphans == []
+
+
+def test_a_name_too_long_in_bytes_fails_the_preflight(tmp_path):
+    report = batch(write_job(tmp_path, ROWS, people_csv=f"name\nAnn\n{'é' * 130}\n"))
+    assert statuses(report) == ["pending", "failed"] and "name too long" in report.failures[0].cause
+
+
+def test_a_job_from_a_dictionary_with_rows_from_any_iterable(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    batch(write_job(tmp_path, ROWS, people_csv="name,size\nAnn,0.25\n007,0.25\n"))
+    rows = ({"Name": name, "size": 0.25} for name in ("Ann", "007"))
+    report = batch({"scenes": [Path("title.toml")], "rows": rows, "outputs": ["code/{name}.png"], "size": "96x54"})
+    assert files_in(tmp_path / "code") == files_in(tmp_path / "out") and report.page is None
+    assert json.dumps(report.as_json()) and report.summary == "batch: 2 rendered"
+
+
+def test_disjoint_ranges_share_a_pattern_and_shards_split_a_long_sequence(tmp_path, one_process):
+    job = {"scenes": ["fireworks"], "size": "64x48", "fps": 2, "seed": 1}
+    frames = {name[2:]: data for name, data in one_process.items() if name.startswith("1/")}
+    ranges = {"outputs": [f"{tmp_path}/a/##.exr"], "matrix": {"frames": ["6-11", "0-5", "5-6"]}}
+    assert statuses(batch(job | ranges, keep_going=True)) == ["rendered", "rendered", "failed"]
+    whole = {"outputs": [f"{tmp_path}/b/##.exr"], "duration": 6}
+    assert [batch(job | whole, shard=Shard(number, 3)).outcomes[0].frames_drawn for number in (1, 2, 3)] == [4] * 3
+    assert files_in(tmp_path / "a") == files_in(tmp_path / "b") == frames
+
+
+def test_shards_are_balanced_by_length():
+    job = {"scenes": ["fireworks"], "outputs": ["{duration}.mp4"], "matrix": {"duration": [1, 2, 60, 3, 30, 24]}}
+    variants = load_batch(job).variants
+    assert [list(deal(variants, Shard(number, 2))) for number in (1, 2)] == [[3], [1, 2, 4, 5, 6]]

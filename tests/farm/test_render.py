@@ -14,14 +14,14 @@ from render_farm.checks.verify.file import verify
 from render_farm.cli.main import run
 from render_farm.farm.chunk import ChunkRenderer
 from render_farm.farm.footage import SceneFootage
+from render_farm.farm.output_files import WriteOptions
 from render_farm.farm.plan import plan
-from render_farm.farm.rules import ReplaceRules
 from render_farm.farm.scheduler import threads
 from render_farm.farm.store import Store
 from render_farm.scene.stack import LayerStack
 from tests.delivery.support import decoded, ffprobe
 
-RULES = ReplaceRules()
+RULES = WriteOptions()
 SMALL = Picture(Size(160, 90))
 THREE_CHUNKS = Clip(range(5, 26), Fraction(5))
 

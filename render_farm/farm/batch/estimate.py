@@ -43,7 +43,8 @@ def estimate(works: Sequence[PendingWork], scheduler: ChunkScheduler, spool: Spo
     rates = {format: fmean(sample.rates[format] for sample in drawn if format in sample.rates) for format in formats}
     disks = _disks(works, rates)
     workers = min(chunk_count, max(1, sum(not record.problem for record in scheduler.records.values())))
-    needed, free = (sum(disk[column] for disk in disks.values()) for column in (0, 1))
+    needed = sum(needed for needed, _ in disks.values())
+    free = sum(free for _, free in disks.values() if free is not None) or None
     guess = Estimate(sum(work.frame_count for work in works), round(worker_s / workers, 1), workers, needed, free)
     return guess, _shortage(disks)
 
@@ -52,20 +53,23 @@ def surely_fits(works: Sequence[PendingWork]) -> bool:
     return _shortage(_disks(works, {})) is None
 
 
-def _disks(works: Sequence[PendingWork], bytes_a_pixel: Mapping[str, float]) -> dict[Path, tuple[int, int]]:
+def _disks(works: Sequence[PendingWork], bytes_a_pixel: Mapping[str, float]) -> dict[Path, tuple[int, int | None]]:
     """For one folder of each disk, the bytes that are needed and those that are free."""
-    needed: Counter[int] = Counter()
-    folders: dict[int, Path] = {}
+    needed: Counter[int | None] = Counter()
+    folders: dict[int | None, Path] = {}
     for work in works:
         for (disk, folder, format), pixels in work.new_pixels.items():
             needed[disk] += round(pixels * bytes_a_pixel.get(_label(format), format.most_bytes_per_pixel))
             folders.setdefault(disk, folder)
-    return {folder: (needed[disk], shutil.disk_usage(folder).free) for disk, folder in folders.items()}
+    return {
+        folder: (needed[disk], None if disk is None else shutil.disk_usage(folder).free)
+        for disk, folder in folders.items()
+    }
 
 
-def _shortage(disks: Mapping[Path, tuple[int, int]]) -> str | None:
+def _shortage(disks: Mapping[Path, tuple[int, int | None]]) -> str | None:
     for folder, (needed, free) in disks.items():
-        if needed > free:
+        if free is not None and needed > free:
             return (
                 f"the outputs need about {decimal(needed)}, "
                 f"but the disk of {folder.absolute()} has {decimal(free)} free"

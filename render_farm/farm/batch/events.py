@@ -4,9 +4,11 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 from render_farm.core.clip import Progress
+from render_farm.core.urls import without_secrets
 from render_farm.farm.batch.results import VariantResult
 from render_farm.farm.scheduler.workers import WorkerRecord
 
@@ -20,8 +22,8 @@ _MAX_LOGGED_WARNINGS = 20
 
 
 class BatchEvents:
-    def __init__(self, listener: Listener | None, progress: Progress | None) -> None:
-        self._listener, self._progress = listener, progress
+    def __init__(self, listener: Listener | None, progress: Progress | None, folder: Path) -> None:
+        self._listener, self._progress, self._folder = listener, progress, folder
         self._lock = threading.RLock()
         self._started_s = self._progress_due_s = time.monotonic()
         self._frames_done = self._frame_count = 0
@@ -57,7 +59,7 @@ class BatchEvents:
 
     def variant(self, outcome: VariantResult) -> None:
         if self._listener:
-            self.tell("variant", **outcome.as_json())
+            self.tell("variant", **outcome.as_json(self._folder))
 
     def retry(self, outcome: VariantResult, problem: str) -> None:
         outcome.retries.append(problem)
@@ -73,7 +75,7 @@ class BatchEvents:
     def warn(self, outcome: VariantResult, warnings: Iterable[str]) -> None:
         """All go in the report. The log gets each once, since hundreds of variants may share one."""
         with self._lock:
-            for warning in warnings:
+            for warning in map(without_secrets, warnings):
                 if warning not in outcome.warnings:
                     outcome.warnings.append(warning)
                 if warning not in self._warned and len(self._warned) < _MAX_LOGGED_WARNINGS:

@@ -6,16 +6,18 @@ import json
 import logging
 import math
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
-from pydantic import Field, ValidationError
+from pydantic import BeforeValidator, Field, ValidationError
 
+from render_farm.core.clip import MAX_TIME_S
 from render_farm.core.errors import InputError
+from render_farm.core.urls import is_url, path_or_url, without_secrets
 from render_farm.farm.batch.names import NamePattern
-from render_farm.farm.batch.rows import Row, column_key, read_rows
+from render_farm.farm.batch.rows import DataRow, column_key, read_rows, rows_from_mappings
 from render_farm.farm.batch.settings import RenderSettings
 from render_farm.farm.batch.variant import Variant
 from render_farm.scene.assets import MAX_SCENE_BYTES, decode_text, read_file
@@ -27,17 +29,21 @@ from render_farm.scene.toml_text import parse_toml
 logger = logging.getLogger(__name__)
 
 MAX_VARIANTS = 100_000
+_USUAL_DURATION_S = 10.0
 
 _SETTINGS = tuple(RenderSettings.model_fields)
+_Name = Annotated[str, BeforeValidator(lambda name: os.fspath(name) if isinstance(name, os.PathLike) else name)]
 
 
 class JobFile(RenderSettings):
     """The top level of a job file. Its paths are relative to it."""
 
     version: Literal[1]
-    scenes: Annotated[list[str], Field(min_length=1)]
-    outputs: Annotated[list[str], Field(min_length=1)]
-    rows: Path | None = None
+    scenes: Annotated[list[_Name], Field(min_length=1)]
+    outputs: Annotated[list[_Name], Field(min_length=1)]
+    rows: _Name | None = None
+    encoding: str | None = None
+    sheet: str | None = None
     ignore_columns: tuple[str, ...] = ()
     vars: dict[str, Any] = Field(default_factory=dict)
     set: dict[str, Any] = Field(default_factory=dict)
@@ -48,41 +54,62 @@ class JobFile(RenderSettings):
 class Batch:
     """A job file's variants, numbered from 1. No scene has been loaded yet."""
 
-    path: Path
+    path: Path | None  # None if the job was a dictionary.
     variants: tuple[Variant, ...]
     paths: tuple[Path, ...] = ()  # The job's own file, and that of its rows.
 
+    @property
+    def folder(self) -> Path:
+        return self.path.parent if self.path else Path()
 
-def load_batch(path: str | os.PathLike[str]) -> Batch:
+
+def load_batch(job: Mapping[str, Any] | str | os.PathLike[str]) -> Batch:
     """Refuses what is wrong with the job as a whole. What is wrong with one variant shows in the preflight."""
-    path = Path(path)
-    text = decode_text(read_file(path, MAX_SCENE_BYTES), path)
+    if isinstance(job, Mapping):
+        return _expanded({"version": 1, **job}, None)
+    text = decode_text(read_file(path := Path(job), MAX_SCENE_BYTES), path)
     try:
-        job = JobFile.model_validate(parse_toml(text))
-        return Batch(
-            path, tuple(_Expansion(job, path.parent).variants()), (path, path.parent / (job.rows or path.name))
-        )
-    except ValidationError as error:
-        raise InputError(f"{path}: {describe_faults(error, ())}") from None
+        return _expanded(parse_toml(text), path)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def _expanded(document: dict[str, Any], path: Path | None) -> Batch:
+    folder = path.parent if path else Path()
+    is_given = path is None and not isinstance(document.get("rows"), str | os.PathLike | None)
+    mappings = document.pop("rows") if is_given else None
+    try:
+        job = JobFile.model_validate(document)
+    except ValidationError as error:
+        raise InputError(describe_faults(error, ())) from None
+    read = filter(None, [path, folder / path_or_url(job.rows) if job.rows else None])
+    return Batch(path, tuple(_Expansion(job, folder, mappings).variants()), tuple(read))
 
 
 class _Expansion:
     """Values go by one flat name: a setting's, `vars.NAME` or `set.PATH`."""
 
-    def __init__(self, job: JobFile, folder: Path) -> None:
+    def __init__(self, job: JobFile, folder: Path, mappings: Iterable[Mapping[str, Any]] | None) -> None:
         self._job, self._folder = job, folder
         self._patterns = tuple(map(NamePattern, job.outputs))
         self._fields = {field for pattern in self._patterns for field in pattern.fields}
+        if address := next(filter(is_url, job.scenes), None):
+            raise InputError(f"scenes: {without_secrets(address)} is an address, but a scene is a preset or a file")
         self._sources = [name if name in preset_paths() else folder / name for name in job.scenes]
-        self._declared = [_declared_variables(source) for source in self._sources]
+        self._declared, self._durations_s = zip(*map(_declared, self._sources), strict=True)
         self._variables = {name for declared in self._declared for name in declared or ()}
         self._matrix = dict(_flattened(job.matrix))
         self._fixed = {name: getattr(job, name) for name in _SETTINGS if name in job.model_fields_set}
         self._fixed |= _flattened({"vars": job.vars, "set": job.set})
         self._check_values()
-        self._rows = self._read_rows(folder / job.rows) if job.rows else []
+        self._ignored = set(map(column_key, job.ignore_columns))
+        if not job.rows and (job.encoding or job.sheet):
+            raise InputError("encoding and sheet are for a file of rows, and there is none")
+        self._rows_name = without_secrets(job.rows or "the rows")
+        if mappings is not None:
+            self._rows = rows_from_mappings(mappings, MAX_VARIANTS, self._ignored)
+        else:
+            self._rows = self._read_rows(folder / path_or_url(job.rows)) if job.rows else []
         self._columns = list(self._rows[0].cells) if self._rows else []
         self._setting_columns = self._check_columns()
         self._check_fields()
@@ -91,17 +118,21 @@ class _Expansion:
         count = len(self._sources) * max(1, len(self._rows)) * math.prod(map(len, self._matrix.values()))
         if count > MAX_VARIANTS:
             raise InputError(f"it makes {count:,} variants, over the limit of {MAX_VARIANTS:,}")
-        scenes = zip(self._sources, self._declared, strict=True)
-        rows: list[Row | None] = [*self._rows] or [None]
-        for number, ((source, declared), row, *chosen) in enumerate(
+        scenes = zip(self._sources, self._declared, self._durations_s, strict=True)
+        rows: list[DataRow | None] = [*self._rows] or [None]
+        for number, ((source, declared, duration_s), row, *chosen) in enumerate(
             itertools.product(scenes, rows, *self._matrix.values()), start=1
         ):
             varied = dict(zip(self._matrix, chosen, strict=True))
             values = self._fixed | varied
             if row:
-                values |= {name: row.cells[name] for name in self._setting_columns if row.cells[name]}
+                values |= {
+                    name: row.numbers.get(name, row.cells[name]) for name in self._setting_columns if row.cells[name]
+                }
             overrides = tuple(_overrides(values, row, declared or {}))
-            yield Variant(number, source, self._folder, self._patterns, values, tuple(varied), row, overrides)
+            yield Variant(
+                number, source, self._folder, self._patterns, values, tuple(varied), row, overrides, duration_s
+            )
 
     def _check_values(self) -> None:
         for name, choices in self._matrix.items():
@@ -118,20 +149,20 @@ class _Expansion:
                 advice = suggest(variable, self._variables) if self._variables else "they declare none"
                 raise InputError(f"{name}: no scene has such a variable: {advice}")
 
-    def _read_rows(self, path: Path) -> list[Row]:
+    def _read_rows(self, path: Path) -> list[DataRow]:
         named = (field.removeprefix("vars.") for field in self._fields - {"scene", "row"})
         known = {column_key(name) for name in (*self._variables, *named, *self._job.ignore_columns, "seed")}
-        return read_rows(path, known, MAX_VARIANTS)
+        return read_rows(path, known, MAX_VARIANTS, self._job.encoding, self._job.sheet, read_file(path), self._ignored)
 
     def _check_columns(self) -> list[str]:
         """Gives the columns that are settings."""
-        ignored = set(map(column_key, self._job.ignore_columns))
+        ignored = self._ignored
         variables = {column_key(name): f"vars.{name}" for name in self._variables}
         named = {column_key(field.removeprefix("vars.")) for field in self._fields - {"scene", "row"}}
         self._rows = [row._replace(cells=_without(row.cells, ignored)) for row in self._rows]
         self._columns = [column for column in self._columns if column not in ignored]
         if twice := next((column for column in self._columns if variables.get(column, column) in self._matrix), None):
-            raise InputError(f"{twice!r} is both a column of {self._job.rows} and in the matrix")
+            raise InputError(f"{twice!r} is both a column of {self._rows_name} and in the matrix")
         settings = [column for column in self._columns if column in _SETTINGS and column not in variables]
         unfilled = [key for key in variables if key not in self._columns]
         if None not in self._declared:
@@ -141,7 +172,7 @@ class _Expansion:
 
     def _check_unused(self, unused: list[str], unfilled: list[str], *, is_any_used: bool) -> None:
         """Spreadsheets have columns to spare, but a misnamed one would leave every clip with the scene's default."""
-        rows, ignoring = self._job.rows, f"ignore_columns = {json.dumps([*self._job.ignore_columns, *unused])}"
+        rows, ignoring = self._rows_name, f"ignore_columns = {json.dumps([*self._job.ignore_columns, *unused])}"
         for column in unused:
             alike = [key for key in unfilled if key in column] or difflib.get_close_matches(column, unfilled, 1, 0.7)
             if alike or not is_any_used:
@@ -176,24 +207,29 @@ def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
             yield prefix + name, value
 
 
-def _declared_variables(source: str | Path) -> dict[str, Any] | None:
-    """None for a scene that cannot be read, which its variants' preflight will explain."""
+def _declared(source: str | Path) -> tuple[dict[str, Any] | None, float]:
+    """Its variables, and its length if that is a plain number. None for a scene whose preflight will fail."""
     try:
         path = find_scene(source)
         text = decode_text(read_file(path, MAX_SCENE_BYTES), path)
-        declared = {} if path.suffix.lower() == ".json" else parse_toml(text).get("vars", {})
+        document = {} if path.suffix.lower() == ".json" else parse_toml(text)
     except InputError:
-        return None
-    return declared if isinstance(declared, dict) else None
+        return None, _USUAL_DURATION_S
+    variables, duration_s = document.get("vars", {}), document.get("duration")
+    is_plain = isinstance(duration_s, int | float) and 0 < duration_s <= MAX_TIME_S
+    return variables if isinstance(variables, dict) else None, cast(
+        float, duration_s
+    ) if is_plain else _USUAL_DURATION_S
 
 
-def _overrides(values: Mapping[str, Any], row: Row | None, declared: Mapping[str, Any]) -> Iterator[str]:
+def _overrides(values: Mapping[str, Any], row: DataRow | None, declared: Mapping[str, Any]) -> Iterator[str]:
     """As `--set` takes them. Each scene gets only the variables that it declares."""
     for name, default in declared.items():
         cell = row.cells.get(column_key(name)) if row else None
         if cell is not None and isinstance(default, str):
             yield f"vars.{name}={_as_toml(cell)}"
-        elif cell:
+        elif row and cell:
+            cell = row.numbers.get(column_key(name), cell)
             yield f"vars.{name}={cell.lower() if isinstance(default, bool) else cell}"
         elif f"vars.{name}" in values:
             yield f"vars.{name}={_as_toml(values[f'vars.{name}'])}"

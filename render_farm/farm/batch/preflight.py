@@ -2,12 +2,12 @@
 
 import math
 import queue
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from render_farm.core.errors import InputError, RenderFarmError
+from render_farm.core.errors import InputError, MachineError, RenderFarmError
 from render_farm.core.files import file_identity
-from render_farm.farm.batch.inspection import VariantCheck, inspect
+from render_farm.farm.batch.inspection import PreflightRequest, VariantCheck, inspect
 from render_farm.farm.batch.job_file import Batch
 from render_farm.farm.batch.names import find_clashes
 from render_farm.farm.batch.spool import Spool
@@ -15,32 +15,35 @@ from render_farm.farm.batch.variant import Variant
 from render_farm.farm.rules import ReplaceRules
 from render_farm.farm.scheduler.processes import ProcessPool
 from render_farm.farm.scheduler.workers import RemoteWorker
+from render_farm.farm.shard import Shard
 
 # Few enough that their assets fit in one answer, and enough that the call itself costs nothing.
 _VARIANTS_A_CALL = 20
 
 
 def preflight(
-    batch: Batch, chosen: Collection[int], processes: ProcessPool, spool: Spool, rules: ReplaceRules
+    batch: Batch, chosen: Mapping[int, Shard | None], processes: ProcessPool, spool: Spool, rules: ReplaceRules
 ) -> list[VariantCheck]:
-    """The checks of the `chosen` variants, in order."""
+    """A check of each variant, in order. `chosen` has those to run, each with its part if it is split."""
     variants = batch.variants
-    asked = [(variant, variant.number in chosen) for variant in variants]
+    asked = [PreflightRequest(variant, variant.number in chosen, chosen.get(variant.number)) for variant in variants]
     workers = processes.workers()
     share = min(_VARIANTS_A_CALL, math.ceil(len(asked) / len(workers)))
     idle: queue.SimpleQueue[RemoteWorker] = queue.SimpleQueue()
     for worker in workers:
         idle.put(worker)
 
-    def inspected(some: Sequence[tuple[Variant, bool]]) -> list[VariantCheck]:
+    def inspected(some: Sequence[PreflightRequest]) -> list[VariantCheck]:
         worker = idle.get()
         try:
-            checks, contents = worker.call(inspect, some, rules)
+            checks, contents = worker.call(inspect, some, rules, spool.downloads)
         except RenderFarmError as error:
             worker.restart()
             idle.put(worker)
+            if type(error) is MachineError:
+                raise
             if len(some) == 1:
-                return [VariantCheck(some[0][0].number, fault=f"its preflight failed: {error}")]
+                return [VariantCheck(some[0].variant.number, fault=f"its preflight failed: {error}")]
             # One variant that crashes or hangs a library must not take its neighbours with it.
             return [check for one in some for check in inspected([one])]
         try:
@@ -59,7 +62,6 @@ def preflight(
             processes.close()
             raise
     _refuse_clashes(variants, checks)
-    checks = [check for check in checks if check.number in chosen]
     _refuse_inputs(batch, checks)
     for check in checks:
         _freeze_music(check, spool)
@@ -68,7 +70,8 @@ def preflight(
 
 def _refuse_clashes(variants: Sequence[Variant], checks: list[VariantCheck]) -> None:
     """The earlier of two variants keeps the name."""
-    for number, (earlier, path) in find_clashes({check.number: check.paths for check in checks}).items():
+    excerpts = {check.number: check.excerpt for check in checks if check.excerpt}
+    for number, (earlier, path) in find_clashes({check.number: check.paths for check in checks}, excerpts).items():
         check = checks[number - 1]
         check.work, check.results = None, []
         check.fault = (
@@ -87,8 +90,8 @@ def _refuse_inputs(batch: Batch, checks: list[VariantCheck]) -> None:
 
 
 def _freeze_music(check: VariantCheck, spool: Spool) -> None:
-    if check.work and check.work.music:
-        try:
-            spool.put_music(*check.work.music)
-        except InputError as error:
-            check.work, check.fault = None, str(error)
+    try:
+        for path, digest in check.work.music.items() if check.work else ():
+            spool.put_music(path, digest)
+    except InputError as error:
+        check.work, check.fault = None, str(error)

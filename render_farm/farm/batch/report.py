@@ -1,16 +1,24 @@
 """The morning report: JSON for machines, and a page with thumbnails for people."""
 
+import contextlib
 import json
 import os
+from collections.abc import Collection
 from datetime import timedelta
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
+from rich.filesize import decimal
+
+from render_farm.core.errors import RenderFarmError
 from render_farm.core.files import check_report, write_error, write_report
+from render_farm.core.urls import Url, path_or_url
 from render_farm.delivery.sequence import Sequence
 from render_farm.farm.batch.options import BatchOptions
-from render_farm.farm.batch.results import BatchReport
+from render_farm.farm.batch.results import BatchReport, relative_to
+from render_farm.farm.folder import open_folder
 
 _MOST_URGENT_FIRST = ("failed", "pending", "rendered", "kept")
 # What reports from release 0.1.0, which have no seal, look like.
@@ -23,10 +31,9 @@ _UNSEALED = {
 class ReportFolder:
     """Shards share it, each under its own name. Thumbnails are named by key, so a later run shows those of this one."""
 
-    def __init__(self, job: Path, options: BatchOptions) -> None:
-        self._folder = options.report_folder or job.with_name(f"{job.stem}.report")
-        shard = f"-{options.shard.number}-of-{options.shard.of}" if options.shard else ""
-        self._name = f"report{shard}{'-only' if options.only else ''}"
+    def __init__(self, folder: Path, options: BatchOptions) -> None:
+        self._folder = folder
+        self._name = f"report{options.shard.suffix if options.shard else ''}{'-only' if options.only else ''}"
 
     def prepare(self) -> None:
         """A folder that cannot be made should show in the evening, not in the morning."""
@@ -40,14 +47,46 @@ class ReportFolder:
     def thumbnail_path(self, key: str) -> Path:
         return self._folder / "thumbnails" / f"{key}.jpg"
 
-    def write(self, report: BatchReport) -> Path:
-        """Gives the page's path."""
+    def write(self, report: BatchReport, named: Collection[Path] | None) -> Path:
+        """`named` is every output of the job, if the preflight got that far. Gives the page's path."""
         for outcome in report.outcomes:
             if outcome.thumbnail and (outcome.status in ("failed", "pending") or not outcome.thumbnail.exists()):
                 outcome.thumbnail = None
+        self.prepare()
+        self._compare_with_last(report, named)
         for suffix, text in ((".json", json.dumps(report.as_json(), indent=2)), (".html", self._page(report))):
             write_report(self._folder / f"{self._name}{suffix}", text.encode(errors="replace"), _UNSEALED[suffix])
         return self._folder / f"{self._name}.html"
+
+    def _compare_with_last(self, report: BatchReport, named: Collection[Path] | None) -> None:
+        """Finds the outputs that no variant names any more, and drops the thumbnails that none shows."""
+        try:
+            last = json.loads((self._folder / f"{self._name}.json").read_bytes())
+        except (FileNotFoundError, ValueError):
+            return
+        # Release 0.1.0's paths start from where it was run.
+        start = report.folder if "orphans" in last else Path(last["working_folder"])
+
+        def paths_of(texts: list[str]) -> list[Path]:
+            return [_normal(start / path_or_url(text)) for text in texts]
+
+        earlier: list[tuple[list[Path], Any]] = [
+            (paths_of([output["path"] for output in variant["outputs"]]), variant["thumbnail"])
+            for variant in last["variants"]
+        ]
+        known = paths_of([*last.get("orphans", ()), *last.get("unchecked", ())])
+        known = list(dict.fromkeys([*known, *(path for paths, _ in earlier for path in paths)]))
+        if named is None:
+            report.unchecked = known
+            return
+        current = set(map(_normal, named))
+        report.orphans = [path for path in known if path not in current and _is_there(path)]
+        redrawn = {_normal(path) for outcome in report.outcomes if outcome.thumbnail for path in outcome.paths}
+        shown = {outcome.thumbnail.name for outcome in report.outcomes if outcome.thumbnail}
+        for paths, thumbnail in earlier:
+            is_outdated = current.isdisjoint(paths) or not redrawn.isdisjoint(paths)
+            if thumbnail and is_outdated and Path(thumbnail).name not in shown:
+                self.thumbnail_path(Path(thumbnail).stem).unlink(missing_ok=True)
 
     def _page(self, report: BatchReport) -> str:
         import jinja2
@@ -59,7 +98,26 @@ class ReportFolder:
             took=timedelta(seconds=round(report.seconds)),
             variants=sorted(report.outcomes, key=lambda outcome: _MOST_URGENT_FIRST.index(outcome.status)),
             link=self._link,
+            shown=lambda path: relative_to(report.folder, path),
+            size=decimal,
         )
 
-    def _link(self, path: Path) -> str:
-        return quote(os.fsencode(os.path.relpath(path.parent if Sequence.parse(path) else path, self._folder)))
+    def _link(self, path: Path) -> str | None:
+        if isinstance(path, Url):
+            return None
+        target = Path(relative_to(self._folder, path.parent if Sequence.parse(path) else path))
+        return target.as_uri() if target.is_absolute() else quote(os.fsencode(target.as_posix()))
+
+
+def _normal(path: Path) -> Path:
+    return path if isinstance(path, Url) else Path(os.path.abspath(path))  # noqa: PTH100 (links stay as named)
+
+
+def _is_there(path: Path) -> bool:
+    """If that cannot be told, it is taken to be."""
+    with contextlib.suppress(RenderFarmError, OSError):
+        folder, sequence = open_folder(path.parent), Sequence.parse(path)
+        if sequence:
+            return any(sequence.number_of(name) is not None for name in folder.names(sequence.prefix))
+        return path.name in folder.names(path.name)
+    return True

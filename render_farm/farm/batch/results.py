@@ -1,5 +1,6 @@
 """What became of each variant, and of the batch."""
 
+import os
 from collections import Counter
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from render_farm.core.errors import RenderFarmError
+from render_farm.core.urls import Url, without_secrets
 from render_farm.farm.scheduler.workers import WorkerRecord
 from render_farm.farm.store import OutputResult
 
@@ -16,12 +18,20 @@ Status = Literal["rendered", "kept", "failed", "pending"]
 REPORT_VERSION = 1
 
 
+def relative_to(folder: Path, path: Path) -> str:
+    try:
+        return str(path) if isinstance(path, Url) else Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:  # It is on another drive.
+        return str(path.absolute())
+
+
 @dataclass
 class VariantResult:
     """`worker_s` is the time that workers spent on it. `retries` says what went wrong on the way."""
 
     number: int
     label: str
+    values: dict[str, str] = field(default_factory=dict)  # Its row's cells, and what the matrix chose.
     status: Status = "pending"
     cause: str | None = None
     paths: list[Path] = field(default_factory=list)
@@ -37,13 +47,16 @@ class VariantResult:
     def fail(self, cause: str) -> None:
         """The first cause stands."""
         if self.status != "failed":
-            self.status, self.cause = "failed", cause
+            self.status, self.cause = "failed", without_secrets(cause)
 
-    def as_json(self) -> dict[str, Any]:
-        outputs = [result.as_json() for result in self.results] or [{"path": str(path)} for path in self.paths]
+    def as_json(self, folder: Path) -> dict[str, Any]:
+        """With paths that start from `folder`."""
+        facts = {result.path: result.as_json() for result in self.results}
+        outputs = [facts.get(path, {}) | {"path": relative_to(folder, path)} for path in self.paths]
         return {
             "variant": self.number,
             "label": self.label,
+            "values": self.values,
             "status": self.status,
             "cause": self.cause,
             "outputs": outputs,
@@ -52,27 +65,27 @@ class VariantResult:
             "workers": self.workers,
             "frames_drawn": self.frames_drawn,
             "worker_s": round(self.worker_s, 3),
-            "thumbnail": self.thumbnail and str(self.thumbnail),
+            "thumbnail": self.thumbnail and relative_to(folder, self.thumbnail),
             "retry_command": self.retry_command,
         }
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """Of the work that is left, from a sample of its chunks. `free_bytes` is that of the outputs' disks."""
+    """Of the work that is left, from a sample of its chunks. `free_bytes` is that of the outputs' disks, if any."""
 
     frames: int
     seconds: float
     workers: int
     bytes: int
-    free_bytes: int
+    free_bytes: int | None
 
 
 @dataclass
 class BatchReport:
     """`stopped_by` is what ended the run early. `page` is where the HTML report was written, beside the JSON one."""
 
-    job: Path
+    job: Path | None  # None for a job that was given as a dictionary.
     started: datetime
     outcomes: list[VariantResult]
     workers: list[WorkerRecord] = field(default_factory=list)
@@ -82,6 +95,13 @@ class BatchReport:
     stopped_by: RenderFarmError | KeyboardInterrupt | None = None
     retry_command: str | None = None
     page: Path | None = None
+    orphans: list[Path] = field(default_factory=list)  # Outputs of earlier runs that no variant names any more.
+    unchecked: list[Path] = field(default_factory=list)  # Those of earlier runs, if this one could not tell.
+
+    @property
+    def folder(self) -> Path:
+        """Where the job's paths start."""
+        return self.job.parent if self.job else Path()
 
     @property
     def counts(self) -> dict[Status, int]:
@@ -99,13 +119,13 @@ class BatchReport:
     @property
     def summary(self) -> str:
         counts = ", ".join(f"{count:,} {status}" for status, count in self.counts.items() if count)
-        return f"{self.job.name}: {counts or 'no variants'}"
+        return f"{self.job.name if self.job else 'batch'}: {counts or 'no variants'}"
 
     def as_json(self) -> dict[str, Any]:
         return {
             "version": REPORT_VERSION,
-            "job": str(self.job),
-            "working_folder": str(Path.cwd()),
+            "job": self.job and self.job.name,
+            "working_folder": str(self.folder.absolute()),
             "started": self.started.isoformat(timespec="seconds"),
             "seconds": round(self.seconds, 3),
             "preflight_s": round(self.preflight_s, 3),
@@ -114,5 +134,7 @@ class BatchReport:
             "retry_command": self.retry_command,
             "estimate": self.estimate and asdict(self.estimate),
             "workers": [asdict(worker) | {"busy_s": round(worker.busy_s, 3)} for worker in self.workers],
-            "variants": [outcome.as_json() for outcome in self.outcomes],
+            "variants": [outcome.as_json(self.folder) for outcome in self.outcomes],
+            "orphans": [relative_to(self.folder, path) for path in self.orphans],
+            "unchecked": [relative_to(self.folder, path) for path in self.unchecked],
         }

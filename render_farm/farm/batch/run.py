@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import os
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 from render_farm.core.clip import Progress
 from render_farm.core.host import core_count
@@ -18,13 +19,16 @@ if TYPE_CHECKING:
 
 
 def run_batch(
-    job: Batch | str | os.PathLike[str],
+    job: Batch | Mapping[str, Any] | str | os.PathLike[str],
     options: BatchOptions | None = None,
     *,
     progress: Progress | None = None,
     listener: Listener | None = None,
 ) -> BatchReport:
     """Makes what is missing of a job file's renders, and writes the report.
+
+    The job may be a dictionary of a job file's keys, whose `rows` may be any iterable of mappings. Its paths start from
+    the working folder, and it gets a report on disk only if the options name a folder.
 
     A job file that is wrong as a whole raises InputError. After that, nothing but an interrupt is raised: see the
     report's `failures` and `stopped_by`. `progress` is given the frames done and to do; `listener`, each event.
@@ -38,4 +42,4 @@ def run_batch(
         from render_farm.farm.batch.runner import BatchRunner
 
         batch = job if isinstance(job, Batch) else load_batch(job)
-        return BatchRunner(batch, options, processes, BatchEvents(listener, progress)).complete()
+        return BatchRunner(batch, options, processes, BatchEvents(listener, progress, batch.folder)).complete()

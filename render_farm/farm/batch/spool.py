@@ -6,7 +6,6 @@ import pickle
 import shutil
 import tempfile
 import threading
-from dataclasses import replace
 from pathlib import Path
 
 from render_farm.core.errors import InputError, MachineError
@@ -25,6 +24,7 @@ class Spool(contextlib.ExitStack):
         self._places: dict[str, tuple[int, int]] = {}
         self._music: dict[str, Path] = {}
         self._lock = threading.Lock()
+        self.downloads = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="render-farm-")))
 
     def put(self, name: str, content: bytes) -> None:
         with self._lock:
@@ -46,15 +46,12 @@ class Spool(contextlib.ExitStack):
     def put_music(self, path: Path, digest: str) -> None:
         """Music is read by name, and only here, when a video's segments are joined."""
         if digest not in self._music:
-            folder = self.enter_context(tempfile.TemporaryDirectory(prefix="render-farm-"))
-            self._music[digest] = shutil.copyfile(path, Path(folder, path.name))
-            if checksum_of(self._music[digest]) != digest:
+            copy = shutil.copyfile(path, Path(tempfile.mkdtemp(dir=self.downloads), path.name))
+            if checksum_of(copy) != digest:
                 raise InputError(f"{path} changed while the batch was being planned")
+            self._music[digest] = copy
 
     def job(self, name: str) -> Job:
         frozen: FrozenJob = pickle.loads(self.get(name))
         job = frozen.thaw(self.get)
-        if job.soundtrack and job.music_digest:
-            music = replace(job.soundtrack.music, path=self._music[job.music_digest])
-            return replace(job, soundtrack=job.soundtrack._replace(music=music))
-        return job
+        return job.with_music_at({path: self._music[digest] for path, digest in job.music_files.items()})

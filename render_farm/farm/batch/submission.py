@@ -14,6 +14,7 @@ from render_farm.farm.batch.results import VariantResult
 from render_farm.farm.batch.spool import Spool
 from render_farm.farm.claim import claim
 from render_farm.farm.folder import Folder
+from render_farm.farm.output_files import WriteOptions
 from render_farm.farm.rules import ReplaceRules
 from render_farm.farm.scheduler.gathered_warnings import gathered_warnings
 from render_farm.farm.scheduler.tasks import ChunkStep, ChunkTask, Submission
@@ -46,19 +47,20 @@ class VariantSubmission(Submission):
             job = context.spool.job(work.job_name)
             self._claim.enter_context(claim(job, wait=False))
             # Surveyed again, since the preflight may have been hours ago.
-            self._store = Store(job, context.rules, context.folders)
+            self._store = Store(job, WriteOptions(context.rules), context.folders)
             return len(self._store.pending)
         return 0
 
     def task(self, index: int) -> ChunkTask:
         assert self._store
-        return ChunkTask(self._store.chunk(self._store.pending[index]), self._work.thumbnail_frame)
+        chunk = self._store.chunk(self._store.pending[index])
+        return ChunkTask(chunk, self._work.thumbnail_frame if self._outcome.thumbnail else None, self._store.options)
 
     def receive(self, task: ChunkTask, step: ChunkStep, worker: str) -> None:
         outcome = self._outcome
         assert self._store
         with self._blaming_the_variant():
-            for piece in step.pieces:
+            for piece in step.all_pieces:
                 self._store.keep(piece, task.chunk.frames)
             if step.thumbnail and outcome.thumbnail:
                 write_whole(outcome.thumbnail, step.thumbnail)

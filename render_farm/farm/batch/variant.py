@@ -8,10 +8,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from render_farm.core.clip import Clip
 from render_farm.core.errors import InputError
+from render_farm.core.urls import without_secrets
 from render_farm.delivery.formats import Format, parse_output
 from render_farm.farm.batch.names import NamePattern
-from render_farm.farm.batch.rows import Row, column_key
+from render_farm.farm.batch.rows import DataRow, column_key
 from render_farm.farm.batch.settings import RenderSettings
 from render_farm.scene.fields import describe_faults
 from render_farm.scene.model import Scene, SceneOptions
@@ -32,8 +34,9 @@ class Variant:
     patterns: tuple[NamePattern, ...]
     values: Mapping[str, Any]
     varied: tuple[str, ...]
-    row: Row | None
+    row: DataRow | None
     overrides: tuple[str, ...]
+    duration_s: float = 1.0  # As far as the scene's file says it plainly.
 
     @property
     def scene_name(self) -> str:
@@ -44,9 +47,22 @@ class Variant:
         """One line, such as `launch, line 3 ('Ada'), seed=2`."""
         parts = [self.scene_name]
         if self.row:
-            parts.append(f"line {self.row.line} ({next(iter(self.row.cells.values()), '')[:_MAX_LABEL_CELL]!r})")
+            parts.append(f"line {self.row.line} ({next(iter(self.shown_values.values()), '')[:_MAX_LABEL_CELL]!r})")
         parts += [f"{name}={self.values[name]}" for name in self.varied]
-        return " ".join(", ".join(parts).split())
+        return " ".join(", ".join(map(without_secrets, parts)).split())
+
+    @property
+    def shown_values(self) -> dict[str, str]:
+        """Its row's cells, and what the matrix chose."""
+        values = {**(self.row.cells if self.row else {}), **{name: self.values[name] for name in self.varied}}
+        return {name: without_secrets(str(value)) for name, value in values.items()}
+
+    @property
+    def excerpt(self) -> range | None:
+        if not (settings := self.settings).is_excerpt:
+            return None
+        fps = settings.fps or settings.delivery(self.folder).destination.fps
+        return Clip.select(1, fps=fps, frames=settings.frames, at=settings.at).frames
 
     @functools.cached_property
     def settings(self) -> RenderSettings:
@@ -55,7 +71,8 @@ class Variant:
                 {name: value for name, value in self.values.items() if "." not in name}
             )
         except ValidationError as error:
-            raise InputError(f"{describe_faults(error, ())} (it is {error.errors()[0]['input']!r})") from None
+            fault = f"{describe_faults(error, ())} (it is {error.errors()[0]['input']!r})"
+            raise InputError(without_secrets(fault)) from None
 
     def scene(self, load: Loader) -> Scene:
         return load(self.source, self.settings.scene_options(self.overrides, self.folder))

@@ -3,17 +3,32 @@
 import collections
 import contextlib
 import functools
+import math
 import secrets
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from typing import Any
 
+from rich.filesize import decimal
+
 from render_farm.core.errors import MachineError
-from render_farm.farm.scheduler.workers import Arguments, RemoteWorker, T, WorkerLostError, WorkerPool, silence
+from render_farm.farm.scheduler.workers import (
+    PROCESS_BYTES,
+    Arguments,
+    RemoteWorker,
+    T,
+    TooLittleMemoryError,
+    WorkerLostError,
+    WorkerNeeds,
+    WorkerPool,
+    silence,
+)
 
 _CHECK_EVERY_S = 0.5
+_PAUSE_SHARE = 0.8  # Dask's default.
+_HEADROOM = 1.25  # It was paused before it had all that it wanted.
 
 
 class Cluster(WorkerPool):
@@ -22,7 +37,7 @@ class Cluster(WorkerPool):
     can_grow = True
 
     def __init__(self, address: str, timeout_s: float) -> None:
-        """`BatchOptions` has checked the address, and that Dask is installed."""
+        """`check_cluster_options` has checked the address, and that Dask is installed."""
         import distributed
 
         self._address, self.timeout_s = address, timeout_s
@@ -32,23 +47,22 @@ class Cluster(WorkerPool):
             raise MachineError(f"cannot reach the scheduler at {address}: {error}") from None
         self._workers: dict[tuple[str, int], _DaskThread] = {}
 
-    def workers(self) -> list[RemoteWorker]:
+    def workers(self) -> Sequence[RemoteWorker]:
         """One for each thread of each Dask worker."""
         try:
-            threads_by_address: dict[str, int] = self.client.nthreads()
+            known: dict[str, Any] = self.client.sync(self.client.scheduler.identity, n_workers=-1)["workers"]
         except Exception as error:  # Dask raises a bare Exception once its client has closed.
             raise MachineError(f"lost the scheduler at {self._address}: {error}") from None
         on_host: collections.Counter[str] = collections.Counter()
         present = {}
-        for address, threads in sorted(threads_by_address.items()):
-            host = address.rpartition(":")[0]
-            for thread in range(threads):
-                present[address, thread] = self._workers.get((address, thread)) or _DaskThread(
-                    self, address, on_host[host]
-                )
-                on_host[host] += 1
+        for address, facts in sorted(known.items()):
+            for thread in range(facts["nthreads"]):
+                worker = self._workers.get((address, thread))
+                present[address, thread] = worker or _DaskThread(self, address, on_host[facts["host"]], thread)
+                present[address, thread].facts = facts
+                on_host[facts["host"]] += 1
         for worker in present.values():
-            worker.slot = worker.slot._replace(peer_count=on_host[worker.name.rpartition(":")[0]])
+            worker.slot = worker.slot._replace(peer_count=on_host[worker.facts["host"]])
         for key in self._workers.keys() - present.keys():
             self._workers[key].is_gone.set()
         self._workers = present
@@ -62,9 +76,39 @@ class Cluster(WorkerPool):
 
 
 class _DaskThread(RemoteWorker):
-    def __init__(self, cluster: Cluster, address: str, number: int) -> None:
+    def __init__(self, cluster: Cluster, address: str, number: int, thread: int) -> None:
         super().__init__(address, number)
         self._cluster, self.is_gone = cluster, threading.Event()
+        self._thread = thread
+        self.facts: dict[str, Any] = {}  # What the scheduler last said of its Dask worker.
+        self._paused_at_bytes = 0
+
+    def admit(self, needs: WorkerNeeds) -> str:
+        """Only as many of a worker's threads are used as fit under the point where Dask would pause it."""
+        limit = self.facts["memory_limit"]
+        needed = max(PROCESS_BYTES + needs.memory_bytes * (self._thread + 1), self._paused_at_bytes * _HEADROOM)
+        if limit and needed > _PAUSE_SHARE * limit:
+            busy = f" with {self._thread + 1} threads at work" * bool(self._thread)
+            raise TooLittleMemoryError(
+                f"its memory limit is {decimal(limit)}, but{busy} this needs a --memory-limit of about "
+                f"{decimal(math.ceil(needed / _PAUSE_SHARE))}, since Dask pauses a worker at {_PAUSE_SHARE:.0%}"
+            )
+        try:
+            return super().admit(needs)
+        except WorkerLostError:
+            if not self._paused_at_bytes:
+                raise
+            return self.admit(needs)
+
+    def _check_not_paused(self) -> None:
+        """A paused worker starts no task, and nothing would free its memory."""
+        from render_farm.farm.scheduler import remote
+
+        if self.facts["status"] == "paused":
+            self._paused_at_bytes = int(max(self.facts["metrics"]["memory"], _PAUSE_SHARE * self.facts["memory_limit"]))
+            with contextlib.suppress(Exception):
+                self._cluster.client.run(remote.leave, self.slot, workers=[self.name])
+            raise WorkerLostError(f"Dask paused it, as it held {decimal(self._paused_at_bytes)} of memory")
 
     def call(self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         # Bound first, or Dask would search the arguments for tasks of its own.
@@ -77,6 +121,8 @@ class _DaskThread(RemoteWorker):
                 with contextlib.suppress(TimeoutError):
                     answer: T = future.result(_CHECK_EVERY_S)
                     return answer
+                if not future.done():
+                    self._check_not_paused()
                 if time.monotonic() > due_s:
                     raise silence(self._cluster.timeout_s)
             raise WorkerLostError("it left the cluster")

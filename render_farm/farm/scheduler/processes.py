@@ -103,6 +103,7 @@ def _start() -> subprocess.Popen[bytes]:
         stderr=None if sys.__stderr__ else subprocess.DEVNULL,
         env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
         start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
 
 

@@ -4,6 +4,7 @@ A chunk is run in short steps, each a call from the submitter. So pieces never p
 work stops by itself when the submitter dies.
 """
 
+import gc
 import os
 import time
 from collections.abc import Iterator
@@ -14,14 +15,16 @@ from render_farm.core.host import core_count
 from render_farm.farm.chunk import Chunk
 from render_farm.farm.job import Job
 from render_farm.farm.keys import code_digest, library_versions
+from render_farm.farm.output_files import WriteOptions
 from render_farm.farm.scheduler.frozen import FrozenJob
 from render_farm.farm.scheduler.gathered_warnings import gathered_warnings
 from render_farm.farm.scheduler.tasks import ChunkStep, ChunkTask, TaskRunner
 from render_farm.farm.scheduler.threads import encoder_thread_count
-from render_farm.farm.scheduler.workers import WorkerSlot
+from render_farm.farm.scheduler.uploads import Uploader
+from render_farm.farm.scheduler.workers import WorkerNeeds, WorkerSlot
 from render_farm.gpu.adapters import matching_adapters
 from render_farm.gpu.device import open_device
-from render_farm.pipeline.canary import CANARY_HASH, canary_hash
+from render_farm.pipeline.canary import inexact_parts
 from render_farm.scene.kinds import plugin_digest
 
 ADAPTER_VARIABLE = "RENDER_FARM_ADAPTER"
@@ -39,11 +42,12 @@ class TaskRequest(NamedTuple):
     frames: range
     wanted: tuple[frozenset[int], ...]
     thumbnail: int | None
+    writing: WriteOptions | None
 
 
 class _WorkerState:
-    def __init__(self, runner: TaskRunner) -> None:
-        self.runner, self.used_at_s = runner, time.monotonic()
+    def __init__(self, runner: TaskRunner, uploader: Uploader) -> None:
+        self.runner, self.uploader, self.used_at_s = runner, uploader, time.monotonic()
         self.contents: dict[str, bytes] = {}
         self.job: Job | None = None
         self.steps: Iterator[ChunkStep] = iter(())
@@ -59,16 +63,16 @@ def software(plugins: tuple[str, ...]) -> dict[str, str | None]:
     return {"render-farm code": code_digest(), **library_versions(), **plugged}
 
 
-def enter(slot: WorkerSlot, wanted_adapter: str | None, is_after_fault: bool) -> tuple[str, list[str]]:
+def enter(slot: WorkerSlot, needs: WorkerNeeds, is_after_fault: bool) -> tuple[str, list[str]]:
     """Starts the slot afresh. Gives its adapter's name, and the parts of the canary that it draws wrongly."""
     for token, state in list(_states.items()):
         if token == slot.token or time.monotonic() - state.used_at_s > _ABANDONED_S:
             _states.pop(token, None)
-    adapter = adapter_of(slot, wanted_adapter)
+    adapter = adapter_of(slot, needs.adapter)
     if is_after_fault or adapter not in _inexact:
-        _inexact[adapter] = ["its frame"] * (canary_hash(adapter) != CANARY_HASH)
+        _inexact[adapter] = list(inexact_parts(adapter))
     device, encoder_threads = open_device(adapter), encoder_thread_count(slot.peer_count, core_count())
-    _states[slot.token] = _WorkerState(TaskRunner(device, encoder_threads, _STEP_S))
+    _states[slot.token] = _WorkerState(TaskRunner(device, encoder_threads, _STEP_S), Uploader(needs.stores))
     return device.name, _inexact[adapter]
 
 
@@ -83,7 +87,8 @@ def begin(slot: WorkerSlot, request: TaskRequest, contents: dict[str, bytes]) ->
             state.contents = {digest: state.contents[digest] for digest in request.job.digests}
         state.job = request.job.thaw(state.contents.__getitem__)
     assert state.job
-    state.steps = state.runner.run(ChunkTask(Chunk(state.job, request.frames, request.wanted), request.thumbnail))
+    task = ChunkTask(Chunk(state.job, request.frames, request.wanted), request.thumbnail, request.writing)
+    state.steps = (state.uploader.uploaded(task, step) for step in state.runner.run(task))
     return advance(slot)
 
 
@@ -93,7 +98,8 @@ def advance(slot: WorkerSlot) -> ChunkStep:
 
 
 def leave(slot: WorkerSlot) -> None:
-    _states.pop(slot.token, None)
+    if _states.pop(slot.token, None):
+        gc.collect()  # A cluster's worker lives on, and its memory is watched.
 
 
 def _state_of(slot: WorkerSlot) -> _WorkerState:

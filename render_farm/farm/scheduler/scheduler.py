@@ -13,6 +13,7 @@ from render_farm.farm.scheduler.backlog import Backlog, QueuedTask
 from render_farm.farm.scheduler.tasks import Submission
 from render_farm.farm.scheduler.workers import (
     DEFAULT_TIMEOUT_S,
+    TooLittleMemoryError,
     Worker,
     WorkerNeeds,
     WorkerPool,
@@ -70,7 +71,11 @@ class ChunkScheduler:
                 had_worker_at_s, has_warned = time.monotonic(), False
             elif backlog.is_over.is_set():
                 return
-            elif not self.pool.can_grow or time.monotonic() - had_worker_at_s > self._timeout_s:
+            elif (
+                not self.pool.can_grow
+                or (feeders and all(feeder.is_too_small for feeder in feeders.values()))
+                or time.monotonic() - had_worker_at_s > self._timeout_s
+            ):
                 problems = dict.fromkeys(record.problem for record in self.records.values() if record.problem)
                 raise MachineError(f"there is no worker to render on: {'; '.join(problems) or 'none came'}")
             elif not has_warned:
@@ -86,6 +91,7 @@ class _Feeder(threading.Thread):
         super().__init__(name=worker.name, daemon=True)
         self._worker, self._scheduler, self._backlog = worker, scheduler, backlog
         self._record = scheduler.records.setdefault(worker, WorkerRecord(worker.name))
+        self.is_too_small = False
         self._writer = ThreadPoolExecutor(1)
         self._storing: Future[None] | None = None
 
@@ -118,7 +124,7 @@ class _Feeder(threading.Thread):
         except Exception as error:  # Whatever a stranger's process raises.
             if self._backlog.is_over.is_set():
                 return False
-            self._record.problem = describe_error(error)
+            self._record.problem, self.is_too_small = describe_error(error), isinstance(error, TooLittleMemoryError)
             logger.warning("worker %s gets no work: %s", self._worker.name, self._record.problem)
         self._scheduler.on_admission(self._record)
         return self._record.problem is None
@@ -132,6 +138,7 @@ class _Feeder(threading.Thread):
                 frames_done += step.frame_count
                 self._record.frames += step.frame_count
                 self._record.busy_s += step.seconds
+                self._record.uploads += len(step.stored)
                 self._record.chunks += step.is_last
                 self._store(submission.receive, task, step, self._worker.name)
                 if submission.has_failed or self._backlog.is_over.is_set():

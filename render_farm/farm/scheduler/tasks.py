@@ -6,17 +6,20 @@ from typing import NamedTuple, Protocol
 
 from render_farm.farm.chunk import Chunk, ChunkRenderer, Piece
 from render_farm.farm.job import Job
+from render_farm.farm.output_files import WriteOptions
 from render_farm.farm.scheduler.thumbnail import thumbnail_of
+from render_farm.farm.store import StoredPiece
 from render_farm.gpu.device import Device
 
 _STEP_BYTES = 32 << 20
 
 
 class ChunkTask(NamedTuple):
-    """`thumbnail` is the frame to make a small picture of, if any."""
+    """`thumbnail` is a frame to make a small picture of. With `writing`, a worker may store its own pieces."""
 
     chunk: Chunk
     thumbnail: int | None = None
+    writing: WriteOptions | None = None
 
 
 class ChunkStep(NamedTuple):
@@ -28,6 +31,11 @@ class ChunkStep(NamedTuple):
     seconds: float
     is_last: bool
     warnings: tuple[str, ...] = ()
+    stored: tuple[StoredPiece, ...] = ()
+
+    @property
+    def all_pieces(self) -> list[Piece | StoredPiece]:
+        return [*self.pieces, *self.stored]
 
 
 class Submission(Protocol):

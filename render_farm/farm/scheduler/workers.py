@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import abc
 import importlib.metadata
+import importlib.util
+import re
 import secrets
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar, TypeVarTuple
 
-from render_farm.core.errors import MachineError, RenderFarmError
+from render_farm.core.errors import InputError, MachineError, RenderFarmError
 
 if TYPE_CHECKING:
+    from render_farm.core.urls import Url
     from render_farm.farm.job import Job
     from render_farm.farm.scheduler.tasks import ChunkStep, ChunkTask
 
@@ -19,10 +22,17 @@ T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
 DEFAULT_TIMEOUT_S = 600.0
+MAX_TIMEOUT_S = 7 * 24 * 3600
+# What a worker process holds before it has a job: Python, the libraries and a driver.
+PROCESS_BYTES = 250 << 20
 
 
 class WorkerLostError(MachineError):
     """A worker died, or did not answer in time."""
+
+
+class TooLittleMemoryError(MachineError):
+    """A worker's limit is below what the work needs. More workers like it would not help."""
 
 
 @dataclass
@@ -35,13 +45,19 @@ class WorkerRecord:
     frames: int = 0
     busy_s: float = 0.0
     problem: str | None = None
+    uploads: int = 0  # Pieces that it wrote to an object store itself.
 
 
 class WorkerNeeds(NamedTuple):
-    """What a run asks of each worker. `plugins` holds the digest of the code of each outside kind of layer."""
+    """What a run asks of each worker. `plugins` holds the digest of the code of each outside kind of layer.
+
+    `memory_bytes` is what its largest job holds. `stores` has the identity of a folder in each of its buckets.
+    """
 
     adapter: str | None
     plugins: Mapping[str, str]
+    memory_bytes: float = 0
+    stores: Mapping[Url, bytes] = {}
 
 
 class WorkerSlot(NamedTuple):
@@ -107,7 +123,7 @@ class RemoteWorker(Worker):
             if wanted.get(name, found) != found:
                 raise MachineError(f"its {name} is {found}, but the submitter's is {wanted[name]}")
         self._job = None
-        adapter, inexact = self.call(remote.enter, self.slot, needs.adapter, self._has_run)
+        adapter, inexact = self.call(remote.enter, self.slot, needs, self._has_run)
         if inexact:
             raise MachineError(f"{adapter} drew the canary with other bits, in {', '.join(inexact)}")
         return adapter
@@ -118,7 +134,7 @@ class RemoteWorker(Worker):
 
         chunk, self._has_run = task.chunk, True
         frozen, files = (None, {}) if chunk.job is self._job else freeze(chunk.job)
-        request, self._job = remote.TaskRequest(frozen, chunk.frames, chunk.wanted, task.thumbnail), None
+        request, self._job = remote.TaskRequest(frozen, chunk.frames, chunk.wanted, task.thumbnail, task.writing), None
         contents: dict[str, bytes] = {}
         while isinstance(step := self.call(remote.begin, self.slot, request, contents), set):
             contents = {digest: files[digest] for digest in step}
@@ -132,6 +148,18 @@ class RemoteWorker(Worker):
 
         self._job, self._has_run = None, False
         self.call(remote.leave, self.slot)
+
+
+def check_cluster_options(address: str | None, timeout_s: float) -> None:
+    if not 0 < timeout_s <= MAX_TIMEOUT_S:
+        raise InputError(f"the time-out must be above 0 and at most {MAX_TIMEOUT_S} s, not {timeout_s:g}")
+    if address is None:
+        return
+    # Without a host, Dask would start a cluster of its own, or probe the network for this machine's address.
+    if not re.fullmatch(r"((tcp|tls)://)?([\w.-]+|\[[\da-fA-F:.]+\]):\d{1,5}", address):
+        raise InputError(f"scheduler {address!r} is not an address such as tcp://127.0.0.1:8786")
+    if not importlib.util.find_spec("distributed"):
+        raise InputError("--scheduler needs Dask: pip install 'render-farm[cluster]'")
 
 
 def describe_error(error: Exception) -> str:
