@@ -24,6 +24,7 @@ _COMMANDS = {
     "encode": "Make video from an EXR sequence.",
     "check": "Validate scenes and advise on them.",
     "inspect": "Describe one moment of a scene.",
+    "beats": "Find the tempo and strongest moments of a track.",
     "verify": "Check a finished clip or sequence.",
     "presets": "List the presets.",
     "new": "Start a scene from a preset.",
