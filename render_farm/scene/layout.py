@@ -12,6 +12,7 @@ from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.outlines.rings import Box
 from render_farm.scene.fields import Anchor, Layer, Shift, Unit, anchor_shares
 
+Area = Literal["frame", "action", "title", "social"] | tuple[Unit, Unit, Unit, Unit]
 SMALLEST_SHARE = 1e-6  # Far under a pixel, and far above where a scale's reciprocal overflows.
 Share = Annotated[float, Field(ge=SMALLEST_SHARE, le=16, strict=True)]
 
@@ -29,7 +30,7 @@ class LaidOutLayer(Layer):
 
     paint_keys: ClassVar[tuple[str, ...]] = ("offset", "width", "height")
 
-    area: Literal["frame", "action", "title", "social"] | tuple[Unit, Unit, Unit, Unit] = "title"
+    area: Area = "title"
     """A safe area, or insets from the left, top, right and bottom as shares of the frame."""
     anchor: Anchor = "center"
     """The point of the item that is put at the same point of the area."""

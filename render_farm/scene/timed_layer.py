@@ -14,7 +14,7 @@ from render_farm.exact.maths import exp2
 from render_farm.scene.fields import Layer, Transform
 from render_farm.scene.keyframes import Animation
 from render_farm.scene.kinds import class_of
-from render_farm.scene.transitions import WAYS, Pose, passages_of
+from render_farm.scene.transitions import AT_REST, WAYS, Pose, passages_of
 
 _SLIDE = 0.08  # Of the frame's short side.
 
@@ -30,7 +30,7 @@ class TimedLayer:
         self._values = {path: functools.reduce(_member, path.split("."), layer) for path in paths}
         self._animation = Animation(self._values, keys)
         self._passages = [passage for passage in passages_of(layer) if not passage.transition.by]
-        self._keyed, self._poses = layer, list[Pose]()
+        self._keyed, self._pose = layer, AT_REST
         self._treatment = self._find_treatment()
         matte = layer.matte
         self._matte = matte and TimedLayer(matte, class_of(matte.kind, "system")(matte, size), size)
@@ -45,7 +45,7 @@ class TimedLayer:
         if not self._is_shown(time_s):
             return ()
         drawing: Drawing = self.system.draw(self.own_time_s(time_s), range)
-        if drawing and (self._layer.picture_effects or any(pose.wiped < 1 for pose in self._poses)):
+        if drawing and (self._layer.picture_effects or self._pose.wiped < 1):
             drawing = self._with_effects(drawing, time_s, range)
         if not (drawing and self._matte):
             return _treated(drawing, self._treatment)
@@ -63,9 +63,7 @@ class TimedLayer:
         context = EffectContext(self._size, self.own_time_s(time_s), range, layer.seed or 0, fills_frame=not layer.kind)
         for effect in layer.picture_effects:
             drawing = drawing and effect.applied(drawing, context)
-        for pose in self._poses:
-            drawing = drawing and wiped(drawing, self._size, pose.wiped, 90.0 * list(WAYS).index(pose.wipe_way))
-        return drawing
+        return drawing and wiped(drawing, self._size, self._pose.wiped, 90.0 * list(WAYS).index(self._pose.wipe_way))
 
     def describe(self, time_s: Fraction) -> dict[str, Any]:
         if not self._is_shown(time_s):
@@ -80,30 +78,28 @@ class TimedLayer:
         short_side = min(self._size)
         running = (passage for passage in self._passages if passage.is_running(time_s))
         poses = [pose for passage in running for pose in passage.poses(time_s, short_side, _SLIDE * short_side)]
-        if values != self._values or poses != self._poses:
+        pose = functools.reduce(Pose.then, poses, AT_REST)
+        if values != self._values or pose != self._pose:
             layer = self._layer
             for path, value in values.items():
                 layer = _with_value(layer, path, value)
             if any(values[path] != self._values[path] for path in values.keys() & layer.paint_keys):
                 self.system.restyle(layer)
-            self._values, self._keyed, self._poses = values, layer, poses
+            self._values, self._keyed, self._pose = values, layer, pose
             self._treatment = self._find_treatment()
         return self._treatment.opacity > 0 and self._treatment.transform.determinant > 0
 
     def _find_treatment(self) -> Treatment:
         layer, (width, height) = self._keyed, self._size
-        move, affine, opacity = layer.transform, IDENTITY, layer.opacity
-        for pose in self._poses:
-            if pose.scale != 1:
-                x, y = self._point_px(move.origin or (0.5, 0.5))
-                affine = affine.then(_about(x, y, Affine.scaling(pose.scale)))
-            affine, opacity = affine.then(Affine.translation(*pose.shift_px)), opacity * pose.opacity
+        move, affine, pose = layer.transform, IDENTITY, self._pose
+        if pose != AT_REST:
+            affine = _about(*self._point_px(move.origin or (0.5, 0.5)), Affine.scaling(pose.scale), *pose.shift_px)
         if move != Transform():
             x, y = self._point_px(move.origin) if move.origin else layer.pivot_px(self._size)
             turn = Affine.scaling(move.scale * move.scale_x, move.scale * move.scale_y)
             moved = _about(x, y, turn.then(Affine.rotation_degrees(move.rotate)), move.x * width, move.y * height)
-            affine = affine.then(moved) if self._poses else moved
-        return Treatment(opacity, float(exp2(layer.gain)), layer.blend, affine)
+            affine = moved if pose == AT_REST else affine.then(moved)
+        return Treatment(layer.opacity * pose.opacity, float(exp2(layer.gain)), layer.blend, affine)
 
     def _point_px(self, shares: tuple[float, float]) -> tuple[float, float]:
         """In the item's box, or else in the frame."""

@@ -25,6 +25,12 @@ class Pose(NamedTuple):
     wiped: float = 1.0  # The share that shows,
     wipe_way: str = "right"  # whose edge faces this way.
 
+    def then(self, other: "Pose") -> "Pose":
+        """Both at once, as when an exit starts before the entrance is over."""
+        shift_px = self.shift_px[0] + other.shift_px[0], self.shift_px[1] + other.shift_px[1]
+        wipe = min((self.wiped, self.wipe_way), (other.wiped, other.wipe_way))
+        return Pose(self.opacity * other.opacity, self.scale * other.scale, shift_px, *wipe)
+
 
 AT_REST = Pose()
 

@@ -3,13 +3,11 @@
 import json
 import random
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_args
 
 from render_farm.layers.sparks.model.emitter import Emitter
-from render_farm.layers.sparks.model.layer import Stage, Sun
 from render_farm.layers.sparks.model.values import Amount, Key, Vector
 from render_farm.scene.fields import LayerKey, Transform
-from render_farm.scene.glare import GlareSettings
 from render_farm.scene.kinds import class_of
 from render_farm.scene.load import SceneReader
 from scripts.random_scenes import artwork
@@ -34,6 +32,13 @@ _SPANS = {
     },
     **{"gain": (-1, 2), "opacity": (0.3, 1), "rotate": (-180, 180), "area": (0, 0.3), "max_lines": (1, 4)},
     **{"Emitter.size": (0.05, 1), "pool": (50, 5000), "fog": (3, 30), "viewport": (100, 2000), "segment": (0, 1)},
+    **{
+        "stagger": (0, 0.2),
+        "distance": (0, 0.5),
+        "stroke_width": (0, 0.1),
+        "Counter.value": (-50, 1e7),
+        "angle": (0, 360),
+    },
 }
 
 
@@ -44,7 +49,18 @@ class Layers(Tables):
         self.savers = Savers(rng, wildness, reader)
         self.spans = dict(_SPANS)
         self.chances = {"fonts": 0, "font_file": 0, "vars": 0, "set": 0, "scene": 0, "SaverLayer.file": 1}
-        self.chances |= {"effects": 1, "cues": 0.9, "draw": 0.9, "shell": 0.6, "shape": 0.8, "panel": 0.1}
+        self.chances |= {
+            "effects": 1,
+            "counter": 0.8,
+            "by": 0.7,
+            "fill": 0.7,
+            "stroke": 0.5,
+            "cues": 0.9,
+            "draw": 0.9,
+            "shell": 0.6,
+            "shape": 0.8,
+            "panel": 0.1,
+        }
         self.chances |= {"Cue.burst": 0.8, "rate": 0.6, "Emitter.burst": 0.6, "Emitter.size": 0.8, "ambient_pace": 0.7}
         self.chances |= dict.fromkeys(("Cue.points", "Cue.text", "svg", "start", "end", "remove_after"), 0.15)
         self.makers = {
@@ -64,6 +80,12 @@ class Layers(Tables):
                 ["desktop", "mobile", "none", [0.0, 0.0, 1.0, 1.0], [0.4, 0.1, 0.41, 0.6]]
             ),
             "text": lambda: artwork.words(rng),
+            "TextLayer.text": lambda: artwork.words(rng) + rng.choice(["", " {counter}"]),
+            **dict.fromkeys(("separator", "point"), lambda: rng.choice(",. '")),
+            **dict.fromkeys(
+                ("fill", "stroke"), lambda: [self._colour(), "transparent", "#40c0ff80"][: rng.choice([1, 3])]
+            ),
+            "ShapeLayer.path": lambda: rng.choice(["M0 0H5", "M0 0C9 9 -5 9 4 0Z", "M1 1A3 2 20 1 1 2 1M0 0L3 4L0 4"]),
             "font": lambda: artwork.font(rng),
         }
 
@@ -90,10 +112,11 @@ class Layers(Tables):
         paths = ["opacity", "gain", *(f"transform.{name}" for name in Transform.model_fields), *model.paint_keys]
         values = {}
         for path in self.rng.sample(paths, 2):
-            holder, _, name = path.rpartition(".")
-            values[path] = self.field(
-                {"transform": Transform, "glare": GlareSettings, "sun": Sun, "stage": Stage}.get(holder, model), name
-            )
+            holder, (*tables, name) = model, path.split(".")
+            for table in tables:
+                annotation = holder.model_fields[table].annotation
+                holder = next(iter(get_args(annotation)), annotation)
+            values[path] = self.field(holder, name)
         return self.table(LayerKey, set=values)
 
     def _colour(self) -> str:

@@ -14,7 +14,7 @@ from scripts.random_scenes.layers import Layers
 
 SYSTEMS = ("fireworks", "saver", "sparks", "layered")
 
-_STILLS = ("text", "svg", "image")
+_STILLS = ("text", "svg", "image", "shape")
 
 
 def write_scene(folder: Path, seed: int) -> Subject:

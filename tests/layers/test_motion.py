@@ -84,7 +84,12 @@ def test_a_layer_comes_and_goes(load, shoot, transition, coming, going):
     assert np.array_equal(frames[4], shoot(load(SQUARE), size=SIZE))
 
 
-@pytest.mark.parametrize("word", ["fade", "slide", "pop"])
+def test_a_wipe_comes_and_goes_the_same_way(load, shoot):
+    coming, going = shoot(load(f'{SQUARE}enter = "wipe"\nexit = "wipe"'), 0.3, 3.7, size=SIZE)
+    assert [(frame[20, 34, 0], frame[20, 45, 0]) for frame in (coming, going)] == [(1, 0), (0, 1)]
+
+
+@pytest.mark.parametrize("word", ["fade", "slide", "pop", "wipe"])
 def test_a_word_brings_in_any_kind_of_layer(load, shoot, word):
     show = '[[layers]]\nkind = "scene"\nfile = "fireworks"\nskip = 2\n'
     (gone, coming, there), plain = shoot(load(f'{show}enter = "{word}"'), 0, 0.1, 1), shoot(load(show), 0.1, 1)

@@ -27,7 +27,7 @@ class TextProbe(StillProbe):
     def caption(self, time_s: Fraction) -> Iterator[Caption]:
         if box := ink_box(self, time_s):
             em_px, boxes = self.describe(time_s)["em_px"], np.array([box])
-            text, shown_s = self.layer.text, frozenset([time_s])
+            text, shown_s = self.system.layer.text_with(), frozenset([time_s])
             yield Caption(self.path, [text], boxes, em_px, self.size, shown_s, is_read=True, is_fitted=True)
 
     def rest_advice(self, times_s: list[Fraction], below: Sequence[LayerProbe], viewer: Viewer) -> Iterator[Advisory]:
