@@ -31,7 +31,7 @@ class TimedLayer:
         self._animation = Animation(self._values, keys)
         self._passages = [passage for passage in passages_of(layer) if not passage.transition.by]
         self._keyed, self._pose = layer, AT_REST
-        self._treatment = self._find_treatment()
+        self.treatment = self._find_treatment()
         matte = layer.matte
         self._matte = matte and TimedLayer(matte, class_of(matte.kind, "system")(matte, size), size)
 
@@ -48,12 +48,12 @@ class TimedLayer:
         if drawing and (self._layer.picture_effects or self._pose.wiped < 1):
             drawing = self._with_effects(drawing, time_s, range)
         if not (drawing and self._matte):
-            return _treated(drawing, self._treatment)
+            return _treated(drawing, self.treatment)
         from render_farm.drawing.group import Group
 
-        moved = Group.of(_treated(drawing, Treatment(transform=self._treatment.transform)))
+        moved = Group.of(_treated(drawing, Treatment(transform=self.treatment.transform)))
         cut = replace(moved, matte=tuple(self._matte.draw(time_s, range)), matte_mode=self._layer.matte_mode)
-        return _treated([cut], self._treatment._replace(transform=IDENTITY))
+        return _treated([cut], self.treatment._replace(transform=IDENTITY))
 
     def _with_effects(self, drawing: Drawing, time_s: Fraction, range: Range) -> Drawing:
         from render_farm.effects.effect import EffectContext
@@ -86,8 +86,8 @@ class TimedLayer:
             if any(values[path] != self._values[path] for path in values.keys() & layer.paint_keys):
                 self.system.restyle(layer)
             self._values, self._keyed, self._pose = values, layer, pose
-            self._treatment = self._find_treatment()
-        return self._treatment.opacity > 0 and self._treatment.transform.determinant > 0
+            self.treatment = self._find_treatment()
+        return self.treatment.opacity > 0 and self.treatment.transform.determinant > 0
 
     def _find_treatment(self) -> Treatment:
         layer, (width, height) = self._keyed, self._size

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from render_farm import InputError
+from render_farm import InputError, advise, perceive
 from render_farm.core.picture import Size
 from render_farm.exact.easing import eased
 from render_farm.scene.stack import LayerStack
@@ -112,3 +112,12 @@ def test_a_word_brings_in_any_kind_of_layer(load, shoot, word):
 def test_faults_are_named(load, line, message):
     with pytest.raises(InputError, match=message):
         load(SQUARE + line)
+
+
+def test_check_and_inspect_see_effects_and_wait_for_entrances(load):
+    title = (
+        'kind = "text"\ntext = "Hello"\nenter = { kind = "slide", by = "letter", distance = 3 }\neffects = ["shadow"]'
+    )
+    assert advise(load(f'[[layers]]\nkind = "shape"\nfill = "#000"\n[[layers]]\n{title}'), Size(160, 90)) == []
+    brighter = load('effects = [{ kind = "color", exposure = 1 }]\n[[layers]]\nkind = "shape"')
+    assert perceive(brighter, 0, Size(160, 90))["light"]["peak_nits"] == pytest.approx(406, abs=1)

@@ -58,7 +58,7 @@ def _advice(
         found += probe.advice(probes[:index], viewer)
     found += layered_advice(probes, start_s, start_s + length_s, viewer)
     watched = whole_clip.watched_part(probes, clip)
-    found += whole_clip.light_advice(probes, watched, peak_nits, viewer)
+    found += whole_clip.light_advice(scene, probes, watched, peak_nits, viewer)
     for probe in probes:  # After the sampled frames, so that simulations only ever run forwards.
         found += whole_clip.budget_advice(probe, watched.time_of(watched.frames.stop))
     if lap_s := loop_length_s(scene, clip) or (length_s if loops else None):

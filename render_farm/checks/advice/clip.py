@@ -10,12 +10,13 @@ import numpy as np
 
 from render_farm.checks.advice.advisory import Advisory, advisory
 from render_farm.checks.perception.grid import DEFAULT_GRID, VISIBLE_LUMA, box_means
-from render_farm.checks.perception.probe import LayerProbe, drawing_of
+from render_farm.checks.perception.probe import LayerProbe, drawing_of, whole_drawing
 from render_farm.checks.perception.viewer import Viewer, level_nits
 from render_farm.core.clip import Clip
 from render_farm.core.picture import REFERENCE_WHITE_NITS
 from render_farm.delivery.settings import PQ_PEAK_NITS
 from render_farm.exact.curves import roll_off
+from render_farm.scene.model import Scene
 
 _SAMPLES = 8
 # Light that comes out within this share of the peak has no room left to get brighter.
@@ -50,15 +51,17 @@ def budget_advice(probe: LayerProbe, end_s: Fraction) -> Iterator[Advisory]:
         yield from probe.budget_advice(max(Fraction(0), probe.own_time_s(leaves_s) - Fraction(1, 1000)))
 
 
-def light_advice(probes: Sequence[LayerProbe], clip: Clip, peak_nits: float, viewer: Viewer) -> Iterator[Advisory]:
-    if all(probe.judges_own_light for probe in probes):
+def light_advice(
+    scene: Scene, probes: Sequence[LayerProbe], clip: Clip, peak_nits: float, viewer: Viewer
+) -> Iterator[Advisory]:
+    if not scene.finish and all(probe.judges_own_light for probe in probes):
         return
     drawn_nits = np.geomspace(REFERENCE_WHITE_NITS * 1.05, PQ_PEAK_NITS, 256)
     is_crushed = roll_off(drawn_nits, peak_nits, REFERENCE_WHITE_NITS) >= _CRUSHED_SHARE_OF_PEAK * peak_nits
     crushed_nits = drawn_nits[is_crushed.argmax()]
     shares, is_blank = {}, True
     for time_s in _sample_times_s(clip):
-        level = level_nits(viewer.light(drawing_of(probes, time_s, "hdr")))
+        level = level_nits(viewer.light(whole_drawing(scene, probes, time_s, "hdr")))
         shares[time_s] = float((level >= crushed_nits).mean())
         is_blank &= level.max() - level.min() < 1
     if is_blank:

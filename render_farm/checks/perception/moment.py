@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from render_farm.checks.perception.grid import DEFAULT_GRID, VISIBLE_LUMA, LumaGrid, check_grid
-from render_farm.checks.perception.probe import drawing_of, probes_of, proxy_size
+from render_farm.checks.perception.probe import drawing_of, probes_of, proxy_size, whole_drawing
 from render_farm.checks.perception.viewer import ROUNDING_SLACK, Viewer, level_nits, luminance_nits
 from render_farm.core.arrays import F16, Array
 from render_farm.core.clip import Clip, Number
@@ -46,7 +46,7 @@ def _moment(scene: Scene, time_s: Fraction, size: Size, range: Range, grid: Size
         "scene": scene.name,
         "time_s": float(time_s),
         "size": list(size),
-        "light": _light(viewer.light(drawing_of(probes, time_s, range)), range),
+        "light": _light(viewer.light(whole_drawing(scene, probes, time_s, range)), range),
         "color": {
             "content": _colour(frame, np.abs(frame - ground).max(axis=-1)),
             "background": _colour(ground, np.ones(ground.shape[:2], np.float32)),

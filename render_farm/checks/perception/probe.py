@@ -1,8 +1,11 @@
 """A scene as a flat list of layers, each of which can be drawn, changed or left out alone."""
 
+import functools
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from types import SimpleNamespace
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -101,6 +104,12 @@ class LayerProbe:
         """As `LayerStack.describe`."""
         return self._timed[0].describe(time_s) | {"kind": self.layer.kind}
 
+    def strength(self, time_s: Fraction) -> tuple[float, float]:
+        """Its opacity and its gain, with those of its holders."""
+        self.describe(time_s)
+        treatments = [timed.treatment for timed in self._timed]
+        return math.prod(each.opacity for each in treatments), math.prod(each.gain for each in treatments)
+
     def own_time_s(self, time_s: Fraction) -> Fraction:
         for timed in self._timed:
             time_s = timed.own_time_s(time_s)
@@ -148,3 +157,12 @@ def drawing_of(probes: Iterable[LayerProbe], time_s: Fraction, range: Range = "s
     """Without grain or dither, which would pass for content."""
     drawn = (layer for probe in probes for layer in probe.draw(time_s, range))
     return [replace(layer, finish=None) if isinstance(layer, Painting) and layer.finish else layer for layer in drawn]
+
+
+def whole_drawing(scene: Scene, probes: Sequence[LayerProbe], time_s: Fraction, range: Range) -> Drawing:
+    """With the effects on the whole scene."""
+    layers = SimpleNamespace(draw=functools.partial(drawing_of, probes))
+    drawing: Drawing = (TimedLayer(scene.finish, layers, probes[0].size) if scene.finish else layers).draw(
+        time_s, range
+    )
+    return drawing

@@ -12,8 +12,6 @@ from render_farm.checks.advice.captions import Caption
 from render_farm.checks.perception.probe import LayerProbe, drawing_of
 from render_farm.checks.perception.stills import StillProbe, ink_box
 from render_farm.checks.perception.viewer import Viewer, encoded
-from render_farm.drawing.paint.painting import Painting
-from render_farm.exact.colour import srgb_to_linear
 
 
 class TextProbe(StillProbe):
@@ -38,13 +36,11 @@ class TextProbe(StillProbe):
     def _contrasts(
         self, behind: Sequence[LayerProbe], time_s: Fraction, viewer: Viewer
     ) -> Iterator[tuple[float, int, float]]:
-        (caption,), painting = self.caption(time_s), self.draw(time_s)[0]
-        assert isinstance(painting, Painting)
+        (caption,), (opacity, gain) = self.caption(time_s), self.strength(time_s)
         layer = self.system.layer  # With its keyed values.
         for index, ground in captions.grounds_behind(caption, viewer.screen(drawing_of(behind, time_s))):
-            under = srgb_to_linear(ground)
             letters, border = (
-                encoded(under + painting.opacity * (np.multiply(colour, painting.gain) - under))
+                ground + opacity * (encoded(np.multiply(colour, gain)) - ground)
                 for colour in (layer.color, layer.outline_color)
             )
             ratios = captions.contrast_ratio(letters, ground)
