@@ -3,10 +3,13 @@
 import functools
 import importlib.metadata
 import pkgutil
+import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from render_farm.core.errors import InputError
+from render_farm.exact.hashes import digest
 
 LAYER_KINDS = "render_farm.layers"
 # Each is named for a file's suffix, and is a function (text, name, options, assets) -> Scene.
@@ -22,6 +25,8 @@ class LayerKind(NamedTuple):
     """A `System`, which draws it."""
     probe: Any = "render_farm.checks.perception.probe:LayerProbe"
     """A `LayerProbe`: its parts and its advice, for `inspect` and `check`."""
+    files: str | None = None
+    """A pattern for the ends of the names of files that it shows. A layer with such a `file` needs no `kind`."""
 
 
 _installed = functools.cache(importlib.metadata.entry_points)
@@ -34,25 +39,30 @@ def registered(group: str = LAYER_KINDS) -> Mapping[str, importlib.metadata.Entr
 
 @functools.cache
 def class_of(kind: str, member: str) -> Any:
-    """A kind's `model`, `system` or `probe`."""
+    """A member of a kind's record."""
     if kind not in registered():
         raise InputError(f"no installed package provides layers of kind {kind!r}")
     if len(rivals := {entry.value for entry in _installed().select(group=LAYER_KINDS, name=kind)}) > 1:
         raise InputError(f"both {' and '.join(sorted(rivals))} provide layers of kind {kind!r}: uninstall one")
     try:
         named = getattr(registered()[kind].load(), member)
-        return pkgutil.resolve_name(named) if isinstance(named, str) else named
+        return pkgutil.resolve_name(named) if isinstance(named, str) and member != "files" else named
     except (ImportError, AttributeError) as error:
         raise InputError(f"cannot load the {member} of the kind {kind!r}: {error}") from error
+
+
+def kind_for_file(name: str) -> str | None:
+    """The kind whose pattern takes the most of the name."""
+    patterns = ((kind, class_of(kind, "files")) for kind in registered())
+    found = {
+        kind: match.start() for kind, end in patterns if end and (match := re.search(f"(?i)(?:{end})$", name[-255:]))
+    }
+    return min(found, key=found.__getitem__, default=None)
 
 
 @functools.cache
 def plugin_digest(kind: str) -> str | None:
     """Of the files of the package that provides a kind. None for one of ours, which the picture version stands for."""
-    from pathlib import Path
-
-    from render_farm.exact.hashes import digest
-
     class_of(kind, "model")
     package = registered()[kind].module.partition(".")[0]
     if package == __name__.partition(".")[0]:

@@ -22,7 +22,7 @@ from render_farm.scene.assets import MAX_SCENE_BYTES, Assets, blame_field, decod
 from render_farm.scene.clock import END, MARKER_NAME, SCENE_MOMENT, Clock
 from render_farm.scene.fields import AnyLayer as AnyLayer
 from render_farm.scene.fields import Effects, Flag, Layer, Model, SceneTime, Seed, describe_faults, fault_at, suggest
-from render_farm.scene.kinds import SCENE_FORMATS, class_of, plugin_digest, registered
+from render_farm.scene.kinds import SCENE_FORMATS, class_of, kind_for_file, plugin_digest, registered
 from render_farm.scene.model import Aspect, Scene, SceneOptions
 from render_farm.scene.overrides import Step, format_path, merged, parse_override, parse_value, set_value
 from render_farm.scene.presets import preset_paths
@@ -252,6 +252,10 @@ class SceneReader(Assets):
                 raise fault_at((aspect,), "should be a table of the layer's keys, except kind")
             self._aspects_met.add(aspect)
         table = merged({key: table[key] for key in table if key not in ASPECTS}, table.get(self._aspect, {}))
+        if "kind" not in table and isinstance(name := table.get("file"), str):
+            if not (implied := kind_for_file(name)):
+                raise ValueError(f"has no kind, and the name {name!r} implies none: {suggest('', registered())}")
+            table["kind"] = implied
         if (kind := str(table.get("kind", ""))) not in registered():
             raise ValueError(f"{f'unknown kind {kind!r}' if kind else 'has no kind'}: {suggest(kind, registered())}")
         # Counted within a kind, so that adding a backdrop, or putting layers in a group, leaves each as it was.

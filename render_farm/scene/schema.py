@@ -9,6 +9,7 @@ from render_farm.scene.kinds import class_of, registered
 from render_farm.scene.load import ASPECTS, SceneFile
 
 _VARIABLE = {"type": "string", "pattern": r"^\$\{[^{}]+\}$"}
+_FILE_ALONE = {"type": "object", "required": ["file"], "not": {"required": ["kind"]}}
 
 
 def scene_schema() -> dict[str, Any]:
@@ -33,7 +34,7 @@ def scene_schema() -> dict[str, Any]:
             layer["properties"][aspect] = {"$ref": f"#/$defs/{changes}", "description": description}
     for name in ("duration", "seed", "tempo", "first_beat"):
         top["properties"][name] = _as_written(top["properties"][name])
-    top["properties"]["layers"]["items"] = {"oneOf": [references[kind, "validation"] for kind in kinds]}
+    top["properties"]["layers"]["items"] = {"oneOf": [*(references[kind, "validation"] for kind in kinds), _FILE_ALONE]}
     return {"$schema": GenerateJsonSchema.schema_dialect, **top, "title": "render-farm scene", "$defs": definitions}
 
 
