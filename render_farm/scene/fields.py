@@ -252,7 +252,7 @@ class Layer(Model):
     """How it is laid over the layers below."""
     transform: Transform = Field(default_factory=Transform)
     """Moves its picture: `{ x = 0, y = 0, scale = 1, rotate = 0 }`."""
-    picture_effects: Effects = ()
+    picture_effects: Effects = Field((), alias="effects")
     """Change its picture, in order, before it is moved."""
     matte: AnyLayer | None = None
     """Another layer, on the scene's clock and not moved with this one, that decides where this one shows."""

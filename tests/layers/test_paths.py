@@ -89,3 +89,9 @@ def test_inspect_never_replaces_the_scenes_picture(load, tmp_path):
     arguments = [str(tmp_path / "scene.toml"), "--false-color", str(tmp_path / "logo.png"), "-y"]
     with pytest.raises(InputError, match="is an input of this run"):
         CliRunner().invoke(inspect, arguments, catch_exceptions=False)
+
+
+def test_a_files_name_implies_its_kind(load):
+    assert load('[[layers]]\nfile = "brand.svg"').digest == load('[[layers]]\nkind = "svg"\nfile = "brand.svg"').digest
+    with pytest.raises(InputError, match=r"has no kind, and the name 'a\.doc' implies none: choose from"):
+        load('[[layers]]\nfile = "a.doc"')
