@@ -78,17 +78,16 @@ def _mono(path: Path, offset_s: Fraction, duration_s: Fraction | None) -> F32:
 def _listen(samples: F32) -> tuple[F64, float]:
     """The strength of the onsets in each hop, above their surroundings, and the likeliest tempo."""
     try:
-        import librosa.feature
-        import librosa.onset
+        from librosa import autocorrelate
+        from librosa.feature.rhythm import tempo as likeliest_tempo
+        from librosa.onset import onset_strength
     except ImportError:
         raise InputError("finding beats needs an extra: pip install 'render-farm[beats]'") from None
-    strength = librosa.onset.onset_strength(
-        y=samples, sr=SAMPLE_RATE, n_fft=_WINDOW, hop_length=_HOP, n_mels=40, fmax=8000
-    )
+    strength = onset_strength(y=samples, sr=SAMPLE_RATE, n_fft=_WINDOW, hop_length=_HOP, n_mels=40, fmax=8000)
     coarse = strength[: len(strength) // 2 * 2].reshape(-1, 2).mean(axis=1)
-    (tempo,) = librosa.feature.tempo(onset_envelope=coarse, sr=SAMPLE_RATE, hop_length=2 * _HOP)
+    (tempo,) = likeliest_tempo(onset_envelope=coarse, sr=SAMPLE_RATE, hop_length=2 * _HOP)
     onsets = np.maximum(strength - np.convolve(strength, np.ones(41) / 41, "same"), 0)[: len(samples) // _HOP]
-    return onsets, _metrical_tempo(librosa.autocorrelate(onsets - onsets.mean()), float(tempo))
+    return onsets, _metrical_tempo(autocorrelate(onsets - onsets.mean()), float(tempo))
 
 
 def _metrical_tempo(autocorrelation: F64, heard: float) -> float:
