@@ -18,9 +18,7 @@ fn shore_column(column: f32) -> vec4f {
 }
 
 // `falling` is the lamps' light there.
-fn backdrop_at(place: vec2f, falling: vec3f) -> vec4f {
-    let sky = sky_at(place.y);
-    if !HAS_SHORE { return sky; }
+fn with_shore(sky: vec4f, place: vec2f, falling: vec3f) -> vec4f {
     let column = place.x * view.shore_columns_per_m + 0.5 * view.shore_columns - 0.5;
     let left = shore_column(floor(column));
     let right = shore_column(floor(column) + 1.0);

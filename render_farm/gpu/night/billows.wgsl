@@ -18,5 +18,5 @@ fn run(index: u32) {
     let bent = (broad * 2.6 + middling * 1.7 + fine * 0.8) * view.nodes_per_m;
     let smooth_depth = between_nodes(view.glare_grid, view.nodes, as_floats(node) + bent).w;
     let lumps = max(1.0 + 0.45 * broad.y + 0.4 * middling.x + 0.3 * fine.y, 0.0);
-    grids[view.smoke_grid + index] = vec4f(min(smooth_depth * lumps * lumps, 30.0), 0.0, 0.0, 0.0);
+    set_node(view.smoke_grid + index, vec4f(min(smooth_depth * lumps * lumps, 30.0), 0.0, 0.0, 0.0));
 }

@@ -1,7 +1,6 @@
-// One cell an invocation: lays the backdrop, the air and the film over the canvas. The cells are those of some rows of
-// the band, and only the rows that reach the shore or the water pay for them.
+// RUN_PX pixels of a row an invocation: lays the backdrop, the air and the film over the canvas. It is run for a few
+// ranges of the band's rows, so that only those which reach the shore or the water pay for them.
 
-@group(1) @binding(3) var<storage, read> lit_cells: array<u32>;
 @group(1) @binding(5) var<uniform> rows: Rows;
 
 // For SDR. As on film, each channel saturates and leaks into the others, so that a bright colour burns to white. Part
@@ -25,7 +24,7 @@ fn lay(pixel: vec2u, own: vec4f, falling: vec3f, was_lit: bool) {
     let laid = vec4f(light * view.opacity, own.a * view.cover);
     var beneath = vec4f(0.0, 0.0, 0.0, unpack_pixel(band.blank).a);
     if HAS_BENEATH {
-        if was_lit { beneath = unpack_pixel(pixels[pixel_index(pixel)]); }
+        if was_lit { beneath = canvas_at(pixel); }
         if LIGHTS_BENEATH { beneath = vec4f(beneath.rgb * (1.0 + falling * view.illumination), beneath.a); }
         if IS_SDR { beneath = vec4f(beneath.rgb * (1.0 - laid.rgb), beneath.a); }
     }
@@ -34,46 +33,51 @@ fn lay(pixel: vec2u, own: vec4f, falling: vec3f, was_lit: bool) {
 
 fn over(air: vec4f, behind: vec4f) -> vec4f { return air + behind * (1.0 - air.a); }
 
-fn soft_at(node: u32, pixel: vec2u) -> vec4f {
-    let air = grids[view.air_grid + node];
-    if HAS_SKY && !HAS_SHORE && !HAS_WATER { return over(air, sky_at(on_shore(as_floats(pixel)).y)); }
-    return air;
+// What is worked out only at the sides of a cell.
+struct Side { air: vec4f, behind: vec4f, falling: vec3f }
+
+// `pixel` is where a row crosses a column of nodes, from the top of the frame.
+fn side_at(pixel: vec2u) -> Side {
+    let node = pixel.y / CELL_PX * view.nodes.x + pixel.x / CELL_PX;
+    let past = (f32(i32(pixel.y % CELL_PX)) + 0.5) / f32(CELL_PX);
+    var side = Side(mix(node_at(view.air_grid + node), node_at(view.air_grid + node + view.nodes.x), past), vec4f(), vec3f());
+    let place = on_shore(as_floats(pixel) + vec2f(0.0, 0.5));
+    if HAS_SKY { side.behind = sky_at(place.y); }
+    if HAS_WATER { side.behind = mix(vec4f(water_at(place), 1.0), side.behind, saturate(0.5 + place.y * view.shore_px_per_m)); }
+    if !HAS_SHORE { side.air = over(side.air, side.behind); }
+    if LIGHTS_BENEATH || HAS_SHORE {
+        side.falling = between_nodes(view.lamp_grid, view.lamp_nodes, as_floats(pixel) / f32(CELL_PX * LAMP_CELLS)).rgb;
+    }
+    return side;
+}
+
+fn finish(pixel: vec2u, left: Side, right: Side, past: f32, was_lit: bool) {
+    var own = mix(left.air, right.air, past);
+    let falling = mix(left.falling, right.falling, past);
+    if HAS_SHORE {
+        let place = on_shore(as_floats(pixel + vec2u(0u, band.top_px)) + 0.5);
+        own = over(own, with_shore(mix(left.behind, right.behind, past), place, falling));
+    }
+    if pixel.x < band.width_px { lay(pixel, own + vec4f(film_steps(pixel) * view.direct_per_step, 0.0), falling, was_lit); }
 }
 
 fn run(index: u32) {
-    let across = (band.width_px + CELL_PX - 1u) / CELL_PX;
-    let cell = vec2u(index % across, index / across + rows.first);
-    if cell.y >= rows.end { return; }
-    let corner = cell * CELL_PX;
-    let in_frame_px = corner + vec2u(0u, band.top_px);
-    let node = in_frame_px.y / CELL_PX * view.nodes.x + cell.x;
-    let upper_left = soft_at(node, in_frame_px);
-    let upper_right = soft_at(node + 1u, in_frame_px + vec2u(CELL_PX, 0u));
-    let lower_left = soft_at(node + view.nodes.x, in_frame_px + vec2u(0u, CELL_PX));
-    let lower_right = soft_at(node + view.nodes.x + 1u, in_frame_px + CELL_PX);
-    var falling = vec3f();
-    if LIGHTS_BENEATH || HAS_SHORE {
-        falling = between_nodes(view.lamp_grid, view.lamp_nodes, (as_floats(in_frame_px) / f32(CELL_PX) + 0.5) / f32(LAMP_CELLS)).rgb;
-    }
-    let has_film = lit_cells[node] != 0u;
-    let was_lit = HAS_BENEATH && is_lit(corner.y / TILE_PX * band.tiles_across + corner.x / TILE_PX);
-
-    var step = 0u;
+    let across = (band.width_px + RUN_PX - 1u) / RUN_PX;
+    var pixel = vec2u(index % across * RUN_PX, index / across + rows.first);
+    if pixel.y >= rows.end { return; }
+    let end = min(pixel.x + RUN_PX, band.width_px);
+    var left = side_at(pixel + vec2u(0u, band.top_px));
     loop {
-        let inside = vec2u(step % CELL_PX, step / CELL_PX);
-        let past = (as_floats(inside) + 0.5) / f32(CELL_PX);
-        var own = mix(mix(upper_left, upper_right, past.x), mix(lower_left, lower_right, past.x), past.y);
-        if HAS_SHORE || HAS_WATER {
-            let place = on_shore(as_floats(in_frame_px + inside) + 0.5);
-            var behind = backdrop_at(place, falling);
-            if HAS_WATER { behind = mix(behind, vec4f(water_at(place), 1.0), saturate(0.5 - place.y * view.shore_px_per_m)); }
-            own = over(own, behind);
+        let right = side_at(pixel + vec2u(CELL_PX, band.top_px));
+        let was_lit = HAS_BENEATH && is_lit(pixel.y / TILE_PX * band.tiles_across + pixel.x / TILE_PX);
+        var step = 0u;
+        loop {
+            finish(pixel + vec2u(step, 0u), left, right, (f32(i32(step)) + 0.5) / f32(CELL_PX), was_lit);
+            step++;
+            if step == CELL_PX { break; }
         }
-        if in_band(corner + inside) {
-            if has_film { own += vec4f(film_steps(corner + inside) * view.direct_per_step, 0.0); }
-            lay(corner + inside, own, falling, was_lit);
-        }
-        step++;
-        if step == CELL_PX * CELL_PX { break; }
+        left = right;
+        pixel.x += CELL_PX;
+        if pixel.x >= end { break; }
     }
 }

@@ -1,19 +1,15 @@
-// Adds light to the film: three integer sums a pixel of the band, whose order cannot matter.
+// Adds light to the film: three integer sums a pixel of the band, whose order cannot matter, and a bit for each
+// that has overflowed.
 
 @group(1) @binding(3) var<storage, read_write> film: array<atomic<u32>>;
 
 fn deposit(pixel: u32, steps: vec3f) {
     let added = vec3u(vec3i(min(steps, vec3f(MAX_STEPS)) + 0.5));
-    let at = 3u * pixel;
+    let at = 4u * pixel;
     let before = vec3u(atomicAdd(&film[at], added.r), atomicAdd(&film[at + 1u], added.g), atomicAdd(&film[at + 2u], added.b));
-    // Readers hold a sum to MAX_STEPS. Whoever makes one wrap puts it back above that, so it ends there in any order.
+    // Whether a sum ever wraps depends only on its true total.
     let wraps = select(vec3u(0u), vec3u(1u, 2u, 4u), before + added < before);
-    var wrapped = wraps.r | wraps.g | wraps.b;
-    loop {
-        if wrapped != 0u { atomicMax(&film[at + firstTrailingBit(wrapped)], u32(MAX_STEPS)); }
-        wrapped &= wrapped - 1u;
-        if wrapped == 0u { break; }
-    }
+    if any(wraps != vec3u(0u)) { atomicOr(&film[at + 3u], wraps.r | wraps.g | wraps.b); }
 }
 
 // `pixel` counts from the top of the frame.

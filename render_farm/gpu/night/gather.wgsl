@@ -1,7 +1,6 @@
-// One cell of the band an invocation: shares its light among the nodes at its corners, and notes whether it has any.
+// One cell of the band an invocation: shares its light among the nodes at its corners.
 
-@group(1) @binding(2) var<storage, read_write> sums: array<atomic<u32>>;
-@group(1) @binding(3) var<storage, read_write> lit_cells: array<u32>;
+@group(1) @binding(3) var<storage, read_write> sums: array<atomic<u32>>;
 
 // A node has four cells, so its sum cannot wrap.
 fn add_to_node(node: u32, steps: vec3f) {
@@ -35,7 +34,6 @@ fn run(index: u32) {
         if step == CELL_PX * CELL_PX { break; }
     }
     let node = (cell.y + band.top_px / CELL_PX) * view.nodes.x + cell.x;
-    lit_cells[node] = u32(peak(total) > 0.0);
     if peak(total) > 0.0 {
         add_to_node(node, max(total - right - lower + lower_right, vec3f(0.0)));
         add_to_node(node + 1u, max(right - lower_right, vec3f(0.0)));

@@ -1,6 +1,16 @@
-// Grids of nodes, one after another in one buffer.
+// Grids of nodes, one after another in one buffer. With HAS_COPIES they are read from a texture: see readable.py.
 
-@group(1) @binding(2) var<storage, read_write> grids: array<vec4f>;
+@group(1) @binding(6) var<storage, read_write> grids: array<vec4u>;
+@group(1) @binding(7) var grids_copy: texture_storage_2d<rgba32uint, read>;
+
+fn node_words(at: u32) -> vec4u {
+    if HAS_COPIES { return textureLoad(grids_copy, texel_at(at)); }
+    return grids[at];
+}
+
+fn node_at(at: u32) -> vec4f { return bitcast<vec4f>(node_words(at)); }
+fn sums_at(at: u32) -> vec4f { return vec4f(vec4i(min(node_words(at), vec4u(0x7fffffffu)))); }
+fn set_node(at: u32, value: vec4f) { grids[at] = bitcast<vec4u>(value); }
 
 // `place` counts in nodes, and is held inside the grid.
 fn between_nodes(start: u32, size: vec2u, place: vec2f) -> vec4f {
@@ -8,5 +18,6 @@ fn between_nodes(start: u32, size: vec2u, place: vec2f) -> vec4f {
     let corner = floor(held);
     let past = held - corner;
     let at = start + u32(i32(corner.y)) * size.x + u32(i32(corner.x));
-    return mix(mix(grids[at], grids[at + 1u], past.x), mix(grids[at + size.x], grids[at + size.x + 1u], past.x), past.y);
+    let upper = mix(node_at(at), node_at(at + 1u), past.x);
+    return mix(upper, mix(node_at(at + size.x), node_at(at + size.x + 1u), past.x), past.y);
 }

@@ -22,6 +22,6 @@ fn run(index: u32) {
     let drift = view.air_drift_m;
     let mist = noise(place * vec2f(0.006, 0.016), drift * 0.006, view.air_time, 7u).x
         + 0.5 * noise(place * vec2f(0.02, 0.04), drift * 0.02, view.air_time, 8u).x;
-    grids[view.lamp_grid + index] = vec4f(light, max(1.0 + 0.4 * mist, 0.2));
-    grids[view.towards_grid + index] = vec4f(towards / (peak(light) + 1e-6), 0.0, 0.0);
+    set_node(view.lamp_grid + index, vec4f(light, max(1.0 + 0.4 * mist, 0.2)));
+    set_node(view.towards_grid + index, vec4f(towards / (peak(light) + 1e-6), 0.0, 0.0));
 }

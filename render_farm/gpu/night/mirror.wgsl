@@ -1,12 +1,11 @@
 // One node of the mirror (see water.wgsl) an invocation. It is first sampled from the frame's nodes, and then BLURRED.
 
-@group(1) @binding(1) var levels: texture_storage_2d<rgba32uint, read>;
-@group(1) @binding(3) var<storage, read> sums: array<vec4u>;
+@group(1) @binding(1) var shrunk_levels: texture_storage_2d<rgba32uint, read>;
 
-fn sum_at(node: vec2u) -> vec3f { return vec3f(vec3i(sums[node.y * view.nodes.x + node.x].rgb >> vec3u(1u))) * 2.0; }
+fn sum_at(node: vec2u) -> vec3f { return sums_at(node.y * view.nodes.x + node.x).rgb; }
 
 fn direct_light(number: u32, pixel: vec2f) -> vec3f {
-    let level = textureLoad(levels, vec2u(number, 0u));
+    let level = textureLoad(shrunk_levels, vec2u(number, 0u));
     let place = pixel * bitcast<f32>(level.w);
     if number > 0u { return between_nodes(level.x, level.yz, place).rgb; }
     let held = clamp(place, vec2f(0.0), vec2f(vec2i(view.nodes)) - 1.001);
@@ -37,23 +36,26 @@ fn sampled(column: u32, row: u32) -> vec3f {
     let finer = u32(i32(octave));
     let direct = mix(direct_light(finer, pixel), direct_light(finer + 1u, pixel), fract(octave));
     let air = between_nodes(view.air_grid, view.nodes, pixel / f32(CELL_PX));
-    let backdrop = backdrop_at(place, vec3f(0.0));
+    var backdrop = sky_at(place.y);
+    if HAS_SHORE { backdrop = with_shore(backdrop, place, vec3f(0.0)); }
     var behind = backdrop.rgb;
     if HAS_BENEATH { behind += beneath_at(pixel, share * 2.0 / (view.mirror_per_m * f32(MIRROR_ROWS))) * (1.0 - backdrop.a); }
-    return direct * (view.direct_per_step / f32(CELL_PX * CELL_PX)) + air.rgb + behind * (1.0 - air.a);
+    // Low lights are mirrored at a grazing angle, by nearly every ripple between them and us.
+    let grazing = 1.0 + 2.5 / (1.0 + place.y * place.y * 0.002);
+    return direct * (grazing * view.direct_per_step / f32(CELL_PX * CELL_PX)) + air.rgb + behind * (1.0 - air.a);
 }
 
 fn blurred(column: u32, row: u32) -> vec3f {
     let is_mean = row >= MIRROR_ROWS;
-    let centre = select(f32(i32(row)) * 0.9, 0.6 * f32(MIRROR_ROWS), is_mean);
-    let reach = select(0.15, 0.42, is_mean) * f32(MIRROR_ROWS);
+    let centre = select(f32(i32(row)) * f32(i32(row)) / (f32(i32(row)) + 9.0), 0.6 * f32(MIRROR_ROWS), is_mean);
+    let reach = select(0.13, 0.42, is_mean) * f32(MIRROR_ROWS);
     var total = vec3f();
     var weights = 0.0;
     var other = max(ceil(centre - reach), 0.0);
     loop {
         let t = max(1.0 - abs(other - centre) / reach, 0.0);
         let weight = t * t * (3.0 - 2.0 * t) * (other + 2.0);  // Higher rows are taller.
-        total += grids[view.unblurred_grid + u32(i32(other)) * view.mirror_columns + column].rgb * weight;
+        total += node_at(view.unblurred_grid + u32(i32(other)) * view.mirror_columns + column).rgb * weight;
         weights += weight;
         other += 1.0;
         if other >= min(centre + reach, f32(MIRROR_ROWS)) { break; }
@@ -65,8 +67,8 @@ fn run(index: u32) {
     let column = index % view.mirror_columns;
     let row = index / view.mirror_columns;
     if BLURRED {
-        if row < MIRROR_ROWS + 2u { grids[view.mirror_grid + index] = vec4f(blurred(column, row), 0.0); }
+        if row < MIRROR_ROWS + 2u { set_node(view.mirror_grid + index, vec4f(blurred(column, row), 0.0)); }
     } else if row < MIRROR_ROWS {
-        grids[view.unblurred_grid + index] = vec4f(sampled(column, row), 0.0);
+        set_node(view.unblurred_grid + index, vec4f(sampled(column, row), 0.0));
     }
 }

@@ -25,7 +25,8 @@ from render_farm.gpu.canvas import Band, Canvas
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import GROUP, Kernel, groups_for
 from render_farm.gpu.night import view
-from render_farm.gpu.night.sample import sample_night
+from render_farm.gpu.night.readable import ROW_BYTES, TextureCopy
+from render_farm.gpu.night.sample import sample_nights
 from render_farm.gpu.night.view import LAMP_CELLS, LEVEL, MIRROR_ROWS, VIEW, NodeGrids
 
 _SPARKS_A_JOB = 8
@@ -33,12 +34,12 @@ _GLITTER_LIGHT = 45.0
 _ROWS = np.dtype([("first", "u4"), ("end", "u4"), ("pad", "u4", 2)])
 
 # Each list of a Night: its shaders, their constants, and how many of a star's parts one invocation draws.
-_LISTS: dict[str, tuple[tuple[str, ...], dict[str, Any], int]] = {
-    "heads": (("film", "heads"), {"IS_POINT": False}, 1),
-    "points": (("film", "heads"), {"IS_POINT": True}, 1),
-    "sparks": (("film", "tails"), {"IS_DUST": False}, _SPARKS_A_JOB),
-    "dust": (("film", "tails"), {"IS_DUST": True}, _SPARKS_A_JOB),
-    "smoke": (("smoke",), {}, 1),
+_LISTS: dict[str, tuple[str, dict[str, Any], int]] = {
+    "heads": ("film heads", {"IS_POINT": False}, 1),
+    "points": ("film heads", {"IS_POINT": True}, 1),
+    "sparks": ("film tails", {"IS_DUST": False}, _SPARKS_A_JOB),
+    "dust": ("film tails", {"IS_DUST": True}, _SPARKS_A_JOB),
+    "smoke": ("smoke", {}, 1),
 }
 
 
@@ -53,56 +54,84 @@ def _tasks(batches: Array, parts_a_job: int) -> Array:
 
 
 class NightPass:
+    sample_hash = "0"
+
     def __init__(self, device: Device) -> None:
         self._device = device
+        self._has_copies = device.is_software
         self._kernels: dict[Any, Kernel] = {}
-        self._buffers: dict[Any, Buffer] = {}
-        self._textures = {name: Texels(device, "fireworks") for name in ("stars", "lamps", "levels", "shore", *_LISTS)}
-        self._written: dict[str, Any] = {}
-        self._size: Size | None = None
+        self._uniforms: dict[Any, tuple[Buffer, bytes]] = {}
+        names = ("stars", "lamps", "sums_levels", "shrunk_levels", "shore", *_LISTS)
+        self._textures = {name: Texels(device, "fireworks") for name in names}
+        self._kept: dict[str, Array] = {}
+        self._shape: Any = None
+        self._compute: Any = None
 
     @staticmethod
     def sample(size: Size) -> Drawing:
-        return [sample_night(size)]
+        return sample_nights(size)
 
-    def _buffer(self, *key: Any, uniform: bool = False) -> Buffer:
-        if key not in self._buffers:
-            self._buffers[key] = Buffer(self._device, "fireworks", uniform=uniform)
-        return self._buffers[key]
+    def _lay_out(self, canvas: Canvas) -> None:
+        self._grids = grids = NodeGrids.of(canvas.size)
+        self._kernels.clear()
+        for pyramid in "sums", "shrunk":
+            self._textures[f"{pyramid}_levels"].write([grids.level_table(pyramid)])
+        self._grids_buffer, self._grids_copy = self._storage(16 * grids.spans["mirror"].stop)
+        self._films = [self._storage(16 * canvas.size.width * band.height_px) for band in canvas.bands]
+        self._canvas_copies: dict[int, TextureCopy] = {}
+
+    def _storage(self, size_bytes: int) -> tuple[Any, TextureCopy]:
+        size_bytes = -(-size_bytes // ROW_BYTES) * ROW_BYTES
+        buffer = self._device.wgpu.create_buffer(size=size_bytes, usage="STORAGE | COPY_SRC | COPY_DST")
+        return buffer, TextureCopy(self._device, size_bytes, is_used=self._has_copies)
 
     def _uniform(self, data: Array, *key: Any) -> Any:
-        buffer = self._buffer(*key, uniform=True)
-        if self._written.get(str(key)) != (content := data.tobytes()):
+        buffer, written = self._uniforms.get(key) or (Buffer(self._device, "fireworks", uniform=True), b"")
+        if written != data.tobytes():
             buffer.write(data)
-            self._written[str(key)] = content
+            self._uniforms[key] = buffer, data.tobytes()
         return buffer.wgpu
 
     def _keep(self, name: str, data: Array) -> None:
-        if self._written.get(name) is not data:
+        if self._kept.get(name) is not data:
             self._textures[name].write([data])
-            self._written[name] = data
+            self._kept[name] = data
 
-    def _run(self, shaders: tuple[str, ...], band: Band, groups: int, use: Any = None, **choices: Any) -> None:
-        """`use` holds buffers that differ from the frame's."""
+    def _run(self, shaders: str, band: Band, groups: int, use: Any = None, **choices: Any) -> None:
+        """`use` holds the buffers that differ from the frame's, and a `key` that tells such uses apart."""
         key = (shaders, *choices.items(), *(use or {}).get("key", ()))
         if key not in self._kernels:
-            names = (name if name == "entry" else f"night/{name}" for name in shaders)
-            self._kernels[key] = Kernel(self._device, *names, **_DECLARED, CELL_PX=self._grids.cell_px, **choices)
+            names = (name if name == "entry" else f"night/{name}" for name in shaders.split())
+            fixed = {"CELL_PX": self._grids.cell_px, "HAS_COPIES": self._has_copies}
+            self._kernels[key] = Kernel(self._device, *names, **_DECLARED, **fixed, **choices)
+        self._compute = self._compute or self._encoder.begin_compute_pass()
         self._kernels[key].dispatch(self._compute, band.group, groups, **self._bound | (use or {}))
 
-    def _lay_out(self, canvas: Canvas) -> None:
-        self._size, self._grids = canvas.size, NodeGrids.of(canvas.size)
-        self._kernels.clear()
-        self._textures["levels"].write([self._grids.level_table()])
-        self._buffer("sums").reserve(16 * self._grids.starts[-1])
-        self._buffer("grids").reserve(16 * self._grids.node_count)
-        self._buffer("lit_cells").reserve(4 * self._grids.starts[1])
+    def _end_compute(self) -> None:
+        if self._compute:
+            self._compute.end()
+        self._compute = None
+
+    def _publish(self, first: Any, last: Any = None) -> None:
+        """Lets later kernels read the grids from `first` to `last`."""
+        if self._has_copies:
+            self._end_compute()
+            start, stop = self._grids.spans[first].start, self._grids.spans[last or first].stop
+            self._grids_copy.update(
+                self._encoder, self._grids_buffer, 16 * start, -(-16 * stop // ROW_BYTES) * ROW_BYTES
+            )
+
+    def _fill(self, grid: Any, shaders: str, band: Band, use: Any = None, nodes: Any = None, **choices: Any) -> None:
+        """Runs a kernel for each node of a grid, or of the grid `nodes`."""
+        groups = groups_for(len(self._grids.spans[nodes or grid]))
+        self._run(f"entry view grids {shaders}", band, groups, use, **choices)
+        self._publish(grid, "towards" if grid == "lamp" else None)
 
     def encode(self, encoder: Any, layer: Night, canvas: Canvas) -> None:
-        if canvas.size != self._size:
+        if self._shape != (shape := (canvas.size, len(canvas.bands))):
             self._lay_out(canvas)
-        grids = self._grids
-        self._mirrors_beneath = bool(layer.water and not layer.sky and not canvas.is_blank)
+            self._shape = shape
+        grids, self._encoder, self._compute = self._grids, encoder, None
         levels, direct_share = view.level_settings(layer, grids)
         self._keep("stars", layer.stars)
         if layer.shore:
@@ -117,78 +146,90 @@ class NightPass:
                 groups[name] = len(tasks) - 1
         self._bound = {
             **{name: texture.wgpu for name, texture in self._textures.items()},
-            **{name: self._buffer(name).wgpu for name in ("sums", "grids", "lit_cells")},
+            **{"grids": self._grids_buffer, "sums": self._grids_buffer, "grids_copy": self._grids_copy.wgpu},
             "view": self._uniform(view.view_settings(layer, canvas.size, grids, direct_share), "view"),
         }
-        films = []
-        for number, band in enumerate(canvas.bands):
-            film, size_bytes = self._buffer("film", number), 12 * canvas.size.width * band.height_px
-            film.reserve(size_bytes)
-            encoder.clear_buffer(film.wgpu, 0, size_bytes)
-            films.append({"film": film.wgpu, "key": (number,)})
-        encoder.clear_buffer(self._bound["sums"], 0, 16 * grids.starts[-1])
+        last_sums = ("sums", len(grids.sizes) - 1)
+        encoder.clear_buffer(self._grids_buffer, 0, 16 * grids.spans[last_sums].stop)
+        mirrors_beneath = bool(layer.water and not layer.sky and not canvas.is_blank)
+        uses = [self._expose(layer, canvas, number, groups, mirrors_beneath) for number in range(len(canvas.bands))]
+        self._publish(("sums", 0), last_sums)
+        if mirrors_beneath:
+            self._publish("beneath")
+        self._spread(layer, canvas.bands[0], levels, "smoke" in groups, mirrors_beneath)
+        for band, use in zip(canvas.bands, uses, strict=True):
+            self._compose(layer, canvas, band, use)
+        self._end_compute()
 
-        self._compute = encoder.begin_compute_pass()
-        for band, own in zip(canvas.bands, films, strict=True):
-            self._expose(layer, canvas, band, own, groups)
-        self._spread(layer, canvas.bands[0], levels, "smoke" in groups)
-        for band, own in zip(canvas.bands, films, strict=True):
-            self._compose(layer, canvas, band, own)
-        self._compute.end()
-
-    def _expose(self, layer: Night, canvas: Canvas, band: Band, own: dict[str, Any], groups: dict[str, int]) -> None:
+    def _expose(self, layer: Night, canvas: Canvas, number: int, groups: dict[str, int], mirrors: bool) -> Any:
+        """Fills one band's film, and gives what kernels need to read that band."""
+        band, (film, film_copy) = canvas.bands[number], self._films[number]
+        self._end_compute()
+        self._encoder.clear_buffer(film)
+        canvas_copy = self._copy_canvas(canvas, number)
+        use = {"film": film, "film_copy": film_copy.wgpu, "canvas_copy": canvas_copy.wgpu, "key": (number,)}
         for name, count in groups.items():
-            if name != "smoke" or band.top_px == 0:
+            if name != "smoke" or number == 0:
                 shaders, choices, _ = _LISTS[name]
-                holds = bool(getattr(layer, name)["hold_s"].any())
-                use = own | {"batches": self._bound[name]}
-                self._run(("view", "stars", *shaders), band, count, use, HOLDS=holds, **choices)
+                own = use | {"batches": self._bound[name]}
+                self._run(f"view stars {shaders}", band, count, own, **choices)
+        if film_copy.is_used:
+            self._end_compute()
+            film_copy.update(self._encoder, film, 0, film.size)
         cell_px = self._grids.cell_px
-        cells = -(-canvas.size.width // cell_px) * -(-band.height_px // cell_px)
-        shaders = ("entry", "view", "read_film", "gather")
-        self._run(shaders, band, groups_for(cells), own, HAS_CEILING=layer.ceiling is not None)
-        if self._mirrors_beneath:
-            self._run(("entry", "view", "grids", "beneath"), band, groups_for(cells), own)
+        cells = groups_for(-(-canvas.size.width // cell_px) * -(-band.height_px // cell_px))
+        self._run("entry view read_film gather", band, cells, use, HAS_CEILING=layer.ceiling is not None)
+        if mirrors:
+            self._run("entry view grids read_canvas beneath", band, cells, use, HAS_CANVAS_COPY=canvas_copy.is_used)
+        return use | {"has_canvas_copy": canvas_copy.is_used}
 
-    def _spread(self, layer: Night, band: Band, levels: Array, has_smoke: bool) -> None:
+    def _copy_canvas(self, canvas: Canvas, number: int) -> TextureCopy:
+        pixels = canvas.bands[number].pixels
+        is_used = self._has_copies and not canvas.is_blank and pixels["size"] % 16 == 0
+        if number not in self._canvas_copies or (is_used and not self._canvas_copies[number].is_used):
+            self._canvas_copies[number] = TextureCopy(self._device, pixels["size"], is_used=is_used)
+        if is_used:
+            self._canvas_copies[number].update(
+                self._encoder, pixels["buffer"], 0, pixels["size"], base=pixels["offset"]
+            )
+        return self._canvas_copies[number]
+
+    def _spread(self, layer: Night, band: Band, levels: Array, has_smoke: bool, mirrors_beneath: bool) -> None:
         steps = [{"level": self._uniform(level, "level", n), "key": (n,)} for n, level in enumerate(levels[:, None])]
-        for grows, order in ((False, range(len(steps) - 1)), (True, reversed(range(len(steps))))):
-            for number in order:
-                groups = groups_for(self._grids.starts[number + 2] - self._grids.starts[number + 1])
-                self._run(("entry", "pyramid"), band, groups, steps[number], GROWS=grows, IS_FINEST=number == 0)
-        shared, nodes = ("entry", "view", "grids"), groups_for(self._grids.starts[1])
+        for number, step in enumerate(steps[:-1]):
+            self._fill(("shrunk", number + 1), "pyramid", band, step, GROWS=False)
+        for number, step in reversed(list(enumerate(steps))):
+            self._fill(("grown", number), "pyramid", band, step, ("grown", number + 1), GROWS=True)
         if layer.has_air:
-            across, down = self._grids.lamp_nodes
-            self._run((*shared, "noise", "lamps"), band, groups_for(across * down))
+            self._fill("lamp", "noise lamps", band)
             if has_smoke:
-                self._run((*shared, "noise", "billows"), band, nodes)
-            self._run((*shared, "air"), band, nodes, HAS_SMOKE=has_smoke)
-        has = {"HAS_SHORE": bool(layer.shore), "HAS_BENEATH": self._mirrors_beneath}
-        for is_blurred in (False, True) if layer.water else ():
-            groups = groups_for(self._grids.sizes[0][0] * (MIRROR_ROWS + 2))
-            self._run((*shared, "backdrop", "mirror"), band, groups, BLURRED=is_blurred, **has)
+                self._fill("smoke", "noise billows", band)
+            self._fill("air", "air", band, HAS_SMOKE=has_smoke)
+        if layer.water:
+            has = {"HAS_SHORE": bool(layer.shore), "HAS_BENEATH": mirrors_beneath}
+            self._fill("unblurred", "backdrop mirror", band, BLURRED=False, **has)
+            self._fill("mirror", "backdrop mirror", band, BLURRED=True, HAS_SHORE=False, HAS_BENEATH=False)
 
-    def _compose(self, layer: Night, canvas: Canvas, band: Band, own: dict[str, Any]) -> None:
-        cell_px = self._grids.cell_px
+    def _compose(self, layer: Night, canvas: Canvas, band: Band, use: dict[str, Any]) -> None:
         choices = {
-            "HAS_SKY": layer.sky is not None,
+            "HAS_SKY": bool(layer.sky or layer.shore),
             "HAS_CEILING": layer.ceiling is not None,
             "HAS_BENEATH": not canvas.is_blank,
+            "HAS_CANVAS_COPY": use["has_canvas_copy"],
             "LIGHTS_BENEATH": layer.illumination > 0 and not canvas.is_blank,
             "IS_SDR": layer.is_sdr,
+            "RUN_PX": (run_px := 64 if self._device.is_software else 8),
         }
-        end = -(-band.height_px // cell_px)
-        shore_px, water_px = view.first_ground_rows(layer, canvas.size)
-        starts = [0, *(min(max((row - band.top_px) // cell_px, 0), end) for row in (shore_px, water_px)), end]
-        for part, (first, after) in enumerate(itertools.pairwise(starts)):
-            if first < after:
-                key = (*own["key"], part)
-                use = own | {"rows": self._uniform(np.array([(first, after, 0)], _ROWS), "rows", *key), "key": key}
-                ground = {"HAS_SHORE": part > 0 and bool(layer.shore), "HAS_WATER": part == 2 and bool(layer.water)}
-                groups = groups_for(-(-canvas.size.width // cell_px) * (after - first))
-                shaders = ("entry", "view", "grids", "noise", "read_film", "backdrop", "water", "compose")
-                self._run(shaders, band, groups, use, **choices, **ground)
-        self._run(("entry", "stamp"), band, groups_for(band.tile_count), own)
+        starts = (min(max(row - band.top_px, 0), band.height_px) for row in view.ground_rows(layer, canvas.size))
+        for part, (first, end) in enumerate(itertools.pairwise([0, *starts, band.height_px])):
+            if first < end:
+                key = (*use["key"], part)
+                own = use | {"rows": self._uniform(np.array([(first, end, 0)], _ROWS), "rows", *key), "key": key}
+                ground = {"HAS_SHORE": part in (1, 2) and bool(layer.shore), "HAS_WATER": part > 1}
+                groups = groups_for(-(-canvas.size.width // run_px) * (end - first))
+                shaders = "entry view grids noise read_film read_canvas backdrop water compose"
+                self._run(shaders, band, groups, own, **choices, **ground)
+        self._run("entry stamp", band, groups_for(band.tile_count), use)
 
 
 _DECLARED: dict[str, Any] = {

@@ -1,11 +1,9 @@
 // One step down or up a pyramid of nodes, whose RGB is light and whose fourth channel is smoke.
 //
-// Going down, a level is the tent-filtered mean of the one before. Going up, it is the coarser level through a cubic
+// The finest level is the integer sums, at the start of the buffer. Going down, a level is the tent-filtered mean of the one before. Going up, it is the coarser level through a cubic
 // B-spline, plus its own share of the glare, plus the smoke that was summed in it.
 
-@group(1) @binding(0) var<uniform> level: Level;
-@group(1) @binding(1) var<storage, read> sums: array<vec4u>;
-@group(1) @binding(2) var<storage, read_write> grids: array<vec4f>;
+@group(1) @binding(1) var<uniform> level: Level;
 
 struct Pair { even: vec4f, odd: vec4f }
 
@@ -16,8 +14,8 @@ fn index_of(node: vec2i, size: vec2u) -> u32 {
 
 fn own(node: vec2i) -> vec4f {
     let at = index_of(node, level.size);
-    if IS_FINEST { return vec4f(vec4i(min(sums[at], vec4u(0x7fffffffu)))); }
-    return grids[level.shrunk + at];
+    let words = node_words(level.shrunk + at);
+    return select(bitcast<vec4f>(words), vec4f(vec4i(min(words, vec4u(0x7fffffffu)))), level.shrunk == 0u);
 }
 
 fn tent(before: vec4f, at: vec4f, after: vec4f) -> vec4f { return (before + after) * 0.25 + at * 0.5; }
@@ -27,8 +25,7 @@ fn own_row(node: vec2i) -> vec4f { return tent(own(node - vec2i(1, 0)), own(node
 fn shrink(node: vec2i) {
     let at = index_of(node, level.coarser_size);
     let light = tent(own_row(2 * node - vec2i(0, 1)), own_row(2 * node), own_row(2 * node + vec2i(0, 1)));
-    let smoke = f32(i32(min(sums[level.coarser_sums + at].w, 0x7fffffffu)));
-    grids[level.coarser_shrunk + at] = vec4f(light.rgb, smoke);
+    set_node(level.coarser_shrunk + at, vec4f(light.rgb, sums_at(level.coarser_sums + at).w));
 }
 
 fn own_pair(node: vec2i) -> Pair {
@@ -41,13 +38,13 @@ fn subdivided(before: vec4f, at: vec4f, after: vec4f) -> Pair {
     return Pair((before + after) * 0.125 + at * 0.75, (at + after) * 0.5);
 }
 
-fn coarser(node: vec2i) -> vec4f { return grids[level.coarser_grown + index_of(node, level.coarser_size)]; }
+fn coarser(node: vec2i) -> vec4f { return node_at(level.coarser_grown + index_of(node, level.coarser_size)); }
 
 fn coarser_pair(node: vec2i) -> Pair { return subdivided(coarser(node - vec2i(1, 0)), coarser(node), coarser(node + vec2i(1, 0))); }
 
 fn store(node: vec2i, wide: vec4f, near: vec4f) {
     if all(vec2u(node) < level.size) {
-        grids[level.grown + index_of(node, level.size)] = wide * level.coarser_weight + near * level.weights;
+        set_node(level.grown + index_of(node, level.size), wide * level.coarser_weight + near * level.weights);
     }
 }
 

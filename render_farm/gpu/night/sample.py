@@ -1,4 +1,6 @@
-"""A small fixed Night that runs every kernel of the pass, for the canary."""
+"""Small fixed Nights that run every kernel of the pass, for the canary."""
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,7 +22,7 @@ from render_farm.exact.hashes import uniform3
 _COUNT = 24
 
 
-def sample_night(size: Size) -> Night:
+def sample_nights(size: Size) -> list[Night]:
     velocity, light = (uniform3(1, np.arange(_COUNT), purpose).T for purpose in (0, 1))
     stars = records(
         STAR, _COUNT, origin_m=(0, 130, 0), velocity=300 * velocity - 150, life_s=3, light=400 * light, drag=2
@@ -32,7 +34,7 @@ def sample_night(size: Size) -> Night:
     cooling = {"hot": (9, 5, 1), "cold": (9, 2, 0), "life_s": 1, "unevenness": 3, "glitter": 0.1}
     tails = records(TAILS, 1, **run, **cooling, parts=40, step=1 / 80, span_s=3, spacing=0.5, scatter=5, drag=5)
     roofs = (uniform3(2, np.arange(64), 0).T * (90, 120, 50)).astype(np.float32)
-    return Night(
+    whole = Night(
         level_view(size, 0.8),
         stars,
         heads,
@@ -48,5 +50,5 @@ def sample_night(size: Size) -> Night:
         sky=(0.004, 0.005, 0.01),
         shore=Shore(np.concatenate([roofs, np.ones((64, 1), np.float32)], axis=1), 40.0, 120.0, 0.004),
         water=Waves(),
-        is_sdr=True,
     )
+    return [whole, replace(whole, sky=None, illumination=1.0, is_sdr=True, view=level_view(size, 0.9))]

@@ -2,7 +2,7 @@
 // pyramid that are nearest to its size.
 
 @group(1) @binding(3) var<storage, read_write> sums: array<atomic<u32>>;
-@group(1) @binding(4) var levels: texture_storage_2d<rgba32uint, read>;
+@group(1) @binding(4) var sums_levels: texture_storage_2d<rgba32uint, read>;
 
 fn add_to_node(level: vec4u, node: vec2i, amount: f32) {
     let own = vec2u(node);
@@ -10,7 +10,7 @@ fn add_to_node(level: vec4u, node: vec2i, amount: f32) {
 }
 
 fn add_to_level(number: u32, pixel: vec2f, amount: f32) {
-    let level = textureLoad(levels, vec2u(number, 0u));
+    let level = textureLoad(sums_levels, vec2u(number, 0u));
     let place = pixel * bitcast<f32>(level.w);
     let corner = floor(place);
     let past = place - corner;

@@ -25,8 +25,7 @@ struct Flight { place: vec3f, velocity: vec3f }
 fn flight(batch: Batch, star: Star, age_s: f32) -> Flight {
     let thrown = coasted(star.drag, star.over_drag, age_s);
     let free_s = max(age_s - batch.hold_s, 0.0);
-    var slowed = thrown;
-    if HOLDS { slowed = coasted(star.drag, star.over_drag, free_s); }
+    let slowed = coasted(star.drag, star.over_drag, free_s);
     let drift = terminal(batch.gravity, star.over_drag);
     return Flight(
         star.origin + star.velocity * thrown + drift * (free_s - slowed),

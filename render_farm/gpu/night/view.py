@@ -11,6 +11,7 @@ from render_farm.drawing.night import FRAME_M, REFERENCE_PX, SHORE_M, VIEWER_M, 
 from render_farm.exact.colour import REC709_LUMA
 from render_farm.exact.hashes import GOLDEN_RATIO_32
 from render_farm.exact.maths import LN2, ease, log, transform
+from render_farm.gpu.buffers import TEXELS_ACROSS
 
 STEPS_PER_LIGHT = float(1 << 13)
 MAX_STEPS = float(1 << 30)
@@ -18,7 +19,7 @@ STEPS_PER_PUFF = 2048.0
 LAMP_CELLS = 8
 MIRROR_ROWS = 56
 
-_MOST_NODES = 1_100_000
+_MOST_NODES = 900_000
 _PUFF_M2 = 42.0  # What a whole puff hides, before it spreads.
 _MIRRORED_M = 1150.0  # How high above the far shore the water can mirror.
 
@@ -54,14 +55,12 @@ _SLICES_S = {"air": 3.0, "swell": 1.5, "chop": 0.7, "ruffle": 0.33}
 
 
 class NodeGrids(NamedTuple):
-    """Starts count in nodes. The sums and the shrunk levels are laid out alike; the grown ones follow the shrunk."""
+    """Where each grid lies in the buffer, in nodes. `spans` has the pyramids' levels too, as ("sums", 0) and so on."""
 
     cell_px: int
     sizes: list[tuple[int, int]]  # Of the pyramid's levels, and of one more that stays empty.
-    starts: list[int]
     lamp_nodes: tuple[int, int]
-    grid_starts: dict[str, int]
-    node_count: int
+    spans: dict[Any, range]
 
     @classmethod
     def of(cls, size: Size) -> "NodeGrids":
@@ -71,18 +70,28 @@ class NodeGrids(NamedTuple):
         sizes = [(-(-size.width // cell_px) + 1, -(-size.height // cell_px) + 1)]
         while len(sizes) < 4 or cell_px << len(sizes) <= min(size):
             sizes.append((sizes[-1][0] // 2 + 1, sizes[-1][1] // 2 + 1))
-        starts = np.cumsum([0, *(across * down for across, down in sizes)]).tolist()
-        (across, down), pyramid = sizes[0], starts[-1]
-        lamp_nodes = (across // LAMP_CELLS + 2, down // LAMP_CELLS + 2)
-        lengths = [pyramid] * 2 + [starts[1]] * 3 + [math.prod(lamp_nodes)] * 2 + [across * (MIRROR_ROWS + 2)] * 2
-        *firsts, total = np.cumsum(lengths).tolist()
-        return cls(cell_px, sizes, starts, lamp_nodes, dict(zip(_GRIDS, firsts, strict=True)), total)
+        lamp_nodes = (sizes[0][0] // LAMP_CELLS + 2, sizes[0][1] // LAMP_CELLS + 2)
+        shapes: dict[Any, tuple[int, int]] = {
+            **{("sums", level): shape for level, shape in enumerate(sizes)},
+            **{("shrunk", level): shape for level, shape in enumerate(sizes) if level},
+            **{("grown", level): shape for level, shape in enumerate(sizes)},
+            **dict.fromkeys(("air", "smoke", "beneath"), sizes[0]),
+            **dict.fromkeys(("lamp", "towards"), lamp_nodes),
+            **dict.fromkeys(("unblurred", "mirror"), (sizes[0][0], MIRROR_ROWS + 2)),
+        }
+        spans, start = {}, 0
+        for name, shape in shapes.items():
+            spans[name] = range(start, start + math.prod(shape))
+            start += -(-math.prod(shape) // TEXELS_ACROSS) * TEXELS_ACROSS  # Each can be copied as whole rows.
+        return cls(cell_px, sizes, lamp_nodes, spans | {("shrunk", 0): spans["sums", 0], "glare": spans["grown", 0]})
 
-    def level_table(self) -> Array:
+    def starts(self, pyramid: str) -> Array:
+        return np.array([self.spans[pyramid, level].start for level in range(len(self.sizes))])
+
+    def level_table(self, pyramid: str) -> Array:
         """A texel for each level: its start, its size, and its nodes to a pixel."""
-        table = np.array([(start, *size, 0) for start, size in zip(self.starts, self.sizes, strict=False)], np.uint32)
-        table[:, 3] = np.array([1 / (self.cell_px << level) for level in range(len(table))], np.float32).view(np.uint32)
-        return table
+        per_px = np.array([1 / (self.cell_px << level) for level in range(len(self.sizes))], np.float32)
+        return np.column_stack([self.starts(pyramid), self.sizes, per_px.view(np.uint32)]).astype(np.uint32)
 
 
 def _scale(layer: Night) -> float:
@@ -101,18 +110,18 @@ def level_settings(layer: Night, grids: NodeGrids) -> tuple[Array, float]:
     nodes_per_m = layer.view.focal_px / VIEWER_M / np.array([grids.cell_px << level for level in range(count)])
     light = weights * (scale * scale / STEPS_PER_LIGHT / (grids.cell_px * grids.cell_px))
     smoke = nodes_per_m * nodes_per_m * (layer.smoke_density * _PUFF_M2 / STEPS_PER_PUFF)
-    starts, grown = np.array(grids.starts), grids.grid_starts["glare"]
+    sums, shrunk, grown = map(grids.starts, ("sums", "shrunk", "grown"))
     levels = records(
         LEVEL,
         count,
         weights=np.stack([light, light, light, smoke], axis=1),
         size=grids.sizes[:-1],
         coarser_size=grids.sizes[1:],
-        shrunk=starts[:-2],
-        grown=grown + starts[:-2],
-        coarser_sums=starts[1:-1],
-        coarser_shrunk=starts[1:-1],
-        coarser_grown=grown + starts[1:-1],
+        shrunk=shrunk[:-1],
+        grown=grown[:-1],
+        coarser_sums=sums[1:],
+        coarser_shrunk=shrunk[1:],
+        coarser_grown=grown[1:],
         coarser_weight=np.arange(count) < count - 1,
     )
     return levels, 1 - math.fsum(weights)
@@ -157,7 +166,7 @@ def view_settings(layer: Night, size: Size, grids: NodeGrids, direct_share: floa
     fields: dict[str, Any] = {
         **dict(zip(_ROWS, rows, strict=True)),
         **{f"{name}_time": time for name, (time, _) in times.items()},
-        **{f"{name}_grid": start for name, start in grids.grid_starts.items()},
+        **{f"{name}_grid": grids.spans[name].start for name in _GRIDS},
         "wind": (*layer.wind, 0),
         "eye_m": (*view.eye, 0),
         "nodes": grids.sizes[0],
@@ -196,14 +205,17 @@ def view_settings(layer: Night, size: Size, grids: NodeGrids, direct_share: floa
     return records(VIEW, 1, **fields)
 
 
-def first_ground_rows(layer: Night, size: Size) -> tuple[int, int]:
-    """No pixel above the first row shows the shore, and none above the second the water."""
+def ground_rows(layer: Night, size: Size) -> tuple[int, int, int]:
+    """The rows from which there may be shore, there may be water, and there is only water."""
     _, (a, b, c), (d, e, f) = layer.view.to_plane(SHORE_M).tolist()
+    never = size.height + 8
 
-    def row_of(height_m: float) -> int:
+    def rows_of(height_m: float) -> tuple[int, int]:
         across, down, rest = a - height_m * d, b - height_m * e, c - height_m * f  # The line of that height.
-        highest = min(-rest / down, -(across * size.width + rest) / down) - 2 if down < -1e-9 else 0
-        return int(min(max(highest, 0), size.height + 8))
+        if down > -1e-9:
+            return 0, never
+        first, last = sorted((-rest / down, -(across * size.width + rest) / down))
+        return int(min(max(first - 2, 0), never)), int(min(max(last + 3, 0), never))
 
-    water = row_of(0.0) if layer.water else size.height + 8
-    return row_of(layer.shore.top_m) if layer.shore else water, water
+    water = rows_of(0.0) if layer.water else (never, never)
+    return rows_of(layer.shore.top_m)[0] if layer.shore else water[0], *water

@@ -28,7 +28,7 @@ fn water_at(place: vec2f) -> vec3f {
 
     // A face that tilts towards us mirrors higher sky. One that tilts away is mostly hidden.
     let level_row = sqrt(max(-place.y, 0.0) * view.mirror_per_m);
-    let row = clamp(level_row * (1.0 + 0.25 * tilt) + 0.42 * max(tilt, 0.0), 0.0, 0.98);
+    let row = clamp(level_row * (1.0 + 0.3 * tilt) + 0.5 * max(tilt, 0.0), 0.0, 0.98);
     let column = (place.x + lean * (1.5 + 70.0 * row * row) - view.mirror_left_m) * view.mirror_columns_per_m;
     let sharp = mirror_at(column, row * f32(MIRROR_ROWS));
     let broad = mirror_at(column + lean * 30.0 * view.mirror_columns_per_m, f32(MIRROR_ROWS));

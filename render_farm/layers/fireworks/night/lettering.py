@@ -17,8 +17,9 @@ from render_farm.layers.fireworks.night.site import Site
 from render_farm.layers.fireworks.world import Purpose, between, draws
 
 _INK_LEVEL = 0.4  # The mean over the ink, where 1 is white.
+_FORMED_S = 0.45
 _GRAVITY = 75.0  # With their high drag, they then fall at 7 to 12 metres a second.
-_GLINT_PX2, _DRIP_PX2 = 150.0, 110.0  # The ink for each larger star, and for each that drips.
+_GLINT_PX2, _DRIP_PX2 = 150.0, 260.0  # The ink for each larger star, and for each drip in a second.
 
 
 def build_lettering(shell: NightShell, layer: FireworksLayer, site: Site) -> Batches:
@@ -38,6 +39,8 @@ def build_lettering(shell: NightShell, layer: FireworksLayer, site: Site) -> Bat
     life_s = shell.hold_s + between((0.12, fall_s), long * long)
     velocity, birth_s = offset_m * drag, 0.1 / haste * late * late
 
+    tint = np.array([math.fsum(row) for row in colour[:, :200].tolist()]) / min(count, 200)
+
     def add(many: int, light: F64 | float) -> None:
         """Any first so many are evenly spread."""
         some = slice(many)
@@ -48,6 +51,7 @@ def build_lettering(shell: NightShell, layer: FireworksLayer, site: Site) -> Bat
         total = STAR_LIGHT * min(count, 400.0)
         add(count, total / count)
         batches.heads(size=1.0, flame_s=0.08, ignite_s=0.2, fade_s=0.4, flicker=0.25, flicker_hz=9)
+        batches.lamp(tint * (0.55 * total), 0.0, 0.4, shell.hold_s, fall_s)
     else:
         spacing_px = targets.spacing * site.height_m / FRAME_M * REFERENCE_PX * (VIEWER_M + shell.z_m) / VIEWER_M
         ink_px2 = spacing_px * spacing_px * count
@@ -59,15 +63,35 @@ def build_lettering(shell: NightShell, layer: FireworksLayer, site: Site) -> Bat
         size = (0.22 + 12.5 * large * large * large * larger * larger * larger) * patches
         add(count, size * (total / count))
         batches.heads(size=0, ignite_s=0.4 / haste, fade_s=0.5 / haste, flicker=0.85, flicker_hz=2.6)
+        batches.lamp(tint * (0.55 * total), 0.0, 0.4, shell.hold_s, fall_s)
         # Larger stars would fill the gaps in small lettering.
         boldness = min(1.0, math.sqrt(ink_px2) / 330)
         add(min(count, math.ceil(ink_px2 / _GLINT_PX2)), boldness * between((4, 45), larger * larger * larger))
         batches.heads(size=0.55 * boldness, flame_s=0.1, ignite_s=0.15, fade_s=0.5 / haste, flicker=1.2, flicker_hz=2.0)
-        add(min(count, math.ceil(ink_px2 / _DRIP_PX2)), 1.0)
-        drips = Tail(length=0.85 / haste, brightness=0.03 * boldness, scatter=2.0, drag=0.7, tinted=True)
-        batches.tail(drips, ignite_s=0.5, spacing=1.0, tint_light=1.0)
         if layer.has_smoke:
-            batches.smoke(0.22, radius_m=1.5, ignite_s=1.0)
-    tint = np.array([math.fsum(row) for row in colour[:, :200].tolist()]) / min(count, 200)
-    batches.lamp(tint * (0.55 * total), 0.0, 0.4, shell.hold_s, fall_s)
+            batches.smoke(0.012 * shell.hold_s, radius_m=1.5, ignite_s=0.5)
+        _drips(
+            batches,
+            shell,
+            apex_m + offset_m,
+            colour,
+            min(count, math.ceil(ink_px2 / _DRIP_PX2 * shell.hold_s)),
+            boldness,
+        )
     return batches.finished()
+
+
+def _drips(batches: BatchList, shell: NightShell, places_m: F64, colour: F64, count: int, boldness: float) -> None:
+    """Burning drops that fall from the ink while it is held, in its colours."""
+    if count < 2 or shell.hold_s <= _FORMED_S:
+        return
+    aside, fast, long, bright = draws(shell.order.seed, Purpose.DUST, 4, count)
+    velocity = np.stack([(aside - 0.5) * 3, between((-12, -3), fast), 0 * fast])
+    birth_s = between((_FORMED_S, shell.hold_s), np.arange(count) / (count - 1))
+    light = colour[:, :count] * (boldness * between((0.6, 9), bright * bright * bright))
+    life_s = between((0.6, 2.0), long)
+    batches.add(Paths(places_m[:, :count], velocity, 0.55, birth_s, life_s, light, is_in_turn=True))
+    batches.heads(size=0, ignite_s=0.1, fade_s=0.9, flicker=0.7, flicker_hz=7)
+    batches.tail(
+        Tail(length=0.4, brightness=0.035, scatter=0.8, tinted=True), ignite_s=0.1, spacing=1.0, tint_light=2.5
+    )

@@ -104,7 +104,7 @@ class NightPlanner:
             order=order,
             flight_s=flight_s,
             climb_s=flight_s,
-            afterglow_s=self._afterglows_s.get(order.kind, GLYPH_FALL_S + 2.0 + self._smoke_s),
+            afterglow_s=self._afterglows_s.get(order.kind, GLYPH_FALL_S + 1.5 + self._smoke_s),
             star_count=sum(design.counts) if design else 0,
             design=design,
             z_m=z_m,
