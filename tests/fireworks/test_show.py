@@ -154,7 +154,6 @@ def test_a_loop_has_no_seam(show):
         ("apex = [0.5, 0.5]", "needs a time"),
         ("beat = 1", "needs a tempo"),
         ("burst = 1, shell = 'glyph'", "needs points, text or svg"),
-        ("burst = 1, text = ' '", "text is empty"),
         ("burst = 1, text = '\U0010fffd'", "cues[0]: no font has"),
         ("burst = 1, svg = 'absent.svg'", "cannot read"),
         ("burst = 1, at = 1", "after `at`"),
@@ -169,3 +168,7 @@ def test_a_bad_cue_is_refused_with_its_cause(scene_of, cue, words):
     with pytest.raises(InputError) as caught:
         scene_of(f"cues = [{{ {cue} }}]")
     assert words in str(caught.value)
+
+
+def test_a_cue_with_no_text_fires_nothing(show):
+    assert show("ambient = false\ncues = [{ burst = 1, text = ' ' }]").show.fixed == []

@@ -1,22 +1,27 @@
 """The `fireworks` layer of a TOML scene."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from render_farm.core.clip import as_written
+from render_farm.core.picture import Size
 from render_farm.drawing.treatment import LayerBlend
 from render_farm.layers.fireworks.model.cues import CLASSIC_SHELLS, ShellCue, ShellKind
 from render_farm.layers.fireworks.model.scenery import Amount, NightSky, ShoreKind, ShowCamera, Water
 from render_farm.layers.fireworks.model.shell_design import ShellDesign, stock_designs
+from render_farm.layers.fireworks.sound.model import OptionalSounds
 from render_farm.scene.assets import Assets
 from render_farm.scene.clock import LENGTH
 from render_farm.scene.colours import Colour, parse_colour
 from render_farm.scene.fields import Duration, Flag, Layer, Model, Time, Unit, fault_at, suggest
 from render_farm.scene.glare import GlareSettings
 from render_farm.scene.model import SceneOptions
+
+if TYPE_CHECKING:
+    from render_farm.sound.track import Sound
 
 MAX_CUED_SHELLS = 20_000
 DEFAULT_EXPOSURE = 2.2
@@ -128,6 +133,8 @@ class FireworksLayer(Layer):
     """Water from the horizon down: `true`, or a table."""
     horizon: Annotated[float, Field(ge=0.3, le=2, strict=True)] | None = None
     """How far down the frame the ground is. By default 0.8 with water, 0.94 with a shore alone, and else 1."""
+    sound: OptionalSounds = None
+    """`true`, or a table of settings, makes the shells heard."""
 
     @property
     def horizon_y(self) -> float:
@@ -184,6 +191,13 @@ class FireworksLayer(Layer):
         if (total := sum(cue.shell_count for cue in self.cues)) > MAX_CUED_SHELLS:
             raise ValueError(f"the cues fire {total} shells, over the limit of {MAX_CUED_SHELLS}")
         return self
+
+    def sounds(self, size: Size) -> "Iterator[Sound]":
+        if self.sound:
+            from render_farm.layers.fireworks.sound.source import ShowSound
+            from render_farm.sound.track import Sound
+
+            yield Sound(ShowSound(self, size, self.sound), gain_db=self.sound.volume)
 
     def laps_s(self) -> Sequence[Fraction | None]:
         return [as_written(self.loop) if self.loop else None]

@@ -16,10 +16,10 @@ from render_farm.layers.fireworks.night.planner import GLYPH_FALL_S, NightShell
 from render_farm.layers.fireworks.night.site import Site
 from render_farm.layers.fireworks.world import Purpose, between, draws
 
-_INK_LEVEL = 0.4  # The mean over the ink, where 1 is white.
+_INK_LEVEL = 0.52  # The mean over the ink, where 1 is white.
 _FORMED_S = 0.45
 _GRAVITY = 75.0  # With their high drag, they then fall at 7 to 12 metres a second.
-_GLINT_PX2, _DRIP_PX2 = 150.0, 260.0  # The ink for each larger star, and for each drip in a second.
+_GLINT_PX2, _DRIP_PX2 = 130.0, 120.0  # The ink for each larger star, and for each drip in a second.
 
 
 def build_lettering(shell: NightShell, layer: FireworksLayer, site: Site) -> Batches:
@@ -86,12 +86,12 @@ def _drips(batches: BatchList, shell: NightShell, places_m: F64, colour: F64, co
     if count < 2 or shell.hold_s <= _FORMED_S:
         return
     aside, fast, long, bright = draws(shell.order.seed, Purpose.DUST, 4, count)
-    velocity = np.stack([(aside - 0.5) * 3, between((-12, -3), fast), 0 * fast])
+    velocity = np.stack([(aside - 0.5) * 3, between((-20, -4), fast), 0 * fast])
     birth_s = between((_FORMED_S, shell.hold_s), np.arange(count) / (count - 1))
     light = colour[:, :count] * (boldness * between((0.6, 9), bright * bright * bright))
     life_s = between((0.6, 2.0), long)
     batches.add(Paths(places_m[:, :count], velocity, 0.55, birth_s, life_s, light, is_in_turn=True))
     batches.heads(size=0, ignite_s=0.1, fade_s=0.9, flicker=0.7, flicker_hz=7)
     batches.tail(
-        Tail(length=0.4, brightness=0.035, scatter=0.8, tinted=True), ignite_s=0.1, spacing=1.0, tint_light=2.5
+        Tail(length=0.55, brightness=0.045, scatter=0.8, tinted=True), ignite_s=0.1, spacing=1.0, tint_light=2.5
     )
