@@ -1,6 +1,7 @@
 """Files that a scene names. Each is read once, at loading, so that a loaded scene needs no disk."""
 
 import contextlib
+import functools
 import io
 import logging
 import os
@@ -12,6 +13,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, PlainSerializer, PlainValidator, ValidationInfo, WithJsonSchema
 
 from render_farm.core.errors import InputError
+from render_farm.core.urls import fetched, is_url, path_or_url, without_secrets
 from render_farm.exact.hashes import digest
 
 # For warnings that `check` gives as advice instead.
@@ -32,7 +34,7 @@ class Asset:
 
 def read_file(path: Path, most_bytes: int = MAX_FILE_BYTES) -> bytes:
     try:
-        with path.open("rb") as file:
+        with fetched(path).open("rb") as file:
             data = file.read(most_bytes + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
@@ -55,6 +57,7 @@ class ForeignText(str):
     """Text that was written outside the scene that holds it. As a path, it is looked for in `folders` first."""
 
     folders: tuple[Path, ...] = ()
+    is_typed = False  # On the command line or in a job, which alone may name an address.
 
 
 class HeldFileName(str):
@@ -63,16 +66,17 @@ class HeldFileName(str):
     asset: Asset
 
 
-def written_in(folder: Path, value: Any) -> Any:
+def written_in(folder: Path, value: Any, *, is_typed: bool = False) -> Any:
     """`value`, with each string in it marked as handed on from `folder`."""
     if isinstance(value, dict):
-        return {key: written_in(folder, member) for key, member in value.items()}
+        return {key: written_in(folder, member, is_typed=is_typed) for key, member in value.items()}
     if isinstance(value, list):
-        return [written_in(folder, member) for member in value]
+        return [written_in(folder, member, is_typed=is_typed) for member in value]
     if not isinstance(value, str) or isinstance(value, HeldFileName):
         return value
     text = ForeignText(value)
     text.folders = (*getattr(value, "folders", ()), folder)
+    text.is_typed = is_typed or getattr(value, "is_typed", False)
     return text
 
 
@@ -83,6 +87,7 @@ class Assets:
         self.folder, self._typed_in, self._fonts = folder, typed_in, fonts
         self.by_name: dict[str, Asset] = {}
         self._by_source: dict[tuple[str, Path], Asset] = {}
+        self._fetched = functools.cache(fetched)
         self.warnings: set[str] = set()
         self.paths_read: set[Path] = set()
         self.options_taken: set[str] = set()  # Those of `SceneOptions` that only some kinds of layer heed.
@@ -95,7 +100,7 @@ class Assets:
         if (name, path) not in self._by_source:
             self.paths_read.add(path)
             data = read_file(path)
-            self._by_source[name, path] = self.enter(Asset(str(name), digest([data]), data))
+            self._by_source[name, path] = self.enter(Asset(without_secrets(str(name)), digest([data]), data))
         return self._by_source[name, path]
 
     def enter(self, asset: Asset) -> Asset:
@@ -118,6 +123,10 @@ class Assets:
 
     def locate(self, name: str) -> Path:
         """A name from elsewhere is looked for there first, and then beside the scene."""
+        if is_url(name):
+            if not getattr(name, "is_typed", False):
+                raise InputError(f"a scene cannot name an address: give {without_secrets(name)} with --set, or in a job")
+            return self._fetched(path_or_url(name))
         if isinstance(name, HeldFileName):
             raise InputError("this must be a file's path, and cannot be bytes or an array")
         places = [folder / name for folder in (*getattr(name, "folders", ()), self.folder)]
