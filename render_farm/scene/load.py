@@ -36,6 +36,7 @@ M = TypeVar("M", bound=Model)
 
 MAX_LAYERS = 256
 MAX_INCLUDES = 32
+MAX_DEPTH = 16
 MAX_MARKERS = 200
 ASPECTS: tuple[Aspect, ...] = get_args(Aspect)
 
@@ -130,7 +131,7 @@ class SceneReader(Assets):
         super().__init__(path.parent, options.folder, options.fonts)
         self.path, self.options = path, options
         self._includers: tuple[SceneReader, ...] = (*includer._includers, includer) if includer else ()
-        self._included = 0
+        self._included = self._depth = 0
         self.clock = Clock({END: _USUAL_DURATION_S})
         self.layer_table: Mapping[str, Any] = {}  # That is being read. Times in it are held on its own clock.
         self._seed, self._ordinals, self._plugin_digests = 0, Counter[str](), dict[str, str]()
@@ -261,9 +262,12 @@ class SceneReader(Assets):
         # Counted within a kind, so that adding a backdrop, or putting layers in a group, leaves each as it was.
         seed = (self._seed + self._ordinals[kind] * GOLDEN_RATIO_32) & 0xFFFFFFFF
         self._ordinals[kind] += 1
-        holder, self.layer_table = self.layer_table, table
+        if self._depth == MAX_DEPTH:
+            raise ValueError(f"groups and mattes nest more than {MAX_DEPTH} deep")
+        holder, self.layer_table, self._depth = self.layer_table, table, self._depth + 1
         with blame_field(), contextlib.ExitStack() as afterwards:
             afterwards.callback(setattr, self, "layer_table", holder)
+            afterwards.callback(setattr, self, "_depth", self._depth - 1)
             model: type[Layer] = class_of(kind, "model")
             layer = model.model_validate(model.with_options(table, self.options, self), context=self)
             if code := plugin_digest(kind):
