@@ -5,6 +5,7 @@ import random
 from collections.abc import Callable
 from typing import Any, get_args
 
+from render_farm.effects.effect import Effect, effect_kinds, effect_model
 from render_farm.layers.sparks.model.emitter import Emitter
 from render_farm.layers.sparks.model.values import Amount, Key, Vector
 from render_farm.scene.fields import LayerKey, Transform
@@ -51,6 +52,8 @@ class Layers(Tables):
         self.chances = {"fonts": 0, "font_file": 0, "vars": 0, "set": 0, "scene": 0, "SaverLayer.file": 1}
         self.chances |= {
             "effects": 1,
+            "matte": 0.08,
+            "picture_effects": 0.2,
             "counter": 0.8,
             "by": 0.7,
             "fill": 0.7,
@@ -64,7 +67,9 @@ class Layers(Tables):
         self.chances |= {"Cue.burst": 0.8, "rate": 0.6, "Emitter.burst": 0.6, "Emitter.size": 0.8, "ambient_pace": 0.7}
         self.chances |= dict.fromkeys(("Cue.points", "Cue.text", "svg", "start", "end", "remove_after"), 0.15)
         self.makers = {
-            **dict.fromkeys(("color", "outline_color", "SparksLayer.ambient", "Stage.background"), self._colour),
+            **dict.fromkeys(
+                ("color", "tint", "outline_color", "SparksLayer.ambient", "Stage.background"), self._colour
+            ),
             **dict.fromkeys(("size_curve", "Emitter.emission", "Emitter.opacity", "Light.intensity"), self._curve),
             **dict.fromkeys(("origin", "target"), lambda: self._stops(lambda: self.value(Vector))),
             **dict.fromkeys(("svg", "SvgLayer.file"), lambda: self.write(".svg", artwork.svg(rng).encode())),
@@ -86,6 +91,9 @@ class Layers(Tables):
                 ("fill", "stroke"), lambda: [self._colour(), "transparent", "#40c0ff80"][: rng.choice([1, 3])]
             ),
             "ShapeLayer.path": lambda: rng.choice(["M0 0H5", "M0 0C9 9 -5 9 4 0Z", "M1 1A3 2 20 1 1 2 1M0 0L3 4L0 4"]),
+            "picture_effects": lambda: [self.effect() for _ in range(rng.randint(1, 2))],
+            "matte": lambda: self.layer(rng.choice(["text", "shape", "svg"])),
+            "GroupLayer.layers": lambda: [self.layer(kind) for kind in rng.choices(["text", "shape", "image"], k=2)],
             "font": lambda: artwork.font(rng),
         }
 
@@ -99,7 +107,15 @@ class Layers(Tables):
 
     def layer(self, kind: str, **given: Any) -> Table:
         model = class_of(kind, "model")
-        self.makers["keys"] = lambda: [self._key(model) for _ in range(self.rng.randint(1, 3))]
+        paths = ["opacity", "gain", *(f"transform.{name}" for name in Transform.model_fields), *model.paint_keys]
+        return self._keyed_table(model, paths, **given)
+
+    def effect(self) -> Table:
+        model = effect_model(self.rng.choice(effect_kinds()))
+        return self._keyed_table(model, [name for name in model.model_fields if name not in Effect.model_fields])
+
+    def _keyed_table(self, model: Any, paths: list[str], **given: Any) -> Table:
+        self.makers[f"{model.__name__}.keys"] = lambda: [self._key(model, paths) for _ in range(self.rng.randint(1, 3))]
         return self.table(model, **given)
 
     def write(self, suffix: str, data: bytes) -> str:
@@ -108,10 +124,9 @@ class Layers(Tables):
         path.write_bytes(data)
         return path.name
 
-    def _key(self, model: Any) -> Table:
-        paths = ["opacity", "gain", *(f"transform.{name}" for name in Transform.model_fields), *model.paint_keys]
+    def _key(self, model: Any, paths: list[str]) -> Table:
         values = {}
-        for path in self.rng.sample(paths, 2):
+        for path in self.rng.choices(paths, k=2):
             holder, (*tables, name) = model, path.split(".")
             for table in tables:
                 annotation = holder.model_fields[table].annotation

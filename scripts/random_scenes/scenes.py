@@ -26,7 +26,7 @@ def write_scene(folder: Path, seed: int) -> Subject:
     if system == "saver":
         text = json.dumps(layers.savers.document(), indent=1)
     else:
-        text = _toml(_stack(layers) if system == "layered" else [layers.layer(system)], seed)
+        text = _toml(_stack(layers) if system == "layered" else [layers.layer(system)], seed, layers)
     path.write_text(text, encoding="utf-8")
     is_blurred = rng.random() < 0.15
     return Subject(
@@ -43,14 +43,15 @@ def write_scene(folder: Path, seed: int) -> Subject:
 
 def _stack(layers: Layers) -> list[dict[str, Any]]:
     rng = layers.rng
-    kinds = rng.choices([*_STILLS, *_STILLS, "fireworks", "saver", "sparks"], k=rng.randint(2, 4))
+    kinds = rng.choices([*_STILLS, *_STILLS, "fireworks", "saver", "sparks", "group"], k=rng.randint(2, 4))
     stack = [layers.layer(kind) for kind in kinds]
     if rng.random() < 0.3:
-        stack[:2] = [layers.layer("scene", file=layers.write(".toml", _toml(stack[:2], 1).encode()))]
+        stack[:2] = [layers.layer("scene", file=layers.write(".toml", _toml(stack[:2], 1, layers).encode()))]
     if rng.random() < 0.3:
         stack[-1][rng.choice(ASPECTS)] = {"transform": {"rotate": 90.0}}
     return stack
 
 
-def _toml(layers: list[dict[str, Any]], seed: int) -> str:
-    return tomli_w.dumps({"version": 1, "seed": seed, "layers": layers})
+def _toml(layers: list[dict[str, Any]], seed: int, makers: Layers) -> str:
+    effects = [makers.effect()] if makers.rng.random() < 0.1 else []
+    return tomli_w.dumps({"version": 1, "seed": seed, "effects": effects, "layers": layers})
