@@ -125,7 +125,7 @@ class Assets:
         """A name from elsewhere is looked for there first, and then beside the scene."""
         if is_url(name):
             if not getattr(name, "is_typed", False):
-                raise InputError(f"a scene cannot name an address: give {without_secrets(name)} with --set, or in a job")
+                raise InputError(f"a scene cannot name an address: give {without_secrets(name)} with --set or in a job")
             return self._fetched(path_or_url(name))
         if isinstance(name, HeldFileName):
             raise InputError("this must be a file's path, and cannot be bytes or an array")

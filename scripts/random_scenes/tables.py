@@ -74,6 +74,8 @@ class Tables:
             fewest, most = max(_note(notes, "min_length", 1), 1), _note(notes, "max_length", _LONGEST_LIST)
             length = _LONGEST_LIST if self.rng.random() < self.wildness / 8 else fewest + self.rng.randrange(4)
             return [self.value(members[0], usual) for _ in range(min(length, most))]
+        if origin is dict:
+            return {self.value(str): self.value(members[1], usual)}
         if origin is tuple:
             values = [self.value(member, usual) for member in members]
             is_range = len(values) == 2 and notes and all(isinstance(value, float) for value in values)
