@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import json
+import pkgutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -70,6 +71,15 @@ class Scene:
     def laps_s(self) -> list[Fraction | None]:
         """As `Layer.laps_s`."""
         return [self.duration_s] if self.loops else [lap_s for layer in self.layers for lap_s in layer.laps_s()]
+
+    def _repr_png_(self) -> bytes:
+        """For notebooks. It goes by name, since a scene knows nothing of the GPU."""
+        return bytes(pkgutil.resolve_name("render_farm.farm.notebook:moments_png")(self))
+
+    def __repr__(self) -> str:
+        return (
+            f"<Scene {self.name!r}: {float(self.duration_s):g} s of {', '.join(layer.kind for layer in self.layers)}>"
+        )
 
     @functools.cached_property
     def digest(self) -> str:
