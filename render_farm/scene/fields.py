@@ -231,6 +231,8 @@ class Layer(Model):
 
     # What keys may animate besides opacity, gain and transform. A kind that lists any has a system with `restyle`.
     paint_keys: ClassVar[tuple[str, ...]] = ()
+    # More of them, inside lists: N stands for an index, as in "stage.props.N.color".
+    item_keys: ClassVar[tuple[str, ...]] = ()
     # Keys under this prefix reach into a document that the layer holds: its own model and system deal with them.
     document_prefix: ClassVar[tuple[str, ...]] = ()
     blends: ClassVar[tuple[LayerBlend, ...]] = get_args(LayerBlend)
@@ -380,10 +382,12 @@ class Layer(Model):
         def read(path: str, value: Any) -> tuple[str, Any]:
             if path.startswith(cls.document_prefix):
                 return path, value
-            if effects and path.startswith(("effects.", _EFFECTS)):
+            if _as_pattern(dotted := path.replace("[", ".").replace("]", "")) in cls.item_keys:
+                path = dotted
+            elif effects and path.startswith(("effects.", _EFFECTS)):
                 path = _effect_path(path, effects)
             elif path not in keyable:
-                raise ValueError(cls._why_not_keyable(path, keyable))
+                raise ValueError(cls._why_not_keyable(path, [*keyable, *cls.item_keys]))
             return path, cls._key_reader(path, effects).validate_python(value)
 
         return read_keys(validate(written), read)
@@ -412,6 +416,10 @@ class Layer(Model):
             if is_inside and getattr(self, table) is None:
                 raise ValueError(f"a key sets {path}, but the layer has no {table}: add `{table} = {{}}`")
         return self
+
+
+def _as_pattern(path: str) -> str:
+    return ".".join("N" if part.isascii() and part.isdigit() else part for part in path.split("."))
 
 
 def read_keys(keys: Sequence[LayerKey], read: Callable[[str, Any], tuple[str, Any]]) -> tuple[LayerKey, ...]:
@@ -449,6 +457,8 @@ def _by_path(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any
 @functools.cache
 def field_reader(model: Any, path: str) -> TypeAdapter[Any]:
     name, _, rest = path.partition(".")
+    if name.isdigit():
+        return field_reader(model, rest)
     field = model.model_fields[name]
     if rest:
         return field_reader(next(iter(get_args(field.annotation)), field.annotation), rest)

@@ -83,7 +83,8 @@ class TimedLayer:
             layer = self._layer
             for path, value in values.items():
                 layer = _with_value(layer, path, value)
-            if any(values[path] != self._values[path] for path in values.keys() & layer.paint_keys):
+            paths = values.keys() if layer.item_keys else values.keys() & layer.paint_keys
+            if any(values[path] != self._values[path] for path in paths):
                 self.system.restyle(layer)
             self._values, self._keyed, self._pose = values, layer, pose
             self.treatment = self._find_treatment()
