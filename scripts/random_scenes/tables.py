@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from render_farm.core.errors import InputError
-from render_farm.scene.assets import Assets
+from render_farm.scene.assets import Asset, Assets
 
 Table = dict[str, Any]
 Maker = Callable[[], Any]
@@ -84,7 +84,7 @@ class Tables:
             return self.rng.random() < 0.5
         if annotation in (int, float):
             return self._number(annotation, usual, notes)
-        if annotation is str:
+        if annotation in (str, Asset):  # A file with no maker is not found, so its field is left out.
             return f"n{self.rng.randrange(1 << 20)}"
         return self.table(annotation)
 
