@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from fractions import Fraction
 from typing import NamedTuple, TypeVar
 
 from render_farm.core.arrays import F16
@@ -15,24 +14,12 @@ from render_farm.exact.hashes import digest
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.device import Device
 from render_farm.gpu.recovery import attempts
+from render_farm.pipeline.frame import Frame as Frame
 from render_farm.pipeline.frame_renderer import FrameRenderer
 from render_farm.scene.model import Scene
 from render_farm.scene.stack import LayerStack
 
 T = TypeVar("T")
-
-
-class Frame(NamedTuple):
-    """`pixels` is (height, width, 4) float16: premultiplied RGBA in linear Rec.709, where 1.0 is 203 nits."""
-
-    number: int
-    time_s: Fraction
-    state_hash: str
-    pixels: F16
-
-    @property
-    def pixel_hash(self) -> str:
-        return digest([self.pixels])
 
 
 class FrameHashes(NamedTuple):
@@ -47,7 +34,9 @@ def frames(
     """The frames of `clip`, by default the whole scene at 60 fps. Each array is the caller's to keep."""
     clip = clip or Clip.select(scene.duration_s)
     for number, state_hash, pixels in _sample(scene, picture, clip, adapter, lambda pixels: pixels.copy()):
-        yield Frame(number, clip.time_of(number), state_hash, pixels)
+        frame = Frame(number, clip.time_of(number), state_hash, pixels)
+        frame.drawn_for, frame.adapter = (picture or Picture()).range, adapter
+        yield frame
 
 
 def hashes(
