@@ -9,6 +9,7 @@ __version__ = VERSION
 
 if TYPE_CHECKING:
     from render_farm.checks.advice.advise import advise as advise
+    from render_farm.checks.beats import find_beats as find_beats
     from render_farm.checks.metering import screen_flashes as screen_flashes
     from render_farm.checks.perception.moment import perceive as perceive
     from render_farm.checks.verify.file import verify as verify
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from render_farm.farm.batch.results import BatchReport as BatchReport
     from render_farm.farm.batch.run import run_batch as run_batch
     from render_farm.farm.encode import encode as encode
+    from render_farm.farm.notebook import preview as preview
     from render_farm.farm.render import join as join
     from render_farm.farm.render import render as render
     from render_farm.farm.shard import Shard as Shard
@@ -44,6 +46,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that the command line starts without NumPy or wgpu.
 _EXPORTS = {
     "checks.advice.advise": ["advise"],
+    "checks.beats": ["find_beats"],
     "checks.metering": ["screen_flashes"],
     "checks.perception.moment": ["perceive"],
     "checks.verify.file": ["verify"],
@@ -57,6 +60,7 @@ _EXPORTS = {
     "farm.batch.results": ["BatchReport"],
     "farm.batch.run": ["run_batch"],
     "farm.encode": ["encode"],
+    "farm.notebook": ["preview"],
     "farm.render": ["join", "render"],
     "core.picture": ["Picture", "Size"],
     "pipeline.sampling": ["Frame", "FrameHashes", "frames", "hashes"],
