@@ -27,6 +27,7 @@ from render_farm.farm.scheduler.workers import (
 )
 
 _CHECK_EVERY_S = 0.5
+_LIST_EVERY_S = 2.0  # The scheduler describes each worker at length.
 _PAUSE_SHARE = 0.8  # Dask's default.
 _HEADROOM = 1.25  # It was paused before it had all that it wanted.
 
@@ -46,9 +47,13 @@ class Cluster(WorkerPool):
         except (OSError, RuntimeError, TypeError, ValueError) as error:
             raise MachineError(f"cannot reach the scheduler at {address}: {error}") from None
         self._workers: dict[tuple[str, int], _DaskThread] = {}
+        self._listed_at_s = 0.0
 
     def workers(self) -> Sequence[RemoteWorker]:
         """One for each thread of each Dask worker."""
+        if self._workers and time.monotonic() < self._listed_at_s + _LIST_EVERY_S:
+            return list(self._workers.values())
+        self._listed_at_s = time.monotonic()
         try:
             known: dict[str, Any] = self.client.sync(self.client.scheduler.identity, n_workers=-1)["workers"]
         except Exception as error:  # Dask raises a bare Exception once its client has closed.

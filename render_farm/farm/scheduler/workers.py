@@ -24,7 +24,7 @@ Arguments = TypeVarTuple("Arguments")
 DEFAULT_TIMEOUT_S = 600.0
 MAX_TIMEOUT_S = 7 * 24 * 3600
 # What a worker process holds before it has a job: Python, the libraries and a driver.
-PROCESS_BYTES = 250 << 20
+PROCESS_BYTES = 400 << 20
 
 
 class WorkerLostError(MachineError):
