@@ -10,7 +10,16 @@ from render_farm.cli.options import Decorator, option_group, print_json
 from render_farm.core.clip import parse_fraction
 from render_farm.core.errors import InputError
 from render_farm.delivery.formats import BY_EXTENSION
-from render_farm.delivery.settings import DISPLAYS, EXR_COMPRESSIONS, PRESETS, QUALITIES, TARGETS, Delivery, Music
+from render_farm.delivery.settings import (
+    DISPLAYS,
+    EXR_COMPRESSIONS,
+    PRESETS,
+    QUALITIES,
+    TARGETS,
+    Delivery,
+    Music,
+    parse_bytes,
+)
 
 if TYPE_CHECKING:
     from render_farm.farm.store import OutputResult
@@ -29,22 +38,24 @@ output_option = click.option(
     metavar="[FORMAT:]PATH",
     help="A file to write, such as clip.mp4, sdr:clip.mp4 or frames/####.exr. Repeatable.",
 )
-overwrite_option = click.option(
-    "-y", "--overwrite", is_flag=True, help="Replace files from other renders, and clear a sequence's stale frames."
-)
 poster_option = click.option(
     "--poster-at", metavar="SECONDS", help="The time that a still with no #### shows. By default, the middle."
 )
 
 
 def _delivery(
-    audio: Path | None, offset: str | None, fade_in: str | None, fade_out: str | None, **others: Any
+    audio: Path | None,
+    offset: str | None,
+    fade_in: str | None,
+    fade_out: str | None,
+    max_size: str | None,
+    **others: Any,
 ) -> Delivery:
     times = {"audio offset": offset, "fade-in": fade_in, "fade-out": fade_out}
     if audio is None and any(times.values()):
         raise InputError("--audio-offset, --fade-in and --fade-out need --audio")
     music = Music(audio, *(parse_fraction(value or 0, what) for what, value in times.items())) if audio else None
-    return Delivery(music=music, **others)
+    return Delivery(music=music, max_bytes=None if max_size is None else parse_bytes(max_size), **others)
 
 
 def delivery_options(**more: Decorator) -> Decorator:
@@ -58,8 +69,12 @@ def delivery_options(**more: Decorator) -> Decorator:
         ),
         crf=click.option("--crf", type=float, metavar="N", help="A constant rate factor, in place of a quality."),
         preset=click.option(
-            "--preset", type=click.Choice(PRESETS), metavar="NAME", help="Replaces the quality's x264 or x265 preset."
+            "--preset", type=click.Choice(PRESETS), metavar="NAME", help="Replaces the quality's encoder preset."
         ),
+        max_size=click.option("--max-size", metavar="BYTES", help="The best quality that fits, such as 10MB."),
+        encoder=click.option("--encoder", metavar="NAME", help="Another encoder, such as nvenc, qsv or videotoolbox."),
+        first_frame=click.option("--first-frame", type=int, metavar="N", help="Number frames from this, such as 1001."),
+        timecode=click.option("--timecode", metavar="HH:MM:SS:FF", help="The timecode of time 0."),
         peak_nits=click.option(
             "--peak", "peak_nits", default=Delivery.peak_nits, show_default=True, metavar="NITS", help="Mastering peak."
         ),
@@ -91,6 +106,7 @@ exr_compression_option = click.option(
     show_default=True,
     help="b44, b44a, dwaa and dwab lose detail.",
 )
+passes_option = click.option("--passes", is_flag=True, help="Write each layer into EXRs too, beside the whole.")
 
 
 def print_results(results: "list[OutputResult]", as_json: bool) -> None:

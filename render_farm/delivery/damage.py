@@ -7,11 +7,13 @@ from pathlib import Path
 import av
 import OpenEXR
 
+from render_farm.core.errors import InputError
 from render_farm.delivery.png import png_chunks
 from render_farm.delivery.video.boxes import boxes_in
 from render_farm.delivery.video.local_media import open_local
 
 _PROVENANCE_START = b'{"renderer": "render-farm '
+_MATROSKA, _MATROSKA_SEGMENT = b"\x1a\x45\xdf\xa3", b"\x18\x53\x80\x67\x01"
 _MEDIA = (b"moov", b"mdat")
 
 
@@ -25,9 +27,19 @@ def is_broken(path: Path) -> bool:
                 return False
             if start.startswith(b"\x89PNG"):
                 return b"IEND" not in dict(png_chunks(content[:]))
+            if start.startswith(_MATROSKA) and _matroska_end(content[:128]) > len(content):
+                return True
             if start[4:8] == b"ftyp" and any(box.end > len(content) for box in boxes_in(file) if box.kind in _MEDIA):
                 return True
+    if start.startswith((b"\xff\xd8", b"GIF8")) or start[8:] == b"WEBP":
+        return _picture_fails(path)
     return _exr_fails(path) if start.startswith(b"v/1\x01") else _video_fails(path)
+
+
+def _matroska_end(start: bytes) -> int:
+    """Where the file says that it ends, or 0. FFmpeg takes a cut for the end."""
+    before, found, after = start.partition(_MATROSKA_SEGMENT)
+    return len(before + found) + 7 + int.from_bytes(after[:7]) if found and after[:7] != b"\xff" * 7 else 0
 
 
 def _exr_fails(path: Path) -> bool:
@@ -39,6 +51,18 @@ def _exr_fails(path: Path) -> bool:
         return True
     except (TypeError, ValueError, RuntimeError):  # What a compositor has made of it.
         pass
+    return False
+
+
+def _picture_fails(path: Path) -> bool:
+    from render_farm.delivery.pictures import decoded_frames, open_picture
+
+    try:
+        with open_picture(path) as image:
+            for _ in decoded_frames(image):
+                pass
+    except InputError as error:
+        return "truncated or damaged" in str(error)
     return False
 
 

@@ -2,13 +2,14 @@
 
 import difflib
 import os
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from render_farm.core.errors import InputError
 from render_farm.core.picture import Range
-from render_farm.delivery.codecs import EXR, H264, HEVC, PNG, PRORES, Codec, VideoCodec
+from render_farm.core.urls import Url, path_or_url
+from render_farm.delivery import codecs
+from render_farm.delivery.codecs import Codec, StillCodec, VideoCodec
 from render_farm.delivery.settings import Delivery
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ class Format(NamedTuple):
 
     name: str
     extension: str
-    coding: Codec
+    codec: Codec
     transfer: "Transfer"
     primaries: str
     layout: "Layout"
@@ -31,15 +32,21 @@ class Format(NamedTuple):
     def signal(self) -> "Signal":
         from render_farm.delivery.colour.signal import NAMED, Signal
 
-        return Signal(self.transfer, NAMED[self.primaries], self.layout, self.bits, self.has_alpha)
-
-    @property
-    def codec(self) -> str:
-        return self.coding.name
+        tag = self.codec.srgb_tag if isinstance(self.codec, VideoCodec) and self.transfer == "srgb" else None
+        return Signal(self.transfer, NAMED[self.primaries], self.layout, self.bits, self.has_alpha, transfer_tag=tag)
 
     @property
     def is_video(self) -> bool:
-        return isinstance(self.coding, VideoCodec)
+        """Whether one file holds all the frames."""
+        return not isinstance(self.codec, StillCodec)
+
+    @property
+    def has_sound(self) -> bool:
+        return isinstance(self.codec, VideoCodec)
+
+    @property
+    def has_timecode(self) -> bool:
+        return self.is_linear or (isinstance(self.codec, VideoCodec) and self.codec.container.has_boxes)
 
     @property
     def is_linear(self) -> bool:
@@ -51,40 +58,46 @@ class Format(NamedTuple):
 
     @property
     def version(self) -> int:
-        return self.coding.version
+        return self.codec.version
 
     @property
     def libraries(self) -> tuple[str, ...]:
-        return self.coding.libraries
+        return self.codec.libraries
 
     @property
     def most_bytes_per_pixel(self) -> float:
-        return self.coding.most_bytes_per_pixel
+        return self.codec.most_bytes_per_pixel
 
     def memory_bytes_per_pixel(self, delivery: Delivery) -> float:
-        factor = self.coding.memory_factor(delivery) if isinstance(self.coding, VideoCodec) else 1
-        return self.coding.memory_bytes_per_pixel * factor
+        return self.codec.held_bytes_per_pixel(delivery)
 
 
 # The first for an extension is its default.
 FORMATS = (
-    Format("hdr10", ".mp4", HEVC, "pq", "rec2020", "420", 10),
-    Format("hlg", ".mp4", HEVC, "hlg", "rec2020", "420", 10),
-    Format("sdr", ".mp4", H264, "srgb", "rec709", "420", 8),
-    Format("prores", ".mov", PRORES, "srgb", "rec709", "444", 10, has_alpha=True),
-    Format("prores-pq", ".mov", PRORES, "pq", "rec2020", "444", 10, has_alpha=True),
-    Format("sdr", ".png", PNG, "srgb", "rec709", "rgb", 8, has_alpha=True),
-    Format("pq", ".png", PNG, "pq", "rec2020", "rgb", 16, has_alpha=True),
-    Format("exr", ".exr", EXR, "linear", "rec709", "rgb", 16, has_alpha=True),
-    Format("exr-rec2020", ".exr", EXR, "linear", "rec2020", "rgb", 16, has_alpha=True),
-    Format("exr-acescg", ".exr", EXR, "linear", "acescg", "rgb", 16, has_alpha=True),
+    Format("hdr10", ".mp4", codecs.HEVC, "pq", "rec2020", "420", 10),
+    Format("hlg", ".mp4", codecs.HEVC, "hlg", "rec2020", "420", 10),
+    Format("sdr", ".mp4", codecs.H264, "srgb", "rec709", "420", 8),
+    Format("av1", ".mp4", codecs.AV1, "pq", "rec2020", "420", 10),
+    Format("av1-sdr", ".mp4", codecs.AV1, "srgb", "rec709", "420", 10),
+    Format("prores", ".mov", codecs.PRORES, "srgb", "rec709", "444", 10, has_alpha=True),
+    Format("prores-pq", ".mov", codecs.PRORES, "pq", "rec2020", "444", 10, has_alpha=True),
+    Format("vp9", ".webm", codecs.VP9, "srgb", "rec709", "420", 8, has_alpha=True),
+    Format("webp", ".webp", codecs.WEBP, "srgb", "rec709", "rgb", 8, has_alpha=True),
+    Format("gif", ".gif", codecs.GIF, "srgb", "rec709", "rgb", 8),
+    Format("sdr", ".png", codecs.PNG, "srgb", "rec709", "rgb", 8, has_alpha=True),
+    Format("pq", ".png", codecs.PNG, "pq", "rec2020", "rgb", 16, has_alpha=True),
+    Format("jpeg", ".jpg", codecs.JPEG, "srgb", "rec709", "rgb", 8),
+    Format("jpeg", ".jpeg", codecs.JPEG, "srgb", "rec709", "rgb", 8),
+    Format("exr", ".exr", codecs.EXR, "linear", "rec709", "rgb", 16, has_alpha=True),
+    Format("exr-rec2020", ".exr", codecs.EXR, "linear", "rec2020", "rgb", 16, has_alpha=True),
+    Format("exr-acescg", ".exr", codecs.EXR, "linear", "acescg", "rgb", 16, has_alpha=True),
 )
 BY_EXTENSION = {
     extension: {format.name: format for format in FORMATS if format.extension == extension}
     for extension in dict.fromkeys(format.extension for format in FORMATS)
 }
-VIDEO_CODECS = {format.codec: format.coding for format in FORMATS if isinstance(format.coding, VideoCodec)}
-_FORMAT_WORDS = {word for format in FORMATS for word in (format.name, format.codec, format.extension[1:], "hdr")}
+VIDEO_CODECS = {format.codec.name: format.codec for format in FORMATS if isinstance(format.codec, VideoCodec)}
+_FORMAT_WORDS = {word for format in FORMATS for word in (format.name, format.codec.name, format.extension[1:], "hdr")}
 _NEARLY = 0.85
 
 
@@ -93,19 +106,21 @@ def parse_output(named: str | os.PathLike[str], mp4_format: str = "hdr10") -> tu
     prefix, colon, rest = named.partition(":") if isinstance(named, str) else ("", "", "")
     # What is nearly a format's name is a slip, and is refused below. Anything else is part of the file's name.
     prefixed = bool(colon and difflib.get_close_matches(prefix.lower(), _FORMAT_WORDS, 1, _NEARLY))
-    if isinstance(named, str) and re.match(r"[A-Za-z][\w+.-]+://", rest if prefixed else named):
-        raise InputError(f"output {named!r} is an address, and only local files can be written")
-    path = Path(rest if prefixed else named)
+    path = path_or_url(rest if prefixed else named)
     if "\0" in str(path):
         raise InputError(f"output {named!r} is not a path")
     try:
-        os.fsencode(path)
+        os.fsencode(str(path))
     except UnicodeEncodeError as error:
         raise InputError(f"output {named!r} cannot be a path in {error.encoding}: use a UTF-8 locale") from None
+    if isinstance(path, Url) and str(path) != path.address:
+        raise InputError(f"output {path}: keep credentials and options out of the address, and in the environment")
     extension = path.suffix.lower()
     if not (fitting := BY_EXTENSION.get(extension)):
         raise InputError(f"output {str(named)!r} must end in one of {', '.join(BY_EXTENSION)}")
     name = prefix.lower() if prefixed else mp4_format if extension == ".mp4" else next(iter(fitting))
+    if name == "sdr" and len(fitting) == 1:  # Which the only format for the extension is.
+        name = next(iter(fitting))
     if name not in fitting:
         raise InputError(
             f"output {named!r}: {name!r} is not a format for {extension}, which takes {', '.join(fitting)}. "

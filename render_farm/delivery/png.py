@@ -21,7 +21,9 @@ _FILTER_UP = 2
 _STRIP_ROWS = 128  # Few enough to stay in the cache, and enough that workers seldom queue for Python's lock.
 
 
-def encode_png(coded: Coded, signal: Signal, provenance: str, mastering: Mastering | None) -> bytes:
+def encode_png(
+    coded: Coded, signal: Signal, provenance: str, mastering: Mastering | None, encoding: None = None
+) -> bytes:
     height, width = coded.planes[0].shape
     chunks = {b"IHDR": struct.pack(">2I2B3x", width, height, signal.bits, _COLOUR_TYPES[len(coded.planes)])}
     if signal.transfer == "srgb":

@@ -11,15 +11,16 @@ _NUMBER = re.compile(r"#{2,}|%0(\d)d|%d(?![A-Za-z])")
 
 @dataclass(frozen=True)
 class Sequence:
-    """The files `folder/<prefix><number><suffix>`, with numbers padded to `digits`."""
+    """The files `folder/<prefix><number><suffix>`, with numbers padded to `digits`. Frame 0 is numbered `first`."""
 
     folder: Path
     prefix: str
     digits: int
     suffix: str
+    first: int = 0
 
     @classmethod
-    def parse(cls, path: Path) -> "Sequence | None":
+    def parse(cls, path: Path, first: int = 0) -> "Sequence | None":
         """The sequence that `####` or `%04d` in a file's name stands for, if it holds either."""
         places = list(_NUMBER.finditer(path.name))
         if not places:
@@ -28,7 +29,7 @@ class Sequence:
             raise InputError(f"{path} has more than one place for the frame number")
         (place,) = places
         digits = len(place[0]) if place[0][0] == "#" else int(place[1] or 1)
-        return cls(path.parent, path.name[: place.start()], digits, path.name[place.end() :])
+        return cls(path.parent, path.name[: place.start()], digits, path.name[place.end() :], first)
 
     def path_of(self, number: int) -> Path:
         return self.folder / self._name_of(number)
@@ -36,7 +37,8 @@ class Sequence:
     def number_of(self, name: str) -> int | None:
         """The frame that a file of this name would be."""
         written = name.removeprefix(self.prefix).removesuffix(self.suffix)
-        return int(written) if written.isdecimal() and self._name_of(int(written)) == name else None
+        number = int(written) - self.first if written.isdecimal() else None
+        return number if number is not None and self._name_of(number) == name else None
 
     def existing(self) -> list[int]:
         """The numbers of the frames on disk, in order."""
@@ -44,7 +46,7 @@ class Sequence:
         return sorted(number for number in numbers if number is not None)
 
     def _name_of(self, number: int) -> str:
-        return f"{self.prefix}{number:0{self.digits}d}{self.suffix}"
+        return f"{self.prefix}{self.first + number:0{self.digits}d}{self.suffix}"
 
 
 def find_sequence(named: Path, extensions: tuple[str, ...]) -> tuple[Sequence, list[int]]:

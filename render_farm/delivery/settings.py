@@ -1,5 +1,6 @@
 """The controls over how frames are delivered. None of them changes a frame itself."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from fractions import Fraction
@@ -13,13 +14,15 @@ from render_farm.core.picture import FULL_HD, REFERENCE_WHITE_NITS, Size
 PQ_PEAK_NITS = 10000.0
 DEFAULT_PEAK_NITS = 1000.0
 
-QUALITIES = ("draft", "standard", "high", "master")
+QUALITIES = ("draft", "compact", "standard", "high", "master")
 PRESETS = ("ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow", "slower", "veryslow")
 DISPLAYS = ("p3", "rec2020", "rec709")
 # Those that old readers can open too. The last four lose detail.
 EXR_COMPRESSIONS = ("zip", "zips", "piz", "rle", "pxr24", "none", "b44", "b44a", "dwaa", "dwab")
 
 _MAX_CRF = 51
+_LEAST_MAX_BYTES = 1000
+_MAX_FIRST_FRAME = 10**9
 
 
 class Target(NamedTuple):
@@ -33,11 +36,13 @@ class Target(NamedTuple):
     allows_edit_list: bool = True
     fps_limits: tuple[int, int] | None = None
     max_width_px: int | None = None
+    loops: bool = False
 
 
 TARGETS = {
-    "youtube-hdr": Target(Size(3840, 2160), quality="high", audio_bits_per_s=384_000),
+    "youtube-hdr": Target(Size(3840, 2160), quality="high", audio_bits_per_s=384_000, allows_edit_list=False),
     "social": Target(Size(1080, 1920), Fraction(30), "sdr", "high", 128_000, False, (23, 60), 1920),
+    "web": Target(Size(1280, 720), Fraction(30), "sdr", "compact", 128_000, loops=True),
 }
 
 
@@ -71,6 +76,11 @@ class Delivery:
     exr_compression: str = "zip"
     target: str | None = None
     music: Music | None = None
+    max_bytes: int | None = None
+    encoder: str | None = None
+    first_frame: int | None = None  # The number that the scene's frame 0 has in files.
+    timecode: str | None = None  # Of the scene's frame 0.
+    passes: bool = False
 
     def __post_init__(self) -> None:
         _check_choice("display", self.display, DISPLAYS)
@@ -85,6 +95,12 @@ class Delivery:
             )
         if self.crf is not None and not 1 <= self.crf <= _MAX_CRF:
             raise InputError(f"CRF {self.crf:g} must be from 1 to {_MAX_CRF}")
+        if self.max_bytes is not None and self.max_bytes < _LEAST_MAX_BYTES:
+            raise InputError(f"a size limit of {self.max_bytes} bytes leaves no room: give a unit, as in 10MB")
+        if self.max_bytes is not None and self.crf is not None:
+            raise InputError("a size limit chooses the CRF: give only one of them")
+        if not 0 <= (self.first_frame or 0) <= _MAX_FIRST_FRAME:
+            raise InputError(f"the first frame's number must be from 0 to {_MAX_FIRST_FRAME}")
 
     @property
     def reference_white_nits(self) -> float:
@@ -93,6 +109,13 @@ class Delivery:
     @property
     def destination(self) -> Target:
         return TARGETS[self.target] if self.target else Target()
+
+
+def parse_bytes(text: str) -> int:
+    """Reads `10MB`, `2.5 GB` or `8MiB`. A megabyte is a million bytes."""
+    if not (match := re.fullmatch(r"(\d{1,15}(?:\.\d{1,15})?) *(?:([kmg])(i?))?b?", text.strip().lower(), re.ASCII)):
+        raise InputError(f"size limit {text!r} is not a number of bytes, such as 10MB")
+    return int(Fraction(match[1]) * (1024 if match[3] else 1000) ** " kmg".index(match[2] or " "))
 
 
 def _check_choice(what: str, value: str | None, choices: Collection[str]) -> None:

@@ -1,21 +1,26 @@
 """A render is a list of chunks. Each seeks for itself and gives bytes, so it needs no disk and can run anywhere."""
 
+import functools
 import math
 import pkgutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
+from render_farm.core.arrays import F16
 from render_farm.core.picture import Range
-from render_farm.delivery.codecs import StillCodec
+from render_farm.delivery.codecs import Encoding, StillCodec
 from render_farm.delivery.colour.signal import Signal
-from render_farm.delivery.video.segment import SegmentEncoder
+from render_farm.delivery.fitting import best_that_fits
 from render_farm.farm.job import Job, Output
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.convert.converter import Coded, Converter
 from render_farm.gpu.device import Device
+
+if TYPE_CHECKING:
+    from render_farm.delivery.video.segment import SegmentEncoder
 
 # A chunk of video starts with a key frame. Players want one every two seconds at most.
 _VIDEO_CHUNK_S, _VIDEO_CHUNK_FRAMES = 2, 60
@@ -51,13 +56,36 @@ class Drawn(NamedTuple):
     canvases: dict[Range, Canvas]
 
 
-def cuts(job: Job) -> list[range]:
+class _Cuts(Sequence[range]):
+    """Worked out when asked for, since a day of frames has half a million."""
+
+    def __init__(self, frames: range, length: int) -> None:
+        self._starts, self._stop = frames[::length], frames.stop
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def __getitem__(self, index: int) -> range:  # type: ignore[override]
+        return range(start := self._starts[index], min(start + self._starts.step, self._stop))
+
+
+def cuts(job: Job) -> Sequence[range]:
     """Depends on the job alone, since the cuts decide a video's bytes."""
     length = _PICTURES_CHUNK_FRAMES
-    if any(output.format.is_video and not job.stream(output).coding.is_intra for output in job.outputs):
+    if any((track := job.chunks_track(output)) and not track.codec.is_intra for output in job.outputs):
         length = min(_VIDEO_CHUNK_FRAMES, math.ceil(_VIDEO_CHUNK_S * job.clip.fps))
-    frames = job.clip.frames
-    return [frames[start : start + length] for start in range(0, len(frames), length)]
+    return _Cuts(job.clip.frames, length)
+
+
+def delivered_bytes(job: Job, output: Output, piece: bytes) -> int:
+    """About what a piece adds to its file. For one that is encoded whole, no more than this."""
+    if not output.format.is_video:
+        return len(piece)
+    from render_farm.delivery.video.segment import VideoSegment
+
+    packets = VideoSegment.unpack(piece).frames.packets
+    size, max_bytes = sum(len(packet.data) + len(packet.alpha) for packet in packets), job.delivery.max_bytes
+    return size if max_bytes is None else min(size, max_bytes * len(packets) // len(output.frames))
 
 
 class ChunkRenderer:
@@ -66,7 +94,8 @@ class ChunkRenderer:
     def __init__(self, job: Job, device: Device, encoder_threads: int) -> None:
         self._job, self._device, self._encoder_threads = job, device, encoder_threads
         self._shoot = job.footage.open(device)
-        self._converters: dict[Signal, Converter] = {}
+        self._passes = {name: footage.open(device) for name, footage in job.passes.items()}
+        self._converters: dict[tuple[Signal, bool], Converter] = {}
 
     def run(self, chunk: Chunk, after_frame: Callable[[], None] = lambda: None) -> Iterator[Piece]:
         """Gives each piece as soon as it is made. `after_frame` may raise, to stop the chunk."""
@@ -80,7 +109,7 @@ class ChunkRenderer:
         """Gives the pieces, and each frame once it has been used, so that a caller can pause between frames."""
         job = self._job
         encoders = {
-            index: SegmentEncoder(job.stream(output), self._encoder_threads)
+            index: self._segment_encoder(output)
             for index, output in enumerate(job.outputs)
             if output.format.is_video and chunk.wanted[index]
         }
@@ -97,24 +126,50 @@ class ChunkRenderer:
         for index in list(encoders):
             yield Piece(index, chunk.frames.start, encoders.pop(index).finish().pack())
 
+    def _segment_encoder(self, output: Output) -> "SegmentEncoder":
+        from render_farm.delivery.video.segment import SegmentEncoder
+
+        if (track := self._job.chunks_track(output)) and self._job.delivery.encoder:
+            from render_farm.delivery.video.hardware import admit
+
+            admit(track)  # This may be another machine than the one that made the plan.
+        return SegmentEncoder(track, self._encoder_threads)
+
     def _convert(self, output: Output, canvas: Canvas) -> Coded:
-        if output.signal not in self._converters:
+        if (key := (output.signal, output.format.is_video)) not in self._converters:
             conversion = output.signal.conversion(self._job.footage.primaries)
-            self._converters[output.signal] = Converter(
-                self._device, canvas.size, conversion, probes=output.format.is_video
-            )
-        return self._converters[output.signal].convert(canvas)
+            self._converters[key] = Converter(self._device, canvas.size, conversion, probes=output.format.is_video)
+        return self._converters[key].convert(canvas)
 
     def _picture_file(self, output: Output, number: int, canvas: Canvas) -> bytes:
-        job, signal = self._job, output.signal
-        provenance = job.provenance(output, number)
-        writer = cast(StillCodec, output.format.coding).writer
-        write: Callable[..., bytes] = pkgutil.resolve_name(f"render_farm.delivery.{writer}")
-        if not output.format.is_linear:
-            coded = self._convert(output, canvas)
-            return write(coded, signal, provenance, job.mastering(output, coded.light))
-        if signal.primaries == job.footage.primaries:
-            pixels = canvas.read()
-        else:
-            pixels = np.stack(self._convert(output, canvas).planes, axis=-1).view(np.float16)
-        return write(pixels, signal, job.delivery.exr_compression, job.clip.fps, number, provenance)
+        job, signal, codec = self._job, output.signal, cast(StillCodec, output.format.codec)
+        provenance, delivery = job.provenance(output, number), job.delivery
+        write: Callable[..., bytes] = pkgutil.resolve_name(f"render_farm.delivery.{codec.writer}")
+        if output.format.is_linear:
+            time_s, counted = job.clip.time_of(number), (delivery.first_frame or 0) + number
+            layers = {
+                name: self._linear(output, draw(number, time_s, output.range)) for name, draw in self._passes.items()
+            }
+            pixels = self._linear(output, canvas)
+            return write(
+                pixels,
+                signal,
+                delivery.exr_compression,
+                job.clip.fps,
+                counted,
+                provenance,
+                job.timecode(number),
+                layers,
+            )
+        coded = self._convert(output, canvas)
+        encode = functools.partial(write, coded, signal, provenance, job.mastering(output, coded.light))
+        if delivery.max_bytes is None or not codec.rates:
+            return encode(job.encoding(output))
+        return best_that_fits(
+            codec.rates, lambda rate: encode(Encoding("", rate)), delivery.max_bytes, output.path_of(number)
+        )
+
+    def _linear(self, output: Output, canvas: Canvas) -> F16:
+        if output.signal.primaries == self._job.footage.primaries:
+            return canvas.read()
+        return np.stack(self._convert(output, canvas).planes, axis=-1).view(np.float16)

@@ -1,26 +1,30 @@
 """One render, checked and settled: its frames, its outputs, and what each file says of itself."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from render_farm.core.clip import Clip
 from render_farm.core.picture import Range
 from render_farm.core.version import PICTURE_VERSION, VERSION
+from render_farm.delivery.codecs import AnimationCodec, Encoding, VideoCodec
 from render_farm.delivery.colour.mastering import Mastering
-from render_farm.delivery.colour.primaries import NAMED
 from render_farm.delivery.colour.signal import Signal
 from render_farm.delivery.formats import Format
 from render_farm.delivery.sequence import Sequence
 from render_farm.delivery.settings import Delivery
-from render_farm.delivery.video.encoding import choose_encoding
+from render_farm.delivery.timecode import Timecode, has_timecode
 from render_farm.delivery.video.music import Soundtrack
-from render_farm.delivery.video.segment import VideoTrack
+from render_farm.exact.primaries import NAMED
 from render_farm.farm.footage import Footage, SceneFootage
 from render_farm.gpu.convert.converter import LightLevels
 from render_farm.scene.looping import is_loop
+
+if TYPE_CHECKING:
+    from render_farm.delivery.video.segment import VideoTrack
 
 
 @dataclass(frozen=True)
@@ -64,20 +68,63 @@ class Job:
     def loops(self) -> bool:
         return isinstance(self.footage, SceneFootage) and is_loop(self.footage.scene, self.clip)
 
-    def stream(self, video: Output) -> VideoTrack:
-        codec = video.format.codec
-        return VideoTrack(codec, video.signal, self.footage.size, self.clip.fps, choose_encoding(codec, self.delivery))
+    def plays_as_loop(self, output: Output) -> bool:
+        return self.loops or self.delivery.destination.loops or isinstance(output.format.codec, AnimationCodec)
+
+    def track(self, output: Output) -> "VideoTrack | None":
+        """None for a file that has no video track."""
+        if not isinstance(codec := output.format.codec, VideoCodec):
+            return None
+        from render_farm.delivery.video.segment import VideoTrack
+
+        return VideoTrack(codec, output.signal, self.footage.size, self.clip.fps, cast(Encoding, self.encoding(output)))
+
+    def chunks_track(self, output: Output) -> "VideoTrack | None":
+        """What chunks encode. None if they only keep the frames, for a file that is encoded whole."""
+        return self.track(output) if self.delivery.max_bytes is None else None
+
+    def encoding(self, output: Output) -> Encoding | None:
+        return output.format.codec.encoding(self.delivery)
+
+    def timecode(self, number: int) -> Timecode | None:
+        """The given one, or else that of the frame's number in files, if the frame rate has any."""
+        fps, given = self.clip.fps, self.delivery.timecode
+        if given is not None:
+            return Timecode.parse(given, fps).later(number)
+        return Timecode((self.delivery.first_frame or 0) + number, round(fps)) if has_timecode(fps) else None
+
+    def video_timecode(self, output: Output) -> Timecode | None:
+        """Only where it was asked for. A first frame's number is for the formats that editors take."""
+        codec, delivery = output.format.codec, self.delivery
+        is_numbered = delivery.first_frame is not None and isinstance(codec, VideoCodec) and codec.is_intra
+        is_wanted = output.format.has_timecode and (delivery.timecode is not None or is_numbered)
+        return self.timecode(output.frames.start) if is_wanted else None
+
+    @property
+    def passes(self) -> dict[str, Footage]:
+        """Each top-level layer over nothing, without the scene's effects, named by its place and its kind."""
+        if not (self.delivery.passes and isinstance(footage := self.footage, SceneFootage)):
+            return {}
+        scene, picture = footage.scene, replace(footage.picture, transparent=True)
+        return {
+            f"layer{index}_{re.sub(r'[^A-Za-z0-9]', '_', layer.kind)}": SceneFootage(
+                replace(scene, layers=(layer,), layers_by_aspect={}, finish=None), picture
+            )
+            for index, layer in enumerate(scene.layers_for(footage.size))
+        }
 
     def mastering(self, output: Output, light: LightLevels) -> Mastering | None:
         is_pq = output.signal.transfer == "pq"
         return Mastering(NAMED[self.delivery.display], output.signal.peak_nits, light) if is_pq else None
 
     def provenance(self, output: Output, number: int) -> str:
-        """All that decides the file of `output` that holds frame `number`, as JSON. The file carries it."""
+        """All that decides the file of `output` that holds frame `number`, as JSON. The file carries it, so it
+        holds none of the user's names or paths.
+        """
         facts: dict[str, Any] = {
             "renderer": f"render-farm {VERSION}",
             "picture_version": PICTURE_VERSION,
-            **self.footage.provenance,
+            **{name: fact for name, fact in self.footage.provenance.items() if name != "scene"},
             "format": output.format.name,
             "size": str(self.footage.size),
             "range": output.range,
@@ -85,10 +132,18 @@ class Job:
             "fps": str(self.clip.fps),
             **self._colour_facts(output),
         }
+        if encoding := self.encoding(output):
+            facts["encoder"] = encoding._asdict()
+            if self.delivery.max_bytes is not None:
+                facts["max_bytes"] = self.delivery.max_bytes
         if output.format.is_video:
             facts |= self._video_facts(output)
         else:
             facts |= {"frame": number, "time_s": str(self.clip.time_of(number))}
+        if output.format.is_linear:
+            facts |= {name: value for name in ("timecode", "passes") if (value := getattr(self.delivery, name))}
+        if self.delivery.first_frame and (output.sequence or output.format.is_linear):
+            facts["numbered_from"] = self.delivery.first_frame
         return json.dumps(facts)
 
     def _colour_facts(self, output: Output) -> dict[str, Any]:
@@ -109,14 +164,17 @@ class Job:
             "first_frame": output.frames.start,
             "frames": len(output.frames),
             "time_s": str(self.clip.time_of(output.frames.start)),
-            "dither": self.delivery.dither,
-            "encoder": self.stream(output).encoding._asdict(),
+            "dither": output.signal.dither_seed is not None,
         }
-        if self.loops:
+        if track := self.track(output):
+            facts["codec"] = track.codec.encoder
+        if timecode := self.video_timecode(output):
+            facts["timecode"] = str(timecode)
+        if self.plays_as_loop(output):
             facts["loops"] = True
         if self.delivery.target:
             facts["target"] = self.delivery.target
-        if music := self.delivery.music:
+        if output.format.has_sound and (music := self.delivery.music):
             times = {name: str(getattr(music, name)) for name in ("offset_s", "fade_in_s", "fade_out_s")}
             facts["music"] = {"digest": self.music_digest, **times}
         return facts

@@ -1,19 +1,29 @@
 """Joins the segments of a video into its file, and measures its light and flashes."""
 
+import itertools
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import cast
 
 import av
 
+from render_farm.core.arrays import Array
 from render_farm.core.errors import MachineError, RenderFarmError
+from render_farm.core.host import core_count
+from render_farm.delivery.codecs import AnimationCodec, Encoding
+from render_farm.delivery.fitting import best_that_fits
 from render_farm.delivery.flashes.report import FlashReport
 from render_farm.delivery.flashes.screening import Screening
+from render_farm.delivery.settings import Target
 from render_farm.delivery.video.local_media import open_local
 from render_farm.delivery.video.movie import Movie, write_movie
-from render_farm.delivery.video.segment import VideoSegment
+from render_farm.delivery.video.segment import EncodedFrames, FrameEncoder, FrameKeeper, VideoSegment, VideoTrack
 from render_farm.farm.job import Job, Output
 from render_farm.gpu.convert.converter import LightLevels
+
+# Under a limit on size, sound may take this share of it, but never so little that it is spoilt.
+_SOUND_SHARE, _LEAST_SOUND_BITS_PER_S = 0.15, 64_000
 
 
 def write_video(
@@ -22,18 +32,59 @@ def write_video(
     """Writes `output` at `partial`. `segments` gives its chunks' pieces in order, as often as it is called."""
     light, flashes = _measure(job, output, map(VideoSegment.unpack, segments()))
     mastering, provenance = job.mastering(output, light), job.provenance(output, output.frames.start)
-    movie = Movie(job.stream(output), mastering, job.soundtrack, job.delivery.destination, provenance)
-    try:
-        write_movie(partial, movie, map(VideoSegment.unpack, segments()))
-        with open_local(partial) as written:
-            frame_count = written.streams.video[0].frames
-    except av.FFmpegError as error:
-        raise MachineError(f"cannot write {output.path}: {error.strerror}") from None
-    if frame_count != len(output.frames):
-        raise RenderFarmError(f"{output.path} came out with {frame_count} frames, not {len(output.frames)}")
+    codec, max_bytes = output.format.codec, job.delivery.max_bytes
+    encoding = cast(Encoding, job.encoding(output))
+
+    def encoded() -> Iterator[EncodedFrames]:
+        return (VideoSegment.unpack(packed).frames for packed in segments())
+
+    def join(track: VideoTrack, frames: Callable[[], Iterable[EncodedFrames]]) -> None:
+        movie = Movie(track, mastering, job.soundtrack, _target(job), provenance, job.video_timecode(output))
+        _write_checked(output, partial, movie, frames)
+
+    def encode_whole(parameters: str) -> bytes:
+        frames: Iterator[list[Array]] = itertools.chain.from_iterable(map(FrameKeeper.planes_in, encoded()))
+        chosen = Encoding(encoding.preset, parameters)
+        if isinstance(codec, AnimationCodec):
+            from render_farm.delivery.pictures import encode_animation
+
+            return encode_animation(frames, len(output.frames), job.clip.fps, codec, chosen, provenance)
+        track = cast(VideoTrack, job.track(output))._replace(encoding=chosen)
+        encoder = FrameEncoder(track, core_count())
+        for planes in frames:
+            encoder.add(planes)
+        whole = encoder.finish()
+        join(track, lambda: [whole])
+        return partial.read_bytes()
+
+    if track := job.chunks_track(output):
+        join(track, encoded)
+    elif max_bytes is None:
+        partial.write_bytes(encode_whole(encoding.parameters))
+    else:
+        partial.write_bytes(best_that_fits(codec.rates, encode_whole, max_bytes, output.path))
     if not flashes.passes:
         logging.getLogger(__name__).warning("%s may cause seizures: %s", output.path, flashes.summary())
     return light if mastering else None, flashes
+
+
+def _write_checked(output: Output, partial: Path, movie: Movie, frames: Callable[[], Iterable[EncodedFrames]]) -> None:
+    try:
+        write_movie(partial, movie, frames)
+        with open_local(partial) as written:
+            count = written.streams.video[0].frames or sum(packet.size > 0 for packet in written.demux(video=0))
+    except av.FFmpegError as error:
+        raise MachineError(f"cannot write {output.path}: {error.strerror}") from None
+    if count != len(output.frames):
+        raise RenderFarmError(f"{output.path} came out with {count} frames, not {len(output.frames)}")
+
+
+def _target(job: Job) -> Target:
+    target, max_bytes = job.delivery.destination, job.delivery.max_bytes
+    if max_bytes is None:
+        return target
+    spared = int(_SOUND_SHARE * 8 * max_bytes * job.clip.fps / len(job.clip.frames))
+    return target._replace(audio_bits_per_s=min(target.audio_bits_per_s, max(spared, _LEAST_SOUND_BITS_PER_S)))
 
 
 def _measure(job: Job, output: Output, segments: Iterator[VideoSegment]) -> tuple[LightLevels, FlashReport]:
@@ -43,4 +94,4 @@ def _measure(job: Job, output: Output, segments: Iterator[VideoSegment]) -> tupl
         light = light.merged(segment.light)
         for probes in segment.each_frames_probes():
             screening.add(probes)
-    return light, screening.report(loops=job.loops)
+    return light, screening.report(loops=job.plays_as_loop(output))

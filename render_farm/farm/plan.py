@@ -1,5 +1,7 @@
 """Checks what a render is asked for, and settles it into a Job."""
 
+import logging
+import math
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -7,8 +9,9 @@ from pathlib import Path
 
 from render_farm.core.clip import Clip, Number, parse_fraction
 from render_farm.core.errors import InputError
-from render_farm.core.files import checksum_of
+from render_farm.core.files import checksum_of, real_path
 from render_farm.core.picture import Range
+from render_farm.delivery.codecs import AnimationCodec, VideoCodec
 from render_farm.delivery.formats import parse_output
 from render_farm.delivery.sequence import Sequence
 from render_farm.delivery.settings import Delivery
@@ -19,6 +22,7 @@ from render_farm.farm.job import Job, Output
 OutputName = str | os.PathLike[str]
 
 _MIN_VIDEO_SIDE_PX = 16
+_MAX_ANIMATION_PIXELS = 500_000_000  # All are held in memory at once.
 _MAX_FPS_TERM = 1_000_000
 
 
@@ -55,10 +59,11 @@ def plan(
         _check_video(video, footage, clip, delivery)
     if poster_at is not None and all(output.format.is_video or output.sequence for output in outputs):
         raise InputError("a poster's time was given, but no output is a single still")
+    _check_nothing_is_ignored(Job(footage, clip, delivery, outputs))
     if not (music := delivery.music):
         return Job(footage, clip, delivery, outputs)
-    if not videos:
-        raise InputError("music was given, but no output is a video")
+    if not any(output.format.has_sound for output in outputs):
+        raise InputError("music was given, but no output is a video that can hold it")
     if any(Path(music.path).resolve() == output.path.resolve() for output in outputs):
         raise InputError(f"{music.path} is both the music and an output")
     soundtrack = Soundtrack(music, clip.time_of(clip.frames.start), len(clip.frames) / clip.fps)
@@ -80,7 +85,11 @@ def _settle(
     name: OutputName, footage: Footage, clip: Clip, delivery: Delivery, drawn_for: Range | None, poster: int
 ) -> Output:
     format, path = parse_output(name, delivery.destination.mp4_format)
-    sequence = Sequence.parse(path)
+    if delivery.encoder and isinstance(format.codec, VideoCodec):
+        from render_farm.delivery.video.hardware import with_encoder
+
+        format = format._replace(codec=with_encoder(format.codec, delivery.encoder) or format.codec)
+    sequence = Sequence.parse(path, delivery.first_frame or 0)
     if sequence and format.is_video:
         raise InputError(f"{path} is one video, so its name cannot hold a frame number")
     drawn_for = drawn_for or format.range
@@ -90,10 +99,47 @@ def _settle(
         peak_nits=float(delivery.peak_nits),
         white_nits=delivery.reference_white_nits,
         tone_maps=(drawn_for, format.range) == ("hdr", "sdr"),
-        dither_seed=footage.seed if format.is_video and delivery.dither else None,
+        dither_seed=footage.seed if format.layout != "rgb" and delivery.dither else None,
     )
     frames = clip.frames if sequence or format.is_video else range(poster, poster + 1)
     return Output(path, format, signal, frames, drawn_for, sequence)
+
+
+def _check_nothing_is_ignored(job: Job) -> None:
+    """Each output takes what applies to it, and a setting that none takes is refused."""
+    delivery, default = job.delivery, Delivery()
+    takers: dict[str, tuple[str, Callable[[Output], object]]] = {
+        "quality": ("--quality", lambda output: output.format.codec.qualities),
+        "crf": ("--crf", lambda output: output.format.codec.has_presets),
+        "preset": ("--preset", lambda output: output.format.codec.has_presets),
+        "max_bytes": ("--max-size", lambda output: output.format.codec.rates),
+        "dither": ("--no-dither", lambda output: output.format.layout != "rgb"),
+        "exr_compression": ("--exr-compression", lambda output: output.format.is_linear),
+        "passes": ("--passes", lambda output: output.format.is_linear and job.passes),
+        "timecode": ("--timecode", lambda output: output.format.has_timecode and job.timecode(0)),
+        "first_frame": ("--first-frame", lambda output: _takes_first_frame(job, output)),
+        "encoder": (f"--encoder {delivery.encoder}", lambda output: _takes_encoder(job, output)),
+    }
+    for name, (option, takes) in takers.items():
+        if getattr(delivery, name) != getattr(default, name) and not [
+            output for output in job.outputs if takes(output)
+        ]:
+            formats = ", ".join(dict.fromkeys(output.path.name for output in job.outputs))
+            raise InputError(f"{option} was given, but it applies to none of the outputs ({formats})")
+
+
+def _takes_first_frame(job: Job, output: Output) -> bool:
+    sets_timecode = job.delivery.timecode is None and job.video_timecode(output)
+    return bool(output.sequence or output.format.is_linear or sets_timecode)
+
+
+def _takes_encoder(job: Job, output: Output) -> bool:
+    from render_farm.delivery.video.hardware import admit, with_encoder
+
+    if not (track := job.track(output)) or not with_encoder(track.codec, job.delivery.encoder or ""):
+        return False
+    admit(track)
+    return True
 
 
 def _check_distinct(outputs: tuple[Output, ...]) -> None:
@@ -104,7 +150,7 @@ def _check_distinct(outputs: tuple[Output, ...]) -> None:
                 clashes = any(other.sequence.number_of(name) is not None for name in names)
             else:
                 clashes = other.path.name in names
-            if clashes and os.path.realpath(other.path.parent) == os.path.realpath(output.path.parent):
+            if clashes and real_path(other.path.parent) == real_path(output.path.parent):
                 raise InputError(f"outputs {output.path} and {other.path} would write the same file")
 
 
@@ -112,8 +158,23 @@ def _check_video(output: Output, footage: Footage, clip: Clip, delivery: Deliver
     size, fps, target = footage.size, clip.fps, delivery.destination
     if output.signal.layout == "420" and (size.width % 2 or size.height % 2):
         raise InputError(f"{output.path}: {output.format.name} video needs an even width and height, not {size}")
-    if min(size) < _MIN_VIDEO_SIDE_PX:
+    if isinstance(codec := output.format.codec, AnimationCodec):
+        step = codec.frame_step(fps)
+        if math.prod(size) * (count := len(clip.frames[::step])) > _MAX_ANIMATION_PIXELS:
+            raise InputError(
+                f"{output.path}: {count} frames of {size} are over the limit of {_MAX_ANIMATION_PIXELS:,} pixels for "
+                "an animated picture: lower the size or the frame rate, as --target web does, or use .webm"
+            )
+        if step > 1 and len(clip.frames) > 1:
+            logging.getLogger(__name__).warning(
+                "%s plays at most %d fps, so it has one frame in %d: see --fps", output.path, codec.most_fps, step
+            )
+    elif min(size) < _MIN_VIDEO_SIDE_PX:
         raise InputError(f"{output.path}: video needs at least {_MIN_VIDEO_SIDE_PX} pixels a side, not {size}")
+    if isinstance(codec, VideoCodec) and fps > codec.most_fps:
+        raise InputError(
+            f"{output.path}: {output.format.name} video takes up to {codec.most_fps} fps, not {float(fps):g}"
+        )
     if target.max_width_px and size.width > target.max_width_px:
         raise InputError(f"target {delivery.target} takes video up to {target.max_width_px} pixels wide, not {size}")
     if target.fps_limits and not target.fps_limits[0] <= fps <= target.fps_limits[1]:

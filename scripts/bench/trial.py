@@ -75,7 +75,7 @@ class Trial:
 
         def encode_chunk(frames: list[Coded], threads: int) -> None:
             if output.format.is_video:
-                encoder = SegmentEncoder(job.stream(output), threads)
+                encoder = SegmentEncoder(job.track(output), threads)
                 for coded in frames:
                     encoder.add(coded)
                 encoder.finish()

@@ -117,10 +117,11 @@ def test_brand_colours_come_back_from_every_sdr_format(tmp_path):
     for name, codes_off in (("a.mp4", 2), ("a.mov", 1), ("a.png", 0)):
         rgb = decoded(tmp_path / name, "rgb24", *FULL_CHROMA).reshape(32, -1, 3)
         assert np.abs(rgb[16, 16::32] - authored).max() <= codes_off, name
-    for name in ("a.mp4", "a.mov"):
+    for name, transfer in (("a.mp4", "iec61966-2-1"), ("a.mov", "bt709")):  # ProRes has no code for sRGB.
         video = ffprobe(tmp_path / name)["streams"][0]
         tags = [video[f"color_{tag}"] for tag in ("primaries", "transfer", "space", "range")]
-        assert tags == ["bt709", "iec61966-2-1", "bt709", "tv"]
+        assert tags == ["bt709", transfer, "bt709", "tv"]
+    assert (movie := (tmp_path / "a.mov").read_bytes())[movie.index(b"icpf") + 18 :][:3] == bytes([1, 1, 1])
     assert (decoded(tmp_path / "a.png", "rgb24").reshape(32, 6, 32, 3).std(axis=(0, 2)) == 0).all()  # No dither.
 
 

@@ -7,10 +7,13 @@ from render_farm.checks.verify.pictures import verify_pictures
 from render_farm.checks.verify.report import Report
 from render_farm.checks.verify.video import verify_video
 from render_farm.core.errors import InputError
+from render_farm.delivery.codecs import AnimationCodec
+from render_farm.delivery.formats import FORMATS
 from render_farm.delivery.sequence import Sequence, find_sequence
 from render_farm.farm.manifest import Manifest
 
-_PICTURE_EXTENSIONS = (".exr", ".png")
+_PICTURE_EXTENSIONS = tuple(dict.fromkeys(format.extension for format in FORMATS if not format.is_video))
+_ANIMATION_EXTENSIONS = {format.extension for format in FORMATS if isinstance(format.codec, AnimationCodec)}
 
 
 def verify(path: str | os.PathLike[str], *, loops: bool = False) -> Report:
@@ -30,6 +33,13 @@ def verify(path: str | os.PathLike[str], *, loops: bool = False) -> Report:
             raise InputError(f"{path} is not a file")
         elif path.suffix.lower() in _PICTURE_EXTENSIONS:
             verify_pictures(files, None, report)
+        elif path.suffix.lower() in _ANIMATION_EXTENSIONS:
+            from render_farm.checks.verify.animation import verify_animation
+
+            try:
+                verify_animation(path, report, loops)
+            except InputError as error:
+                report.fault(str(error))
         else:
             verify_video(path, report, loops)
         # Decoders hide much damage, so the checksum is the surer test where there is one.

@@ -41,7 +41,7 @@ class FlashMeter:
         self._taps = probe_taps(self._size)
         self.screening = Screening(min(fps, Fraction(MAX_FPS)), _PRIMARIES.get(first.color_primaries, REC709))
 
-    def add(self, frame: VideoFrame) -> None:
+    def add(self, frame: VideoFrame, times: int = 1) -> None:
         if frame.colorspace == _UNSPECIFIED and frame.height > _MOST_SD_LINES:
             frame.colorspace = _BT709  # As players guess.
         has_alpha = any(component.is_alpha for component in frame.format.components)
@@ -55,4 +55,5 @@ class FlashMeter:
         light = _light_table(frame.color_trc, top_code).take(median_of_taps(shown), mode="clip")
         if frame.color_trc == _HLG:
             light *= HLG_PEAK_NITS * np.tensordot(np.array(REC2020_LUMA, np.float32), light, 1) ** (HLG_GAMMA - 1)
-        self.screening.add(light)
+        for _ in range(times):
+            self.screening.add(light)

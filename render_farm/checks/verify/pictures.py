@@ -33,7 +33,9 @@ def verify_pictures(paths: list[Path], numbers: list[int] | None, report: Report
     first: Path | None = None
     for path in paths:
         try:
-            facts, provenance = (_read_exr if path.suffix.lower() == ".exr" else _read_png)(path, meter, report)
+            facts, provenance = {".exr": _read_exr, ".png": _read_png}.get(path.suffix.lower(), _read_other)(
+                path, meter, report
+            )
         except InputError as error:
             report.fault(str(error))
             continue
@@ -77,6 +79,19 @@ def _read_exr(path: Path, meter: LightMeter, report: Report) -> tuple[Facts, Fac
         "white_nits": white_nits,
     }
     return facts | ({"fps": str(header.fps)} if header.fps else {}), parse_provenance(header.provenance)
+
+
+def _read_other(path: Path, meter: LightMeter, report: Report) -> tuple[Facts, Facts | None]:
+    from render_farm.delivery.pictures import open_picture, provenance_in
+
+    with open_picture(path) as image:
+        image.load()
+        facts = {
+            "codec": str(image.format).lower(),
+            "size": f"{image.width}x{image.height}",
+            "pixel_format": image.mode,
+        }
+        return facts, parse_provenance(provenance_in(image))
 
 
 def _read_png(path: Path, meter: LightMeter, report: Report) -> tuple[Facts, Facts | None]:

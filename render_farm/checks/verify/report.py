@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from render_farm.delivery.flashes.report import FlashReport
+
 
 @dataclass
 class Report:
@@ -17,6 +19,11 @@ class Report:
     def fault(self, message: str) -> None:
         if message not in self.faults:
             self.faults.append(message)
+
+    def add_flashes(self, flashes: FlashReport) -> None:
+        self.flashes = flashes.as_json()
+        if not flashes.passes:
+            self.fault(f"it may cause seizures: {flashes.summary()}")
 
     def check_against_provenance(self, *names: str) -> None:
         for name in names:

@@ -1,5 +1,6 @@
 """Checks a video file: its structure, its tags, its timing, its light and its flashes."""
 
+import contextlib
 import itertools
 import struct
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from render_farm.checks.verify.flashes import FlashMeter
 from render_farm.checks.verify.light import LightMeter
 from render_farm.checks.verify.report import Report
 from render_farm.delivery.formats import VIDEO_CODECS
-from render_farm.delivery.provenance import parse_provenance
+from render_farm.delivery.provenance import parse_provenance, pictures_digest
 from render_farm.delivery.video.boxes import boxes_in, video_entry_boxes
 from render_farm.delivery.video.local_media import open_local
 
@@ -27,6 +28,7 @@ _TAG_NAMES = {
 
 # Levels are stated from the source. Subsampling and compression move a lone spark's peak far more than a frame's mean.
 _PEAK_FACTOR, _MEAN_FACTOR, _SLACK_NITS = 4.0, 1.5, 2.0
+_LEVELLED_PROFILES = ("Main", "Main 10", "High")
 
 
 def verify_video(path: Path, report: Report, loops: bool) -> None:
@@ -35,7 +37,7 @@ def verify_video(path: Path, report: Report, loops: bool) -> None:
             if not container.streams.video:
                 report.fault("it holds no video")
                 return
-            report.provenance = parse_provenance(container.metadata.get("comment"))
+            report.provenance = parse_provenance(container.metadata.get("comment") or container.metadata.get("COMMENT"))
             boxes = _check_boxes(path, report) if "mp4" in container.format.name else None
             _check_video(container, boxes, report, loops)
             _check_audio(container, report)
@@ -57,16 +59,23 @@ def _is_for_editing(codec: str) -> bool:
     return codec in VIDEO_CODECS and VIDEO_CODECS[codec].is_intra
 
 
-def _decoded(container: Any) -> Iterator[Any]:
+def _decoded(container: Any, packets: list[tuple[int, bytes]]) -> Iterator[Any]:
+    """Notes each packet's size and end as it goes."""
     stream = container.streams.video[0]
-    decoder = stream.codec_context
-    if decoder.name in VIDEO_CODECS and not _is_for_editing(decoder.name):
+    own = stream.codec_context
+    decoder: Any = own
+    if (codec := VIDEO_CODECS.get(own.codec.canonical_name)) and codec.bitstream:
         # The stream's own decoder would fill what the bitstream lacks from the container, and hide the lack.
-        decoder = av.CodecContext.create(decoder.name, "r")
-        decoder.extradata = stream.codec_context.extradata
+        decoder = av.CodecContext.create(own.name, "r")
+        decoder.extradata = own.extradata
+    elif codec and codec.alpha_decoder and "1" in (stream.metadata.get(name) for name in ("alpha_mode", "ALPHA_MODE")):
+        decoder = av.CodecContext.create(codec.alpha_decoder, "r")
+        decoder.color_primaries, decoder.color_trc = own.color_primaries, own.color_trc
     decoder.thread_type = "AUTO"
     decoder.options = {"err_detect": "crccheck+explode"}
     for packet in container.demux(stream):
+        if packet.size:
+            packets.append((packet.size, bytes(memoryview(packet)[-16:])))
         yield from decoder.decode(packet if packet.size else None)
 
 
@@ -76,9 +85,14 @@ def _check_video(container: Any, boxes: dict[bytes, bytes] | None, report: Repor
     if context is None:
         report.fault("its video is in a codec that cannot be decoded here")
         return
-    facts |= {"codec": context.name, "codec_tag": context.codec_tag.strip("\0"), "profile": context.profile}
+    facts |= {
+        "codec": context.codec.canonical_name,
+        "codec_tag": context.codec_tag.strip("\0"),
+        "profile": context.profile,
+    }
     meter, times, messages = LightMeter(), list[int](), set[tuple[str, tuple[float, ...]]]()
-    for frame in _decoded(container):
+    packets: list[tuple[int, bytes]] = []
+    for frame in _decoded(container, packets):
         described = _describe(frame)
         if not times:
             facts |= described
@@ -97,17 +111,25 @@ def _check_video(container: Any, boxes: dict[bytes, bytes] | None, report: Repor
         return
     _check_timing(stream, times, report)
     _check_tags(boxes, report)
+    if boxes is not None:
+        _check_level(context.extradata or b"", [size for size, _ in packets], report)
+    if timecode := stream.metadata.get("timecode"):
+        facts["timecode"] = timecode
     if facts["transfer"] == "pq":
         _check_stated_light(messages, boxes, report)
     if _is_measurable(facts):
         facts |= meter.facts()
-        _check_level(report, "MaxCLL", facts.get("max_cll"), meter.peak_nits, _PEAK_FACTOR)
-        _check_level(report, "MaxFALL", facts.get("max_fall"), meter.mean_nits, _MEAN_FACTOR)
+        # Subsampling and compression can move the light of fine colour without bound, so for pictures that are as we
+        # encoded them, what we measured beforehand is the truth.
+        recorded = {
+            "levels": [facts.get("max_cll"), facts.get("max_fall")],
+            "pictures": pictures_digest(end for _, end in packets),
+        }
+        if (report.provenance or {}).get("light") != recorded:
+            _check_light(report, "MaxCLL", facts.get("max_cll"), meter.peak_nits, _PEAK_FACTOR)
+            _check_light(report, "MaxFALL", facts.get("max_fall"), meter.mean_nits, _MEAN_FACTOR)
     report.check_against_provenance("size", "fps", "frames")
-    flashes = flash_meter.screening.report(loops=loops or (report.provenance or {}).get("loops") is True)
-    report.flashes = flashes.as_json()
-    if not flashes.passes:
-        report.fault(f"it may cause seizures: {flashes.summary()}")
+    report.add_flashes(flash_meter.screening.report(loops=loops or (report.provenance or {}).get("loops") is True))
 
 
 def _tag_names(*codes: int) -> dict[str, str]:
@@ -141,6 +163,9 @@ def _rate(stream: Any) -> Fraction:
 def _check_timing(stream: Any, times: list[int], report: Report) -> None:
     steps = [later - earlier for earlier, later in itertools.pairwise(times)]
     fps = _rate(stream)
+    with contextlib.suppress(ValueError, ZeroDivisionError):  # WebM keeps a frame's length only to the nanosecond.
+        rendered = Fraction(str((report.provenance or {}).get("fps")))
+        fps = rendered if abs(rendered - fps) < fps / 100_000 else fps
     report.facts |= {"frames": len(times), "fps": str(fps), "duration_s": round(float(len(times) / fps), 6)}
     if stream.frames and stream.frames != len(times):
         report.fault(f"it lists {stream.frames} frames, but {len(times)} could be decoded")
@@ -194,7 +219,22 @@ def _check_stated_light(
             report.fault(f"its container and its bitstream differ on {what}")
 
 
-def _check_level(report: Report, name: str, stated_nits: float | None, measured_nits: float, factor: float) -> None:
+def _check_level(record: bytes, frame_bytes: list[int], report: Report) -> None:
+    codec = VIDEO_CODECS.get(report.facts["codec"])
+    if not (codec and codec.bitstream and len(record) > 12):
+        return
+    stated = codec.bitstream.level_in_record(record)
+    level = next((level for level in codec.bitstream.levels if level[:2] == stated), None)
+    # Other profiles allow other rates.
+    if (
+        level
+        and report.facts["profile"] in _LEVELLED_PROFILES
+        and not level.holds(frame_bytes, Fraction(report.facts["fps"]))
+    ):
+        report.fault(f"its bit rate is beyond the {level.megabits_per_s:g} Mb/s of the level that it states")
+
+
+def _check_light(report: Report, name: str, stated_nits: float | None, measured_nits: float, factor: float) -> None:
     if stated_nits and max(stated_nits, measured_nits) > factor * min(stated_nits, measured_nits) + _SLACK_NITS:
         report.fault(f"{name} is stated as {stated_nits:g} nits, but measures {measured_nits:.0f}")
 

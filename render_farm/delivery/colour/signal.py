@@ -52,12 +52,15 @@ class Signal:
     white_nits: float = REFERENCE_WHITE_NITS
     tone_maps: bool = False
     dither_seed: int | None = None
+    transfer_tag: int | None = None  # For a format that has no code for the transfer.
 
     @property
     def tags(self) -> Tags:
         space = 9 if self.primaries == REC2020 else 1
         is_rgb = self.layout == "rgb"
-        return Tags(space, _TRANSFER_TAGS[self.transfer], 0 if is_rgb else space, 2 if is_rgb else 1)
+        return Tags(
+            space, self.transfer_tag or _TRANSFER_TAGS[self.transfer], 0 if is_rgb else space, 2 if is_rgb else 1
+        )
 
     @property
     def chroma_siting(self) -> Siting | None:
@@ -87,7 +90,7 @@ class Signal:
             bits=self.bits,
             to_codes=_as_tuples(to_codes),
             zero_codes=zero_codes,
-            chroma_420=self.chroma_siting,
+            chroma_420=None if self.has_alpha else self.chroma_siting,  # With alpha, the encoder weighs it.
             dither_phase=None if self.dither_seed is None else int(pcg3d(self.dither_seed, 0, _DITHER_STREAM)[0]),
         )
 

@@ -1,6 +1,7 @@
 """Writes half-float OpenEXR frames: one part, scanlines, linear and premultiplied."""
 
 import io
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -10,6 +11,7 @@ import OpenEXR
 from render_farm.core.arrays import F16
 from render_farm.delivery.colour.signal import Signal
 from render_farm.delivery.exr.zip_blocks import zip_exr
+from render_farm.delivery.timecode import Timecode
 from render_farm.exact.primaries import ACES_2065, ACES_CG, P3_D65, REC709, REC2020
 
 PROVENANCE_ATTRIBUTE = "renderFarm"
@@ -21,11 +23,20 @@ INTEROP_IDS = {
     ACES_2065: "lin_ap0_scene",
 }
 
-_MAX_TIME_CODE_FPS = 30
+_MOST_TIMECODE_FRAMES = 30  # Faster rates count pairs of frames, and flag the second of each.
 
 
-def encode_exr(pixels: F16, signal: Signal, compression: str, fps: Fraction, number: int, provenance: str) -> bytes:
-    """`pixels` is (height, width, 4), already in the signal's primaries."""
+def encode_exr(
+    pixels: F16,
+    signal: Signal,
+    compression: str,
+    fps: Fraction,
+    number: int,
+    provenance: str,
+    timecode: Timecode | None = None,
+    layers: Mapping[str, F16] | None = None,
+) -> bytes:
+    """`pixels` and each of `layers` are (height, width, 4), already in the signal's primaries."""
     header: dict[str, Any] = {
         "compression": getattr(OpenEXR, f"{'NO' if compression == 'none' else compression.upper()}_COMPRESSION"),
         "chromaticities": tuple(value for point in signal.primaries for value in point),
@@ -35,22 +46,28 @@ def encode_exr(pixels: F16, signal: Signal, compression: str, fps: Fraction, num
         "imageCounter": number,
         PROVENANCE_ATTRIBUTE: provenance,
     }
-    if 1 <= round(fps) <= _MAX_TIME_CODE_FPS:
-        header["timeCode"] = _time_code(number, round(fps))
-    if compression == "zip":
-        return zip_exr(_written(header, pixels[:1, :1]), np.ascontiguousarray(pixels))
-    return _written(header, pixels)
+    if timecode:
+        header["timeCode"] = _time_code(timecode)
+    if compression == "zip" and not layers:
+        return zip_exr(_written(header, {"RGBA": pixels[:1, :1]}), np.ascontiguousarray(pixels))
+    named = {
+        f"{name}.{channel}": layer[..., at]
+        for name, layer in (layers or {}).items()
+        for at, channel in enumerate("RGBA")
+    }
+    return _written(header, {"RGBA": pixels, **named})
 
 
-def _written(header: dict[str, Any], pixels: F16) -> bytes:
+def _written(header: dict[str, Any], channels: Mapping[str, F16]) -> bytes:
     stream = io.BytesIO()
     # The library ignores strides, and would write a view's pixels out of place.
-    OpenEXR.File(header, {"RGBA": np.ascontiguousarray(pixels)}).write(stream)
+    OpenEXR.File(header, {name: np.ascontiguousarray(pixels) for name, pixels in channels.items()}).write(stream)
     return stream.getvalue()
 
 
-def _time_code(number: int, whole_fps: int) -> Any:
+def _time_code(timecode: Timecode) -> Any:
     code = OpenEXR.TimeCode()
-    seconds, code.frame = divmod(number, whole_fps)
-    code.hours, code.minutes, code.seconds = seconds // 3600 % 24, seconds // 60 % 60, seconds % 60
+    code.hours, code.minutes, code.seconds, frame = timecode.fields
+    code.frame, is_second = divmod(frame, 2 if timecode.whole_fps > _MOST_TIMECODE_FRAMES else 1)
+    code.dropFrame, code.fieldPhase = timecode.drops_frames, bool(is_second)
     return code

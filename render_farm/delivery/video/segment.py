@@ -2,7 +2,7 @@
 
 import itertools
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple, cast
 
@@ -12,6 +12,7 @@ from av.codec.context import Flags
 from av.video.codeccontext import VideoCodecContext
 
 from render_farm.core.arrays import Array
+from render_farm.core.errors import MachineError
 from render_farm.core.picture import Size
 from render_farm.delivery.codecs import Encoding, VideoCodec
 from render_farm.delivery.colour.signal import Signal
@@ -21,20 +22,17 @@ from render_farm.delivery.video.av_frames import plane_rows, tag
 from render_farm.gpu.convert.converter import Coded, LightLevels
 
 ENCODERS = {name: codec.encoder for name, codec in VIDEO_CODECS.items()}
+ALPHA_SIDE_DATA: "av.packet.PktSideDataT" = "matroska_block_additional"
 
 
 class VideoTrack(NamedTuple):
     """What a video track is."""
 
-    codec: str
+    codec: VideoCodec
     signal: Signal
     size: Size
     fps: Fraction
     encoding: Encoding
-
-    @property
-    def coding(self) -> VideoCodec:
-        return VIDEO_CODECS[self.codec]
 
     @property
     def pixel_format(self) -> str:
@@ -43,89 +41,159 @@ class VideoTrack(NamedTuple):
 
 
 class Packet(NamedTuple):
-    """`frame` counts from the start of the segment."""
+    """`frame` counts from the start of the segment. `alpha` is for a codec that encodes it apart."""
 
     frame: int
     is_key: bool
     data: bytes
+    alpha: bytes = b""
+
+
+class EncodedFrames(NamedTuple):
+    """Packets in decoding order, one for each frame."""
+
+    headers: bytes
+    packets: list[Packet]
 
 
 class VideoSegment(NamedTuple):
-    """Packets in decoding order, one for each frame, and the light that was measured in them."""
+    """Frames, and what was measured in them."""
 
-    extradata: bytes
-    packets: list[Packet]
+    frames: EncodedFrames
     light: LightLevels
     probes: list[bytes]  # Each frame's, deflated, so that flashes which straddle segments are found at the join.
 
     def pack(self) -> bytes:
-        """A line of JSON, then the probes and the packets."""
-        parts = [*self.probes, *(packet.data for packet in self.packets)]
-        index = [(packet.frame, packet.is_key) for packet in self.packets]
-        head = json.dumps([self.extradata.hex(), index, [str(nits) for nits in self.light], list(map(len, parts))])
-        return b"".join([head.encode(), b"\n", *parts])
+        """A line of JSON, then each frame's probes and packet."""
+        headers, packets = self.frames
+        parts = [part for probes, packet in zip(self.probes, packets, strict=True) for part in (probes, *packet[2:])]
+        index, light = [packet[:2] for packet in packets], [str(nits) for nits in self.light]
+        return b"".join([json.dumps([headers.hex(), index, light, list(map(len, parts))]).encode(), b"\n", *parts])
 
     @classmethod
     def unpack(cls, packed: bytes) -> "VideoSegment":
         head_end = packed.index(b"\n")
-        extradata, index, light, sizes = json.loads(packed[:head_end])
+        headers, index, light, sizes = json.loads(packed[:head_end])
         starts = itertools.accumulate(sizes, initial=head_end + 1)
         parts = [packed[start:end] for start, end in itertools.pairwise(starts)]
-        packets = [Packet(*entry, data) for entry, data in zip(index, parts[len(index) :], strict=True)]  # type: ignore
-        return cls(bytes.fromhex(extradata), packets, LightLevels(*map(Fraction, light)), parts[: len(index)])
+        packets = [Packet(frame, is_key, *parts[3 * at + 1 : 3 * at + 3]) for at, (frame, is_key) in enumerate(index)]
+        return cls(EncodedFrames(bytes.fromhex(headers), packets), LightLevels(*map(Fraction, light)), parts[::3])
 
     def each_frames_probes(self) -> Iterator[Array]:
         return (inflate(deflated, "<f2").reshape(3, -1) for deflated in self.probes)
 
 
-def configure(context: VideoCodecContext, stream: VideoTrack, threads: int = 1, is_filled: bool = False) -> None:
+def configure(context: VideoCodecContext, track: VideoTrack, threads: int = 1) -> None:
     """Sets up an encoder. `threads` changes no byte."""
-    signal = stream.signal
-    context.width, context.height = stream.size
-    context.pix_fmt = stream.pixel_format
-    context.time_base, context.framerate = 1 / stream.fps, stream.fps
+    context.width, context.height = track.size
+    offered = [format.name for format in context.codec.video_formats or ()]
+    # Hardware takes the same samples with the two chroma planes interleaved.
+    interleaved = "p010le" if track.signal.bits == 10 else "nv12"
+    context.pix_fmt = track.pixel_format if track.pixel_format in offered or not offered else interleaved
+    context.time_base, context.framerate = 1 / track.fps, track.fps
     context.flags |= Flags.global_header
     context.sample_aspect_ratio = Fraction(1)
-    tag(context, signal)
-    preset, parameters, when_filled = stream.encoding
-    if is_filled and when_filled:
-        parameters += f":{when_filled}"
-    siting = {"chroma_sample_location": signal.chroma_siting} if signal.chroma_siting else {}
-    context.options = {**stream.coding.options(preset, parameters, stream.size, signal.has_alpha, threads), **siting}
+    tag(context, track.signal)
+    siting = {"chroma_sample_location": str(track.signal.chroma_siting)} if track.signal.chroma_siting else {}
+    context.options = {**track.codec.options(track, threads), **siting}
+
+
+class FrameEncoder:
+    """Takes frames in order. The encoder works on its own threads, and holds `add` back only when it is full."""
+
+    def __init__(self, track: VideoTrack, threads: int) -> None:
+        self._context = cast(VideoCodecContext, av.CodecContext.create(track.codec.encoder, "w"))
+        self._track, self._threads = track, threads
+        self._frame = av.VideoFrame(*track.size, track.pixel_format)
+        tag(self._frame, track.signal)
+        self._count = 0
+        self._packets: list[Packet] = []
+
+    def add(self, planes: Sequence[Array]) -> None:
+        track, frame = self._track, self._frame
+        if not self._count:  # The encoder opens with its first frame.
+            is_lit = planes[0][::8, ::8] > 16 << (track.signal.bits - 8)
+            if track.encoding.when_filled and 2 * int(is_lit.sum()) > is_lit.size:
+                parameters = f"{track.encoding.parameters}:{track.encoding.when_filled}"
+                track = track._replace(encoding=track.encoding._replace(parameters=parameters))
+            configure(self._context, track, self._threads)
+        if track.signal.has_alpha and track.signal.layout == "420":
+            planes = (planes[0], *_subsampled(planes[1:3], planes[3]), planes[3])
+        frame.make_writable()  # Which copies nothing unless the encoder still holds the last frame.
+        for index, plane in enumerate(planes):
+            plane_rows(frame, index, "<u2" if track.signal.bits > 8 else "u1")[:] = plane
+        frame.pts = self._count
+        self._count += 1
+        self._encode(frame)
+
+    def finish(self) -> EncodedFrames:
+        self._encode(None)
+        bitstream, extradata = self._track.codec.bitstream, self._context.extradata or b""
+        return EncodedFrames(
+            bitstream.headers_of(extradata, self._packets[0].data) if bitstream else b"", self._packets
+        )
+
+    def _encode(self, frame: av.VideoFrame | None) -> None:
+        try:
+            packets = self._context.encode(frame)
+        except av.FFmpegError as error:
+            raise MachineError(f"the encoder {self._track.codec.encoder} failed: {error.strerror}") from None
+        for packet in packets:
+            alpha = bytes(packet.get_sidedata(ALPHA_SIDE_DATA)) if packet.has_sidedata(ALPHA_SIDE_DATA) else b""
+            self._packets.append(Packet(cast(int, packet.pts), packet.is_keyframe, bytes(packet), alpha))
+
+
+def _subsampled(chroma: Sequence[Array], alpha: Array) -> list[Array]:
+    """4:2:0, sited on the left. Colour counts by its alpha, or the clear pixels beside an edge would turn it grey."""
+
+    def filtered(plane: Array) -> Array:
+        rows = plane[0::2] + plane[1::2]
+        sums: Array = 2 * rows[:, 0::2] + rows[:, 1::2]
+        sums[:, 0] += rows[:, 0]
+        sums[:, 1:] += rows[:, 1:-1:2]
+        return sums
+
+    weights = alpha.astype(np.uint32) * 16 + 1
+    total = filtered(weights)
+    return [(filtered(plane * weights) + total // 2) // total for plane in chroma]
+
+
+class FrameKeeper:
+    """Keeps frames without loss, for a file that can be encoded only once all of them are known."""
+
+    def __init__(self) -> None:
+        self._shapes: list[tuple[int, ...]] = []
+        self._packets: list[Packet] = []
+
+    def add(self, planes: Sequence[Array]) -> None:
+        self._shapes = [plane.shape for plane in planes]
+        steps = (np.diff(plane, axis=1, prepend=np.uint16(0)).astype("<u2", copy=False) for plane in planes)
+        self._packets.append(Packet(len(self._packets), True, deflate(step.view(np.uint8) for step in steps)))
+
+    def finish(self) -> EncodedFrames:
+        return EncodedFrames(json.dumps(self._shapes).encode(), self._packets)
+
+    @staticmethod
+    def planes_in(kept: EncodedFrames) -> Iterator[list[Array]]:
+        shapes = json.loads(kept.headers)
+        ends = list(itertools.accumulate(rows * columns for rows, columns in shapes[:-1]))
+        for packet in kept.packets:
+            steps = zip(np.split(inflate(packet.data, "<u2"), ends), shapes, strict=True)
+            yield [step.reshape(shape).cumsum(axis=1, dtype=np.uint16) for step, shape in steps]
 
 
 class SegmentEncoder:
-    """Takes frames in order. The encoder works on its own threads, and holds `add` back only when it is full."""
+    """With no track, the frames are only kept."""
 
-    def __init__(self, stream: VideoTrack, threads: int) -> None:
-        self._context = cast(VideoCodecContext, av.CodecContext.create(stream.coding.encoder, "w"))
-        self._stream, self._threads = stream, threads
-        # Each of these encoders has copied or finished a frame by the time that `encode` returns, so one is enough.
-        self._frame = av.VideoFrame(*stream.size, stream.pixel_format)
-        tag(self._frame, stream.signal)
-        dtype = "<u2" if stream.signal.bits > 8 else "u1"
-        self._planes = [plane_rows(self._frame, index, dtype) for index in range(len(self._frame.planes))]
-        self._count = 0
-        self._packets: list[Packet] = []
+    def __init__(self, track: VideoTrack | None, threads: int) -> None:
+        self._encoder = FrameEncoder(track, threads) if track else FrameKeeper()
         self._light = LightLevels()
         self._probes: list[bytes] = []
 
     def add(self, coded: Coded) -> None:
-        if not self._count:  # The encoder opens with its first frame.
-            is_lit = coded.planes[0][::8, ::8] > 16 << (self._stream.signal.bits - 8)
-            configure(self._context, self._stream, self._threads, 2 * int(is_lit.sum()) > is_lit.size)
-        for rows, plane in zip(self._planes, coded.planes, strict=True):
-            rows[:] = plane
         self._light = self._light.merged(coded.light)
         self._probes.append(deflate([cast(Array, coded.probes).view(np.uint8)]))
-        self._frame.pts = self._count
-        self._count += 1
-        self._encode(self._frame)
+        self._encoder.add(coded.planes)
 
     def finish(self) -> VideoSegment:
-        self._encode(None)
-        return VideoSegment(self._context.extradata or b"", self._packets, self._light, self._probes)
-
-    def _encode(self, frame: av.VideoFrame | None) -> None:
-        for packet in self._context.encode(frame):
-            self._packets.append(Packet(cast(int, packet.pts), packet.is_keyframe, bytes(packet)))
+        return VideoSegment(self._encoder.finish(), self._light, self._probes)

@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, WrapValidator
 
 from render_farm.core.clip import Clip, parse_fraction
 from render_farm.core.errors import InputError
 from render_farm.core.picture import Picture, Range, Size
-from render_farm.delivery.settings import Delivery, Music
+from render_farm.core.urls import is_url, path_or_url
+from render_farm.delivery.settings import Delivery, Music, parse_bytes
 from render_farm.scene.fields import Model
 from render_farm.scene.model import Scene, SceneOptions
 
@@ -27,6 +28,7 @@ def _not_a_flag(value: Any) -> Any:
 Written = Annotated[str, BeforeValidator(_as_written)]
 Whole = Annotated[int, BeforeValidator(_not_a_flag)]
 Real = Annotated[float, BeforeValidator(_not_a_flag)]
+InputPath = Annotated[Path, WrapValidator(lambda named, check: path_or_url(named) if is_url(named) else check(named))]
 
 
 class RenderSettings(Model):
@@ -47,7 +49,7 @@ class RenderSettings(Model):
 
     viewport: str | None = None
     headroom: Real | None = None
-    fonts: tuple[Path, ...] = ()
+    fonts: tuple[InputPath, ...] = ()
     field_blocks: bool = False
 
     target: str | None = None
@@ -59,7 +61,12 @@ class RenderSettings(Model):
     display: str = Delivery.display
     dither: bool = True
     exr_compression: str = Delivery.exr_compression
-    audio: Path | None = None
+    max_size: Written | None = None
+    encoder: str | None = None
+    first_frame: Whole | None = None
+    timecode: str | None = None
+    passes: bool = False
+    audio: InputPath | None = None
     audio_offset: Written | None = None
     fade_in: Written | None = None
     fade_out: Written | None = None
@@ -80,6 +87,7 @@ class RenderSettings(Model):
         return Delivery(
             peak_nits=self.peak,
             white_nits=self.white,
+            max_bytes=None if self.max_size is None else parse_bytes(self.max_size),
             music=Music(folder / self.audio, *times_s) if self.audio else None,
             **{name: getattr(self, name) for name in _DELIVERY_NAMES},
         )
@@ -97,4 +105,16 @@ class RenderSettings(Model):
         return str(delivery.destination.fps) if self.fps is None else self.fps
 
 
-_DELIVERY_NAMES = ("target", "quality", "crf", "preset", "display", "dither", "exr_compression")
+_DELIVERY_NAMES = (
+    "target",
+    "quality",
+    "crf",
+    "preset",
+    "display",
+    "dither",
+    "exr_compression",
+    "encoder",
+    "first_frame",
+    "timecode",
+    "passes",
+)
