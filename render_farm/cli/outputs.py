@@ -7,8 +7,7 @@ import click
 
 from render_farm.cli.messages import printable
 from render_farm.cli.options import Decorator, option_group, print_json
-from render_farm.core.clip import parse_fraction
-from render_farm.core.errors import InputError
+from render_farm.core.urls import path_or_url
 from render_farm.delivery.formats import BY_EXTENSION
 from render_farm.delivery.settings import (
     DISPLAYS,
@@ -17,7 +16,7 @@ from render_farm.delivery.settings import (
     QUALITIES,
     TARGETS,
     Delivery,
-    Music,
+    music_of,
     parse_bytes,
 )
 
@@ -43,19 +42,17 @@ poster_option = click.option(
 )
 
 
-def _delivery(
-    audio: Path | None,
-    offset: str | None,
-    fade_in: str | None,
-    fade_out: str | None,
-    max_size: str | None,
-    **others: Any,
-) -> Delivery:
-    times = {"audio offset": offset, "fade-in": fade_in, "fade-out": fade_out}
-    if audio is None and any(times.values()):
-        raise InputError("--audio-offset, --fade-in and --fade-out need --audio")
-    music = Music(audio, *(parse_fraction(value or 0, what) for what, value in times.items())) if audio else None
-    return Delivery(music=music, max_bytes=None if max_size is None else parse_bytes(max_size), **others)
+def _delivery(audio: tuple[Path, ...], max_size: str | None, **others: Any) -> Delivery:
+    names = "audio_offset", "fade_in", "fade_out", "audio_gain"
+    return Delivery(
+        music=music_of(audio, {f"--{name.replace('_', '-')}": others.pop(name) for name in names}),
+        max_bytes=None if max_size is None else parse_bytes(max_size),
+        **others,
+    )
+
+
+def _track_option(name: str, metavar: str, help: str) -> Decorator:
+    return click.option(name, multiple=True, metavar=metavar, help=f"{help} Give one, or one for each --audio.")
 
 
 def delivery_options(**more: Decorator) -> Decorator:
@@ -89,12 +86,21 @@ def delivery_options(**more: Decorator) -> Decorator:
             "--white", "white_nits", type=float, metavar="NITS", help="Reference white. By default, 203."
         ),
         dither=click.option("--dither/--no-dither", default=True, help="Dither video. On by default."),
-        audio=click.option("--audio", type=Path, metavar="FILE", help="Music for every video."),
-        offset=click.option(
-            "--audio-offset", "offset", metavar="SECONDS", help="Start this far into the music; if negative, this late."
+        audio=click.option(
+            "--audio", type=path_or_url, multiple=True, metavar="FILE", help="Music for every video. Several are mixed."
         ),
-        fade_in=click.option("--fade-in", metavar="SECONDS", help="Fade the music in."),
-        fade_out=click.option("--fade-out", metavar="SECONDS", help="Fade the music out at the clip's end."),
+        audio_offset=_track_option("--audio-offset", "SECONDS", "Start this far in; if negative, this late."),
+        audio_gain=_track_option("--audio-gain", "DB", "Make the music louder or softer."),
+        fade_in=_track_option("--fade-in", "SECONDS", "Fade the music in."),
+        fade_out=_track_option("--fade-out", "SECONDS", "Fade the music out at the clip's end."),
+        loudness_lufs=click.option(
+            "--loudness",
+            "loudness_lufs",
+            type=float,
+            metavar="LUFS",
+            help="Bring the mix to this loudness, such as -14.",
+        ),
+        mute=click.option("--mute", is_flag=True, help="Leave out the scene's own sound."),
         **more,
     )
 

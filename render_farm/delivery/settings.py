@@ -1,13 +1,13 @@
 """The controls over how frames are delivered. None of them changes a frame itself."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from render_farm.core.clip import DEFAULT_FPS, MAX_TIME_S
+from render_farm.core.clip import DEFAULT_FPS, MAX_TIME_S, parse_fraction
 from render_farm.core.errors import InputError
 from render_farm.core.picture import FULL_HD, REFERENCE_WHITE_NITS, Size
 
@@ -54,12 +54,31 @@ class Music:
     offset_s: Fraction = Fraction(0)
     fade_in_s: Fraction = Fraction(0)
     fade_out_s: Fraction = Fraction(0)
+    gain_db: float = 0.0
 
     def __post_init__(self) -> None:
         if abs(self.offset_s) > MAX_TIME_S:
             raise InputError(f"the audio offset must be within {MAX_TIME_S} s of 0")
         if not all(0 <= fade_s <= MAX_TIME_S for fade_s in (self.fade_in_s, self.fade_out_s)):
             raise InputError(f"an audio fade must last from 0 to {MAX_TIME_S} s")
+        if not -96 <= self.gain_db <= 24:
+            raise InputError(f"an audio gain of {self.gain_db:g} dB must be from -96 to 24")
+
+
+def music_of(paths: Sequence[Path], written: Mapping[str, Sequence[str]]) -> tuple[Music, ...]:
+    """`written` has the offsets, fades in, fades out and gains, each under its option's name: one, or one a file."""
+    for name, values in written.items():
+        if values and not paths:
+            raise InputError(f"{name} needs audio")
+        if len(values) not in (0, 1, len(paths)):
+            raise InputError(f"{name} has {len(values)} values: give one, or one for each of {len(paths)} audio files")
+    tracks = []
+    for index, path in enumerate(paths):
+        offset_s, fade_in_s, fade_out_s, gain_db = (
+            parse_fraction(v[index % len(v)] if v else 0, name) for name, v in written.items()
+        )
+        tracks.append(Music(path, offset_s, fade_in_s, fade_out_s, float(gain_db)))
+    return tuple(tracks)
 
 
 @dataclass(frozen=True)
@@ -75,7 +94,9 @@ class Delivery:
     dither: bool = True
     exr_compression: str = "zip"
     target: str | None = None
-    music: Music | None = None
+    music: Music | Sequence[Music] | None = None
+    loudness_lufs: float | None = None
+    mute: bool = False  # Leaves out the scene's own sound.
     max_bytes: int | None = None
     encoder: str | None = None
     first_frame: int | None = None  # The number that the scene's frame 0 has in files.
@@ -101,6 +122,12 @@ class Delivery:
             raise InputError("a size limit chooses the CRF: give only one of them")
         if not 0 <= (self.first_frame or 0) <= _MAX_FIRST_FRAME:
             raise InputError(f"the first frame's number must be from 0 to {_MAX_FIRST_FRAME}")
+        if self.loudness_lufs is not None and not -50 <= self.loudness_lufs <= -5:
+            raise InputError(f"a loudness of {self.loudness_lufs:g} LUFS must be from -50 to -5")
+
+    @property
+    def tracks(self) -> tuple[Music, ...]:
+        return (self.music,) if isinstance(self.music, Music) else tuple(self.music or ())
 
     @property
     def reference_white_nits(self) -> float:

@@ -17,11 +17,11 @@ from render_farm.delivery.formats import Format
 from render_farm.delivery.sequence import Sequence
 from render_farm.delivery.settings import Delivery
 from render_farm.delivery.timecode import Timecode, has_timecode
-from render_farm.delivery.video.music import Soundtrack
 from render_farm.exact.primaries import NAMED
 from render_farm.farm.footage import Footage, SceneFootage
 from render_farm.gpu.convert.converter import LightLevels
 from render_farm.scene.looping import is_loop
+from render_farm.sound.mix import Soundtrack
 
 if TYPE_CHECKING:
     from render_farm.delivery.video.segment import VideoTrack
@@ -51,18 +51,14 @@ class Job:
     delivery: Delivery
     outputs: tuple[Output, ...]
     soundtrack: Soundtrack | None = None
-    music_digest: str | None = None
 
     @property
     def music_files(self) -> dict[Path, str]:
         """The digest of each. They are read by name, when a video is joined."""
-        return {Path(self.soundtrack.music.path): self.music_digest} if self.soundtrack and self.music_digest else {}
+        return self.soundtrack.files if self.soundtrack else {}
 
     def with_music_at(self, copies: Mapping[Path, Path]) -> "Job":
-        if not self.soundtrack:
-            return self
-        music = replace(self.soundtrack.music, path=copies[Path(self.soundtrack.music.path)])
-        return replace(self, soundtrack=self.soundtrack._replace(music=music))
+        return replace(self, soundtrack=self.soundtrack and self.soundtrack.with_paths(copies))
 
     @property
     def loops(self) -> bool:
@@ -174,7 +170,6 @@ class Job:
             facts["loops"] = True
         if self.delivery.target:
             facts["target"] = self.delivery.target
-        if output.format.has_sound and (music := self.delivery.music):
-            times = {name: str(getattr(music, name)) for name in ("offset_s", "fade_in_s", "fade_out_s")}
-            facts["music"] = {"digest": self.music_digest, **times}
+        if self.soundtrack and output.format.has_sound:
+            facts["music"] = self.soundtrack.provenance
         return facts

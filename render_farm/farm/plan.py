@@ -5,31 +5,24 @@ import math
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from pathlib import Path
 
 from render_farm.core.clip import Clip, Number, parse_fraction
 from render_farm.core.errors import InputError
-from render_farm.core.files import checksum_of, real_path
+from render_farm.core.files import real_path
 from render_farm.core.picture import Range
 from render_farm.delivery.codecs import AnimationCodec, VideoCodec
 from render_farm.delivery.formats import parse_output
 from render_farm.delivery.sequence import Sequence
 from render_farm.delivery.settings import Delivery
-from render_farm.delivery.video.music import Soundtrack
 from render_farm.farm.footage import Footage
 from render_farm.farm.job import Job, Output
+from render_farm.farm.soundtrack import plan_soundtrack
 
 OutputName = str | os.PathLike[str]
 
 _MIN_VIDEO_SIDE_PX = 16
 _MAX_ANIMATION_PIXELS = 500_000_000  # All are held in memory at once.
 _MAX_FPS_TERM = 1_000_000
-
-
-def check_soundtrack(soundtrack: Soundtrack) -> str:
-    """Gives the digest of its music."""
-    soundtrack.check()
-    return checksum_of(soundtrack.music.path)
 
 
 def plan(
@@ -40,7 +33,6 @@ def plan(
     *,
     range: Range | None = None,
     poster_at: Number | None = None,
-    check_music: Callable[[Soundtrack], str] = check_soundtrack,
 ) -> Job:
     """Checks all that can be checked without the outputs' folders or a device.
 
@@ -60,14 +52,8 @@ def plan(
     if poster_at is not None and all(output.format.is_video or output.sequence for output in outputs):
         raise InputError("a poster's time was given, but no output is a single still")
     _check_nothing_is_ignored(Job(footage, clip, delivery, outputs))
-    if not (music := delivery.music):
-        return Job(footage, clip, delivery, outputs)
-    if not any(output.format.has_sound for output in outputs):
-        raise InputError("music was given, but no output is a video that can hold it")
-    if any(Path(music.path).resolve() == output.path.resolve() for output in outputs):
-        raise InputError(f"{music.path} is both the music and an output")
-    soundtrack = Soundtrack(music, clip.time_of(clip.frames.start), len(clip.frames) / clip.fps)
-    return Job(footage, clip, delivery, outputs, soundtrack, check_music(soundtrack))
+    is_heard = any(output.format.has_sound for output in outputs)
+    return Job(footage, clip, delivery, outputs, plan_soundtrack(footage, clip, delivery, is_heard=is_heard))
 
 
 def frame_nearest(clip: Clip, time_s: Number | None, what: str) -> int:

@@ -19,8 +19,9 @@ from render_farm.delivery.settings import Target
 from render_farm.delivery.timecode import Timecode
 from render_farm.delivery.video.boxes import with_video_entry_boxes
 from render_farm.delivery.video.local_media import file_url
-from render_farm.delivery.video.music import SAMPLE_RATE, Soundtrack
 from render_farm.delivery.video.segment import ALPHA_SIDE_DATA, EncodedFrames, VideoTrack, configure
+from render_farm.sound.mix import Soundtrack
+from render_farm.sound.track import SAMPLE_RATE
 
 _MIN_TIMESCALE, _MAX_TIMESCALE = 10_000, 1 << 30
 

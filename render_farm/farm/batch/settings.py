@@ -5,11 +5,10 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, WrapValidator
 
-from render_farm.core.clip import Clip, parse_fraction
-from render_farm.core.errors import InputError
+from render_farm.core.clip import Clip
 from render_farm.core.picture import Picture, Range, Size
 from render_farm.core.urls import is_url, path_or_url
-from render_farm.delivery.settings import Delivery, Music, parse_bytes
+from render_farm.delivery.settings import Delivery, music_of, parse_bytes
 from render_farm.scene.fields import Model
 from render_farm.scene.model import Scene, SceneOptions
 
@@ -24,8 +23,13 @@ def _not_a_flag(value: Any) -> Any:
     return value
 
 
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
 # A number or a ratio, which is read later as the command line reads it.
 Written = Annotated[str, BeforeValidator(_as_written)]
+PerTrack = Annotated[tuple[Written, ...], BeforeValidator(_as_list)]
 Whole = Annotated[int, BeforeValidator(_not_a_flag)]
 Real = Annotated[float, BeforeValidator(_not_a_flag)]
 InputPath = Annotated[Path, WrapValidator(lambda named, check: path_or_url(named) if is_url(named) else check(named))]
@@ -66,10 +70,13 @@ class RenderSettings(Model):
     first_frame: Whole | None = None
     timecode: str | None = None
     passes: bool = False
-    audio: InputPath | None = None
-    audio_offset: Written | None = None
-    fade_in: Written | None = None
-    fade_out: Written | None = None
+    audio: Annotated[tuple[InputPath, ...], BeforeValidator(_as_list)] = ()
+    audio_offset: PerTrack = ()
+    audio_gain: PerTrack = ()
+    fade_in: PerTrack = ()
+    fade_out: PerTrack = ()
+    loudness: Real | None = None
+    mute: bool = False
 
     @property
     def is_excerpt(self) -> bool:
@@ -80,15 +87,14 @@ class RenderSettings(Model):
         return SceneOptions(self.seed, overrides, viewport, self.headroom, self.fonts, self.field_blocks, folder)
 
     def delivery(self, folder: Path) -> Delivery:
-        times = {"audio_offset": self.audio_offset, "fade_in": self.fade_in, "fade_out": self.fade_out}
-        if self.audio is None and any(times.values()):
-            raise InputError("audio_offset, fade_in and fade_out need audio")
-        times_s = (parse_fraction(value or 0, name) for name, value in times.items())
+        written = {name: getattr(self, name) for name in ("audio_offset", "fade_in", "fade_out", "audio_gain")}
         return Delivery(
             peak_nits=self.peak,
             white_nits=self.white,
             max_bytes=None if self.max_size is None else parse_bytes(self.max_size),
-            music=Music(folder / self.audio, *times_s) if self.audio else None,
+            music=music_of([folder / path_or_url(path) for path in self.audio], written),
+            loudness_lufs=self.loudness,
+            mute=self.mute,
             **{name: getattr(self, name) for name in _DELIVERY_NAMES},
         )
 
