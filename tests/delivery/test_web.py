@@ -1,5 +1,6 @@
 """The formats for the web, read back by ffmpeg and mediainfo, and played in Chromium."""
 
+import base64
 import io
 import json
 import shutil
@@ -103,8 +104,12 @@ def test_chromium_plays_them_with_their_colours_and_alpha(swatches):
     if not (chromium := shutil.which("chromium")):
         pytest.skip("chromium is not on the PATH")
     names = ["a.webm", "a.webp", "b.mp4", "a.gif", "a.jpg", "a.mp4"]
+    # As data, since a script may not look into a video from another file.
+    sources = {name: base64.b64encode((swatches / name).read_bytes()).decode() for name in names}
     tags = (
-        f'<video muted src="{name}"></video>' if name.endswith(("webm", "mp4")) else f'<img src="{name}">'
+        f'<video muted src="data:video/{name[2:]};base64,{sources[name]}"></video>'
+        if name.endswith(("webm", "mp4"))
+        else f'<img src="{name}">'
         for name in names
     )
     style = (
@@ -121,7 +126,9 @@ def test_chromium_plays_them_with_their_colours_and_alpha(swatches):
         page = driver.chromium.launch(executable_path=chromium).new_page(viewport={"width": 224, "height": 192})
         page.goto((swatches / "page.html").as_uri())
         played = page.evaluate(play)
-        transfers = page.evaluate("[...document.querySelectorAll('video')].map(v => new VideoFrame(v).colorSpace.transfer)")
+        transfers = page.evaluate(
+            "[...document.querySelectorAll('video')].map(v => new VideoFrame(v).colorSpace.transfer)"
+        )
         shown = np.asarray(Image.open(io.BytesIO(page.screenshot())).convert("RGB"), int)[16::32, 16::32]
     assert played == [[pytest.approx(64 / NTSC, abs=0.02), 64, True]] * 3
     for name, row in zip(names[:-1], shown, strict=False):
