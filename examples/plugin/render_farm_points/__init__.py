@@ -20,9 +20,9 @@ def read_arrays(file: plugin.Asset):
             positions, colours = (arrays[name].astype(np.float32) for name in ("positions", "colors"))
     except (KeyError, ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
         raise plugin.InputError(f"{file.name} is not an .npz file with `positions` and `colors`: {error}") from None
-    if positions.ndim != 3 or positions.shape[2] != 2 or not positions.size or colours.shape != (positions.shape[1], 3):
-        raise plugin.InputError(f"{file.name}: `positions` should be (steps, n, 2), and `colors` (n, 3)")
-    if not (np.isfinite(positions).all() and np.isfinite(colours).all() and colours.min() >= 0):
+    if positions.ndim != 3 or positions.shape[2] != 2 or len(positions) < 2 or colours.shape != (positions.shape[1], 3):
+        raise plugin.InputError(f"{file.name}: `positions` should be (steps >= 2, n, 2), and `colors` (n, 3)")
+    if not (np.isfinite(positions).all() and np.isfinite(colours).all() and (colours >= 0).all()):
         raise plugin.InputError(f"{file.name}: its numbers should be finite, and its colours not negative")
     return positions.transpose(0, 2, 1), colours.T
 
@@ -42,7 +42,7 @@ class PointsLayer(plugin.Layer):
     """Of each point, as a share of the frame's height."""
 
     def laps_s(self):
-        return [Fraction(len(read_arrays(self.file)[0]), self.rate)]
+        return [Fraction(len(read_arrays(self.file)[0]) - 1, self.rate)]
 
 
 class PointsSystem:
@@ -55,8 +55,8 @@ class PointsSystem:
         self.layer = layer
 
     def _at(self, time_s: Fraction):
-        step, share = divmod(time_s * self.layer.rate, 1)
-        here, there = (self.positions[index % len(self.positions)] for index in (step, step + 1))
+        step, share = divmod(time_s * self.layer.rate % (len(self.positions) - 1), 1)
+        here, there = self.positions[step : step + 2]
         return here + (there - here) * np.float32(share)
 
     def draw(self, time_s: Fraction, range: plugin.Range) -> plugin.Drawing:

@@ -43,7 +43,7 @@ def _colour(a: Facts | None, b: Facts | None) -> Facts | None:
 
 def _part(name: str, a: Facts | None, b: Facts | None) -> Facts:
     shares = [part["share"] if part else 0.0 for part in (a, b)]
-    speeds = [part["motion"]["mean_px_per_s"] if part else None for part in (a, b)]
+    speeds = [part["motion"]["mean_px_per_s"] if part and part["motion"] else None for part in (a, b)]
     return {
         "name": name,
         "rank": [part["rank"] if part else None for part in (a, b)],

@@ -8,8 +8,6 @@ from fractions import Fraction
 from types import SimpleNamespace
 from typing import Any, ClassVar, NamedTuple, Self
 
-import numpy as np
-
 from render_farm.checks.advice.advisory import Advisory
 from render_farm.checks.advice.captions import Caption
 from render_farm.checks.perception.motion import motion
@@ -69,12 +67,13 @@ class LayerProbe:
 
     def part_facts(self, time_s: Fraction) -> Iterator[dict[str, Any]]:
         """What the model, and not the pixels, says of each of `parts`."""
-        count = self.describe(time_s).get("live", 1)
-        yield {"kind": self.layer.kind, "count": count, "motion": motion(self.velocities_px(time_s), min(self.size))}
+        velocities = self.velocities_px(time_s)
+        moves = None if velocities is None else motion(velocities, min(self.size))
+        yield {"kind": self.layer.kind, "count": self.describe(time_s).get("live", 1), "motion": moves}
 
-    def velocities_px(self, time_s: Fraction) -> Array:
-        """Of the things in it, as (n, 2), a second."""
-        return np.zeros((0, 2))
+    def velocities_px(self, time_s: Fraction) -> Array | None:
+        """Of the things in it, as (n, 2), a second. None if they are not known."""
+        return None
 
     def background(self) -> list["LayerProbe"]:
         """What is left with every part gone."""

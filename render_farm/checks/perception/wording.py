@@ -110,9 +110,10 @@ def _colour_change(change: Facts) -> str:
 
 
 def _part(part: Facts) -> tuple[str, ...]:
-    motion = part["motion"]
-    way = "every way" if motion["heading"] is None else f"towards {motion['heading']:.0f}\u00b0"
-    moves = f"{motion['mean_px_per_s']:.0f} px/s {way}" if motion["moving"] else "still"
+    moves = "still" if (motion := part["motion"]) else ""
+    if motion and motion["moving"]:
+        way = "every way" if motion["heading"] is None else f"towards {motion['heading']:.0f}\u00b0"
+        moves = f"{motion['mean_px_per_s']:.0f} px/s {way}"
     return part["path"], part["name"], f"{part['share']:.1%}", f"{part['count']:,}", moves, "; ".join(_notes(part))
 
 
