@@ -16,7 +16,7 @@ _OTHER_WIDTH_EM, _MONO_WIDTH_EM = 0.55, 0.6
 _MONO = re.compile(
     r"\bmono(space)?\b|courier|menlo|monaco|sfmono|consolas|inconsolata|jetbrains"
     r"|fira ?code|source ?code|ibm ?plex ?mono|roboto ?mono",
-    re.IGNORECASE,
+    re.IGNORECASE | re.ASCII,
 )
 _CLUSTER = re.compile(
     r"(?:[\U0001f1e6-\U0001f1ff]{2}|.)(?:[\u0300-\u036f\u1ab0-\u1aff\u20d0-\u20ff\ufe00-\ufe0f\U0001f3fb-\U0001f3ff]|\u200d.?)*",
