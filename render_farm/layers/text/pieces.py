@@ -17,19 +17,19 @@ from render_farm.drawing.text.paragraph import Paragraph
 from render_farm.scene.transitions import WAYS, Pose
 
 
-class Piece(NamedTuple):
+class TextPiece(NamedTuple):
     rings: Rings
     art: Artwork
     box: Box
 
 
 @functools.lru_cache(maxsize=32)
-def pieces_of(paragraph: Paragraph, by: str) -> tuple[Piece, ...]:
+def pieces_of(paragraph: Paragraph, by: str) -> tuple[TextPiece, ...]:
     """In the order of reading, whichever way each run of it goes. Spaces are left out."""
     return tuple(piece for piece in _pieces(paragraph, by) if piece.rings or piece.art)
 
 
-def _pieces(paragraph: Paragraph, by: str) -> Iterator[Piece]:
+def _pieces(paragraph: Paragraph, by: str) -> Iterator[TextPiece]:
     for text, (line, placement) in zip(paragraph.lines, paragraph.shaped, strict=True):
         steps = (by == "letter" or (by == "word" and character in " \t\u3000") for character in text)
         piece_of = list(itertools.accumulate(map(int, steps)))
@@ -38,11 +38,11 @@ def _pieces(paragraph: Paragraph, by: str) -> Iterator[Piece]:
             glyphs = [glyph for _, glyph in members]
             rings = mapped(union([ring for glyph in glyphs for ring in glyph.rings]), placement)
             art = placed(tuple(item for glyph in glyphs for item in glyph.art), placement)
-            yield Piece(rings, art, artwork_bounds((Shape(rings, None), *art)))
+            yield TextPiece(rings, art, artwork_bounds((Shape(rings, None), *art)))
 
 
 def posed(
-    batches: Sequence[Shapes], pieces: Sequence[Piece], poses: Sequence[Pose], placement: Affine, margin: float
+    batches: Sequence[Shapes], pieces: Sequence[TextPiece], poses: Sequence[Pose], placement: Affine, margin: float
 ) -> Shapes:
     """Each piece's batch, moved, faded and wiped. `placement` takes them to pixels; ink reaches `margin` past a box."""
     boxes = np.array([piece.box for piece in pieces]) + np.array([-margin, -margin, margin, margin])

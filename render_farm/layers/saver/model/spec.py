@@ -105,7 +105,7 @@ class Grow(SpecModel):
     period: Period
 
 
-class Clock(SpecModel):
+class ClockSpec(SpecModel):
     phase: Share = 0
     rate: Annotated[Number, Field(ge=0.1, le=4)] = 1
 
@@ -170,7 +170,7 @@ class LayerSpec(GroupSpec):
     grow: Maybe[Grow] = None
     spin: DegreesOrRange = 0
     rotate: DegreesOrRange = 0
-    clock: Maybe[Clock] = None
+    clock: Maybe[ClockSpec] = None
     life: Maybe[Life] = None
     emit: Maybe[Emit] = None
     links: Maybe[Links] = None
