@@ -10,5 +10,5 @@ fn halo(blur: Split) -> vec3f {
 fn filtered(source: Split, at: Place) -> Split {
     let light = (halo(first_blur(at.frame)) * 0.6 + halo(second_blur(at.frame)) * 0.4) * own.strength;
     let hidden = select(saturate(peak_of(source.paint.rgb)), source.paint.a, own.has_colour != 0u);
-    return Split(source.paint, source.light + light * decode(1.0 - hidden));
+    return Split(source.paint, source.light + less_a_trace(light) * decode(1.0 - hidden));
 }

@@ -44,6 +44,9 @@ fn spread_light(blur: Split) -> vec3f {
     return decode(saturate(blur.paint.rgb / max(blur.paint.a, 1e-6))) * blur.paint.a + blur.light;
 }
 
+// Lets a glow end, so that distant tiles stay clear.
+fn less_a_trace(light: vec3f) -> vec3f { return light * max(1.0 - 1e-4 / max(peak_of(light), 1e-9), 0.0); }
+
 fn texel_at(pixel: vec2i) -> vec4u {
     let frame = vec2f(pixel) + 0.5;
     let layer = frame.x * own.to_layer.xy + frame.y * own.to_layer.zw + own.layer_origin;

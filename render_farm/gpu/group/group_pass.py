@@ -18,7 +18,7 @@ from render_farm.gpu.device import Device
 from render_farm.gpu.group.blur import Blur
 from render_farm.gpu.group.image import SparseImage, reached, tile_starts_px
 from render_farm.gpu.kernel import TILE_PX
-from render_farm.gpu.paint.laying import Footprint, mixing_constants, mixing_kernels, pixel_spans
+from render_farm.gpu.paint.laying import FRAMES_BEFORE_SURVEY, Footprint, mixing_constants, mixing_kernels, pixel_spans
 from render_farm.gpu.renderer import Renderer
 
 _LAYING = np.dtype([("window", "i4", 4), ("gain", "f4"), ("opacity", "f4"), ("mode", "u4")])
@@ -32,6 +32,8 @@ class GroupPass:
         self._settings = Buffer(device, "group settings", uniform=True)
         self._lay = mixing_kernels(device, "group/texel", "paint/rows", "group/lay", Settings=_LAYING)
         self._size: Size | None = None
+        self._shown: object = None
+        self._still_frames = 0
 
     sample_hash = ""
 
@@ -51,7 +53,12 @@ class GroupPass:
             self._stages: list[_FilterStage] = []
         image = self._filtered(encoder, layer, canvas)
         settings = np.array((image.window, layer.gain, layer.opacity, BLENDS.index(layer.blend)), _LAYING)
-        if self._footprint.set(canvas, (image.content, settings.tobytes()), image.lit):
+        self._still_frames = self._still_frames + 1 if image.content is self._shown else 0
+        if self._still_frames in (0, FRAMES_BEFORE_SURVEY):
+            self._shown = image.content
+            self._shows = image.surveyed(canvas.bands[0]) if self._still_frames else image.lit
+        content = image.content, settings.tobytes(), self._still_frames >= FRAMES_BEFORE_SURVEY
+        if self._footprint.set(canvas, content, self._shows):
             self._settings.write(settings)
         lay = self._lay(HAS_GAIN=layer.gain != 1, **mixing_constants(canvas, layer.blend))
         self._footprint.encode(encoder, canvas, [lay], uploaded=self._settings.wgpu, image=image.wgpu)

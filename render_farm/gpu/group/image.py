@@ -10,7 +10,7 @@ from render_farm.core.picture import MAX_SIDE_PX
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import Band
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import TILE_PX, Kernel, Shader
+from render_farm.gpu.kernel import GROUP, TILE_PX, Kernel, Shader, groups_for
 from render_farm.gpu.paint.laying import TileList, mixing_kernels
 from render_farm.gpu.settings import packed
 
@@ -75,6 +75,20 @@ class SparseImage:
             listed.set(own)
             buffers = {"uploaded": self._settings.wgpu, "tiles": listed.buffer.wgpu, "image": self.wgpu, **bound}
             self._kernel[1].dispatch(compute, band.group, listed.groups, **buffers)
+
+    def surveyed(self, band: Band) -> Array:
+        """`lit`, less the tiles that came out clear. It waits for the device, which must have been sent the writing."""
+        device, findings = self._device, Buffer(self._device, "tile findings")
+        findings.write(np.zeros(self._written.size, np.uint32))
+        survey, encoder = Kernel(device, "entry", "group/survey", GROUP=GROUP), device.wgpu.create_command_encoder()
+        compute, groups = encoder.begin_compute_pass(), groups_for(self._written.size * TILE_PX)
+        survey.dispatch(compute, band.group, groups, findings=findings.wgpu, image=self.wgpu)
+        compute.end()
+        device.submit([encoder.finish()])
+        found = np.frombuffer(device.wgpu.queue.read_buffer(findings.wgpu, 0, self._written.size * 4), np.uint32)
+        shows = self.lit.copy()
+        shows[self.lit] = found[self._written.reshape(-1)]
+        return shows
 
     def _place(self, size: tuple[int, int], lit: Array) -> tuple[int, Array]:
         """Gives the picture's row of tiles at which the texture starts, and `lit` for the texture's tiles."""

@@ -13,8 +13,10 @@ fn draw_row(start: vec2u, count: u32, is_drawn: bool) {
         if HAS_GAIN {
             source = Split(vec4f(encode(decode(source.paint.rgb) * own.gain), source.paint.a), source.light * own.gain);
         }
-        pixels[first + x] = pack_pixel(layer_over(canvas_at(first + x, is_drawn), source, own.opacity, own.mode));
+        let under = canvas_at(first + x, is_drawn & !hides(source, own.opacity));
+        let laid = pack_pixel(layer_over(under, source, own.opacity, own.mode));
+        if x < count { pixels[first + x] = laid; }
         x++;
-        if x == count { break; }
+        if x >= count { break; }
     }
 }

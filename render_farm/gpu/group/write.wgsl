@@ -12,9 +12,8 @@ var<private> own: Settings;
 // A tile is its column, its row << 12, and a top bit if it is only to be cleared.
 fn run(invocation: u32) {
     own = uploaded;
-    let index = invocation / TILE_PX;
-    if index >= tiles.count { return; }
-    let tile = tiles.items[index];
+    // Invocations past the list's end repeat its last tile.
+    let tile = tiles.items[min(invocation / TILE_PX, tiles.count - 1u)];
     var texel = vec2i(vec2u(tile & 0xfffu, (tile >> 12u) & 0xfffu) * TILE_PX + vec2u(0u, invocation % TILE_PX));
     loop {
         textureStore(image, texel, select(texel_at(texel + own.window.xy), vec4u(0u), tile >= 0x80000000u));

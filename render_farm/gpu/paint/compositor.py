@@ -14,7 +14,7 @@ from render_farm.gpu.canvas import Band, Canvas, Laid
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import GROUP, TILE_PX, Kernel, groups_for
 from render_farm.gpu.paint.cache import LayerCache
-from render_farm.gpu.paint.laying import TileList, band_tiles, mixing_constants, mixing_kernels, pixel_spans
+from render_farm.gpu.paint.laying import FRAMES_BEFORE_SURVEY, TileList, band_tiles, mixing_constants, mixing_kernels, pixel_spans
 from render_farm.gpu.paint.tiles import SIDE_PX, TileGrid
 
 _LAYING = np.dtype(
@@ -28,8 +28,6 @@ _LAYING = np.dtype(
     ]
 )
 _SHOWS, _LETS_THROUGH = 1, 2
-# A cache that has been still this long will probably stay so, which repays a look at its tiles.
-_FRAMES_BEFORE_SURVEY = 3
 # Keeps the filter's loop within what a software adapter runs.
 _MAX_FOOTPRINT_PX = 200.0
 
@@ -108,7 +106,7 @@ class Compositor:
             for band, plan in zip(canvas.bands, self._plans, strict=True):
                 shows = band_tiles(tiles, band)
                 plan.set(shows, shows & (is_plain and cache.is_opaque), band)
-        elif self._still_frames == _FRAMES_BEFORE_SURVEY and not (is_moved or cache.is_opaque):
+        elif self._still_frames == FRAMES_BEFORE_SURVEY and not (is_moved or cache.is_opaque):
             for band, part, plan in zip(canvas.bands, cache.buffers, self._plans, strict=True):
                 findings = self._survey(band, part, plan.drawn)
                 plan.set(findings & _SHOWS > 0, (findings == _SHOWS) & is_plain, band)

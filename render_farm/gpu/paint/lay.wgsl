@@ -52,6 +52,6 @@ fn lay_quad(start: vec2u, is_drawn: bool) {
 }
 
 fn draw_row(start: vec2u, count: u32, is_drawn: bool) {
-    lay_quad(start, is_drawn);
+    if count > 0u { lay_quad(start, is_drawn); }
     if count > 4u { lay_quad(start + vec2u(4u, 0u), is_drawn); }
 }

@@ -16,6 +16,8 @@ from render_farm.gpu.paint.tiles import counted
 from render_farm.gpu.variants import Variants
 
 BLEND_CODES = {mode.upper(): code for code, mode in enumerate(BLENDS) if code}
+# A picture that has been still this long will probably stay so, which repays a look at its tiles.
+FRAMES_BEFORE_SURVEY = 3
 MIXING_SHADERS = ("entry", "quad", "paint/blend", "paint/srgb", "paint/mix")
 
 

@@ -50,6 +50,8 @@ fn laid_over(under: vec4f, source: Split, mode: u32) -> vec4f {
     return select(laid, under, all(source.paint == vec4f(0.0)) && all(source.light == vec3f(0.0)));
 }
 
+fn hides(source: Split, opacity: f32) -> bool { return !(ADDS || HAS_PRODUCTS) & (source.paint.a * opacity == 1.0); }
+
 // With a layer's opacity, in any blend mode. `lighter` adds all of it as light.
 fn layer_over(under: vec4f, source: Split, opacity: f32, mode: u32) -> vec4f {
     if ADDS {

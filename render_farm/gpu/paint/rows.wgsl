@@ -5,12 +5,19 @@ struct Tiles { count: u32, items: array<u32> }
 
 @group(1) @binding(1) var<storage, read> tiles: Tiles;
 
-fn canvas_at(index: u32, is_drawn: bool) -> vec4f { return unpack_pixel(select(band.blank, pixels[index], is_drawn)); }
+// A software adapter pays for each lane that loads, so only pixels that show through are read.
+fn canvas_at(index: u32, is_wanted: bool) -> vec4f {
+    var words = band.blank;
+    if is_wanted { words = pixels[index]; }
+    return unpack_pixel(words);
+}
 
+// Invocations past the list's end or the band's edge run too, with a `count` of 0: under any branch, llvmpipe would
+// load each uniform lane by lane.
 fn run(invocation: u32) {
     let index = invocation / TILE_PX;
-    if index >= tiles.count { return; }
-    let tile = tiles.items[index];
+    let tile = tiles.items[min(index, tiles.count - 1u)];
     let start = tile_corner(tile) + vec2u(0u, invocation % TILE_PX);
-    if in_band(start) { draw_row(start, min(TILE_PX, band.width_px - start.x), is_lit(tile)); }
+    let count = select(0u, min(TILE_PX, band.width_px - start.x), (index < tiles.count) & (start.y < band.height_px));
+    draw_row(vec2u(start.x, min(start.y, band.height_px - 1u)), count, is_lit(tile));
 }

@@ -19,7 +19,14 @@ fn decode(encoded: floats) -> floats {
     return select(with_sign(xy * xy * xy * mend, encoded), encoded * 0.077399381, size <= 0.04045);
 }
 
+// To 3 parts in 100,000, by short polynomials for the logarithm of the mantissa and the power of the fraction.
 fn encode(linear: floats) -> floats {
-    let size = abs(linear);
-    return select(with_sign(exp2(log2(size) / 2.4) * 1.055 - 0.055, linear), linear * 12.92, size <= 0.0031308);
+    let bits = bitcast<ints>(abs(linear));
+    let m = bitcast<floats>((bits & 0x7fffff) | 0x3f800000) - 1.0;
+    let of_mantissa = 0.60108496 + m * (-0.29863111 + m * (0.18358293 + m * (-0.093792927 + m * 0.024443725)));
+    let power = floats((bits >> 23u) - 127) * (1.0 / 2.4) + m * of_mantissa;
+    let f = power - floor(power);
+    let of_fraction = 1.055 + f * (0.73125636 + f * (0.25388264 + f * (0.056380286 + f * 0.013465085)));
+    let curve = bitcast<floats>(bitcast<ints>(of_fraction) + (ints(floor(power)) << 23u)) - 0.055;
+    return select(with_sign(curve, linear), linear * 12.92, abs(linear) <= 0.0031308);
 }
