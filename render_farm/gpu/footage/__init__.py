@@ -1,0 +1,1 @@
+"""Turns frames of footage into light."""

@@ -1,0 +1,161 @@
+"""Draws `Footage`: uploads a frame's planes as they are, and filters and converts them on the device."""
+
+from typing import Any
+
+import numpy as np
+
+from render_farm.core.arrays import Array
+from render_farm.core.picture import REFERENCE_WHITE_NITS, Size
+from render_farm.drawing.footage import Coding, Footage, Planes
+from render_farm.drawing.layer import Drawing
+from render_farm.drawing.outlines.affine import Affine
+from render_farm.drawing.paint.shapes import BLENDS
+from render_farm.gpu.buffers import Buffer
+from render_farm.gpu.canvas import Canvas
+from render_farm.gpu.device import Device
+from render_farm.gpu.kernel import TILE_PX, Kernel
+from render_farm.gpu.paint.laying import Footprint, mixing_constants, mixing_kernels, pixel_spans
+from render_farm.gpu.settings import packed
+
+_PLANE_NAMES = ("first_plane", "second_plane", "third_plane", "alpha_plane")
+# Keeps a row of eight pixels within the loop turns that a software adapter runs.
+_MAX_FOOTPRINT = 48.0
+_MIN_AREA_PX = 1e-6
+_UNIT_ROWS = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
+
+
+class FootagePass:
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._settings = Buffer(device, "footage settings", uniform=True)
+        self._textures: dict[str, tuple[Any, Any]] = {}
+        self._uploaded: Planes | None = None
+        self._planned: object = None
+        self._size: Size | None = None
+
+    sample_hash = "7c391da5dde15d2c0ee87068fe6c38a1"
+
+    @staticmethod
+    def sample(size: Size) -> Drawing:
+        codes = (np.arange(3 * 16 * 16).reshape(3, 16, 16) * 37 % 900 + 64).astype(np.uint16)
+        rows = ((1e-3, 0.0, 1e-4, -0.1), (1e-3, -1e-4, -1e-4, 0.0), (1e-3, 1e-4, 0.0, -0.1))
+        planes, window = Planes(tuple(codes), (16, 16), Coding(rows, "hlg", chroma_shift=(1, 1))), (1.0, 1.0, *size)
+        return [Footage(planes, Affine.scaling(*size), window, min(size) / 4, has_knee=True, opacity=0.9)]
+
+    def encode(self, encoder: Any, layer: Footage, canvas: Canvas) -> None:
+        left, top, right, bottom = layer.window
+        if layer.opacity <= 0 or abs(layer.view.determinant) * (right - left) * (bottom - top) < _MIN_AREA_PX:
+            return
+        if canvas.size != self._size:
+            self._size, self._footprint = canvas.size, Footprint(self._device, canvas, classes=2)
+        self._upload(layer.planes)
+        if (planned := _all_but_samples(layer, canvas)) != self._planned:
+            self._plan(layer, canvas)
+            self._planned = planned
+        self._footprint.set(canvas, layer, *self._tiles)
+        views = {name: self._textures.get(name, self._textures["first_plane"])[1] for name in _PLANE_NAMES}
+        self._footprint.encode(encoder, canvas, self._kernels, uploaded=self._settings.wgpu, **views)
+
+    def _upload(self, planes: Planes) -> None:
+        if planes is self._uploaded:
+            return
+        self._uploaded = planes
+        for name, samples in zip(_PLANE_NAMES, planes.samples, strict=False):
+            words = samples.view(np.uint32)
+            extent = (words.shape[1], len(words), 1)
+            if name not in self._textures or self._textures[name][0].size != extent:
+                usage = "STORAGE_BINDING | COPY_DST"
+                texture = self._device.wgpu.create_texture(size=extent, format="r32uint", usage=usage)
+                self._textures[name] = texture, texture.create_view()
+            target, layout = {"texture": self._textures[name][0]}, {"bytes_per_row": words.strides[0]}
+            self._device.wgpu.queue.write_texture(target, words, layout, extent)
+
+    def _plan(self, layer: Footage, canvas: Canvas) -> None:
+        planes, coding = layer.planes, layer.planes.coding
+        to_frame = layer.placement.then(layer.view).inverse().then(Affine.scaling(*planes.size))
+        settings = packed(_geometry(layer, to_frame) | _colour(layer))
+        self._settings.write(settings)
+        shows, is_inside = _tiles(layer, canvas.size)
+        hides = is_inside & (len(planes.samples) == 3 and layer.opacity == 1 and layer.blend == "source-over")
+        self._tiles = hides, shows & ~hides
+        is_aligned = (
+            np.abs(np.subtract(to_frame, Affine())).max() < 1e-9
+            and (coding.chroma_shift[0], coding.chroma_centre_px[0]) == (1, 0.5)
+            and canvas.size.width % TILE_PX == 0
+        )
+
+        def kernel(hides: bool) -> Kernel:
+            way = "footage/aligned" if hides and is_aligned else "footage/sampled"
+            return mixing_kernels(self._device, "paint/rows", "footage/planes", "footage/light", way)(
+                Settings=settings.dtype,
+                WHITE_NITS=float(REFERENCE_WHITE_NITS),
+                SAMPLE_BITS=8 * planes.samples[0].itemsize,
+                IS_FLOAT=planes.samples[0].dtype == np.float16,
+                HAS_ALPHA=len(planes.samples) == 4,
+                IS_PREMULTIPLIED_SOURCE=coding.is_premultiplied,
+                HAS_PRIMARIES=coding.to_rec709 is not None,
+                HAS_KNEE=layer.has_knee,
+                HIDES=hides,
+                **{f"IS_{name.upper()}": coding.transfer == name for name in ("srgb", "pq", "hlg")},
+                **mixing_constants(canvas, layer.blend),
+            )
+
+        self._kernels = [kernel(index == 0) if tiles.any() else None for index, tiles in enumerate(self._tiles)]
+
+
+def _all_but_samples(layer: Footage, canvas: Canvas) -> object:
+    planes = layer.planes
+    form = planes.size, planes.coding, planes.samples[0].dtype, len(planes.samples)
+    return vars(layer) | {"planes": form}, canvas.size, canvas.transparent
+
+
+def _floats(*numbers: float) -> tuple[float, ...]:
+    return tuple(map(float, numbers))
+
+
+def _to_window(layer: Footage) -> tuple[Affine, Array]:
+    """From the canvas's pixels to the layer's about the window's centre, and half the window's size."""
+    left, top, right, bottom = layer.window
+    to_centre = Affine.translation(-(left + right) / 2, -(top + bottom) / 2)
+    return layer.view.inverse().then(to_centre), np.array([right - left, bottom - top]) / 2
+
+
+def _geometry(layer: Footage, to_frame: Affine) -> dict[str, Any]:
+    (to_window, half), size, coding = _to_window(layer), np.array(layer.planes.size), layer.planes.coding
+    return {
+        "to_frame": _floats(*to_frame[:4]),
+        "frame_origin": _floats(*to_frame[4:]),
+        # Rounding must not cost footage that is shown at its own size a third tap.
+        "footprint": _floats(*(pixel_spans(to_frame) - 1e-6).clip(1, _MAX_FOOTPRINT)),
+        "last": _floats(*size - 1),
+        "last_chroma": _floats(*(size - 1) >> coding.chroma_shift),
+        "chroma_shift": coding.chroma_shift,
+        "chroma_scale": _floats(*(1 / (1 << shift) for shift in coding.chroma_shift)),
+        "chroma_centre": _floats(*coding.chroma_centre_px),
+        "to_window": _floats(*to_window[:4]),
+        "window_origin": _floats(*to_window[4:]),
+        "half_window": _floats(*half),
+        "px_per_unit": _floats(*1 / pixel_spans(to_window)),
+        "radius": float(min(layer.radius_px, *half)),
+    }
+
+
+def _colour(layer: Footage) -> dict[str, Any]:
+    coding = layer.planes.coding
+    names = ("from_first", "from_second", "from_third", "from_one")
+    columns = zip(names, zip(*coding.to_signal, strict=True), strict=True)
+    rows = zip(("to_red", "to_green", "to_blue"), coding.to_rec709 or _UNIT_ROWS, strict=True)
+    laying = {"gain": float(layer.gain), "opacity": float(layer.opacity), "mode": BLENDS.index(layer.blend)}
+    return {name: _floats(*numbers) for name, numbers in (*columns, *rows)} | laying | {"alpha_step": coding.alpha_step}
+
+
+def _tiles(layer: Footage, size: Size) -> tuple[Array, Array]:
+    """Flags the tiles that the window may touch, and those that lie wholly inside it."""
+    to_window, half = _to_window(layer)
+    across, down = (np.append(np.arange(0, side, TILE_PX), side) for side in size)
+    corners = to_window.apply(np.stack(np.meshgrid(across, down), axis=-1).astype(np.float64))
+    of_tiles = np.stack([corners[:-1, :-1], corners[:-1, 1:], corners[1:, :-1], corners[1:, 1:]])
+    reach, radius = half + pixel_spans(to_window), min(layer.radius_px, *half)
+    shows = ((of_tiles.min(axis=0) < reach) & (of_tiles.max(axis=0) > -reach)).all(axis=-1)
+    beyond = (np.abs(of_tiles) - (half - radius)).clip(0)
+    return shows, ((beyond * beyond).sum(axis=-1) <= radius * radius + 1e-12).all(axis=0)

@@ -1,0 +1,9 @@
+"""A layer that plays footage or an image sequence."""
+
+from render_farm.scene.kinds import LayerKind
+
+KIND = LayerKind(
+    model=f"{__name__}.model:VideoLayer",
+    system=f"{__name__}.system:VideoSystem",
+    files=r"(##|%\d*d)[^/]*\.\w+|\.(mp4|m4v|mov|mkv|webm|avi|mxf|m2?ts|mpe?g|y4m)",
+)
