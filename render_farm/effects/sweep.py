@@ -38,6 +38,7 @@ class SweepEffect(Effect):
             "colour": tuple(channel * self.strength for channel in self.color),
             # The bloom reaches a little past the band's path, so it is faded at both ends.
             "presence": min(1.0, 12 * self.position, 12 * (1 - self.position)),
+            "is_sdr": context.range == "sdr",
             "bevel": bevel_px,
         }
         return self.filtered(drawing, values, sigmas_px=(bloom_px, bevel_px))

@@ -16,6 +16,12 @@ fn filtered(source: Split, at: Place) -> Split {
     let shown = joined(source).rgb;
     let gloss = decode(source.paint.a) * (streak * (0.25 + 0.9 * saturate(peak_of(shown))) + rim * wash * 1.5);
     let spread = first_blur(at.frame);
-    let bloom = (decode(spread.paint.rgb) + spread.light) * (wash * wash) + decode(spread.paint.a) * (0.35 * bell(across * 1.8) * own.presence);
-    return Split(source.paint, source.light + own.colour.rgb * (shown * (wash * 1.3) + gloss + bloom * 0.9));
+    let veil = decode(spread.paint.a) * (0.35 * bell(across * 1.8) * own.presence);
+    let bloom = (spread_light(spread) * spread.paint.a * (wash * wash) + veil) * (1.5 - source.paint.a * 0.9);
+    var lit = shown + own.colour.rgb * (shown * (wash * 1.3) + gloss + bloom);
+    // SDR would clip each channel, and turn orange to lemon. What it cannot show runs to white instead.
+    let white = max(peak_of(shown), 1.0);
+    let fits = min(white / peak_of(max(lit, 1e-9)), 1.0);
+    lit = select(lit, max(mix(vec3f(white), lit * fits, fits), shown), own.is_sdr != 0u && fits < 1.0);
+    return Split(source.paint, source.light + (lit - shown));
 }

@@ -35,7 +35,7 @@ class GroupPass:
         self._shown: object = None
         self._still_frames = 0
 
-    sample_hash = ""
+    sample_hash = "647414ebea13b0ba258c7d766ff4be25"
 
     @staticmethod
     def sample(size: Size) -> Drawing:
