@@ -19,9 +19,11 @@ fn filtered(source: Split, at: Place) -> Split {
     let veil = decode(spread.paint.a) * (0.35 * bell(across * 1.8) * own.presence);
     let bloom = (spread_light(spread) * spread.paint.a * (wash * wash) + veil) * (1.5 - source.paint.a * 0.9);
     var lit = shown + own.colour.rgb * (shown * (wash * 1.3) + gloss + bloom);
-    // SDR would clip each channel, and turn orange to lemon. What it cannot show runs to white instead.
+    // SDR clips each channel, which alone would turn orange to lemon. So some of the excess runs to white.
     let white = max(peak_of(shown), 1.0);
     let fits = min(white / peak_of(max(lit, 1e-9)), 1.0);
-    lit = select(lit, max(mix(vec3f(white), lit * fits, fits), shown), own.is_sdr != 0u && fits < 1.0);
+    let whitened = max(mix(vec3f(white), lit * fits, sqrt(fits)), shown);
+    let for_sdr = mix(min(lit, vec3f(white)), whitened, 0.5 * saturate(fits * 3.0 - 0.6));
+    lit = select(lit, for_sdr, own.is_sdr != 0u && fits < 1.0);
     return Split(source.paint, source.light + (lit - shown));
 }

@@ -14,7 +14,14 @@ from render_farm.gpu.canvas import Band, Canvas, Laid
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import GROUP, TILE_PX, Kernel, groups_for
 from render_farm.gpu.paint.cache import LayerCache
-from render_farm.gpu.paint.laying import FRAMES_BEFORE_SURVEY, TileList, band_tiles, mixing_constants, mixing_kernels, pixel_spans
+from render_farm.gpu.paint.laying import (
+    FRAMES_BEFORE_SURVEY,
+    TileList,
+    band_tiles,
+    mixing_constants,
+    mixing_kernels,
+    pixel_spans,
+)
 from render_farm.gpu.paint.tiles import SIDE_PX, TileGrid
 
 _LAYING = np.dtype(
