@@ -6,6 +6,8 @@ from collections.abc import Callable
 from typing import Any, get_args
 
 from render_farm.effects.effect import Effect, effect_kinds, effect_model
+from render_farm.layers.fireworks.model.cues import CLASSIC_SHELLS
+from render_farm.layers.fireworks.model.shell_design import ShellDesign, stock_designs
 from render_farm.layers.sparks.model.emitter import Emitter
 from render_farm.layers.sparks.model.values import Amount, Key, Vector
 from render_farm.scene.fields import LayerKey, Transform
@@ -21,7 +23,7 @@ _SPANS = {
     **dict.fromkeys(("Transform.x", "Transform.y", "offset"), (-0.3, 0.3)),
     **dict.fromkeys(("salvo", "fan", "finale", "times"), (1, 6)),
     **dict.fromkeys(("rate", "max_particles", "Emitter.burst"), (20, 600)),
-    **dict.fromkeys(("apex", "box", "Cue.points"), (0.1, 0.9)),
+    **dict.fromkeys(("apex", "box", "ShellCue.points"), (0.1, 0.9)),
     **{
         "every": (0.3, 2),
         "end": (2, 6),
@@ -64,8 +66,16 @@ class Layers(Tables):
             "shape": 0.8,
             "panel": 0.1,
         }
-        self.chances |= {"Cue.burst": 0.8, "rate": 0.6, "Emitter.burst": 0.6, "Emitter.size": 0.8, "ambient_pace": 0.7}
-        self.chances |= dict.fromkeys(("Cue.points", "Cue.text", "svg", "start", "end", "remove_after"), 0.15)
+        self.chances |= {
+            "ShellCue.burst": 0.8,
+            "rate": 0.6,
+            "Emitter.burst": 0.6,
+            "Emitter.size": 0.8,
+            "ambient_pace": 0.7,
+        }
+        self.chances |= dict.fromkeys(("ShellCue.points", "ShellCue.text", "svg", "start", "end", "remove_after"), 0.15)
+        self.chances |= {"look": 1} | dict.fromkeys(("smoke", "haze", "water", "shells", "tail"), 0.5)
+        self.spans |= {"StarLayer.count": (1, 60), "horizon": (0.7, 1)}
         self.makers = {
             **dict.fromkeys(
                 ("color", "tint", "outline_color", "SparksLayer.ambient", "Stage.background"), self._colour
@@ -94,6 +104,10 @@ class Layers(Tables):
             "picture_effects": lambda: [self.effect() for _ in range(rng.randint(1, 2))],
             "matte": lambda: self.layer(rng.choice(["text", "shape", "svg"])),
             "GroupLayer.layers": lambda: [self.layer(kind) for kind in rng.choices(["text", "shape", "image"], k=2)],
+            "shell": self._shell,
+            "ambient_shells": lambda: [self._shell() for _ in range(rng.randint(1, 3))],
+            "shells": lambda: {"own": self.table(ShellDesign)},
+            **dict.fromkeys(("sky", "colors"), self._colour),
             "font": lambda: artwork.font(rng),
         }
 
@@ -133,6 +147,9 @@ class Layers(Tables):
                 holder = next(iter(get_args(annotation)), annotation)
             values[path] = self.field(holder, name)
         return self.table(LayerKey, set=values)
+
+    def _shell(self) -> str:
+        return self.rng.choice(self.rng.choice([CLASSIC_SHELLS, [*stock_designs(), "own", "own"]]))
 
     def _colour(self) -> str:
         wide = f"color(display-p3 {' '.join(self.rng.choices(['0', '0.4', '1'], k=3))})"
