@@ -213,6 +213,7 @@ class SceneReader(Assets):
         for steps, text in map(parse_override, self.options.overrides):
             is_variable = steps[0] == "vars" and len(steps) == 2
             value = typed_value(declared.get(str(steps[1])), text) if is_variable else parse_value(text)
+            value = next((name for name in self.options.held if name == value), value)
             value = written_in(self.options.folder, value, is_typed=True)
             if is_variable:
                 given[str(steps[1])] = value

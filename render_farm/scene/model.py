@@ -15,7 +15,7 @@ from render_farm.core.picture import Size
 
 # The command line needs the options for `--help`, which must not wait for NumPy and pydantic.
 if TYPE_CHECKING:
-    from render_farm.scene.assets import Asset
+    from render_farm.scene.assets import Asset, HeldFileName
     from render_farm.scene.fields import Layer
     from render_farm.scene.sound import SoundFile
     from render_farm.sound.track import Sound
@@ -40,6 +40,7 @@ class SceneOptions:
     fonts: tuple[Path, ...] = ()
     field_blocks: bool = False
     folder: Path = Path()  # Where the paths in `overrides` and `fonts` were written.
+    held: tuple[HeldFileName, ...] = ()  # Files in memory, which a value in `overrides` may name.
 
 
 @dataclass(frozen=True)
