@@ -1,11 +1,12 @@
 """Unicode's bidirectional algorithm (UAX 9) for one line, whose direction is that of its first letter."""
 
 import itertools
-import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
 from bidi import algorithm
+
+from render_farm.exact import unicode
 
 _RIGHT_TO_LEFT = {"R", "AL", "AN", "RLE", "RLO", "RLI"}
 _STRONG = {"L": "L", "R": "R", "EN": "R", "AN": "R"}
@@ -13,15 +14,15 @@ _STRONG = {"L": "L", "R": "R", "EN": "R", "AN": "R"}
 
 def embedding_levels(text: str) -> list[int]:
     """A level for each character. Odd levels run right to left."""
-    kinds = [unicodedata.bidirectional(char) or "L" for char in text]
+    kinds = [unicode.bidi_class(char) or "L" for char in text]
     if _RIGHT_TO_LEFT.isdisjoint(kinds):
         return [0] * len(text)
-    base = algorithm.get_base_level(text)
+    base = _base_level(kinds)
     storage = algorithm.get_empty_storage() | {"base_level": base, "base_dir": "LR"[base]}
     for index, (char, kind) in enumerate(zip(text, kinds, strict=True)):
         # The library predates isolates, so they count as the embeddings that they replaced.
         if kind == "FSI":
-            kind = "RLI" if algorithm.get_base_level(text[index:]) else "LRI"
+            kind = "RLI" if _base_level(kinds[index:]) else "LRI"
         kind = {"LRI": "LRE", "RLI": "RLE", "PDI": "PDF", "B": "WS"}.get(kind, kind)
         storage["chars"].append({"ch": char, "index": index, "level": base, "type": kind, "orig": kind})
     algorithm.explicit_embed_and_overrides(storage, False)
@@ -36,11 +37,16 @@ def embedding_levels(text: str) -> list[int]:
     return list(levels)[1:]
 
 
+def _base_level(kinds: list[str]) -> int:
+    """Rules P2 and P3. The library's own would ask the interpreter for each character's class."""
+    return int(next((kind for kind in kinds if kind in ("L", "R", "AL")), "L") != "L")
+
+
 def _pair_brackets(chars: list[dict[str, Any]], before_run: str) -> None:
     """Rule N0, which the library lacks: both brackets of a pair take one direction."""
     opened, pairs = [], []
     for index, char in enumerate(chars):
-        category = unicodedata.category(char["ch"]) if unicodedata.mirrored(char["ch"]) else ""
+        category = unicode.category(char["ch"]) if unicode.is_mirrored(char["ch"]) else ""
         if category == "Ps":
             opened.append(index)
         elif category == "Pe" and opened:
