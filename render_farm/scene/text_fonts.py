@@ -40,18 +40,19 @@ def load_fonts(assets: Assets, texts: Iterable[tuple[str, FontStyle]], files: Se
         chain = _shared_chain(style, given, read_pinned)
         if not any(generic_family(family) or unicode.casefold(family) in own_names for family in style.families):
             names, stand_in = ", ".join(style.families), chain.primary.face.family
-            _warn_once(assets, f"no font file is given for {names}, so {stand_in} is used: name one with --font FILE")
+            warn_once(assets, f"no font file is given for {names}, so {stand_in} is used: name one with --font FILE")
         # The space is there for lines that are broken or joined later.
-        chosen = {
-            cluster: chain.choose(cluster).face.file for text in [*strings, " "] for cluster in clusters(one_line(text))
-        }
-        used |= {chain.primary.face.file, *chosen.values()}
-        has_plain_emoji |= any(file.name == EMOJI and is_emoji(cluster) for cluster, file in chosen.items())
+        chosen = {cluster: chain.choose(cluster) for text in [*strings, " "] for cluster in clusters(one_line(text))}
+        used |= {chain.primary.face.file, *(source.face.file for source in chosen.values())}
+        for cluster, source in chosen.items():
+            has_plain_emoji |= source.face.file.name == EMOJI and is_emoji(cluster)
+            for look in source.faked if cluster.strip() else ():
+                warn_once(assets, f"{source.face.family} has no {look}, so one is faked: give its {look} font file")
     if has_plain_emoji:
-        _warn_once(assets, "emoji are drawn in one colour: for colour, name a COLR or bitmap font with --font FILE")
+        warn_once(assets, "emoji are drawn in one colour: for colour, name a COLR or bitmap font with --font FILE")
     pinned = tuple(sorted(used.difference(own), key=lambda file: file.name))
     for file in pinned:
-        assets.by_name[f"font:{file.name}"] = Asset(f"font:{file.name}", file.digest, file.data)
+        assets.enter(Asset(f"font:{file.name}", file.digest, file.data))
     return replace(given, pinned=pinned)
 
 
@@ -62,7 +63,7 @@ def _shared_chain(style: FontStyle, given: Fonts, find_pinned: Callable[[str], F
     return FontChain(style, given, find_pinned)
 
 
-def _warn_once(assets: Assets, message: str) -> None:
+def warn_once(assets: Assets, message: str) -> None:
     if message not in assets.warnings:
         assets.warnings.add(message)
         logger.warning("%s", message)

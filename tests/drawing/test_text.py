@@ -34,6 +34,13 @@ def shaped(text, font="sans-serif", files=()):
     return shape_line(text, style, load_fonts(Assets(Path()), [(text, style)], files))
 
 
+def web_font(file, flavor):
+    font = TTFont(io.BytesIO(file.data))
+    font.flavor = flavor
+    font.save(packed := io.BytesIO())
+    return asset(f"{file.name}.{flavor}", packed.getvalue())
+
+
 def block_font(family="Blocks", width=500, weight=400, layers=None):
     """A font whose `A` and rocket are rectangles, with colour layers for the rocket if they are given."""
     builder = FontBuilder(1000, isTTF=True)
@@ -196,3 +203,21 @@ def test_bitmap_emoji_keep_their_colours_and_leave_digits_alone():
     red, _, blue, _ = shape.paint.pixels.rgba[80, 60]
     assert red > blue
     assert len(line.rings) == 1
+
+
+@pytest.mark.parametrize("flavor", ["woff", "woff2"])
+def test_a_web_font_sets_text_as_the_font_in_it_does(flavor):
+    line = shaped("AA", files=[web_font(block_font(width=620), flavor)])
+    assert (line.advance, line.ink) == (
+        shaped("AA", files=[block_font(width=620)]).advance,
+        pytest.approx((0, -0.7, 1.24, 0), abs=1e-3),
+    )
+
+
+@pytest.mark.parametrize(("font", "faked"), [("400", []), ("bold", ["bold"]), ("italic 700", ["bold", "italic"])])
+def test_a_faked_bold_or_italic_gets_a_warning(font, faked):
+    assets = Assets(Path())
+    load_fonts(assets, [("A", parse_font(f"{font} Blocks")), ("B", parse_font(f"{font} Inter"))], [block_font()])
+    assert sorted(assets.warnings) == [
+        f"Blocks has no {look}, so one is faked: give its {look} font file" for look in faked
+    ]

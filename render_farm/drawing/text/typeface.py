@@ -13,6 +13,7 @@ from render_farm.drawing.outlines.paths import Point, Segment, Subpath
 from render_farm.drawing.outlines.rings import Rings
 from render_farm.drawing.text.fonts import FontFile
 from render_farm.drawing.text.pinned_fonts import pinned_name
+from render_farm.drawing.text.web_fonts import opentype_data
 from render_farm.exact import unicode
 
 # The grid that HarfBuzz's positions and outlines are snapped to.
@@ -39,7 +40,7 @@ class Face(NamedTuple):
 @functools.lru_cache(maxsize=128)
 def _blob(file: FontFile) -> Any:
     """HarfBuzz copies the bytes, so the faces of a collection share one blob."""
-    return hb.Blob(file.data)
+    return hb.Blob(opentype_data(file))
 
 
 @functools.lru_cache(maxsize=128)
@@ -49,11 +50,9 @@ def _open(file: FontFile, number: int) -> Any:
 
 @functools.lru_cache(maxsize=128)
 def faces(file: FontFile) -> tuple[Face, ...]:
-    if file.data.startswith((b"wOFF", b"wOF2")):
-        raise InputError(f"{file.name} is a web font: give the same font as TTF or OTF")
     found = tuple(_describe(file, number) for number in range(min(64, _open(file, 0).count)))
     if not found:
-        raise InputError(f"{file.name} is not a TrueType or OpenType font")
+        raise InputError(f"{file.name} is not a TrueType, OpenType, WOFF or WOFF2 font")
     return found
 
 
@@ -89,10 +88,13 @@ class Typeface:
             {"wght": weight, "ital": int(italic)} | ({"opsz": _DISPLAY_OPTICAL_SIZE} if is_display else {})
         )
         # Like a browser, make up the bold or italic that a family lacks.
+        self.faked: list[str] = []
         if not face.is_colour and weight >= 600 > face.weights[1]:
             self.font.synthetic_bold = _SYNTHETIC_BOLD_EM
+            self.faked.append("bold")
         if not face.is_colour and italic and not self.font.get_style_value(hb.StyleTag.ITALIC) and not face.is_italic:
             self.font.synthetic_slant = _SYNTHETIC_SLANT
+            self.faked.append("italic")
 
     def shape(
         self, text: str, span: range, *, is_rtl: bool = False, ligatures: bool = True, tabular: bool = False
