@@ -1,38 +1,115 @@
-import pytest
+import base64
+import gzip
+import io
+import pickle
+from pathlib import Path
 
-from render_farm.core.errors import InputError
-from render_farm.drawing.artwork.model import artwork_bounds, shapes
-from render_farm.drawing.outlines.rings import area
-from render_farm.drawing.svg.read import read_svg
+import numpy as np
+import pytest
+from PIL import Image
+from pydantic import TypeAdapter, ValidationError
+
+from render_farm.drawing.svg import svg_ink
+from render_farm.drawing.text.pinned_fonts import read_pinned
+from render_farm.exact.hashes import digest
+from render_farm.scene.assets import Asset, Assets
+from render_farm.scene.logos import LogoFile, logo_of, with_fonts
+from scripts import artwork_survey
 
 RECT = '<rect width="10" height="10" {}/>'
+RED, LIME, BLUE, BLACK, CLEAR = [255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [0, 0, 0, 255], [0, 0, 0, 0]
+STOPS = '<stop stop-color="#f00"/><stop offset="1" stop-color="#00f"/>'
 
 
-def svg(body, prologue="", attributes='viewBox="0 0 100 100"'):
+def svg(body, prologue="", attributes='viewBox="0 0 10 10"'):
     return f'{prologue}<svg xmlns="http://www.w3.org/2000/svg" {attributes}>\n{body}</svg>'.encode()
 
 
-@pytest.mark.parametrize(
-    ("body", "colour"),
-    [
-        (RECT.format(""), (0, 0, 0)),
-        (f'<g fill="red">{RECT.format("")}</g>', (1, 0, 0)),
-        ("<style>.a{fill:lime}</style>" + RECT.format('class="a" fill="red"'), (0, 1, 0)),
-        ("<style>#b{fill:blue}.a{fill:lime}</style>" + RECT.format('class="a" id="b"'), (0, 0, 1)),
-        ("<style>.a{fill:lime}</style>" + RECT.format('class="a" style="fill:red"'), (1, 0, 0)),
-        ("<style>.a{fill:lime!important}</style>" + RECT.format('class="a" style="fill:red"'), (0, 1, 0)),
-        ("<style>@media (prefers-color-scheme:dark){rect{fill:red}}</style>" + RECT.format(""), (0, 0, 0)),
-        ("<style>:root{--Brand:#0ff}</style>" + RECT.format('fill="var(--Brand, red)"'), (0, 1, 1)),
-        (RECT.format('fill="url(#gone) blue"'), (0, 0, 1)),
-    ],
-)
-def test_the_cascade(body, colour):
-    (shape,) = read_svg(svg(body), "a.svg").artwork
-    assert shape.paint == colour
+def asset(data):
+    return Asset("logo.svg", digest([data]), data)
+
+
+def ink_of(data, assets=None):
+    return logo_of(with_fonts(asset(data), assets or Assets(Path())))
+
+
+def drawn(data, side=20, assets=None):
+    ink = ink_of(data, assets)
+    return ink.pixels(ink.page, side, side, side / ink.page[2])
+
+
+def embedded(data):
+    return f"data:image/png;base64,{base64.b64encode(data).decode()}"
+
+
+def png(colour, kind="png"):
+    Image.new("RGB", (4, 4), colour).save(file := io.BytesIO(), kind)
+    return file.getvalue()
+
+
+MIDDLES = {
+    "classes over attributes": ("<style>.a{fill:lime}</style>" + RECT.format('class="a" fill="red"'), LIME),
+    "specificity": ("<style>#b{fill:blue}.a{fill:lime}</style>" + RECT.format('class="a" id="b"'), BLUE),
+    "important": ("<style>.a{fill:lime!important}</style>" + RECT.format('class="a" style="fill:red"'), LIME),
+    "dark mode": ("<style>@media (prefers-color-scheme:dark){rect{fill:red}}</style>" + RECT.format(""), BLACK),
+    "variables": ("<style>:root{--Brand:#00f}</style>" + RECT.format('fill="var(--Brand, red)"'), BLUE),
+    "bad selector": ("<style>a:::b{fill:red}rect:last-child{fill:lime}</style>" + RECT.format(""), LIME),
+    "bad value": ('<g fill="red">' + RECT.format('fill="blurple" stroke="null"') + "</g>", RED),
+    "display p3": (RECT.format('fill="lime" style="fill:color(display-p3 .9175 .2003 .1386)"'), RED),
+    "oklch": (RECT.format('fill="oklch(0.452 0.3132 264.05)"'), BLUE),
+    "missing paint": (RECT.format('fill="url(#gone) blue"'), BLUE),
+    "missing filter": (RECT.format('fill="red" filter="url(#gone)"'), RED),
+    "unknown element": ("<description>exported</description><flowRoot><rect/></flowRoot>" + RECT.format(""), BLACK),
+    "css transform": ('<rect width="2" height="2" style="transform:translateX(4px) translateY(4px)"/>', BLACK),
+    "soft mask": (
+        '<mask id="m">' + RECT.format('fill="#ccc"') + "</mask>" + RECT.format('mask="url(#m)"'),
+        [0, 0, 0, 204],
+    ),
+    "blend": (RECT.format('fill="#ff0"') + RECT.format('fill="#0ff" style="mix-blend-mode:multiply"'), LIME),
+    "filter on nothing": (
+        '<filter id="f" filterUnits="userSpaceOnUse"><feFlood flood-color="#00f"/></filter><g filter="url(#f)"/>',
+        BLUE,
+    ),
+    "marker": (
+        '<marker id="m" overflow="visible"><circle r="3" fill="red"/></marker>'
+        '<path d="M0 0L5 5" style="marker:url(#m)"/>',
+        RED,
+    ),
+    "negative radius": (
+        f'<radialGradient id="g" r="-1">{STOPS}</radialGradient>' + RECT.format('fill="url(#g)"'),
+        BLUE,
+    ),
+    "bad arc flag": ('<path d="M0 1h10a5 9 0 7 1-10 0z"/>', CLEAR),
+    "em": ('<rect font-size="3" width="1em" height="1em"/>', CLEAR),
+    "overflow": ('<svg width="2" height="2" overflow="auto">' + RECT.format("") + "</svg>", BLACK),
+    "line in its fallback": (
+        f'<linearGradient id="g">{STOPS}</linearGradient><path d="M0 5h10" stroke="url(#g) lime" stroke-width="4"/>',
+        LIME,
+    ),
+    "box of the unseen": (
+        '<clipPath id="c" clipPathUnits="objectBoundingBox"><rect width=".7" height="1"/></clipPath>'
+        f'<g clip-path="url(#c)">{RECT.format("""opacity="0" """)}<rect width="6" height="10"/></g>',
+        BLACK,
+    ),
+    "origin of a clip": (
+        '<clipPath id="c" transform="rotate(45)" transform-origin="5 5"><rect x="4" y="4" width="2" height="2"/>'
+        "</clipPath>" + RECT.format('clip-path="url(#c)"'),
+        BLACK,
+    ),
+    "bitmap": (f'<image width="10" height="10" href="{embedded(png("red", "bmp"))}"/>', RED),
+    "svg within": (f'<image width="10" height="10" href="{embedded(svg(RECT.format("")))}"/>', BLACK),
+    "loop": ('<g id="g"><use href="#g"/></g>' + RECT.format(""), BLACK),
+}
+
+
+@pytest.mark.parametrize("case", MIDDLES)
+def test_it_is_drawn_as_a_browser_draws_it(case):
+    body, colour = MIDDLES[case]
+    assert drawn(svg(body))[10, 10].tolist() == pytest.approx(colour, abs=1)
 
 
 @pytest.mark.parametrize(
-    ("attributes", "page", "ink"),
+    ("attributes", "page", "box"),
     [
         ('viewBox="-10 0 20 20"', (0, 0, 20, 20), (10, 0, 20, 10)),
         ('width="1in" height="48" viewBox="0 0 10 10"', (0, 0, 96, 48), (24, 0, 72, 48)),
@@ -40,75 +117,102 @@ def test_the_cascade(body, colour):
         ("", (0, 0, 10, 10), (0, 0, 10, 10)),
     ],
 )
-def test_the_page(attributes, page, ink):
-    picture = read_svg(svg(RECT.format(""), attributes=attributes), "a.svg")
-    assert (picture.box, artwork_bounds(picture.artwork)) == (pytest.approx(page), pytest.approx(ink))
+def test_the_page(attributes, page, box):
+    ink = ink_of(svg(RECT.format(""), attributes=attributes))
+    assert (ink.page, ink.box) == (pytest.approx(page, abs=0.1), pytest.approx(box, abs=0.1))
 
 
-def test_holes_and_clips_are_cut_from_the_geometry():
-    body = '<clipPath id="c"><rect width="20" height="40"/></clipPath>'
-    body += '<path clip-path="url(#c)" fill-rule="evenodd" d="M0 0h40v40h-40zM10 10h20v20h-20z"/>'
-    (shape,) = shapes(read_svg(svg(body), "a.svg").artwork)
-    assert sum(map(area, shape.rings)) == 600
-
-
-def test_a_masks_shapes_keep_and_remove_in_paint_order():
-    coats = zip([50, 40, 30, 25, 20, 10], ["#fff", "#000", "#fff", "#fff", "#000", "#fff"], strict=True)
-    body = "".join(f'<rect width="{side}" height="{side}" fill="{fill}"/>' for side, fill in coats)
-    (shape,) = read_svg(svg(f'<mask id="m">{body}</mask><path d="M0 0h99v99H0z" mask="url(#m)"/>'), "a.svg").artwork
-    assert sum(map(area, shape.rings)) == 2500 - 1600 + 900 - 400 + 100
-
-
-def test_a_shared_clip_in_box_units_follows_each_shape():
-    body = '<clipPath id="c" clipPathUnits="objectBoundingBox"><rect width=".5" height="1"/></clipPath>'
-    body += "".join(f'<rect width="{width}" height="1" clip-path="url(#c)"/>' for width in (10, 40))
-    assert [area(shape.rings[0]) for shape in read_svg(svg(body), "a.svg").artwork] == [5, 20]
-
-
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "shift_jis", "gzip"])
 def test_encodings_and_line_ends_that_editors_save(encoding):
-    data = svg(RECT.format('id="é"')).decode().replace("\n", "\r\n").encode(encoding)
-    assert artwork_bounds(read_svg(data, "a.svg").artwork) == (0, 0, 10, 10)
+    text = svg("<style>.赤{fill:red}</style>" + RECT.format('class="赤"')).decode().replace("\n", "\r\n")
+    data = (
+        gzip.compress(text.encode())
+        if encoding == "gzip"
+        else f'<?xml version="1.0" encoding="{encoding.removesuffix("-sig")}"?>{text}'.encode(encoding)
+    )
+    assert drawn(data)[10, 10].tolist() == RED
+
+
+@pytest.mark.parametrize("side", [20, 80])
+def test_a_stroke_that_does_not_scale_is_in_pixels(side):
+    line = (
+        '<g transform="scale(5)" stroke-width="4" stroke="red">'
+        '<path d="M0 1H2" vector-effect="non-scaling-stroke"/></g>'
+    )
+    assert drawn(svg(line), side)[:, 5, 3].sum() == 4 * 255
+
+
+def test_nested_groups_survive_a_deep_zoom():
+    body = '<g opacity=".999"><rect width=".1" height=".1"/>' * 5 + RECT.format('fill="red"') + "</g>" * 5
+    assert (ink_of(svg(body)).pixels((8, 8, 8.5, 8.5), 16, 16) == RED).all()
+
+
+def test_live_text_is_set_in_a_pinned_font_or_an_embedded_one():
+    text = '<text y="9" font-size="8" font-family="Brand, sans-serif">iiii</text>'
+    face = f"<style>@font-face{{font-family:Brand;src:url({embedded(read_pinned('JetBrains Mono').data)})}}</style>"
+    assets = Assets(Path())
+    file = with_fonts(asset(svg(text, attributes='viewBox="0 0 40 10"')), assets)
+    assert list(assets.by_name) == ["font:Inter"]
+    # Inter's i is a quarter of an em wide, and the monospace one is 0.6.
+    assert logo_of(pickle.loads(pickle.dumps(file))).box[2] == pytest.approx(7.4, abs=0.5)
+    assert ink_of(svg(face + text, attributes='viewBox="0 0 40 10"')).box[2] == pytest.approx(18.8, abs=0.5)
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        '<image width="10" height="10" href="{}"/>',
+        '<filter id="f"><feImage href="{}"/></filter>' + RECT.format('filter="url(#f)"'),
+    ],
+)
+@pytest.mark.parametrize("is_within", [False, True])
+def test_a_linked_file_is_left_out_with_a_warning(link, is_within, tmp_path):
+    (tmp_path / "photo.png").write_bytes(png("red"))
+    data, assets = svg(link.format(tmp_path / "photo.png")), Assets(tmp_path)
+    if is_within:
+        data = svg(f'<image width="10" height="10" href="{embedded(data)}"/>')
+    assert not drawn(data, assets=assets).any()
+    assert "reads no other file" in "".join(assets.warnings)
 
 
 LAUGHS = '<!ENTITY a0 "ha">' + "".join(f'<!ENTITY a{n + 1} "{f"&a{n};" * 10}">' for n in range(9))
-USES = RECT.format('id="g0"') + "".join(f'<g id="g{n + 1}">' + f'<use href="#g{n}"/>' * 10 + "</g>" for n in range(9))
-TANGLE = " ".join(f"{n * 7919 % 1009},{n * n * 31 % 997}" for n in range(20_000))
-
 REFUSED = {
-    '<text id="t">.*outlines': svg('<text id="t">Hi</text>'),
-    "line 2: <rect>.*<filter>": svg('<filter id="f"/>' + RECT.format('filter="url(#f)"')),
-    "<foreignObject>": svg("<foreignObject/>"),
-    "<animate>": svg('<rect width="1" height="1"><animate/></rect>'),
-    "<path>.*markers": svg('<path d="M0 0h9" marker-end="url(#m)"/>'),
-    "mix-blend-mode": svg(RECT.format('style="mix-blend-mode:multiply"')),
-    "<mask.*partial opacity": svg(
-        f'<mask id="m">{RECT.format("""fill="grey" """)}</mask>' + RECT.format('mask="url(#m)"')
-    ),
-    "'blurple' is not": svg(RECT.format('fill="blurple"')),
-    "<path>.*needs 2": svg('<path d="M0 0L1"/>'),
-    "<image>.*another file": svg('<image href="photo.png" width="1" height="1"/>'),
-    "<use>.*another file": svg('<use href="other.svg#a"/>'),
-    "<rect>.*another file": svg(RECT.format('fill="url(other.svg#a)"')),
-    "@import": svg('<style>@import "other.css";</style>'),
     "entity 'x' names another file": svg("&x;", '<!DOCTYPE svg [<!ENTITY x SYSTEM "other.txt">]>'),
     "holds other entities": svg("<desc>&a9;</desc>", f"<!DOCTYPE svg [{LAUGHS}]>"),
     "expands too far": svg("&a;" * 9000, f'<!DOCTYPE svg [<!ENTITY a "{"x" * 9000}">]>'),
-    "expands to more than": svg(USES),
-    "refers to itself": svg('<g id="g"><use href="#g"/></g>'),
     "100 deep": svg("<g>" * 5000 + "</g>" * 5000),
-    "dashes": svg('<path d="M0 0H99" stroke="red" stroke-dasharray="1e-9"/>'),
-    "cross itself": svg(f'<polygon points="{TANGLE}"/>'),
-    "is not a length": svg(f'<circle r="{"1" * 100_000}!"/>'),
-    "transform .* cannot be read": svg(RECT.format(f'transform="{"a" * 100_000}"')),
-    "scaled too far": svg(RECT.format('transform="scale(1e30) scale(1e30)"')),
-    "viewBox": svg("", attributes='viewBox="0 0 0 0"'),
-    "not well-formed": b"\x89PNG",
+    "32 MiB": gzip.compress(bytes(33 << 20), 1),
+    "more than 1 s": svg('<filter id="f"><feMorphology radius="9"/></filter>' + RECT.format('filter="url(#f)"')),
+    "shows nothing": svg(""),
+    "not well-formed SVG": b"<svg",
+    "PDF or Illustrator": b"%PDF-1.6",
     "not <svg>": b"<html/>",
 }
 
 
 @pytest.mark.parametrize("cause", REFUSED)
-def test_what_cannot_or_must_not_be_drawn_is_refused_by_name(cause):
-    with pytest.raises(InputError, match=f"^logo.svg: .*{cause}"):
-        read_svg(REFUSED[cause], "logo.svg")
+def test_what_cannot_be_drawn_is_refused_with_its_cause(cause, monkeypatch):
+    monkeypatch.setattr(svg_ink, "MAX_DRAWING_S", 1)
+    with pytest.raises(ValidationError, match=f"logo.svg.*{cause}"):
+        TypeAdapter(LogoFile).validate_python(asset(REFUSED[cause]), context=Assets(Path()))
+
+
+def test_filters_and_arcs_are_the_same_with_the_cpus_features_off(monkeypatch):
+    body = (
+        '<filter id="f"><feTurbulence baseFrequency=".4"/><feSpecularLighting specularExponent="3.7">'
+        '<feDistantLight azimuth="33" elevation="41"/></feSpecularLighting><feBlend in2="SourceGraphic" mode="hue"/>'
+        f'<feGaussianBlur stdDeviation=".1"/></filter><radialGradient id="g" fx=".3">{STOPS}</radialGradient>'
+        '<path d="M1 5a4 3 21 1 1 7 2z" fill="url(#g)" stroke="red" transform="rotate(7) skewX(3)" filter="url(#f)"/>'
+    )
+    usual = drawn(svg(body), 200)
+    monkeypatch.setenv("GLIBC_TUNABLES", "glibc.cpu.hwcaps=-FMA,-AVX2,-AVX")
+    assert len(np.unique(usual)) > 100
+    assert (drawn(svg(body), 200) == usual).all()
+
+
+@pytest.mark.skipif(not artwork_survey.OUTSIDE.is_dir(), reason="the outside files are not in ../shared/outside")
+def test_a_sample_of_outside_files_matches_chromium(browser_page):
+    """`scripts/artwork_survey.py` tries them all."""
+    files = [*list(artwork_survey.logos().items())[5::20], *list(artwork_survey.svg_suite().items())[3::90]]
+    files += artwork_survey.archived("pngsuite", ".png").items()
+    assert [fault[:2] for fault in artwork_survey.survey(browser_page, dict(files))] == []

@@ -7,6 +7,7 @@ import pytest
 
 from render_farm.cli.main import run
 from render_farm.scene.load import load_scene
+from tests.drawing.test_bitmaps import P3_RED, PQ_OF_203_NITS, PQ_OF_1000_NITS, png
 
 SVGS = sorted((Path(__file__).parent / "svgs").glob("*.svg"))
 BRAND = (0xE8, 0x59, 0x0C)
@@ -62,16 +63,16 @@ def test_in_hdr_a_logo_sits_at_reference_white_and_sparks_go_above(load, shoot):
 @pytest.mark.parametrize(
     ("treatment", "expected"),
     [
-        ("opacity = 0.25", lambda low, top: 0.75 * low + 0.25 * top),
-        ("gain = 2", lambda low, top: 4 * top),
-        ('blend = "lighter"', lambda low, top: low + top),
-        ('blend = "multiply"', lambda low, top: low * top),
-        ('blend = "screen"', lambda low, top: low + top - low * top),
+        ("opacity = 0.25", lambda low, top: linear(0.75 * low + 0.25 * top)),
+        ("gain = 2", lambda low, top: 4 * linear(top)),
+        ('blend = "lighter"', lambda low, top: linear(low) + linear(top)),
+        ('blend = "multiply"', lambda low, top: linear(low * top / 255)),
+        ('blend = "screen"', lambda low, top: linear(low + top - low * top / 255)),
     ],
 )
-def test_layers_mix_in_linear_light(load, shoot, treatment, expected):
+def test_layers_mix_on_encoded_values_and_light_adds(load, shoot, treatment, expected):
     frame = shoot(load(square("white", 'color = "#808080"') + square("brand", treatment)))
-    assert frame[18, 32, :3] == pytest.approx(expected(linear([128] * 3), linear(BRAND)), rel=3e-3)
+    assert frame[18, 32, :3] == pytest.approx(expected(np.array([128] * 3), np.array(BRAND)), rel=3e-3)
 
 
 def test_a_transform_turns_and_scales_about_the_anchor(load, shoot):
@@ -107,3 +108,66 @@ def test_the_skyline_is_the_same_on_every_adapter_and_from_any_start(shoot, each
     scene = load_scene("skyline")
     alone = shoot(scene, 1.5, size=(160, 90))
     assert (shoot(scene, 3, 0, 1.4, 1.5, size=(160, 90), device=each_device)[-1] == alone).all()
+
+
+def drawing(folder, body, side=10):
+    (folder / "a.svg").write_text(f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {side} {side}">{body}</svg>')
+
+
+def test_a_translucent_part_has_the_tint_that_a_design_tool_gives_it(load, shoot, tmp_path):
+    drawing(tmp_path, '<rect width="10" height="10" fill="#f90" opacity=".4"/>')
+    assert encoded(shoot(load(square("white") + square("a")))[18, 32, :3]) * 255 == pytest.approx(
+        [255, 214, 153], abs=0.6
+    )
+
+
+@pytest.mark.parametrize("scale", [1, 1.37, 40])
+@pytest.mark.parametrize("group", ["", 'opacity=".9999"'])
+def test_an_edge_is_sharp_at_any_scale(load, shoot, tmp_path, scale, group):
+    drawing(tmp_path, f'<g {group}><rect x="5" width="5" height="10" fill="#fff"/></g>')
+    move = f"transform = {{ scale = {scale}, x = 0.004, rotate = 2 }}"
+    alpha = shoot(load(square("a", move)), transparent=True)[12:24, 24:40, 3]
+    assert (alpha[:, 0].max(), alpha[:, -1].min()) == (0, pytest.approx(1, abs=2e-3))
+    assert (alpha * (1 - alpha)).sum(axis=1).max() < 0.33  # An exact edge gives up to 0.25, and a bilinear one 0.38.
+
+
+def test_a_frame_too_large_for_one_raster_has_no_seam(load, shoot, monkeypatch):
+    monkeypatch.setattr("render_farm.drawing.artwork.ink_painting._PIXELS_A_PAINTING", 500)
+    frame = shoot(load(square("white", "transform = { rotate = 10 }")), transparent=True)
+    assert frame[4:32, 32] == pytest.approx(1, abs=2e-3)
+
+
+@pytest.mark.parametrize("kind", ["svg", "image"])
+def test_corners_are_rounded(load, shoot, tmp_path, kind):
+    iio.imwrite(tmp_path / "a.png", np.full((8, 8, 3), BRAND, np.uint8))
+    frame = shoot(load(f'[[layers]]\nkind = "{kind}"\nfile = "a.png"\narea = "frame"\nradius = 0.5'), transparent=True)
+    assert frame[..., 3].sum() == pytest.approx(np.pi * 18 * 18, rel=3e-3)
+
+
+def test_an_images_gamut_and_highlights_reach_the_frame(load, shoot, tmp_path):
+    image = '[[layers]]\nkind = "image"\nfile = "a.png"'
+    (tmp_path / "a.png").write_bytes(png([[[65535, 0, 0]]], cICP=bytes([12, 13, 0, 1])))
+    assert shoot(load(image))[18, 32, :3] == pytest.approx(P3_RED, abs=2e-3)
+    signals = [PQ_OF_203_NITS] * 8 + [PQ_OF_1000_NITS] * 8
+    (tmp_path / "a.png").write_bytes(png([[[round(65535 * each)] for each in signals]] * 9, cICP=bytes([9, 16, 0, 1])))
+    assert shoot(load(image))[18, [12, 52], 1] * 203 == pytest.approx([203, 1000], rel=2e-3)
+
+
+def test_a_png_is_a_logo_in_both_looks_of_fireworks(load, shoot, tmp_path):
+    codes = np.full((40, 80, 3), 255, np.uint8)
+    codes[10:30, 10:30], codes[10:30, 50:70] = (0, 200, 0), (230, 0, 0)
+    iio.imwrite(tmp_path / "a.png", codes)
+    for look in "classic", "night":
+        cue = '{ burst = 1, release = 5, apex = [0.5, 0.5], box = [0.75, 0.75], svg = "a.png" }'
+        frame = shoot(load(f'[[layers]]\nkind = "fireworks"\nlook = "{look}"\nambient = false\ncues = [{cue}]'), 3.5)
+        left, middle, right = (frame[13:23, x - 3 : x + 3, :3].mean(axis=(0, 1)) for x in (16, 32, 48))
+        assert (left.argmax(), right.argmax()) == (1, 0)
+        assert middle.max() < 0.3 * min(left.max(), right.max())
+
+
+@pytest.mark.parametrize(("keys", "is_advised"), [("", True), ("on_dark = true", False), ("color = '#fff'", False)])
+def test_check_says_when_part_of_a_logo_is_lost(load, tmp_path, capsys, keys, is_advised):
+    drawing(tmp_path, '<rect x="1" y="1" width="3" height="8" fill="#f80"/><rect x="6" y="1" width="3" height="8"/>')
+    load("duration = 1\n" + square("a", keys))
+    run(["check", str(tmp_path / "scene.toml"), "--size", "160x90"])
+    assert ("low-contrast-logo" in capsys.readouterr().out) == is_advised

@@ -18,6 +18,7 @@ from render_farm.drawing.text.pinned_fonts import pinned_name, read_pinned
 from render_farm.exact.hashes import digest
 from scripts.random_scenes import artwork
 from scripts.random_scenes.scenes import write_scene
+from tests.drawing import test_bitmaps
 
 NUMBERS = ["0", "-0", "-1", "1e-320", "1e-30", "1e-9", "1e9", "1e29", "-1e29", "1e308", "1e999", "nan", "inf", "9" * 20]
 NUMBERS += ["9" * 400, "9" * 5000, "0.5", "4294967296", "1/0", ""]
@@ -136,10 +137,14 @@ def svg(rng, folder):
 
 
 def image(rng, folder):
-    picture, file = Image.open(io.BytesIO(artwork.png(rng))).convert("RGB"), io.BytesIO()
-    picture.save(file, rng.choice(["png", "jpeg", "webp", "gif", "bmp", "tiff"]), exif=Image.Exif())
-    (folder / "a.img").write_bytes(in_bytes(rng, file.getvalue()))
-    return scene_of(folder, kind="image", file="a.img")
+    picture = Image.open(io.BytesIO(artwork.png(rng))).convert("RGB")
+    kind = rng.choice(["png", "jpeg", "webp", "gif", "bmp", "tiff", "avif", "heic", "deep png", "deep tiff"])
+    profile = test_bitmaps.icc_profile("P3", test_bitmaps.DISPLAY_P3)
+    if kind.startswith("deep"):
+        picture, kind, profile = picture.convert("L").convert("I;16"), kind[5:], None
+    data = test_bitmaps.saved(picture, kind, exif=Image.Exif().tobytes(), icc_profile=profile)
+    (folder / "a.img").write_bytes(in_bytes(rng, data))
+    return scene_of(folder, kind=rng.choice(["image", "svg"]), file="a.img")
 
 
 def font(rng, folder):
@@ -149,7 +154,10 @@ def font(rng, folder):
         cutter.populate(text="Agé 8")
         cutter.subset(face)
         face.save(whole)
-    (folder / "a.ttf").write_bytes(in_bytes(rng, whole.read_bytes()))
+    face = ttLib.TTFont(whole)
+    face.flavor = rng.choice([None, None, "woff", "woff2"])
+    face.save(file := io.BytesIO())
+    (folder / "a.ttf").write_bytes(in_bytes(rng, file.getvalue()))
     if rng.random() < 0.3:
         return scene_of(folder, kind="fireworks", cues=[{"burst": 0.5, "text": "Agé 8", "font_file": "a.ttf"}])
     return scene_of(folder, kind="text", text="Agé 8", fonts=["a.ttf"], outline=rng.choice([0.0, 0.1]))

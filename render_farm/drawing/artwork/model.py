@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
 from render_farm.core.arrays import F64
-from render_farm.drawing.artwork.bitmaps import Pixels
 from render_farm.drawing.outlines.affine import IDENTITY, Affine
 from render_farm.drawing.outlines.paths import Point
 from render_farm.drawing.outlines.rings import Box, Rings, bounds, box_ring, dot, intersect_each, mapped, union
 from render_farm.drawing.paint.sources import Spread
 from render_farm.exact.colour import Rgb
+
+if TYPE_CHECKING:
+    from render_farm.drawing.artwork.bitmaps import Pixels
 
 
 class GradientStop(NamedTuple):
@@ -35,7 +37,7 @@ class Gradient:
 class Bitmap:
     """In its own space, a picture over the square from (0, 0) to (1, 1)."""
 
-    pixels: Pixels
+    pixels: "Pixels"
     placement: Affine
 
 
@@ -61,7 +63,7 @@ class OpacityGroup:
 Artwork: TypeAlias = tuple[Shape | OpacityGroup, ...]
 
 
-def picture(pixels: Pixels, placement: Affine) -> Artwork:
+def picture(pixels: "Pixels", placement: Affine) -> Artwork:
     """A picture over the square from (0, 0) to (1, 1), under the placement."""
     return (Shape(mapped([box_ring((0, 0, 1, 1))], placement), Bitmap(pixels, placement)),)
 

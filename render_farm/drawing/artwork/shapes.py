@@ -1,14 +1,17 @@
 """Artwork as a batch of a painting's shapes."""
 
 import functools
+from typing import TYPE_CHECKING
 
-from render_farm.drawing.artwork.bitmaps import Pixels
 from render_farm.drawing.artwork.model import Artwork, Bitmap, Gradient, OpacityGroup, Shape
 from render_farm.drawing.outlines.affine import IDENTITY
 from render_farm.drawing.paint import builders
 from render_farm.drawing.paint.shapes import Shapes, joined
 from render_farm.drawing.paint.sources import Image, LinearGradient, Outline, Paint, Pattern, RadialGradient, Ramp
 from render_farm.exact.colour import Rgb
+
+if TYPE_CHECKING:
+    from render_farm.drawing.artwork.bitmaps import Pixels
 
 
 @functools.lru_cache(maxsize=512)
@@ -45,5 +48,5 @@ def _paint(paint: Gradient | Bitmap) -> Paint:
 
 
 @functools.lru_cache(maxsize=256)
-def _image(pixels: Pixels) -> Image:
+def _image(pixels: "Pixels") -> Image:
     return Image(pixels.rgba)

@@ -1,18 +1,23 @@
 """The outline of what ink shows against black, and a stipple within it."""
 
+import itertools
+from collections.abc import Iterator
+
 import numpy as np
 
-from render_farm.core.arrays import F64
+from render_farm.core.arrays import F64, Array
 from render_farm.drawing.artwork.bitmaps import Pixels
 from render_farm.drawing.artwork.ink import Ink, colour_edges, largest_channel, raster_size
 from render_farm.drawing.artwork.model import Bitmap, Shape
 from render_farm.drawing.artwork.stipple import Stipple, stippled
 from render_farm.drawing.outlines.affine import Affine
-from render_farm.drawing.outlines.rings import box_ring, edges, mapped, union
+from render_farm.drawing.outlines.rings import mapped
+
+Corner = tuple[int, int]
 
 _TEXELS = 1 << 17
 _LEAST_LIGHT = 0.2  # Of the brightest texel, in encoded values.
-_MOST_RUNS = 12_000
+_MOST_CORNERS = 40_000
 
 
 def traced(ink: Ink) -> Shape:
@@ -21,26 +26,41 @@ def traced(ink: Ink) -> Shape:
     while True:
         rgba = ink.pixels(ink.box, width, height)
         light = largest_channel(rgba[..., :3]).astype(np.int32) * rgba[..., 3]
-        rows, columns = np.nonzero(np.diff(light > _LEAST_LIGHT * light.max(), axis=1, prepend=False, append=False))
-        if len(rows) <= 2 * _MOST_RUNS:
+        steps = _steps(light > _LEAST_LIGHT * light.max())
+        if len(steps) <= _MOST_CORNERS:
             break
         width, height = -(-width // 2), -(-height // 2)  # Noise, which would take minutes to join.
-    runs = [
-        box_ring((start, row, end, row + 1))
-        for row, start, end in zip(rows[::2], columns[::2], columns[1::2], strict=True)
-    ]
     to_ink = Affine.onto(ink.box)
-    rings = mapped([_smoothed(ring) for ring in union(runs)], Affine.scaling(1 / width, 1 / height).then(to_ink))
+    rings = mapped(list(map(_smoothed, _rings(steps))), Affine.scaling(1 / width, 1 / height).then(to_ink))
     return Shape(rings, Bitmap(Pixels(rgba), to_ink))
+
+
+def _steps(mask: Array) -> dict[Corner, list[Corner]]:
+    """From each corner of the mask's edge, the corners that come next, going clockwise round what is in it."""
+    padded, steps = np.pad(mask, 1), dict[Corner, list[Corner]]()
+    outsides = padded[:-2, 1:-1], padded[1:-1, 2:], padded[2:, 1:-1], padded[1:-1, :-2]
+    for beyond, (start, end) in zip(
+        outsides, itertools.pairwise([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]), strict=True
+    ):
+        for y, x in np.argwhere(mask & ~beyond).tolist():
+            steps.setdefault((x + start[0], y + start[1]), []).append((x + end[0], y + end[1]))
+    return steps
+
+
+def _rings(steps: dict[Corner, list[Corner]]) -> Iterator[F64]:
+    for start, ways in steps.items():
+        while ways:
+            ring = [ways.pop()]
+            while ring[-1] != start:
+                ring.append(steps[ring[-1]].pop())
+            yield np.array(ring, np.float64)
 
 
 def _smoothed(ring: F64) -> F64:
     """Without the stairs of its texels."""
-    steps = edges(ring)
-    points = ring[0] + np.cumsum(np.sign(steps).repeat(np.abs(steps).sum(axis=1).astype(np.intp), axis=0), axis=0)
     for _ in range(2):
-        points = (np.roll(points, 1, axis=0) + np.roll(points, -1, axis=0) + 2 * points) / 4
-    return np.asarray(points)
+        ring = (np.roll(ring, 1, axis=0) + np.roll(ring, -1, axis=0) + 2 * ring) / 4
+    return ring
 
 
 def stippled_ink(ink: Ink) -> Stipple | None:

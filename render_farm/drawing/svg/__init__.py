@@ -1,1 +1,1 @@
-"""SVG files as artwork. Nothing here opens a file or a connection."""
+"""SVG files, which resvg draws once they have been made plain and self-contained."""

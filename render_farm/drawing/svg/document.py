@@ -1,181 +1,194 @@
-"""An SVG file as a tree of elements, each with the properties that its attributes and style sheets give it."""
+"""An SVG file made plain and self-contained: it names no other file, and says only what resvg understands."""
 
-import contextlib
+import base64
+import binascii
+import io
+import math
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any
-from xml.etree import ElementTree
-from xml.parsers import expat
+import urllib.parse
+from dataclasses import replace
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import Element, tostring
 
-import cssselect2
-import tinycss2
+from render_farm.core.errors import InputError
+from render_farm.drawing.artwork.bitmaps import decode_image, raster_format
+from render_farm.drawing.outlines.affine import IDENTITY, Affine
+from render_farm.drawing.outlines.paths import NUMBER
+from render_farm.drawing.svg.geometry import cut_endless_paths, parse_transform, pattern_tile
+from render_farm.drawing.svg.parse import SVG_NAMESPACE, parse_svg
+from render_farm.drawing.svg.styles import URL, apply_styles, declarations, style_rules
+from render_farm.drawing.text.fonts import FontStyle, parse_font
 
-MAX_SVG_BYTES = 32 << 20
-MAX_ELEMENTS = 100_000
-MAX_DEPTH = 100
-MAX_DECLARATIONS = 2_000_000
+MAX_SVGS_WITHIN_SVGS = 4
+# Stands before a length that is in pixels of the frame, whatever the drawing's scale. XML cannot hold this character.
+IN_PIXELS = "\x01"
 
-_SVG_NAMESPACE = "{http://www.w3.org/2000/svg}"
-_XLINK_HREF = "{http://www.w3.org/1999/xlink}href"
-_URL = re.compile(r"""url\(\s*["']?(.*?)["']?\s*\)\s*""", re.DOTALL)
-# What is drawn only where something refers to it.
-DEFINITIONS = {"defs", "symbol", "clipPath", "mask", "pattern", "linearGradient", "radialGradient", "marker", "filter"}
-
-
-class SvgError(Exception):
-    """Says what is wrong, and where."""
-
-
-@dataclass(eq=False)
-class Element:
-    tag: str
-    line: int
-    properties: dict[str, str]  # Attributes, overlaid by the cascade.
-    parent: "Element | None" = field(repr=False)
-    children: list["Element"] = field(default_factory=list, repr=False)
-
-    def __str__(self) -> str:
-        name = f' id="{self.properties["id"][:40]}"' if "id" in self.properties else ""
-        return f"line {self.line}: <{self.tag}{name}>"
-
-    @contextlib.contextmanager
-    def blamed(self) -> Iterator[None]:
-        """Puts this element's name on a ValueError."""
-        try:
-            yield
-        except ValueError as error:
-            raise SvgError(f"{self}: {error}") from None
+_LENGTH = re.compile(rf"({NUMBER})(|px|pt|pc|mm|cm|in|em|ex)")
+_PX_PER_UNIT = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96, "em": 16, "ex": 8}
+_ANIMATIONS = {"animate", "animateTransform", "animateMotion", "set"}
+_TEXTS = {"text", "tspan", "textPath", "a"}
+_NEVER_DRAWN = {"style", "script", "metadata", "title", "desc", "foreign"}
 
 
-def split_url(value: str) -> tuple[str | None, str]:
-    """The address in a leading `url()`, and what follows it."""
-    match = _URL.match(value)
-    return (match[1], value[match.end() :]) if match else (None, value)
+class TextRun(NamedTuple):
+    text: str
+    style: FontStyle
+    element: Element
 
 
-class Document:
-    def __init__(self, data: bytes) -> None:
-        tree, lines = _parse_xml(data)
-        if tree.tag.removeprefix(_SVG_NAMESPACE) != "svg":
-            raise SvgError(f"its outermost element is <{tree.tag[:60]}>, not <svg>")
-        self._lines, self._sheet = lines, _style_sheet(tree)
-        self._declarations_applied = 0
-        self._by_id: dict[str, Element] = {}
-        self._sizes: dict[Element, int | None] = {}
-        self.root = self._element(cssselect2.ElementWrapper.from_xml_root(tree), None)
-        self._size(self.root, 0)
+class SvgDocument:
+    """`size` is the page's in CSS pixels, or None if the file gives none. Faults raise ValueError.
 
-    def find(self, address: str) -> Element | None:
-        if not address.startswith("#"):
-            raise ValueError(f"it refers to {address[:60]!r}, but an SVG may not read another file: embed it")
-        return self._by_id.get(address[1:])
+    `tile_px` is the width and height of its first pattern's tile on that page, or zeros.
+    """
 
-    def _element(self, wrapper: Any, parent: Element | None) -> Element:
-        source = wrapper.etree_element
-        properties = {"href" if name == _XLINK_HREF else name: value.strip() for name, value in source.items()}
-        declarations = [
-            declaration for *_, pseudo, rule in self._sheet.match(wrapper) if not pseudo for declaration in rule
-        ]
-        self._declarations_applied += len(declarations)
-        if self._declarations_applied > MAX_DECLARATIONS:
-            raise SvgError(f"<style> sets more than {MAX_DECLARATIONS:,} properties on its elements")
-        declarations += _declarations(properties.pop("style", ""))
-        properties |= {name: value for name, value, _ in sorted(declarations, key=lambda declaration: declaration[2])}
-        element = Element(wrapper.local_name, self._lines[source], properties, parent)
-        if "id" in properties:
-            self._by_id.setdefault(properties["id"], element)
-        # Editors keep their own data in other namespaces.
-        own = (child for child in wrapper.iter_children() if child.namespace_url == wrapper.namespace_url)
-        element.children = [self._element(child, element) for child in own]
-        return element
+    def __init__(self, data: bytes, depth: int = 0) -> None:
+        self.root, self._depth = parse_svg(data), depth
+        self.warnings: dict[str, None] = {}
+        self.texts: list[TextRun] = []
+        self.font_files: dict[str, bytes] = {}
+        rules = list(style_rules(self.root))
+        self._inherited = apply_styles(self.root, rules)
+        self._ids = {element.get("id") for element in self.root.iter()}
+        for rule in (rule for rule in rules if rule.type == "at-rule"):
+            self._read_at_rule(rule)
+        self.size = _page_size(self.root)
+        view = _view_box(self.root)
+        self._px_per_unit = min(self.size[0] / view[2], self.size[1] / view[3]) if view and self.size else 1.0
+        self._to_view: dict[Element, Affine] = {}
+        self._make_plain(self.root, IDENTITY, is_text=False)
+        self.tile_px = pattern_tile(self.root, self._to_view) * self._px_per_unit
+        if self.size:
+            cut_endless_paths(self.root, self._to_view, view or [0, 0, *self.size])
 
-    def _size(self, element: Element, depth: int) -> int:
-        """How many elements drawing this one visits. Counting first refuses loops and bombs before any work."""
-        if element not in self._sizes:
-            if depth > MAX_DEPTH:
-                raise SvgError(f"{element}: references nest more than {MAX_DEPTH} deep")
-            self._sizes[element] = None
-            properties = element.properties
-            addresses = [split_url(properties.get(name, ""))[0] for name in ("fill", "stroke", "clip-path", "mask")]
-            addresses += [properties.get("href")] * (element.tag != "a")
-            used = [self._by_id.get(address[1:]) for address in addresses if address and address.startswith("#")]
-            used += [child for child in element.children if child.tag not in DEFINITIONS]
-            self._sizes[element] = 1 + sum(self._size(other, depth + 1) for other in used if other)
-        size = self._sizes[element]
-        if size is None:
-            raise SvgError(f"{element} refers to itself")
-        if size > MAX_ELEMENTS:
-            raise SvgError(f"{element} expands to more than {MAX_ELEMENTS:,} elements")
-        return size
+    def markup(self) -> str:
+        """An `<svg>` element that draws the page from (0, 0), one unit to a CSS pixel, and does not cut it off."""
+        width, height = self.size or (300, 150)
+        attributes = {name: value for name, value in self.root.items() if name not in ("x", "y", "viewBox")}
+        attributes |= {"xmlns": SVG_NAMESPACE, "width": repr(width), "height": repr(height), "overflow": "visible"}
+        if view := _view_box(self.root):
+            attributes["viewBox"] = " ".join(map(repr, view))
+        colour = attributes.pop("background-color", attributes.pop("background", "none"))
+        page = Element("svg", attributes)
+        page.extend(self.root)
+        ground = Element("rect", width=repr(width), height=repr(height), fill=colour)
+        return tostring(ground, "unicode") + tostring(page, "unicode")
+
+    def _read_at_rule(self, rule: Any) -> None:
+        if rule.lower_at_keyword == "import":
+            self._warn_of_link("a style sheet")
+        elif rule.lower_at_keyword == "font-face":
+            face = {name: value for name, value, _ in declarations(rule.content)}
+            family = face.get("font-family", "").strip("'\"").replace("/", " ")
+            for address in URL.findall(face.get("src", "")):
+                if (data := _embedded(address)) and data[:4] in (b"\0\1\0\0", b"OTTO", b"true", b"wOFF", b"wOF2"):
+                    self.font_files[f"{len(self.font_files)}/{family}.font"] = data
+                    break
+
+    def _warn_of_link(self, what: str) -> None:
+        self.warnings[f"it links to {what}, which is left out, since an SVG reads no other file: embed it"] = None
+
+    def _make_plain(self, element: Element, to_view: Affine, is_text: bool) -> None:
+        """`to_view` is from the parent's units to those of the view box."""
+        style, is_text = self._inherited[element], element.tag == "text" or (is_text and element.tag in _TEXTS)
+        to_view = self._to_view[element] = parse_transform(element.get("transform", "")).then(to_view)
+        scale = self._px_per_unit * math.sqrt(abs(to_view.determinant))
+        if is_text and (
+            text := " ".join("".join([element.text or "", *(each.tail or "" for each in element)]).split())
+        ):
+            self.texts.append(TextRun(text, _font_style(style), element))
+        if element.attrib.pop("vector-effect", "") == "non-scaling-stroke" and 0 < scale < math.inf:
+            for name, default in ("stroke-width", "1"), ("stroke-dasharray", ""), ("stroke-dashoffset", ""):
+                if lengths := re.findall(NUMBER, style.get(name, default)):
+                    element.set(name, " ".join(f"{IN_PIXELS}{float(length) / scale!r}" for length in lengths))
+        # resvg would hide an element whose filter is missing, where browsers draw it without.
+        if (effect := URL.fullmatch(element.get("filter", ""))) and effect[1][1:] not in self._ids:
+            del element.attrib["filter"]
+        if address := element.attrib.pop("href", "").strip():
+            self._link(element, address)
+        self._warn_of(element)
+        for child in element:
+            if child.tag in _NEVER_DRAWN or (child.tag == "foreignObject" and element.tag == "switch"):
+                tail = child.tail
+                child.clear()
+                child.tag, child.tail = "desc", tail
+            else:
+                self._make_plain(child, to_view, is_text)
+
+    def _warn_of(self, element: Element) -> None:
+        if element.tag in _ANIMATIONS:
+            self.warnings["its animation is left out: it is drawn as it stands before that starts"] = None
+        elif element.tag in ("foreignObject", "flowRoot") and "".join(element.itertext()).strip():
+            self.warnings[f"its <{element.tag}> is left out: convert that text to outlines"] = None
+        elif element.get("transform-box") in ("fill-box", "stroke-box") and "transform" in element.attrib:
+            self.warnings["its transform-box is passed over: give transform-origin in the page's units"] = None
+        elif re.search("color-(dodge|burn)", element.get("style", "") + element.get("mode", "")):
+            self.warnings["its color-dodge or color-burn may differ by one 8-bit step between makes of CPU"] = None
+
+    def _link(self, element: Element, address: str) -> None:
+        """resvg would open any address that is neither embedded nor an element's, so no other is handed on."""
+        if address.startswith("#"):
+            if address[1:] in self._ids and element.tag != "image":
+                element.set("href", address)
+        elif (data := _embedded(address)) is None:
+            if element.tag != "a":
+                self._warn_of_link(repr(address[:60]))
+        elif element.tag in ("image", "feImage"):
+            try:
+                element.set("href", self._picture_address(data))
+            except (InputError, ValueError) as error:
+                self.warnings[f"a picture in it is left out: {error}"] = None
+
+    def _picture_address(self, data: bytes) -> str:
+        """Our own decoders know more formats than resvg's, and their limits and colour profiles."""
+        from PIL import Image
+
+        if raster_format(data):
+            Image.fromarray(decode_image(data, "it").plain().rgba).save(file := io.BytesIO(), "PNG", compress_level=1)
+            return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
+        if self._depth >= MAX_SVGS_WITHIN_SVGS:
+            raise ValueError(f"SVGs lie within SVGs more than {MAX_SVGS_WITHIN_SVGS} deep")
+        inner = SvgDocument(data, self._depth + 1)
+        self.warnings |= inner.warnings
+        if inner.texts:
+            self.warnings["the text of an SVG within it is left out: convert that text to outlines"] = None
+        inner.root.set("xmlns", SVG_NAMESPACE)
+        text = tostring(inner.root, "unicode").replace(IN_PIXELS, "")
+        return f"data:image/svg+xml;base64,{base64.b64encode(text.encode()).decode()}"
 
 
-def _parse_xml(data: bytes) -> tuple[ElementTree.Element, dict[ElementTree.Element, int]]:
-    if len(data) > MAX_SVG_BYTES:
-        raise SvgError(f"it is over the limit of {MAX_SVG_BYTES >> 20} MiB")
-    parser, builder = expat.ParserCreate(namespace_separator="}"), ElementTree.TreeBuilder()
-    lines: dict[ElementTree.Element, int] = {}
-    open_tags: list[str] = []
-    references = data.count(b"&")
-
-    def qualified(name: str) -> str:
-        return "{" + name if "}" in name else name
-
-    def start(tag: str, attributes: dict[str, str]) -> None:
-        open_tags.append(qualified(tag))
-        element = builder.start(open_tags[-1], {qualified(name): value for name, value in attributes.items()})
-        lines[element] = parser.CurrentLineNumber
-        if len(lines) > MAX_ELEMENTS or len(open_tags) > MAX_DEPTH:
-            raise SvgError(f"it has more than {MAX_ELEMENTS:,} elements, or nests them more than {MAX_DEPTH} deep")
-
-    def declare_entity(name: str, _is_parameter: bool, value: str | None, *_: str | None) -> None:
-        # Illustrator names its namespaces and styles with entities, so short plain ones have to be let through.
-        if value is None:
-            raise SvgError(f"the entity {name!r} names another file, which an SVG may not read")
-        if "&" in value or len(value) * references > MAX_SVG_BYTES:
-            raise SvgError(f"the entity {name!r} holds other entities, or expands too far")
-
-    def instruction(target: str, _data: str) -> None:
-        if target == "xml-stylesheet":
-            raise SvgError("<?xml-stylesheet?> names another file, which an SVG may not read: use <style>")
-
-    parser.StartElementHandler, parser.EndElementHandler = start, lambda _: builder.end(open_tags.pop())
-    parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, declare_entity
-    parser.ProcessingInstructionHandler = instruction
+def _embedded(address: str) -> bytes | None:
+    """What a `data:` address holds."""
+    header, _, payload = address.partition(",")
+    if not header.startswith("data:"):
+        return None
+    data = urllib.parse.unquote_to_bytes(payload)
     try:
-        parser.Parse(data, True)
-    except (expat.ExpatError, LookupError, ValueError) as error:
-        raise SvgError(f"it is not well-formed XML: {error}") from None
-    return builder.close(), lines
+        return base64.b64decode(data + b"==") if header.endswith("base64") else data
+    except binascii.Error:
+        return b""
 
 
-def _declarations(source: Any) -> list[tuple[str, str, bool]]:
-    """Each is a name, a value and whether it is `!important`."""
-    found = tinycss2.parse_blocks_contents(source, skip_comments=True) if source else []
-    return [
-        (each.lower_name, tinycss2.serialize(each.value).strip(), each.important)
-        for each in found
-        if each.type == "declaration"
-    ]
+def _font_style(style: dict[str, str]) -> FontStyle:
+    font = parse_font(f"{style.get('font-style', '')} {style.get('font-weight', '')}")
+    families = (family.strip().strip("'\"") for family in style.get("font-family", "serif").split(","))
+    return replace(font, families=tuple(filter(None, families)))
 
 
-def _style_sheet(tree: ElementTree.Element) -> Any:
-    matcher = cssselect2.Matcher()
+def _view_box(root: Element) -> list[float] | None:
+    view = list(map(float, re.findall(NUMBER, root.get("viewBox", ""))))
+    return view if len(view) == 4 and min(view[2:]) > 0 else None
 
-    def add(rules: list[Any]) -> None:
-        for rule in rules:
-            if rule.type == "qualified-rule":
-                declarations = _declarations(rule.content)
-                for selector in cssselect2.compile_selector_list(rule.prelude):
-                    matcher.add_selector(selector, declarations)
-            elif rule.type == "at-rule" and rule.lower_at_keyword == "import":
-                raise SvgError("<style>: @import names another file, which an SVG may not read")
-            elif rule.type == "at-rule" and tinycss2.serialize(rule.prelude).strip() in ("screen", "all"):
-                add(tinycss2.parse_rule_list(rule.content or [], skip_comments=True))
 
-    for style in tree.iterfind(".//{*}style"):
-        try:
-            add(tinycss2.parse_stylesheet(style.text or "", skip_comments=True))
-        except cssselect2.SelectorError as error:
-            raise SvgError(f"<style> has a selector that cannot be read: {error.args[-1]}") from None
-    return matcher
+def _page_size(root: Element) -> tuple[float, float] | None:
+    """A side that is missing, or a percentage, follows from the view box."""
+    lengths = (_LENGTH.fullmatch(root.get(side, "")) for side in ("width", "height"))
+    width, height = (max(float(length[1]), 0) * _PX_PER_UNIT[length[2]] if length else 0 for length in lengths)
+    if view := _view_box(root):
+        width = width or (height * view[2] / view[3] if height else view[2])
+        height = height or width * view[3] / view[2]
+    elif not (width and height):
+        return None
+    if not (1e-6 < width < 1e9 and 1e-6 < height < 1e9):
+        raise ValueError(f"its page of {width:g} by {height:g} pixels is too small or too large")
+    return width, height

@@ -1,76 +1,65 @@
-"""The path of each basic shape, and the region that its stroke covers."""
+"""The little that we must know of where elements lie, to keep resvg exact and quick.
 
-import itertools
+`to_views` gives each element's map to the units of the view box, leaving out what `use` and inner `svg`s add.
+"""
+
 import re
+from xml.etree.ElementTree import Element
 
-from render_farm.drawing.outlines.flatten import Line
-from render_farm.drawing.outlines.paths import Path, Subpath, parse_path
-from render_farm.drawing.outlines.rings import Rings
-from render_farm.drawing.outlines.strokes import Cap, Join, dashed, stroke_rings
-from render_farm.drawing.svg.values import Style, length, numbers
+import numpy as np
 
-SHAPES = {"path", "rect", "circle", "ellipse", "line", "polyline", "polygon"}
+from render_farm.core.arrays import F64
+from render_farm.drawing.outlines.affine import IDENTITY, Affine
+from render_farm.drawing.outlines.paths import NUMBER
+from render_farm.drawing.outlines.rings import box_ring, lengths
 
-MAX_DASHES = 20_000
-
-_JOINS: tuple[Join, ...] = ("miter", "round", "bevel")
-_CAPS: tuple[Cap, ...] = ("butt", "round", "square")
-
-
-def shape_path(tag: str, style: Style) -> Path:
-    if tag == "path":
-        data = re.sub(r"^none$|^path\(\s*[\"'](.*)[\"']\s*\)$", r"\1", style.get("d"), flags=re.DOTALL)
-        return tuple(subpath._replace(has_move=True) for subpath in parse_path.__wrapped__(data))
-    if tag == "line":
-        start, end = ((style.length(f"x{n}", "x"), style.length(f"y{n}", "y")) for n in "12")
-        return (Subpath(start, ((end,),)),)
-    if tag in ("polyline", "polygon"):
-        values = numbers(style.get("points"))
-        points = list(zip(values[::2], values[1::2], strict=False))
-        return (Subpath(points[0], tuple((point,) for point in points[1:]), tag == "polygon"),) if points else ()
-    if tag == "circle":
-        rx = ry = style.length("r")
-    else:  # Either radius stands in for a missing other.
-        rx, ry = style.length("rx", "x", style.get("ry", "0")), style.length("ry", "y", style.get("rx", "0"))
-    return _rectangle(style, rx, ry) if tag == "rect" else _ellipse(style, rx, ry)
+_STEP = re.compile(r"(matrix|scale|translate|rotate)\s*\(([^()]*)\)")
+# How a PDF's shading, which has no edge, comes out of Inkscape.
+_ENDLESS_PATH = re.compile(r"[Mm][ ,]*-?3276[78](?:[ ,HVLhvlZz]|-?(?:3276[78]|65535)){4,40}")
 
 
-def _ellipse(style: Style, rx: float, ry: float) -> Path:
-    x, y, arc = style.length("cx", "x"), style.length("cy", "y"), f"A{rx} {ry} 0 0 1"
-    return parse_path(f"M{x + rx} {y}{arc} {x - rx} {y}{arc} {x + rx} {y}Z") if min(rx, ry) > 0 else ()
+def parse_transform(text: str) -> Affine:
+    """Without any skew, which is rare where this is needed."""
+    total = IDENTITY
+    for kind, arguments in _STEP.findall(text):
+        match kind, list(map(float, re.findall(NUMBER, arguments))):
+            case "matrix", [_, _, _, _, _, _] as numbers:
+                total = Affine(*numbers).then(total)
+            case "scale", [_] | [_, _] as numbers:
+                total = Affine.scaling(*numbers).then(total)
+            case "translate", [x, *rest]:
+                total = Affine.translation(x, [*rest, 0][0]).then(total)
+            case "rotate", [degrees, *centre] if abs(degrees) < 1e9:
+                x, y = [*centre, 0, 0][:2]
+                turn = Affine.translation(-x, -y).then(Affine.rotation_degrees(degrees)).then(Affine.translation(x, y))
+                total = turn.then(total)
+    return total
 
 
-def _rectangle(style: Style, rx: float, ry: float) -> Path:
-    left, top, right, bottom = style.box(size="0")
-    if right <= left or bottom <= top:
-        return ()
-    if min(rx, ry) <= 0:
-        return parse_path(f"M{left} {top}H{right}V{bottom}H{left}Z")
-    rx, ry = min(rx, (right - left) / 2), min(ry, (bottom - top) / 2)
-    arc = f"A{rx} {ry} 0 0 1"
-    return parse_path(
-        f"M{left + rx} {top}H{right - rx}{arc} {right} {top + ry}V{bottom - ry}{arc} {right - rx} {bottom}"
-        f"H{left + rx}{arc} {left} {bottom - ry}V{top + ry}{arc} {left + rx} {top}Z"
-    )
+def cut_endless_paths(root: Element, to_views: dict[Element, Affine], view: list[float]) -> None:
+    """resvg sizes a group's pixels by its content, and would make them 25 times the picture for each of these."""
+    x, y, width, height = view
+    page = box_ring((x - width / 8, y - height / 8, x + width * 9 / 8, y + height * 9 / 8))
+    masked = {element.get("mask", ""): to_view for element, to_view in to_views.items()}
+    users: dict[Element, Affine | None] = {}
+    for holder in root.iter():
+        if holder.tag in ("defs", "symbol", "clipPath", "pattern", "marker", "mask"):
+            users |= dict.fromkeys(holder.iter("path"), masked.get(f"url(#{holder.get('id')})"))
+    for path in root.iter("path"):
+        if _ENDLESS_PATH.fullmatch(path.get("d", "")) and (user := users.get(path, IDENTITY)):
+            to_view = to_views[path].then(user)
+            if to_view.determinant and abs(corners := to_view.inverse().apply(page)).max() < 32767:
+                path.set("d", f"M{' '.join(map(repr, corners.ravel().tolist()))}Z")
 
 
-def dashes(lines: tuple[Line, ...], style: Style) -> tuple[Line, ...]:
-    written = style.get("stroke-dasharray")
-    pattern = (
-        [] if written == "none" else [length(part, style.whole("both")) for part in written.replace(",", " ").split()]
-    )
-    if not any(pattern) or min(pattern) < 0:
-        return lines
-    style.word("pathLength", "none")
-    offset = style.length("stroke-dashoffset")
-    found = tuple(itertools.islice((dash for line in lines for dash in dashed(line, pattern, offset)), MAX_DASHES + 1))
-    if len(found) > MAX_DASHES:
-        raise ValueError(f"its stroke has more than {MAX_DASHES:,} dashes")
-    return found
-
-
-def stroked(lines: tuple[Line, ...], style: Style, tolerance: float) -> Rings:
-    style.word("vector-effect", "none")
-    join, cap = style.word("stroke-linejoin", *_JOINS), style.word("stroke-linecap", *_CAPS)
-    width, miter_limit = style.length("stroke-width", default="1"), style.length("stroke-miterlimit", default="4")
-    return stroke_rings(lines, width, join, cap, miter_limit, tolerance)
+def pattern_tile(root: Element, to_views: dict[Element, Affine]) -> F64:
+    """The sides of the first pattern that is used and is not in shares of a shape's box. Zeros if there is none."""
+    patterns = {f"url(#{pattern.get('id')})": pattern.attrib for pattern in root.iter("pattern")}
+    for element, to_view in to_views.items():
+        if own := patterns.get(element.get("fill", "")) or patterns.get(element.get("stroke", "")):
+            pattern = patterns.get(f"url({own.get('href')})", {}) | own
+            sides = [re.fullmatch(f"({NUMBER})(px)?", pattern.get(side, "")) for side in ("width", "height")]
+            if pattern.get("patternUnits") == "userSpaceOnUse" and sides[0] and sides[1]:
+                axes = np.reshape(parse_transform(pattern.get("patternTransform", "")).then(to_view)[:4], (2, 2))
+                return lengths(axes) * (float(sides[0][1]), float(sides[1][1]))
+    return np.zeros(2)

@@ -8,7 +8,6 @@ from typing import Any
 
 import uharfbuzz as hb
 
-from render_farm.drawing.artwork.bitmaps import decode_image
 from render_farm.drawing.artwork.model import (
     Artwork,
     Gradient,
@@ -42,9 +41,11 @@ def glyph_artwork(source: Typeface, glyph: int, tolerance_em: float) -> Artwork 
     font = source.font
     # Bitmaps are fetched by hand, since uharfbuzz 0.57 crashes when it paints one.
     if font.face.has_color_png and len(png := font.get_glyph_color_png(glyph)):
+        from render_farm.drawing.artwork.bitmaps import decode_image
+
         x, y, width, height = font.get_glyph_extents(glyph)
         placement = Affine.onto((x, y, x + width, y + height)).then(TO_EMS)
-        return picture(decode_image(png.data, f"a glyph of {source.face.file.name}"), placement)
+        return picture(decode_image(png.data, f"a glyph of {source.face.file.name}").plain(), placement)
     if not font.face.glyph_has_color_paint(glyph) and not font.face.get_glyph_color_layers(glyph):
         return None
     painter, callbacks = _ColrPainter(source, tolerance_em), hb.PaintFuncs()

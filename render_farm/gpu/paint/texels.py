@@ -1,5 +1,6 @@
 """Images on the device, each shrunk to about the size at which it is shown."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -53,12 +54,32 @@ class TexelPool:
 def _shrunk(image: Image, width: int, height: int) -> F16:
     """Down and then across, each in strips, so that few floats are held at once."""
     rows, columns, _ = image.rgba.shape
+    if (width, height) == (columns, rows) and image.rgba.dtype == np.uint8 and type(image) is Image:
+        return _looked_up(image.rgba)
     shortened, copy = np.empty((height, columns, 4), np.float32), np.empty((height, width, 4), np.float16)
     for strip in _strips(columns, rows):
         shortened[:, strip] = _shrunk_along(image.premultiplied(strip), 0, height)
     for strip in _strips(height, columns):
         copy[strip] = np.nan_to_num(_shrunk_along(shortened[strip], 1, width)).clip(-65504, 65504)
     return copy
+
+
+def _looked_up(rgba: Array) -> F16:
+    """What `_shrunk` would give for bytes at their own size, many times faster."""
+    copy = np.empty(rgba.shape, np.float16)
+    for strip in _strips(*rgba.shape[:2]):
+        pairs = rgba[strip].astype(np.uint16)
+        pairs[..., 3] = 255
+        pairs |= rgba[strip, :, 3:].astype(np.uint16) << 8
+        _premultiplied_bytes().take(pairs, out=copy[strip], mode="wrap")
+    return copy
+
+
+@functools.cache
+def _premultiplied_bytes() -> F16:
+    """By alpha and then by value."""
+    levels = np.arange(256, dtype=np.float32) / 255
+    return (levels[:, None] * levels).astype(np.float16).reshape(-1)
 
 
 def _strips(count: int, texels_in_each: int) -> list[slice]:

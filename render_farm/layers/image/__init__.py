@@ -6,4 +6,5 @@ KIND = LayerKind(
     model=f"{__name__}.model:ImageLayer",
     system=f"{__name__}.system:ImageSystem",
     probe="render_farm.checks.perception.stills:StillProbe",
+    files=r"\.(png|jpe?g|webp|gif|bmp|tiff?|hei[cf]|avif)",
 )

@@ -1,7 +1,9 @@
 """A layer that shows a raster picture."""
 
 import functools
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field
 
 from render_farm.drawing.artwork.bitmaps import Pixels, decode_image
 from render_farm.scene.assets import Asset, AssetFile, readable_by
@@ -16,6 +18,10 @@ def pixels_of(asset: Asset) -> Pixels:
 class ImageLayer(FittedLayer):
     """A photograph or another raster picture."""
 
+    paint_keys: ClassVar[tuple[str, ...]] = (*FittedLayer.paint_keys, "radius")
+
     kind: Literal["image"]
     file: Annotated[AssetFile, readable_by(pixels_of)]
-    """A PNG, JPEG, WebP, GIF, BMP or TIFF file."""
+    """A PNG, JPEG, HEIC, AVIF, WebP, GIF, BMP or TIFF file."""
+    radius: Annotated[float, Field(ge=0, le=1, strict=True)] = 0.0
+    """Rounds its corners, as a share of the frame's short side."""

@@ -1,14 +1,74 @@
 """Image layers."""
 
-from render_farm.drawing.artwork.model import Artwork, picture
+import functools
+import math
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from render_farm.core.arrays import F32
+from render_farm.core.picture import Range
+from render_farm.drawing.artwork.bitmaps import Pixels
+from render_farm.drawing.artwork.ink import Ink
+from render_farm.drawing.layer import Drawing
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.outlines.rings import Box
+from render_farm.drawing.outlines.rounded import rounded_box
+from render_farm.drawing.paint import builders
+from render_farm.drawing.paint.painting import DrawList, Painting
+from render_farm.drawing.paint.sources import Image, Outline, Pattern
+from render_farm.exact.hashes import digest
 from render_farm.layers.image.model import ImageLayer, pixels_of
 from render_farm.layers.pictures import PictureSystem
+from render_farm.scene.assets import Asset
+
+
+class _LinearImage(Image):
+    """Keeps the file's own samples, and turns a few columns at a time into linear Rec.709."""
+
+    def __init__(self, pixels: Pixels, file_digest: str) -> None:
+        self.rgba, self._space = pixels.rgba, pixels.space
+        self.key = int(digest([b"linear image", file_digest.encode()])[:16], 16)
+
+    def premultiplied(self, columns: slice) -> F32:
+        codes = self.rgba[:, columns]
+        alpha = codes[..., 3] / np.float32(np.iinfo(codes.dtype).max)
+        return np.stack([*self._space.linear(codes) * alpha, alpha], axis=-1)
+
+
+@functools.lru_cache(maxsize=16)
+def _image(file: Asset) -> Image:
+    pixels = pixels_of(file)
+    return Image(pixels.rgba) if pixels.is_plain else _LinearImage(pixels, file.digest)
 
 
 class ImageSystem(PictureSystem[ImageLayer]):
-    def _read_page(self) -> tuple[Artwork, Box]:
-        pixels = pixels_of(self.layer.file)
-        rows, columns, _ = pixels.rgba.shape
-        return picture(pixels, Affine.scaling(columns, rows)), (0, 0, columns, rows)
+    @functools.cached_property
+    def _pixels(self) -> Pixels:
+        return pixels_of(self.layer.file)
+
+    def _page(self) -> Box:
+        return 0, 0, self._pixels.rgba.shape[1], self._pixels.rgba.shape[0]
+
+    def _compose(self) -> Drawing:
+        box, placement = self._lay_out()
+        radius_px = self.layer.radius * min(self.size)
+        ring = rounded_box(box, radius_px / placement.a, radius_px / placement.d, 0.02 / placement.stretch)
+        pattern = Pattern(_image(self.layer.file), Affine.onto(self._page()))
+        shapes = builders.fills(placement, Outline.of([ring]), paint=pattern)
+        return [Painting(DrawList(None, [shapes]), is_linear=not self._pixels.is_plain)]
+
+    def draw(self, time_s: Fraction, range: Range) -> Drawing:
+        (painting,) = super().draw(time_s, range)
+        assert isinstance(painting, Painting)
+        return [replace(painting, has_knee=True) if range == "sdr" and self._pixels.space.is_hdr else painting]
+
+    def ink(self) -> tuple[Ink, Affine]:
+        """What is shown of it, with the map to pixels."""
+        from render_farm.drawing.artwork.bitmap_ink import BitmapInk
+
+        (left, top, right, bottom), placement = self._lay_out()
+        left, top, right, bottom = int(left), int(top), math.ceil(right - 1e-6), math.ceil(bottom - 1e-6)
+        ink = BitmapInk(replace(self._pixels, rgba=self._pixels.rgba[top:bottom, left:right]).plain().rgba)
+        return ink, Affine.onto(ink.page).inverse().then(Affine.onto((left, top, right, bottom))).then(placement)

@@ -5,5 +5,6 @@ from render_farm.scene.kinds import LayerKind
 KIND = LayerKind(
     model=f"{__name__}.model:SvgLayer",
     system=f"{__name__}.system:SvgSystem",
-    probe="render_farm.checks.perception.stills:StillProbe",
+    probe=f"{__name__}.checks:SvgProbe",
+    files=r"\.svgz?",
 )

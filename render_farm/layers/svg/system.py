@@ -2,39 +2,32 @@
 
 import functools
 
-from render_farm.drawing.artwork.model import Artwork, artwork_bounds, shapes, silhouette
-from render_farm.drawing.artwork.on_dark import for_dark_ground
+from render_farm.drawing.artwork.ink import Ink
+from render_farm.drawing.artwork.ink_painting import PlacedInk, ink_paintings
 from render_farm.drawing.layer import Drawing
+from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.outlines.rings import Box
-from render_farm.drawing.paint import builders
-from render_farm.drawing.paint.painting import Coat, Painting
-from render_farm.drawing.paint.sources import Outline
 from render_farm.layers.pictures import PictureSystem
-from render_farm.layers.svg.model import SvgLayer, svg_of
-from render_farm.scene.assets import Asset
+from render_farm.layers.svg.model import SvgLayer
+from render_farm.scene.logos import logo_of
 
 
 class SvgSystem(PictureSystem[SvgLayer]):
-    def _read_page(self) -> tuple[Artwork, Box]:
-        return _svg_page(self.layer.file, self.layer.trim, self.layer.on_dark)
+    @functools.cached_property
+    def _ink(self) -> Ink:
+        return logo_of(self.layer.file, self.layer.on_dark)
+
+    def _page(self) -> Box:
+        return self._ink.box if self.layer.trim else self._ink.page
 
     def _compose(self) -> Drawing:
-        if self.layer.color is None:
-            return super()._compose()
-        artwork, placement = self._shown()
-        return [
-            Painting(Coat(None, [builders.fills(placement, _silhouette(artwork), self.layer.color)]), is_linear=True)
-        ]
+        layer, (box, placement) = self.layer, self._lay_out()
+        # A shadow too faint to count in the trimmed box still shows beyond it.
+        crop = box if layer.fit == "cover" or layer.radius else self._ink.page
+        is_still = not any(name.startswith(("offset", "width", "height")) for key in layer.keys for name in key.set)
+        placed = PlacedInk(self._ink, crop, layer.radius * min(self.size), placement, layer.color, is_still)
+        return ink_paintings(placed, self.size)
 
-
-@functools.lru_cache(maxsize=64)
-def _svg_page(file: Asset, trim: bool, on_dark: bool) -> tuple[Artwork, Box]:
-    artwork, page = svg_of(file)
-    if on_dark:
-        artwork = for_dark_ground(artwork)
-    return artwork, artwork_bounds(artwork) if trim else page
-
-
-@functools.lru_cache(maxsize=16)
-def _silhouette(artwork: Artwork) -> Outline:
-    return Outline.of(silhouette(shapes(artwork)))
+    def ink(self) -> tuple[Ink, Affine]:
+        """With its map to pixels."""
+        return self._ink, self._lay_out()[1]
