@@ -16,6 +16,7 @@ from render_farm.delivery.settings import Delivery
 @click.option("--fps", metavar="RATE", help="Such as 30 or 24000/1001. By default, what the files state.")
 @click.option("--frames", metavar="A-B", help="Only these frames, inclusive, by the files' own numbers.")
 @click.option("--primaries", metavar="NAME", help="Such as rec2020 or acescg. By default, what the files state.")
+@click.option("--layer", metavar="NAME", help="The layer or part to take. By default, the finished picture.")
 @writing.poster_option
 @writing.delivery_options()
 @shared.adapter_option
@@ -28,6 +29,7 @@ def command(
     fps: str | None,
     frames: str | None,
     primaries: str | None,
+    layer: str | None,
     poster_at: str | None,
     delivery: Delivery,
     adapter: str | None,
@@ -47,6 +49,7 @@ def command(
             fps=fps,
             frames=frames,
             primaries=primaries,
+            layer=layer,
             poster_at=poster_at,
             update=update,
             overwrite=overwrite,

@@ -65,7 +65,7 @@ render_options = shared.option_group(
     poster_at=writing.poster_option,
     range=shared.range_option(None),
     options=shared.scene_options,
-    delivery=writing.delivery_options(exr_compression=writing.exr_compression_option),
+    delivery=writing.delivery_options(exr_compression=writing.exr_compression_option, passes=writing.passes_option),
 )
 
 

@@ -27,7 +27,7 @@ from render_farm.farm.store import OutputResult
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.device import Device
 
-_INHERITED = ("scene", "scene_digest", "seed", "assets_digest")
+_INHERITED = ("scene_digest", "seed", "assets_digest")
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ class SequenceFootage:
     transparent: bool
     seed: int
     provenance: dict[str, Any]
+    layer: str | None = None
 
     @property
     def paths(self) -> list[Path]:
@@ -55,7 +56,7 @@ class SequenceFootage:
         def draw(number: int, time_s: Fraction, range: Range) -> Canvas:
             nonlocal canvas
             with self.files[number].unchanged() as path:
-                pixels = read_pixels(path)
+                pixels = read_pixels(path, self.layer)
             if pixels.shape[1::-1] != self.size:
                 raise InputError(f"{path} changed its size while the sequence was being encoded")
             # Tiles that equal the canvas's blank are skipped, and a corner is the best guess at the background.
@@ -74,6 +75,7 @@ def encode(
     fps: Number | None = None,
     frames: range | str | None = None,
     primaries: str | None = None,
+    layer: str | None = None,
     poster_at: Number | None = None,
     update: bool = False,
     overwrite: bool = False,
@@ -93,7 +95,7 @@ def encode(
     numbers = range(present[0], present[-1] + 1) if numbers is None else numbers
     if not numbers or numbers.step != 1:
         raise InputError(f"frames {frames} is not a run of one or more frames")
-    header, files = _survey(sequence, numbers, set(present))
+    header, files = _survey(sequence, numbers, set(present), layer)
     first = sequence.path_of(numbers.start)
     if primaries is not None and primaries not in NAMED:
         raise InputError(f"primaries {primaries!r} is not one of {', '.join(NAMED)}")
@@ -109,9 +111,11 @@ def encode(
     made_from = parse_provenance(header.provenance) or {}
     provenance = {name: made_from[name] for name in _INHERITED if name in made_from}
     provenance |= {"frames_digest": digest(file.checksum.encode() for file in files), "source_primaries": space}
+    if layer is not None:
+        provenance["layer_digest"] = digest([layer.encode(errors="replace")])
     seed = made_from["seed"] if isinstance(made_from.get("seed"), int) else 0
-    transparent = header.has_alpha and bool(made_from.get("transparent", True))
-    footage = SequenceFootage(files, header.size, space, transparent, seed, provenance)
+    transparent = header.has_alpha and (bool(layer) or bool(made_from.get("transparent", True)))
+    footage = SequenceFootage(files, header.size, space, transparent, seed, provenance, layer)
     clip = Clip(range(len(numbers)), parse_fps(str(header.fps) if fps is None else fps), is_whole=frames is None)
     drawn_for: Range = "sdr" if made_from.get("range") == "sdr" else "hdr"
     try:
@@ -119,20 +123,22 @@ def encode(
     except InputError as error:
         raise InputError(f"encoding {first}: {error}") from None
     if any(output.format.is_linear for output in job.outputs):
-        raise InputError("encode makes video and PNG, not EXR")
+        raise InputError("encode makes video and pictures, not EXR")
     return run(job, ReplaceRules(update, overwrite), RunOptions(adapter), progress)
 
 
-def _survey(sequence: Sequence, numbers: range, present: set[int]) -> tuple[ExrHeader, tuple[InputFile, ...]]:
+def _survey(
+    sequence: Sequence, numbers: range, present: set[int], layer: str | None
+) -> tuple[ExrHeader, tuple[InputFile, ...]]:
     """The first frame's header, once all are known to be there and alike, and the files."""
     if missing := next((sequence.path_of(number) for number in numbers if number not in present), None):
         raise InputError(f"{missing} is missing")
     paths = [sequence.path_of(number) for number in numbers]
     # Before their headers are read, so that a file which is swapped in between does not pass as checked.
     files = tuple(InputFile(path, checksum_of(path)) for path in paths)
-    first = read_header(paths[0])
+    first = read_header(paths[0], layer)
     for path in paths[1:]:
-        header = read_header(path)
+        header = read_header(path, layer)
         if header.size != first.size:
             raise InputError(f"{path} is {header.size}, but {paths[0].name} is {first.size}")
         if (header.primaries, header.white_nits) != (first.primaries, first.white_nits):

@@ -82,7 +82,7 @@ class SceneFootage:
     @functools.cached_property
     def provenance(self) -> dict[str, Any]:
         scene, picture = self.scene, self.picture
-        facts: dict[str, Any] = {"scene": scene.name, "scene_digest": scene.digest, "seed": scene.seed}
+        facts: dict[str, Any] = {"scene_digest": scene.digest, "seed": scene.seed}
         if scene.assets:
             facts["assets_digest"] = digest([repr(scene.asset_digests).encode()])
         if picture.shutter_s:

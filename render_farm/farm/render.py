@@ -93,7 +93,7 @@ def plan_render(
 def check_nothing_is_lost(job: Job, *, wants_every_frame: bool) -> None:
     """Refuses a render whose outputs cannot hold the transparency or the frames that were asked for."""
     if job.footage.transparent and not any(output.signal.has_alpha for output in job.outputs):
-        raise InputError("no output can be transparent: use .mov, .png or .exr")
+        raise InputError("no output can be transparent: use .mov, .webm, .webp, .png or .exr")
     if wants_every_frame and all(len(output.frames) < len(job.clip.frames) for output in job.outputs):
         raise InputError(f"{job.outputs[0].path} holds one frame: put #### in its name, or choose one with --at")
 

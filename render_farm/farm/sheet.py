@@ -106,7 +106,7 @@ class SheetFootage:
     @functools.cached_property
     def provenance(self) -> dict[str, Any]:
         facts = [(SceneFootage(cell.scene, self.picture).provenance, cell.time_s, cell.caption) for cell in self.cells]
-        return {"scene": self.cells[0].scene.name, "sheet_digest": digest([repr((facts, self.picture)).encode()])}
+        return {"sheet_digest": digest([repr((facts, self.picture)).encode()])}
 
     def open(self, device: Device) -> DrawFrame:
         return lambda _number, _time_s, range: self._draw(device, range)

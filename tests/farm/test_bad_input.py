@@ -15,7 +15,7 @@ from render_farm.cli.main import run
         ("-o out/a.mp4 --frames 9-3", 2, "empty range"),
         ("-o out/a.mp4 --set 'palette=[\"#12\"]'", 2, "#12"),
         ("-o out/a.mp4 --fps 29.123456789", 2, "too fine"),
-        ("-o out/a.gif", 2, "must end in one of"),
+        ("-o out/a.avi", 2, "must end in one of"),
         ("-o hlg:out/a.png", 2, "takes sdr, pq"),
         ("-o out/####.mp4", 2, "one video"),
         ("-o out/##-##.png", 2, "more than one place"),
