@@ -321,3 +321,13 @@ def test_shards_are_balanced_by_length():
     job = {"scenes": ["fireworks"], "outputs": ["{duration}.mp4"], "matrix": {"duration": [1, 2, 60, 3, 30, 24]}}
     variants = load_batch(job).variants
     assert [list(deal(variants, Shard(number, 2))) for number in (1, 2)] == [[3], [1, 2, 4, 5, 6]]
+
+
+def test_a_job_from_python_takes_scenes_as_dictionaries_and_pictures_as_arrays_or_bytes(tmp_path):
+    Image.new("RGB", (8, 8), "blue").save(tmp_path / "blue.png")
+    scene = {"version": 1, "vars": {"logo": ""}, "layers": [{"kind": "image", "file": "${logo}"}]}
+    rows = [{"logo": np.full((8, 8, 3), (255, 0, 0), np.uint8)}, {"logo": (tmp_path / "blue.png").read_bytes()}]
+    job = {"scenes": [scene], "rows": rows, "outputs": [tmp_path / "{scene}-{row}.png"], "size": "32x32"}
+    assert (statuses(batch(job)), statuses(batch(job))) == (["rendered"] * 2, ["kept"] * 2)
+    shown = [Image.open(tmp_path / f"scene-1-{row}.png").getpixel((16, 16)) for row in (1, 2)]
+    assert shown == [(255, 0, 0), (0, 0, 255)]

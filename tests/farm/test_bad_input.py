@@ -27,7 +27,7 @@ from render_farm.cli.main import run
         ("-o out/a.mp4 --peak 100", 2, "reference white"),
         ("-o out/a.mp4 --peak nan", 2, "reference white"),
         ("-o out/a.mp4 --crf 99", 2, "CRF"),
-        ("-o out/a.mp4 --fade-in 1", 2, "need --audio"),
+        ("-o out/a.mp4 --fade-in 1", 2, "needs audio"),
         ("-o out/a.mp4 --audio absent.wav", 2, "absent.wav"),
         ("-o out/a.png --audio absent.wav", 2, "no output is a video"),
         ("-o out/a.mp4 --target social --fps 120", 2, "23 to 60 fps"),

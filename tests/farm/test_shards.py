@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import psutil
 import pytest
 
 from render_farm import Clip, InputError, Picture, Shard, Size, join, load_scene, render
@@ -57,3 +58,18 @@ def test_more_shards_than_chunks_and_a_users_file_in_the_way(tmp_path):
     with pytest.raises(InputError, match="not ours"):
         join(*what)
     assert join(*what, overwrite=True)[0].written == 1
+
+
+def test_memory_before_the_first_frame_does_not_grow_with_the_clip(tmp_path):
+    def stop(done, total):
+        raise InterruptedError(psutil.Process().memory_info().rss)
+
+    def held_bytes(seconds):
+        pattern, clip = tmp_path / f"{seconds}/####.exr", Clip.select(seconds)
+        with pytest.raises(InterruptedError) as stopped:
+            render(load_scene("fireworks"), pattern, Picture(Size(16, 16)), clip, progress=stop)
+        return stopped.value.args[0]
+
+    held_bytes(1)
+    short = held_bytes(2)
+    assert held_bytes(24 * 3600) - short < 30e6

@@ -15,7 +15,7 @@ from render_farm.delivery.formats import Format
 from render_farm.farm.batch.inspection import PendingWork
 from render_farm.farm.batch.results import Estimate
 from render_farm.farm.batch.spool import Spool
-from render_farm.farm.chunk import Chunk, cuts
+from render_farm.farm.chunk import Chunk, cuts, delivered_bytes
 from render_farm.farm.scheduler.scheduler import ChunkScheduler
 from render_farm.farm.scheduler.tasks import ChunkStep, ChunkTask, Submission
 from render_farm.farm.scheduler.workers import describe_error
@@ -105,7 +105,8 @@ class _SampleChunk(Submission):
         for piece in step.pieces:
             format = outputs[piece.output_index].format
             frames = sum(len(wanted) for o, wanted in zip(outputs, chunk.wanted, strict=True) if o.format == format)
-            self.rates[_label(format)] += len(piece.data) / (frames * self._work.frame_pixels)
+            size = delivered_bytes(chunk.job, outputs[piece.output_index], piece.data)
+            self.rates[_label(format)] += size / (frames * self._work.frame_pixels)
 
     def note_retry(self, problem: str, frames_lost: int) -> None:
         self.rates, self.pixels, self.seconds = defaultdict(float), 0, 0.0

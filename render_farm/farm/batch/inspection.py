@@ -14,6 +14,7 @@ from render_farm.core.urls import Url, downloads_in
 from render_farm.delivery.formats import Format
 from render_farm.exact.hashes import digest
 from render_farm.farm.batch.dealing import part_of
+from render_farm.farm.batch.python_jobs import SceneDocument
 from render_farm.farm.batch.variant import Variant
 from render_farm.farm.folder import open_folder
 from render_farm.farm.footage import SceneFootage
@@ -30,6 +31,7 @@ from render_farm.farm.scheduler.workers import describe_error
 from render_farm.farm.shard import Shard
 from render_farm.farm.store import OutputResult, Store
 from render_farm.scene.load import load_scene
+from render_farm.scene.model import Scene, SceneOptions
 
 
 class DiskTarget(NamedTuple):
@@ -88,7 +90,11 @@ class PreflightAnswer(NamedTuple):
 # A process serves one batch, so these last as long as its preflight.
 _folders = functools.lru_cache(64)(open_folder)
 _given: set[str] = set()
-_load_scene = functools.lru_cache(4)(load_scene)
+
+
+@functools.lru_cache(4)
+def _load_scene(source: str | Path | SceneDocument, options: SceneOptions) -> Scene:
+    return load_scene(source.document if isinstance(source, SceneDocument) else source, options)
 
 
 def inspect(requests: Sequence[PreflightRequest], rules: ReplaceRules, downloads: Path) -> PreflightAnswer:

@@ -6,6 +6,7 @@ import json
 import logging
 import math
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ from render_farm.core.clip import MAX_TIME_S
 from render_farm.core.errors import InputError
 from render_farm.core.urls import is_url, path_or_url, without_secrets
 from render_farm.farm.batch.names import NamePattern
+from render_farm.farm.batch.python_jobs import HeldPictures, SceneDocument
 from render_farm.farm.batch.rows import DataRow, column_key, read_rows, rows_from_mappings
 from render_farm.farm.batch.settings import RenderSettings
 from render_farm.farm.batch.variant import Variant
@@ -77,25 +79,44 @@ def load_batch(job: Mapping[str, Any] | str | os.PathLike[str]) -> Batch:
 def _expanded(document: dict[str, Any], path: Path | None) -> Batch:
     folder = path.parent if path else Path()
     is_given = path is None and not isinstance(document.get("rows"), str | os.PathLike | None)
-    mappings = document.pop("rows") if is_given else None
+    mappings, pictures, documents = None, HeldPictures(), {}
+    if is_given:
+        if not isinstance(rows := document.pop("rows"), Iterable):
+            raise InputError("rows: should be a file's path, or an iterable of mappings")
+        mappings = map(pictures.named, rows)
+    if path is None:
+        if isinstance(scenes := document.get("scenes"), list | tuple):
+            named = [(f"scene-{number}", scene) for number, scene in enumerate(scenes, 1)]
+            documents = {name: SceneDocument.of(name, scene) for name, scene in named if isinstance(scene, Mapping)}
+            document["scenes"] = [name if name in documents else scene for name, scene in named]
+        document = pictures.named(document)
     try:
         job = JobFile.model_validate(document)
     except ValidationError as error:
         raise InputError(describe_faults(error, ())) from None
     read = filter(None, [path, folder / path_or_url(job.rows) if job.rows else None])
-    return Batch(path, tuple(_Expansion(job, folder, mappings).variants()), tuple(read))
+    return Batch(path, tuple(_Expansion(job, folder, mappings, documents, pictures).variants()), tuple(read))
 
 
 class _Expansion:
     """Values go by one flat name: a setting's, `vars.NAME` or `set.PATH`."""
 
-    def __init__(self, job: JobFile, folder: Path, mappings: Iterable[Mapping[str, Any]] | None) -> None:
-        self._job, self._folder = job, folder
+    def __init__(
+        self,
+        job: JobFile,
+        folder: Path,
+        mappings: Iterable[Mapping[str, Any]] | None,
+        documents: Mapping[str, SceneDocument],
+        pictures: HeldPictures,
+    ) -> None:
+        self._job, self._folder, self._pictures = job, folder, pictures
         self._patterns = tuple(map(NamePattern, job.outputs))
         self._fields = {field for pattern in self._patterns for field in pattern.fields}
         if address := next(filter(is_url, job.scenes), None):
             raise InputError(f"scenes: {without_secrets(address)} is an address, but a scene is a preset or a file")
-        self._sources = [name if name in preset_paths() else folder / name for name in job.scenes]
+        self._sources = [
+            documents.get(name) or (name if name in preset_paths() else folder / name) for name in job.scenes
+        ]
         self._declared, self._durations_s = zip(*map(_declared, self._sources), strict=True)
         self._variables = {name for declared in self._declared for name in declared or ()}
         self._matrix = dict(_flattened(job.matrix))
@@ -130,8 +151,10 @@ class _Expansion:
                     name: row.numbers.get(name, row.cells[name]) for name in self._setting_columns if row.cells[name]
                 }
             overrides = tuple(_overrides(values, row, declared or {}))
+            names = re.findall(r"<bytes \w+>", " ".join(overrides)) if self._pictures else ()
+            held = tuple(self._pictures[name] for name in names if name in self._pictures)
             yield Variant(
-                number, source, self._folder, self._patterns, values, tuple(varied), row, overrides, duration_s
+                number, source, self._folder, self._patterns, values, tuple(varied), row, overrides, duration_s, held
             )
 
     def _check_values(self) -> None:
@@ -207,12 +230,14 @@ def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
             yield prefix + name, value
 
 
-def _declared(source: str | Path) -> tuple[dict[str, Any] | None, float]:
+def _declared(source: str | Path | SceneDocument) -> tuple[dict[str, Any] | None, float]:
     """Its variables, and its length if that is a plain number. None for a scene whose preflight will fail."""
     try:
-        path = find_scene(source)
-        text = decode_text(read_file(path, MAX_SCENE_BYTES), path)
-        document = {} if path.suffix.lower() == ".json" else parse_toml(text)
+        if isinstance(source, SceneDocument):
+            document = source.document
+        else:
+            text = decode_text(read_file(path := find_scene(source), MAX_SCENE_BYTES), path)
+            document = {} if path.suffix.lower() == ".json" else parse_toml(text)
     except InputError:
         return None, _USUAL_DURATION_S
     variables, duration_s = document.get("vars", {}), document.get("duration")

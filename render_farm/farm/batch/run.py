@@ -27,8 +27,9 @@ def run_batch(
 ) -> BatchReport:
     """Makes what is missing of a job file's renders, and writes the report.
 
-    The job may be a dictionary of a job file's keys, whose `rows` may be any iterable of mappings. Its paths start from
-    the working folder, and it gets a report on disk only if the options name a folder.
+    The job may be a dictionary of a job file's keys, whose scenes may be dictionaries, its `rows` any iterable of
+    mappings, and its pictures bytes or arrays. Its paths start from the working folder, and it gets a report on disk
+    only if the options name a folder.
 
     A job file that is wrong as a whole raises InputError. After that, nothing but an interrupt is raised: see the
     report's `failures` and `stopped_by`. `progress` is given the frames done and to do; `listener`, each event.

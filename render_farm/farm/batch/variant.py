@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +13,15 @@ from render_farm.core.errors import InputError
 from render_farm.core.urls import without_secrets
 from render_farm.delivery.formats import Format, parse_output
 from render_farm.farm.batch.names import NamePattern
+from render_farm.farm.batch.python_jobs import SceneDocument
 from render_farm.farm.batch.rows import DataRow, column_key
 from render_farm.farm.batch.settings import RenderSettings
+from render_farm.scene.assets import HeldFileName
 from render_farm.scene.fields import describe_faults
 from render_farm.scene.model import Scene, SceneOptions
 
 # From a scene's source and options to the scene, as `load_scene` goes.
-Loader = Callable[[str | Path, SceneOptions], Scene]
+Loader = Callable[[str | Path | SceneDocument, SceneOptions], Scene]
 
 _MAX_LABEL_CELL = 40
 
@@ -29,7 +31,7 @@ class Variant:
     """`values` holds settings by name, `vars.NAME` and `set.PATH`; `varied` names those that the matrix chose."""
 
     number: int
-    source: str | Path
+    source: str | Path | SceneDocument
     folder: Path
     patterns: tuple[NamePattern, ...]
     values: Mapping[str, Any]
@@ -37,10 +39,11 @@ class Variant:
     row: DataRow | None
     overrides: tuple[str, ...]
     duration_s: float = 1.0  # As far as the scene's file says it plainly.
+    held: tuple[HeldFileName, ...] = ()  # The pictures in memory that `overrides` name.
 
     @property
     def scene_name(self) -> str:
-        return Path(self.source).stem
+        return self.source.name if isinstance(self.source, SceneDocument) else Path(self.source).stem
 
     @property
     def label(self) -> str:
@@ -75,7 +78,7 @@ class Variant:
             raise InputError(without_secrets(fault)) from None
 
     def scene(self, load: Loader) -> Scene:
-        return load(self.source, self.settings.scene_options(self.overrides, self.folder))
+        return load(self.source, replace(self.settings.scene_options(self.overrides, self.folder), held=self.held))
 
     def outputs(self, load: Loader) -> list[tuple[Format, Path]]:
         """Loads the scene only if a name needs its own seed or duration."""

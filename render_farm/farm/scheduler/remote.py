@@ -4,13 +4,17 @@ A chunk is run in short steps, each a call from the submitter. So pieces never p
 work stops by itself when the submitter dies.
 """
 
+import functools
 import gc
 import os
+import tempfile
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from render_farm.core.errors import MachineError
+from render_farm.core.files import checksum_of, stamp_of
 from render_farm.core.host import core_count
 from render_farm.farm.chunk import Chunk
 from render_farm.farm.job import Job
@@ -49,8 +53,13 @@ class _WorkerState:
     def __init__(self, runner: TaskRunner, uploader: Uploader) -> None:
         self.runner, self.uploader, self.used_at_s = runner, uploader, time.monotonic()
         self.contents: dict[str, bytes] = {}
+        self.copies: dict[str, Path] = {}  # Of streamed files that this machine lacks.
         self.job: Job | None = None
         self.steps: Iterator[ChunkStep] = iter(())
+
+    @functools.cached_property
+    def scratch(self) -> tempfile.TemporaryDirectory[str]:
+        return tempfile.TemporaryDirectory(prefix="render-farm-")
 
 
 _states: dict[str, _WorkerState] = {}
@@ -81,15 +90,35 @@ def begin(slot: WorkerSlot, request: TaskRequest, contents: dict[str, bytes]) ->
     state = _state_of(slot)
     state.contents |= contents
     if request.job:
-        if lacking := set(request.job.digests) - state.contents.keys():
+        streamed = request.job.streamed
+        for name in state.copies.keys() - streamed.keys():
+            state.copies.pop(name).unlink(missing_ok=True)
+        shared = {name for name, path in streamed.items() if _holds(path, stamp_of(path), name)}
+        if lacking := set(request.job.digests) - state.contents.keys() - state.copies.keys() - shared:
             return lacking
         if sum(map(len, state.contents.values())) > _CONTENTS_BYTES:
-            state.contents = {digest: state.contents[digest] for digest in request.job.digests}
-        state.job = request.job.thaw(state.contents.__getitem__)
+            state.contents = {
+                digest: state.contents[digest] for digest in request.job.digests if digest not in streamed
+            }
+        state.job = request.job.thaw(state.contents.__getitem__, state.copies)
     assert state.job
     task = ChunkTask(Chunk(state.job, request.frames, request.wanted), request.thumbnail, request.writing)
     state.steps = (state.uploader.uploaded(task, step) for step in state.runner.run(task))
     return advance(slot)
+
+
+def receive(slot: WorkerSlot, name: str, block: bytes) -> None:
+    """The next block of a streamed file. An empty one ends it."""
+    state = _state_of(slot)
+    with (partial := Path(state.scratch.name, f"{name}.partial")).open("ab") as file:
+        file.write(block)
+    if not block:
+        state.copies[name] = partial.replace(partial.with_suffix(""))
+
+
+@functools.lru_cache(1 << 17)
+def _holds(path: Path, stamp: tuple[int, ...], name: str) -> bool:
+    return bool(stamp) and os.access(path, os.R_OK) and path.is_file() and name.startswith(checksum_of(path))
 
 
 def advance(slot: WorkerSlot) -> ChunkStep:

@@ -9,6 +9,7 @@ import re
 import secrets
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar, TypeVarTuple
 
 from render_farm.core.errors import InputError, MachineError, RenderFarmError
@@ -25,6 +26,8 @@ DEFAULT_TIMEOUT_S = 600.0
 MAX_TIMEOUT_S = 7 * 24 * 3600
 # What a worker process holds before it has a job: Python, the libraries and a driver.
 PROCESS_BYTES = 400 << 20
+
+_BLOCK_BYTES = 16 << 20
 
 
 class WorkerLostError(MachineError):
@@ -137,11 +140,23 @@ class RemoteWorker(Worker):
         request, self._job = remote.TaskRequest(frozen, chunk.frames, chunk.wanted, task.thumbnail, task.writing), None
         contents: dict[str, bytes] = {}
         while isinstance(step := self.call(remote.begin, self.slot, request, contents), set):
-            contents = {digest: files[digest] for digest in step}
+            contents = {digest: files[digest] for digest in step & files.keys()}
+            for name in step - files.keys():
+                assert frozen
+                self._stream(name, frozen.streamed[name])
         self._job = chunk.job
         yield step
         while not step.is_last:
             yield (step := self.call(remote.advance, self.slot))
+
+    def _stream(self, name: str, path: Path) -> None:
+        from render_farm.core.files import InputFile
+        from render_farm.farm.scheduler import remote
+
+        with InputFile(path, name.partition("-")[0]).unchanged(), path.open("rb") as file:
+            while block := file.read(_BLOCK_BYTES):
+                self.call(remote.receive, self.slot, name, block)
+        self.call(remote.receive, self.slot, name, b"")
 
     def leave(self) -> None:
         from render_farm.farm.scheduler import remote
