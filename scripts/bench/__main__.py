@@ -14,6 +14,8 @@ SECTIONS = (
     "launch",
     "saver",
     "layers",
+    "motion",
+    "night",
     "sparks",
     "checks",
     "farm",

@@ -1,7 +1,7 @@
 // One node an invocation: all the soft light in front of the backdrop, and how much of the backdrop smoke hides.
 
-const HAZE_ALBEDO = 0.011;
-const SMOKE_ALBEDO = 0.15;
+const HAZE_ALBEDO = 0.006;
+const SMOKE_ALBEDO = 0.115;
 
 fn smoke_at(node: vec2f) -> f32 { return between_nodes(view.smoke_grid, view.nodes, node).x; }
 
@@ -17,10 +17,10 @@ fn run(index: u32) {
         // Smoke shades itself: what lies towards the light darkens a lump's far side.
         let towards = between_nodes(view.towards_grid, view.lamp_nodes, coarse).xy * view.nodes_per_m;
         let depth = node_at(view.smoke_grid + index).x;
-        let before = smoke_at(as_floats(node) + towards * 4.0);
+        let before = smoke_at(as_floats(node) + towards * 6.0);
         let shade = clamp(1.0 + 0.9 * (depth - before) / (depth + before + 0.02), 0.3, 1.7) / (1.0 + 0.6 * before);
         cover = 1.0 - exp(-depth);
-        light += (falling.rgb * (SMOKE_ALBEDO * shade) + min(glare, vec3f(0.3)) * 1.2 + view.sky.rgb * 0.8) * cover;
+        light += (falling.rgb * (SMOKE_ALBEDO * shade) + min(glare, vec3f(0.6)) * 1.4 + view.sky.rgb * 0.8) * cover;
     }
     set_node(view.air_grid + index, vec4f(light, cover));
 }

@@ -12,11 +12,11 @@ fn run(index: u32) {
     let node = vec2u(index % view.nodes.x, index / view.nodes.x);
     if node.y >= view.nodes.y { return; }
     let place = on_display(as_floats(node) * f32(CELL_PX));
-    let broad = octave(place, 19.0, 1u);
-    let middling = octave(place + broad * 7.0, 7.3, 2u);
-    let fine = octave(place + broad * 5.0 + middling * 2.5, 2.9, 3u);
-    let bent = (broad * 2.6 + middling * 1.7 + fine * 0.8) * view.nodes_per_m;
+    let broad = octave(place, 27.0, 1u);
+    let middling = octave(place + broad * 4.0, 9.5, 2u);
+    let fine = octave(place + middling * 1.2, 3.1, 3u);
+    let bent = (broad * 2.6 + middling * 1.5 + fine * 0.6) * view.nodes_per_m;
     let smooth_depth = between_nodes(view.glare_grid, view.nodes, as_floats(node) + bent).w;
-    let lumps = max(1.0 + 0.45 * broad.y + 0.4 * middling.x + 0.3 * fine.y, 0.0);
+    let lumps = max(0.92 + 0.55 * broad.y + 0.3 * middling.x + 0.17 * fine.y, 0.0);
     set_node(view.smoke_grid + index, vec4f(min(smooth_depth * lumps * lumps, 30.0), 0.0, 0.0, 0.0));
 }

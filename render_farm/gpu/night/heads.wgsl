@@ -1,7 +1,7 @@
 // The stars themselves. Part 0 is the head, drawn out over the time that the shutter is open; the other parts are the
 // flame that streams behind it. With IS_POINT there is only a head, and it has no size.
 
-const SHUTTER_S = 0.0167;
+const SHUTTER_S = 0.022;
 const COLOUR_CHANGE_S = 0.16;
 const MIN_RADIUS_PX = 2.0;  // Any narrower, and it would flicker as it crossed pixel centres.
 const MAX_RADIUS_PX = 24.0;
@@ -57,13 +57,15 @@ fn burning(batch: Batch, star: Star, age_s: f32) -> vec3f {
 
     var light = mix(star.light, second.rgb, saturate((age_s - second.w * star.life_s) / COLOUR_CHANGE_S + 0.5));
     light = mix(light, third.rgb, saturate((age_s - third.w * star.life_s) / COLOUR_CHANGE_S + 0.5));
+    let waning = select(0.9, 0.0, IS_POINT);  // A star shrinks as it burns.
     let caught = saturate(age_s / burn.x);
     let left = saturate((star.life_s - age_s) / (burn.y * rates.z));
     let flutter = wave(phases.xy + rates.xy * vec2f(1.0, 0.37) * (unsteady.y * age_s));
     var level = caught * caught * left * left * rough_exp2(unsteady.x * (flutter.x + flutter.y));
+    level *= 1.0 + waning * (0.5 - age_s / star.life_s);
     if unsteady.z > 0.0 {
         let pulse = saturate(wave(phases.z + (0.5 + 0.5 * rates.x) * unsteady.z * age_s) * 2.5 - 1.5);
-        level *= mix(1.0, 0.01 + 6.0 * pulse * pulse, saturate((age_s - unsteady.w * rates.y) * 5.0));
+        level *= mix(1.0, 0.01 + 2.6 * pulse * pulse, saturate((age_s - unsteady.w * rates.y) * 5.0));
     }
     return light * level;
 }
@@ -76,7 +78,7 @@ fn draw(batch: Batch, star: Star, part: u32) {
         deposit_point(seen.pixel, steps * seen.gain);
         return;
     }
-    // The flame's pieces are ever longer, narrower and fainter, and overlap into one taper.
+    // The flame's pieces are ever longer and fainter, and overlap into one taper.
     let flame = batch_floats(batch, 4u).zw;
     let piece = f32(i32(part));
     let span_s = select(flame.x * vec2f(0.05 * (piece - 1.0) * piece, 0.1 * piece * (piece + 0.3)), vec2f(0.0, SHUTTER_S), part == 0u);
@@ -86,6 +88,6 @@ fn draw(batch: Batch, star: Star, part: u32) {
     let centre = (front.pixel + back.pixel) * 0.5;
     let outside = max(-centre, centre - vec2f(f32(i32(band.width_px)), f32(i32(band.frame_height_px))));
     if max(outside.x, outside.y) > MAX_REACH_PX || front.gain <= 0.0 { return; }
-    let radius_px = bitcast<f32>(batch.own) * view.focal_px * front.nearness * (1.0 - 0.2 * piece);
+    let radius_px = bitcast<f32>(batch.own) * view.focal_px * front.nearness * select(0.55, 1.0, part == 0u);
     deposit_streak(centre, (front.pixel - back.pixel) * 0.5, radius_px, steps * (share * front.gain));
 }

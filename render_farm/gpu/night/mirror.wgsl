@@ -41,7 +41,7 @@ fn sampled(column: u32, row: u32) -> vec3f {
     var behind = backdrop.rgb;
     if HAS_BENEATH { behind += beneath_at(pixel, share * 2.0 / (view.mirror_per_m * f32(MIRROR_ROWS))) * (1.0 - backdrop.a); }
     // Low lights are mirrored at a grazing angle, by nearly every ripple between them and us.
-    let grazing = 1.0 + 2.5 / (1.0 + place.y * place.y * 0.002);
+    let grazing = 1.0 + 1.6 / (1.0 + place.y * place.y * 0.002);
     return direct * (grazing * view.direct_per_step / f32(CELL_PX * CELL_PX)) + air.rgb + behind * (1.0 - air.a);
 }
 

@@ -22,6 +22,8 @@ fn add_to_level(number: u32, pixel: vec2f, amount: f32) {
     add_to_node(level, vec2i(corner) + vec2i(1, 1), lower * past.x);
 }
 
+fn swelling_of(fate: vec3f) -> f32 { return max(fate.y - 0.4, 0.0); }
+
 fn draw(batch: Batch, star: Star, part: u32) {
     let smoke = batch_floats(batch, 2u);  // Amount, life, first radius and ignition.
     let luck = pcg3d(vec3u(star.seed, part, 3u));
@@ -35,15 +37,17 @@ fn draw(batch: Batch, star: Star, part: u32) {
     let start = flight(batch, star, born_s).place;
     let stirred = age_s * inverseSqrt(1.0 + 0.25 * age_s);
     // The wind is stronger higher up, which shears a cloud.
-    var place = start + view.wind.xyz * (age_s * (0.7 + 0.002 * clamp(start.y, 0.0, 400.0))) + vec3f(0.0, 0.5 * age_s, 0.0);
+    var place = start + view.wind.xyz * (age_s * (0.6 + 0.09 * sqrt(clamp(start.y, 0.0, 200.0)) * (0.6 + 0.4 * fate.y))) + vec3f(0.0, 0.4 * age_s, 0.0);
     place += eddy(start * 0.035) * (1.0 * stirred);
-    place += eddy(place * 0.11) * (0.6 * stirred) + (thirds(luck.y) - 0.5) * (0.7 * stirred);
+    place += eddy(place * 0.11) * (0.6 * stirred) + (thirds(luck.y) - 0.5) * ((0.15 + 2.5 * swelling_of(fate)) * stirred);
     let seen = see(place);
 
-    let radius_nodes = (smoke.z + stirred * (0.3 + 0.75 * fate.y * fate.y)) * view.focal_px * seen.nearness / f32(CELL_PX);
+    // Some stays a thread along the star's path, and the rest swells and joins its neighbours in a bank.
+    let swelling = swelling_of(fate);
+    let radius_nodes = (smoke.z + stirred * (0.1 + swelling * (1.5 + 0.55 * age_s))) * view.focal_px * seen.nearness / f32(CELL_PX);
     let octave = min(f32(bitcast<i32>(max(radius_nodes, 1.0)) - 0x3f800000) / 8388608.0, view.last_level - 1.0);
     let finer = floor(octave);
-    let amount = smoke.x * left * left * saturate(age_s * 1.2) * saturate(born_s / smoke.w) * (0.2 + 0.8 * fate.z);
+    let amount = smoke.x * left * left * saturate(age_s * 1.2) * saturate(born_s / smoke.w) * (0.3 + 0.5 * fate.z) * mix(left, 1.0 + 2.0 * swelling, saturate(swelling * 5.0));
     let steps = min(amount * seen.gain, 1.0) * STEPS_PER_PUFF;
     add_to_level(u32(i32(finer)), seen.pixel, steps * (1.0 - (octave - finer)));
     add_to_level(u32(i32(finer)) + 1u, seen.pixel, steps * (octave - finer));

@@ -23,6 +23,8 @@ fn water_at(place: vec2f) -> vec3f {
     let swell = ripples(across_m, nearness, rows_px, 4.5, 10.0, view.swell_time, 11u);
     let chop = ripples(across_m + swell.y * 0.8, nearness + swell.y * 0.02, rows_px, 1.3, 30.0, view.chop_time, 12u);
     let ruffle = ripples(across_m + chop.y * 0.25, nearness + (swell.y + chop.y) * 0.012, rows_px, 0.33, 78.0, view.ruffle_time, 13u);
+    // Far off, only the patches that gusts ruffle can be told apart.
+    let far_streaks = noise(vec2f(place.x * 0.022, place.y * 0.36), vec2f(0.15, 0.4), view.chop_time, 14u) * (saturate(view.shore_px_per_m * 2.5 - 0.3) * view.roughness);
     let tilt = (0.5 * swell.x + 0.62 * chop.x + 0.5 * ruffle.x) * view.roughness;
     let lean = (0.5 * swell.y + 0.6 * chop.y + 0.6 * ruffle.y) * view.roughness;
 
@@ -38,5 +40,7 @@ fn water_at(place: vec2f) -> vec3f {
     let glint = facing * facing * 16.0 * min(peak(broad) * 12.0, 1.5) * view.roughness;
     let fresnel = 0.6 - 0.3 * min(row * 1.3, 1.0);
     let light = sharp * 0.75 + broad * (0.3 * view.roughness * max(1.0 + 1.1 * tilt, 0.1) + glint);
-    return light * (fresnel * view.reflectance);
+    // The farthest water mirrors little but the dark shore, and meets it in an uneven line.
+    let open = saturate(level_row * 5.0 - 0.05 + 0.25 * lean + 0.2 * far_streaks.x);
+    return light * (fresnel * view.reflectance * (0.2 + 0.8 * open) * (1.0 + 0.45 * far_streaks.y * (1.0 - saturate(level_row * 3.0))));
 }

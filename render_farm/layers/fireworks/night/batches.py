@@ -18,9 +18,9 @@ from render_farm.layers.fireworks.night.patterns import norm
 from render_farm.layers.fireworks.night.planner import LONGEST_SPARK, SMOKE_LIFE_S
 from render_farm.layers.fireworks.night.site import GRAVITY
 
-STAR_LIGHT = 190.0
-STAR_RADIUS_M = 0.72
-TAIL_LIGHT_PER_S = 520.0
+STAR_LIGHT = 220.0
+STAR_RADIUS_M = 0.62
+TAIL_LIGHT_PER_S = 600.0
 FLAME_PIECES = 3
 
 # For each kind of spark: its life as a share of the tail's length, how many a star sheds a second, its share of the
@@ -98,10 +98,10 @@ class BatchList:
             ("second", "third"), changes, (0.5,) if len(changes) == 1 else (0.36, 0.72), strict=False
         ):
             turns |= {name: light, f"{name}_at": at}  # type: ignore[dict-item]
-        flame = {"parts": 1 + FLAME_PIECES, "flame_s": flame_s, "flame_share": 0.24} if flame_s else {"parts": 1}
+        flame = {"parts": 1 + FLAME_PIECES, "flame_s": flame_s, "flame_share": 0.13} if flame_s else {"parts": 1}
         self._batch("heads" if size else "points", 0.0, radius_m=size * STAR_RADIUS_M, **turns, **flame, **burning)
 
-    def tail(self, tail: Tail, *, ignite_s: float, spacing: float = 0.35, tint_light: float = STAR_LIGHT) -> None:
+    def tail(self, tail: Tail, *, ignite_s: float, spacing: float = 0.3, tint_light: float = STAR_LIGHT) -> None:
         """A `tinted` tail takes the colour of stars whose light is `tint_light`."""
         span_s = self._span[2]
         colours = (ember(tail.kelvin), cooled(tail.kelvin)) if not tail.tinted else (np.full(3, 1 / tint_light),) * 2

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from render_farm.core.arrays import F64
-from render_farm.exact.maths import exp
+from render_farm.exact.maths import exp, saturate, sin, transform
 from render_farm.layers.fireworks.model.layer import FireworksLayer
 from render_farm.layers.fireworks.model.shell_design import ShellDesign, StarLayer, Tail
 from render_farm.layers.fireworks.night.ballistics import aimed, terminal_velocity, travelled
@@ -18,6 +18,7 @@ from render_farm.layers.fireworks.night.site import Site
 from render_farm.layers.fireworks.palette import sorted_hues
 from render_farm.layers.fireworks.world import Purpose, between, child_seed, draws, scalar_draws
 
+_MUZZLE_M = 5.0  # On a barge, and so about level with the far shore's waterline.
 _CLIMB_DRAG = 0.75
 _CLIMB_TAIL = Tail(length=0.75, brightness=2.4, kelvin=2200.0, glitter=0.04, scatter=4.5)
 _RAY_TAIL = Tail(length=0.2, brightness=0.9, kelvin=2600.0)
@@ -66,10 +67,10 @@ def cue_colours(shell: NightShell, layer: FireworksLayer) -> dict[str, Sequence[
 def _start_m(shell: NightShell, site: Site, apex_m: F64) -> F64:
     if shell.order.start:
         start_m = site.place_m(shell.order.start, shell.z_m)[:, None]
-        return start_m if shell.order.start[1] < min(site.horizon, 1.0) else start_m * (1 - _UP) + _UP
+        return start_m if shell.order.start[1] < min(site.horizon, 1.0) else start_m * (1 - _UP) + _MUZZLE_M * _UP
     lean = scalar_draws(shell.order.seed, Purpose.BURST, 1)[0] - 0.5
     x, y, z = apex_m[:, 0]
-    return np.array([[x * 0.85 + lean * 0.12 * y if shell.flight_s else x], [1.0], [z]])
+    return np.array([[x * 0.85 + lean * 0.12 * y if shell.flight_s else x], [_MUZZLE_M], [z]])
 
 
 def _climb(batches: BatchList, shell: NightShell, site: Site, start_m: F64, apex_m: F64, has_smoke: bool) -> None:
@@ -95,13 +96,11 @@ def _flash(
     size_m = 60 * math.sqrt(strength)
     light = _FLASH_COLOUR[:, None] * STAR_LIGHT
 
-    batches.add(
-        Paths(place_m, aim * (far * far * size_m * 3.4), 16.0, time_s, between((0.08, 0.17), long), light * 1.6)
-    )
-    batches.heads(size=2.0, ignite_s=0.012, fade_s=0.13)
-    batches.lamp(_FLASH_COLOUR * (42_000 * strength), time_s, 0.015, time_s + 0.02, 0.2)
+    batches.add(Paths(place_m, aim * (far * far * size_m * 3.4), 16.0, time_s, between((0.09, 0.2), long), light * 5))
+    batches.heads(size=3.0, ignite_s=0.012, fade_s=0.16)
+    batches.lamp(_FLASH_COLOUR * (70_000 * strength), time_s, 0.015, time_s + 0.02, 0.2)
     if has_smoke:
-        batches.smoke(0.22 * strength + 0.05, radius_m=0.9, ignite_s=0.01)
+        batches.smoke(0.6 if is_lift else 0.25 * strength, radius_m=0.9, ignite_s=0.01)
 
     speed = between((0.25, 0.8), far * far) * size_m * 6.0
     batches.add(Paths(place_m, aim * speed, 6.0, time_s, between((0.16, 0.4), long), light * 0.35))
@@ -150,6 +149,11 @@ def _paths(
         axis = _UP + (np.array(tilt) - 0.5) * np.array([[0.25], [0], [0.5]])
 
     velocity = about(axis, local) * (speed * stars.reach * (1 + stars.scatter * (0.15 - slow * (0.3 + 0.85 * slow))))
+    if stars.pattern == "sphere" and not stars.split:
+        # No case breaks evenly: some sides are thrown harder, and where it tears, stars fail to light.
+        sides = sin(transform(draws(seed, Purpose.OUTLINE, 3, 3) * 7 - 3.5, local) + turn * 20)
+        velocity = velocity * (1 + 0.055 * sides[0] + 0.04 * sides[1]) + (np.array(tilt) - (0.5 - 0.3 * _UP)) * 9
+        life_s = np.where((sides[2] + sides[0] > 1.55) & (dud < 0.7), 0.12 * life_s, life_s * (0.95 + 0.05 * sides[1]))
     if stars.pattern == "line":
         # The wire carries fountains a few metres apart, and sags.
         across_m = np.rint((2 * when - 1) * shell.radius_m * stars.reach / 3.2) * 3.2
@@ -174,10 +178,13 @@ def _burst(
     paths, side = _paths(shell, stars, seed, site, ends_m, before)
     count = len(paths.life_s)
     stages = [np.array(colours[each] if isinstance(each, str) else [to_rec2020(each)]).T for each in stars.colors]
+    # Copper's blue is the faintest flame that there is.
+    stages = [stage * (1 - 0.4 * saturate(stage[2] - np.maximum(stage[0], stage[1]))) for stage in stages]
     # A small shell has smaller stars, or it would be a ball of light.
     bulk = min(1.0, 0.15 + 0.85 * shell.radius_m / shell.design.radius) if shell.flight_s else 1.0
     level = STAR_LIGHT * max(stars.brightness, 1e-3) * bulk * bulk
-    strength = between((0.55, 1.45), draws(seed, Purpose.FLICKER, 1, count)[0])
+    first, second = draws(seed, Purpose.FLICKER, 2, count)
+    strength = 0.3 + 2.8 * first * second
     paths = paths._replace(light=stages[0][:, (side * stages[0].shape[1]).astype(np.intp)] * (level * strength))
     batches.add(paths)
 
@@ -188,10 +195,10 @@ def _burst(
         batches.heads(
             size=stars.size * math.sqrt(bulk),
             changes=[stage[:, 0] * level for stage in stages[1:]],
-            flame_s=0.17 if stars.size >= 0.5 and not stars.strobe else 0.0,
+            flame_s=0.15 if stars.size >= 0.5 and not stars.strobe else 0.0,
             ignite_s=ignite_s,
             fade_s=fade_s,
-            flicker=0.3,
+            flicker=0.5,
             flicker_hz=13,
             strobe_hz=strobe_hz,
             strobe_from_s=0.0 if stars.split else 0.2 * stars.burn,

@@ -42,4 +42,4 @@ def ember(kelvin: float) -> F64:
 
 def cooled(kelvin: float) -> F64:
     """The same body as it goes out."""
-    return ember(_COLDEST_K + 0.4 * (kelvin - _COLDEST_K))
+    return ember(_COLDEST_K + 0.45 * (kelvin - _COLDEST_K))

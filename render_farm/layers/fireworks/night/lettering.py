@@ -16,10 +16,10 @@ from render_farm.layers.fireworks.night.planner import GLYPH_FALL_S, NightShell
 from render_farm.layers.fireworks.night.site import Site
 from render_farm.layers.fireworks.world import Purpose, between, draws
 
-_INK_LEVEL = 0.52  # The mean over the ink, where 1 is white.
+_INK_LEVEL = 0.3  # The mean over the ink, where 1 is white.
 _FORMED_S = 0.45
 _GRAVITY = 75.0  # With their high drag, they then fall at 7 to 12 metres a second.
-_GLINT_PX2, _DRIP_PX2 = 130.0, 120.0  # The ink for each larger star, and for each drip in a second.
+_GLINT_PX2, _DRIP_PX2 = 75.0, 150.0  # The ink for each larger star, and for each drip in a second.
 
 
 def build_lettering(shell: NightShell, layer: FireworksLayer, site: Site) -> Batches:
@@ -39,12 +39,13 @@ def build_lettering(shell: NightShell, layer: FireworksLayer, site: Site) -> Bat
     life_s = shell.hold_s + between((0.12, fall_s), long * long)
     velocity, birth_s = offset_m * drag, 0.1 / haste * late * late
 
+    stray = (draws(order.seed, Purpose.OUTLINE, 3, count) - 0.5) * (2 * drag)
     tint = np.array([math.fsum(row) for row in colour[:, :200].tolist()]) / min(count, 200)
 
-    def add(many: int, light: F64 | float) -> None:
+    def add(many: int, light: F64 | float, stray_m: float = 0.0) -> None:
         """Any first so many are evenly spread."""
         some = slice(many)
-        motion = apex_m, velocity[:, some], drag[some], birth_s[some], life_s[some]
+        motion = apex_m, velocity[:, some] + stray[:, some] * stray_m, drag[some], birth_s[some], life_s[some]
         batches.add(Paths(*motion, (colour * light)[:, some], shell.hold_s, _GRAVITY * haste))
 
     if targets.spacing is None:
@@ -55,7 +56,9 @@ def build_lettering(shell: NightShell, layer: FireworksLayer, site: Site) -> Bat
     else:
         spacing_px = targets.spacing * site.height_m / FRAME_M * REFERENCE_PX * (VIEWER_M + shell.z_m) / VIEWER_M
         ink_px2 = spacing_px * spacing_px * count
-        total = _INK_LEVEL * ink_px2
+        # Larger stars would fill the gaps in small lettering, so there the fine sparks give more of the light.
+        boldness = min(1.0, math.sqrt(ink_px2) / 400)
+        total = _INK_LEVEL * (2 - boldness) * ink_px2
         # Most are faint, and the whole burns in patches.
         patches = 1 + 0.3 * sin(offset_m[0] * 0.21 + 2 * sin(offset_m[1] * 0.17)) * sin(
             offset_m[1] * 0.26 + order.seed % 7
@@ -63,13 +66,15 @@ def build_lettering(shell: NightShell, layer: FireworksLayer, site: Site) -> Bat
         size = (0.22 + 12.5 * large * large * large * larger * larger * larger) * patches
         add(count, size * (total / count))
         batches.heads(size=0, ignite_s=0.4 / haste, fade_s=0.5 / haste, flicker=0.85, flicker_hz=2.6)
-        batches.lamp(tint * (0.55 * total), 0.0, 0.4, shell.hold_s, fall_s)
-        # Larger stars would fill the gaps in small lettering.
-        boldness = min(1.0, math.sqrt(ink_px2) / 330)
-        add(min(count, math.ceil(ink_px2 / _GLINT_PX2)), boldness * between((4, 45), larger * larger * larger))
-        batches.heads(size=0.55 * boldness, flame_s=0.1, ignite_s=0.15, fade_s=0.5 / haste, flicker=1.2, flicker_hz=2.0)
+        batches.lamp(tint * (1.3 * total), 0.0, 0.4, shell.hold_s, fall_s)
+        add(
+            min(count, math.ceil(ink_px2 / _GLINT_PX2)),
+            boldness * between((7, 95), larger * larger * larger),
+            0.55 * boldness,
+        )
+        batches.heads(size=0.6 * boldness, flame_s=0.1, ignite_s=0.15, fade_s=0.5 / haste, flicker=1.2, flicker_hz=2.0)
         if layer.has_smoke:
-            batches.smoke(0.012 * shell.hold_s, radius_m=1.5, ignite_s=0.5)
+            batches.smoke(0.016 * shell.hold_s, radius_m=1.5, ignite_s=0.5)
         _drips(
             batches,
             shell,

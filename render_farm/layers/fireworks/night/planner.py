@@ -38,7 +38,7 @@ def _stipple(count: int, cue: ShellCue, box_aspect: float) -> Stipple | None:
     from render_farm.drawing.artwork.ink import ink_points
 
     ink = ink_of(cue, box_aspect)
-    points = ink_points(ink, count, edge_weight=2.2)
+    points = ink_points(ink, count, edge_weight=1.2)
     if not points.places.size:
         return None
     return Stipple(points.places, points.spacing, points.colours_rec709 if ink.has_colours else None, ink.box)
@@ -99,7 +99,7 @@ class NightPlanner:
         height_m = max(self.site.horizon - order.apex[1], 0.0) * self.site.height_m
         climb_s = min((0.9 + math.sqrt(height_m) / 9) * between((0.93, 1.07), pace), _LONGEST_CLIMB_S)
         flight_s = (order.launch_to_break_s or order.climb_s or climb_s) if not design or is_scattered else 0.0
-        scale = order.scale * (_FEATURE_SCALE if order.intensity == "feature" else between((0.88, 1.08), size))
+        scale = order.scale * (_FEATURE_SCALE if order.intensity == "feature" else between((0.82, 1.1), size))
         return NightShell(
             order=order,
             flight_s=flight_s,

@@ -26,10 +26,11 @@ def build_shore(kind: str, seed: int, shorter_side_px: int) -> tuple[Shore, Batc
     rows = np.stack(
         [ridge * (1.0 if kind == "hills" else 0.8) + 10, 0 * x_m, 4 + 7 * _rolling(seed + 9, x_m / 14), 0 * x_m + 0.3]
     )
-    lights = [_houses(seed, x_m, rows[0]), _street_lamps(seed, 1.0 if kind == "city" else 0.3)]
+    windows, lamps = [_houses(seed, x_m, rows[0])], [_street_lamps(seed, 1.0 if kind == "city" else 0.3)]
     if kind == "city":
         near = _buildings(seed, rows, x_m, 2)
-        lights += [_buildings(seed + 1, rows, x_m, 1), near, _bridge(rows, x_m)]
+        windows += [_buildings(seed + 1, rows, x_m, 1), near, _bridge_deck()]
+        lamps += [_bridge(rows, x_m)]
 
     # Each column is the mean of those fine ones that it spans.
     column_m = _DISTANCE * FRAME_M / shorter_side_px
@@ -41,12 +42,12 @@ def build_shore(kind: str, seed: int, shorter_side_px: int) -> tuple[Shore, Batc
     totals = np.concatenate([np.zeros((4, 1)), rows.cumsum(axis=1)], axis=1)
     columns = ((totals[:, ends] - totals[:, edges[:-1]]) / (ends - edges[:-1])).T.astype(np.float32)
 
-    x, y, light = (np.concatenate(parts, axis=-1) for parts in zip(*lights, strict=True))
-    places_m = np.stack([x, y, 0 * x + SHORE_M])
     batches = BatchList(seed, (0, 0, 0), "high")
-    steady = Paths(places_m, 0 * places_m, 1.0, -1.0, 0 * x + _FOR_EVER_S, light * (_DISTANCE * _DISTANCE), _FOR_EVER_S)
-    batches.add(steady)
-    batches.heads(size=0, ignite_s=0.5, fade_s=1.0)
+    for lights, size in (windows, 0.0), (lamps, 2.0):
+        x, y, light = (np.concatenate(parts, axis=-1) for parts in zip(*lights, strict=True))
+        places_m, light = np.stack([x, y, 0 * x + SHORE_M]), light * (_DISTANCE * _DISTANCE)
+        batches.add(Paths(places_m, 0 * places_m, 1.0, -1.0, 0 * x + _FOR_EVER_S, light, _FOR_EVER_S))
+        batches.heads(size=size, ignite_s=0.5, fade_s=1.0)
     return Shore(
         np.ascontiguousarray(columns), column_m, float(rows[:3].max()), 0.006 if kind == "city" else 0.0015
     ), batches.finished()
@@ -76,7 +77,8 @@ def _lamp_colours(pick: F64) -> F64:
 def _houses(seed: int, x_m: F64, ridge_m: F64) -> _Lights:
     along, up, pick, bright, kept = draws(seed + 20, Purpose.SHORE, 5, 3400)
     x = between((-_HALF_WIDTH_M, _HALF_WIDTH_M), along)
-    y = 3 + up * up * 0.8 * ridge_m[_index(x)]
+    terrace = np.floor(up * up * 6) / 6 + 0.14 * _rolling(seed + 22, x / 170) + 0.03 * kept  # Streets follow the slope.
+    y = 3 + terrace * 0.8 * ridge_m[_index(x)]
     is_kept = kept < 1.6 * _rolling(seed + 21, x / 260) - 0.2
     light = _lamp_colours(0.8 * pick) * (0.1 + 1.4 * bright * bright * bright * bright)
     return x[is_kept], y[is_kept], light[:, is_kept]
@@ -144,3 +146,11 @@ def _bridge(rows: F64, x_m: F64) -> _Lights:
         [np.array([[1.6], [1.85], [2.2]]) + 0 * cable_x, 3 * ember(2200.0)[:, None] + 0 * deck_x], axis=1
     )
     return np.concatenate([cable_x, deck_x]), np.concatenate([cable_y, _DECK_M - 30 * camber * camber]), colours
+
+
+def _bridge_deck() -> _Lights:
+    """The roadway, lit along its whole length."""
+    left_m, right_m = _BRIDGE_M
+    x = np.arange(left_m - 90, right_m + 130, 0.6)
+    camber = (x - (left_m + right_m) / 2) / (right_m - left_m)
+    return x, _DECK_M - 3.5 - 30 * camber * camber, 0.06 * ember(2200.0)[:, None] + 0 * x

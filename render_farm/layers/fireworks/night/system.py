@@ -108,7 +108,8 @@ class NightFireworks(FireworksSystem[NightShell]):
             name: int((batches["stars"].astype(np.int64) * (1 if name == "heads" else batches["parts"])).sum())
             for name, batches in lists.items()
         }
-        counts["points"] -= len(self._lights.stars)
+        for name, timed in self._lights.lists.items():
+            counts[name] -= int(timed.batches["stars"].sum())
         return {
             "live": sum(counts.values()),
             "refused": 0,
