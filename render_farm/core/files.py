@@ -14,7 +14,7 @@ from typing import NamedTuple
 import xxhash
 
 from render_farm.core.errors import InputError, MachineError, RenderFarmError
-from render_farm.core.urls import DOWNLOAD_PREFIX, Url, download_name
+from render_farm.core.urls import DOWNLOAD_PREFIX, Url, download_name, path_or_url
 
 _MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EFBIG)
 _NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP)
@@ -124,7 +124,13 @@ def _sealed(before: bytes, after: bytes) -> bytes:
     return before + _BLANK_SEAL[:-32] + xxhash.xxh3_128_hexdigest(before + _BLANK_SEAL + after).encode() + after
 
 
+def _check_is_local(path: Path) -> None:
+    if isinstance(address := path_or_url(path), Url):
+        raise InputError(f"cannot write {address}: only a render's outputs may be addresses")
+
+
 def _check_is_file(path: Path) -> None:
+    _check_is_local(path)
     if path.exists() and not path.is_file():
         raise InputError(f"cannot write {path}: it exists and is not a file")
 
@@ -139,6 +145,7 @@ def locked(path: Path, *, wait: bool = True, quietly: bool = False) -> Iterator[
     """Lets one run or thread at a time change `path`, and makes its folder. A killed run's lock is freed."""
     from filelock import FileLock, Timeout
 
+    _check_is_local(path)
     target = real_path(path)
     lock_path = target.parent / f".render-farm-lock-{name_digest(os.path.normcase(target.name))}"
     lock = FileLock(lock_path, thread_local=False, fallback_to_soft=False)

@@ -122,6 +122,7 @@ class ShardFiles(PieceWriter):
     def survey(self, cuts: Sequence[range]) -> None:
         self._whole = self.parts.whole()
         self._count = sum(len(self._pieces(frames)) for frames in cuts)
+        self._frame_count = sum(len(self._shown_in(frames)) for frames in cuts)
         self.missing_count = sum(piece not in self._whole for frames in cuts for piece in self._pieces(frames))
 
     def wanted(self, frames: range) -> frozenset[int]:
@@ -131,8 +132,9 @@ class ShardFiles(PieceWriter):
         """A shard finishes no file."""
 
     def finish(self) -> OutputResult:
-        written, output = self.missing_count, self.output
-        return OutputResult(self.parts.folder.path, output.format.name, output.frames, written, self._count - written)
+        """Its `frames` only count the shard's, which are not neighbours."""
+        written, format = self.missing_count, self.output.format.name
+        return OutputResult(self.parts.folder.path, format, range(self._frame_count), written, self._count - written)
 
     def _pieces(self, frames: range) -> set[range]:
         return {self.frames_of(number, frames) for number in self._shown_in(frames)}

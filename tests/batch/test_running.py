@@ -279,7 +279,10 @@ def test_the_report_has_values_checksums_and_the_outputs_of_rows_that_have_gone(
     (folder := tmp_path / "job").mkdir()
     job = write_job(folder, ROWS, people_csv="name\nAnn\nBob\n")
     batch(job)
-    (folder / "people.csv").write_text("name\nAnn\n")
+    (folder / "people.csv").write_text("name,size\nAnn,0.2\n,1\n")
+    assert batch(job).orphans == []  # A row has no name, so it might be Bob's.
+    (folder / "people.csv").write_text("name,size\nAnn,0.2\n")
+    assert statuses(batch(job)) == ["failed"] and statuses(batch(job, update=True)) == ["rendered"]
     monkeypatch.chdir(tmp_path)
     for _ in range(2):
         page = batch("job/job.toml").page
@@ -287,7 +290,7 @@ def test_the_report_has_values_checksums_and_the_outputs_of_rows_that_have_gone(
         assert report["orphans"] == ["out/Bob.png"] and "out/Bob.png" in page.read_text()
     ((output,),), data = [variant["outputs"] for variant in report["variants"]], (folder / "out/Ann.png").read_bytes()
     assert (output["path"], output["bytes"], output["xxh128"]) == ("out/Ann.png", len(data), xxh128_hexdigest(data))
-    assert report["variants"][0]["values"] == {"name": "Ann"} and (folder / "out/Bob.png").exists()
+    assert report["variants"][0]["values"] == {"name": "Ann", "size": "0.2"} and (folder / "out/Bob.png").exists()
     assert list(folder.glob("job.report/thumbnails/*")) == [folder / report["variants"][0]["thumbnail"]]
     (folder / "out/Bob.png").unlink()
     assert batch(job).orphans == []

@@ -244,6 +244,7 @@ def test_a_pictures_range_is_drawn_or_refused():
         ("render s.toml -o a.mp4 --seed 1 --seed=2", "--seed is given more than once"),
         ("render s.toml -o a.mp4 --dither --no-dither", "--dither is given more than once"),
         ("golden check a.lock --junit a --junit b", "--junit is given more than once"),
+        ("new -o s3://bucket/a.toml", "only a render's outputs may be addresses"),
         ("hash s.toml --shutter-samples 4", "needs --shutter"),
     ],
 )

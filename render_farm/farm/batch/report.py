@@ -67,26 +67,24 @@ class ReportFolder:
         # Release 0.1.0's paths start from where it was run.
         start = report.folder if "orphans" in last else Path(last["working_folder"])
 
-        def paths_of(texts: list[str]) -> list[Path]:
-            return [_normal(start / path_or_url(text)) for text in texts]
-
-        earlier: list[tuple[list[Path], Any]] = [
-            (paths_of([output["path"] for output in variant["outputs"]]), variant["thumbnail"])
-            for variant in last["variants"]
-        ]
-        known = paths_of([*last.get("orphans", ()), *last.get("unchecked", ())])
-        known = list(dict.fromkeys([*known, *(path for paths, _ in earlier for path in paths)]))
-        if named is None:
-            report.unchecked = known
-            return
-        current = set(map(_normal, named))
-        report.orphans = [path for path in known if path not in current and _is_there(path)]
+        current = set(map(_normal, named or ()))
         redrawn = {_normal(path) for outcome in report.outcomes if outcome.thumbnail for path in outcome.paths}
         shown = {outcome.thumbnail.name for outcome in report.outcomes if outcome.thumbnail}
-        for paths, thumbnail in earlier:
-            is_outdated = current.isdisjoint(paths) or not redrawn.isdisjoint(paths)
-            if thumbnail and is_outdated and Path(thumbnail).name not in shown:
+        orphans = [{"outputs": [{"path": path}], "thumbnail": None} for path in last.get("orphans", ())]
+        gone: dict[Path, None] = {}
+        unchecked: dict[tuple[str, str], dict[str, Any]] = {}
+        for variant in (*orphans, *last.get("unchecked", ()), *last["variants"]):
+            paths = [_normal(start / path_or_url(output["path"])) for output in variant["outputs"]]
+            thumbnail = variant["thumbnail"] and Path(variant["thumbnail"]).name
+            if named is not None:
+                gone |= dict.fromkeys(path for path in paths if path not in current)
+            is_spare = thumbnail and thumbnail not in shown
+            if is_spare and named is not None and (current.isdisjoint(paths) or not redrawn.isdisjoint(paths)):
                 self.thumbnail_path(Path(thumbnail).stem).unlink(missing_ok=True)
+            elif is_spare or named is None:
+                outputs = [{"path": relative_to(report.folder, path)} for path in paths]
+                unchecked[str(outputs), thumbnail] = {"outputs": outputs, "thumbnail": thumbnail}
+        report.orphans, report.unchecked = list(filter(_is_there, gone)), list(unchecked.values())
 
     def _page(self, report: BatchReport) -> str:
         import jinja2

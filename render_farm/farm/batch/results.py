@@ -96,7 +96,8 @@ class BatchReport:
     retry_command: str | None = None
     page: Path | None = None
     orphans: list[Path] = field(default_factory=list)  # Outputs of earlier runs that no variant names any more.
-    unchecked: list[Path] = field(default_factory=list)  # Those of earlier runs, if this one could not tell.
+    # Outputs and thumbnails of earlier runs that this one could not judge, for the next to look at.
+    unchecked: list[dict[str, Any]] = field(default_factory=list)
 
     @property
     def folder(self) -> Path:
@@ -136,5 +137,5 @@ class BatchReport:
             "workers": [asdict(worker) | {"busy_s": round(worker.busy_s, 3)} for worker in self.workers],
             "variants": [outcome.as_json(self.folder) for outcome in self.outcomes],
             "orphans": [relative_to(self.folder, path) for path in self.orphans],
-            "unchecked": [relative_to(self.folder, path) for path in self.unchecked],
+            "unchecked": self.unchecked,
         }
