@@ -20,7 +20,7 @@ from render_farm.cli.main import run
 from render_farm.farm.batch.dealing import deal
 from render_farm.farm.batch.options import BatchOptions
 from render_farm.farm.batch.run import run_batch
-from render_farm.farm.scheduler import remote
+from render_farm.farm.scheduler import remote, vetting
 from render_farm.farm.scheduler.workers import WorkerSlot
 from render_farm.farm.shard import Shard
 from tests.batch.support import FIREWORKS, TITLE, files_in, hidden_in, write_job
@@ -334,3 +334,11 @@ def test_a_job_from_python_takes_scenes_as_dictionaries_and_pictures_as_arrays_o
     assert (statuses(batch(job)), statuses(batch(job))) == (["rendered"] * 2, ["kept"] * 2)
     shown = [Image.open(tmp_path / f"scene-1-{row}.png").getpixel((16, 16)) for row in (1, 2)]
     assert shown == [(255, 0, 0), (0, 0, 255)]
+
+
+def test_the_whole_canary_is_drawn_once_for_a_machine_and_again_after_a_fault(tmp_path, monkeypatch):
+    verdicts = [{}, {"the glare pass": "0"}, {"the glare pass": "0"}]
+    monkeypatch.setattr(vetting, "inexact_parts", lambda adapter: verdicts.pop(0))
+    monkeypatch.setattr(vetting.tempfile, "tempdir", str(tmp_path))
+    found = [vetting.wrongly_drawn(None, is_after_fault=is_after_fault) for is_after_fault in (0, 0, 1, 0)]
+    assert found == [[], [], ["the glare pass"], ["the glare pass"]] and not verdicts

@@ -70,7 +70,7 @@ class ReportFolder:
         current = set(map(_normal, named or ()))
         redrawn = {_normal(path) for outcome in report.outcomes if outcome.thumbnail for path in outcome.paths}
         shown = {outcome.thumbnail.name for outcome in report.outcomes if outcome.thumbnail}
-        orphans = [{"outputs": [{"path": path}], "thumbnail": None} for path in last.get("orphans", ())]
+        orphans: list[Any] = [{"outputs": [{"path": path}], "thumbnail": None} for path in last.get("orphans", ())]
         gone: dict[Path, None] = {}
         unchecked: dict[tuple[str, str], dict[str, Any]] = {}
         for variant in (*orphans, *last.get("unchecked", ()), *last["variants"]):

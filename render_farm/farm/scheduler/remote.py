@@ -25,10 +25,10 @@ from render_farm.farm.scheduler.gathered_warnings import gathered_warnings
 from render_farm.farm.scheduler.tasks import ChunkStep, ChunkTask, TaskRunner
 from render_farm.farm.scheduler.threads import encoder_thread_count
 from render_farm.farm.scheduler.uploads import Uploader
+from render_farm.farm.scheduler.vetting import wrongly_drawn
 from render_farm.farm.scheduler.workers import WorkerNeeds, WorkerSlot
 from render_farm.gpu.adapters import matching_adapters
 from render_farm.gpu.device import open_device
-from render_farm.pipeline.canary import inexact_parts
 from render_farm.scene.kinds import plugin_digest
 
 ADAPTER_VARIABLE = "RENDER_FARM_ADAPTER"
@@ -79,7 +79,7 @@ def enter(slot: WorkerSlot, needs: WorkerNeeds, is_after_fault: bool) -> tuple[s
             _states.pop(token, None)
     adapter = adapter_of(slot, needs.adapter)
     if is_after_fault or adapter not in _inexact:
-        _inexact[adapter] = list(inexact_parts(adapter))
+        _inexact[adapter] = wrongly_drawn(adapter, is_after_fault=is_after_fault)
     device, encoder_threads = open_device(adapter), encoder_thread_count(slot.peer_count, core_count())
     _states[slot.token] = _WorkerState(TaskRunner(device, encoder_threads, _STEP_S), Uploader(needs.stores))
     return device.name, _inexact[adapter]
