@@ -13,7 +13,7 @@ from render_farm.layers.sparks.model.values import Amount, Key, Vector
 from render_farm.scene.fields import LayerKey, Transform
 from render_farm.scene.kinds import class_of
 from render_farm.scene.load import SceneReader
-from scripts.random_scenes import artwork
+from scripts.random_scenes import artwork, footage
 from scripts.random_scenes.saver import Savers
 from scripts.random_scenes.tables import Table, Tables
 
@@ -55,6 +55,7 @@ class Layers(Tables):
         self.chances |= {
             "effects": 1,
             "matte": 0.08,
+            "VideoLayer.fps": 0,
             "picture_effects": 0.2,
             "counter": 0.8,
             "by": 0.7,
@@ -84,6 +85,8 @@ class Layers(Tables):
             **dict.fromkeys(("origin", "target"), lambda: self._stops(lambda: self.value(Vector))),
             **dict.fromkeys(("svg", "SvgLayer.file"), lambda: self.write(".svg", artwork.svg(rng).encode())),
             "ImageLayer.file": lambda: self.write(".png", artwork.png(rng)),
+            "VideoLayer.file": lambda: self.write(".mkv", footage.movie(rng)),
+            "VideoLayer.trim": lambda: rng.choice([0.01, [0.02, 1.2]]),
             "SaverLayer.file": lambda: self.write(".json", json.dumps(self.savers.document()).encode()),
             "eye": lambda: self._stops(lambda: self.value(Vector, (-8, 8))),
             "field": lambda: self._stops(lambda: rng.choice([0.01, 0.6, 0.8, 1.2, 2.8])),

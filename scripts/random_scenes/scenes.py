@@ -43,7 +43,7 @@ def write_scene(folder: Path, seed: int) -> Subject:
 
 def _stack(layers: Layers) -> list[dict[str, Any]]:
     rng = layers.rng
-    kinds = rng.choices([*_STILLS, *_STILLS, "fireworks", "saver", "sparks", "group"], k=rng.randint(2, 4))
+    kinds = rng.choices([*_STILLS, *_STILLS, "fireworks", "saver", "sparks", "group", "video"], k=rng.randint(2, 4))
     stack = [layers.layer(kind) for kind in kinds]
     if rng.random() < 0.3:
         stack[:2] = [layers.layer("scene", file=layers.write(".toml", _toml(stack[:2], 1, layers).encode()))]
