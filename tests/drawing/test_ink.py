@@ -115,3 +115,25 @@ def test_a_slow_gradient_gets_its_levels_back_and_flat_colour_stays():
     smooth = with_smooth_gradients(rgba) * 255
     assert np.abs(smooth[10, 50:-50, 0] - ramp[50:-50]).max() < 0.1
     assert smooth[48:] == pytest.approx(rgba[48:], abs=1e-4)
+
+
+def test_a_white_card_is_a_ground_but_a_white_frame_is_part_of_the_mark():
+    dot = '<circle cx="50" cy="50" r="9" fill="#d22"/>'
+    assert logo('<rect x="5" y="20" width="90" height="60" fill="#fff"/>' + dot).box == pytest.approx(
+        (41, 41, 59, 59), abs=0.3
+    )
+    assert logo('<rect width="100" height="100" fill="none" stroke="#fff" stroke-width="9"/>' + dot).box == (
+        0,
+        0,
+        100,
+        100,
+    )
+
+
+def test_the_points_of_translucent_ink_add_up_to_the_light_that_it_shows_over_black():
+    points = ink_points(
+        logo('<rect width="40" height="9" fill="#fff"/><rect x="60" width="40" height="9" fill="#fff" opacity=".5"/>'),
+        4000,
+    )
+    light, is_veiled = points.colours_rec709[1], points.places[0] > 50
+    assert light[is_veiled].sum() / light[~is_veiled].sum() == pytest.approx(0.216, rel=0.03)

@@ -128,7 +128,10 @@ def ink_points(ink: Ink, count: int, edge_weight: float = 0.0, seed: int = 0) ->
     texel = np.array([[(right - left) / width], [(bottom - top) / height]])
     places = (uniform3(seed, index, 0)[:2] + np.stack([columns, rows])) * texel + np.array([[left], [top]])
     spacing = math.sqrt(texels_each * texel[0, 0] * texel[1, 0])
-    return InkPoints(places, LINEAR_OF_BYTE[rgba[rows, columns, :3].T], is_edge[rows, columns], spacing)
+    # Translucent ink mixes on encoded values, so over black it is dimmer than its fewer points alone would make it.
+    veil = grown(alpha, 2)[rows, columns].astype(np.uint16)
+    colours = LINEAR_OF_BYTE[(rgba[rows, columns, :3].T * veil + 127) // 255] * (255 / veil)
+    return InkPoints(places, colours, is_edge[rows, columns], spacing)
 
 
 def colour_edges(rgba: Array) -> Array:

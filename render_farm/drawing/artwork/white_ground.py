@@ -15,11 +15,14 @@ _EDGE_TEXELS = 2
 
 
 def without_white_ground(ink: Ink) -> Ink:
-    """The ink itself, unless it fills its page, is white along the border, and has something on that white."""
-    rgba = ink.overview[1:-1, 1:-1]
+    """The ink itself, unless it is an opaque rectangle that is white along its border, with something on that white."""
+    is_solid = ink.overview[..., 3] == 255
+    rgba = ink.overview[is_solid.any(axis=1)][:, is_solid.any(axis=0)][1:-1, 1:-1]
+    if not rgba.size or rgba[..., 3].min() < 255:
+        return ink
     border = np.concatenate([rgba[0], rgba[-1], rgba[:, 0], rgba[:, -1]])
     whites = border[border.min(axis=1) >= _DIMMEST_WHITE]
-    if border[:, 3].min() < 255 or len(whites) < _WHITE_SHARE_OF_BORDER * len(border):
+    if len(whites) < _WHITE_SHARE_OF_BORDER * len(border):
         return ink
     white = np.sort(whites[:, :3], axis=0)[len(whites) // 2].astype(np.int16)
 
