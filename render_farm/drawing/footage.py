@@ -23,10 +23,7 @@ class Coding(NamedTuple):
     is_premultiplied: bool = False
     chroma_shift: tuple[int, int] = (0, 0)  # The second and third planes are halved this often, across and down.
     chroma_centre_px: tuple[float, float] = (0.5, 0.5)  # Where their first sample lies.
-
-    @property
-    def is_hdr(self) -> bool:
-        return self.transfer != "srgb"
+    is_hdr: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -71,6 +71,10 @@ def test_a_moved_picture_over_another(each_device, blend):
     light = twin.moved(draw(each_device, picture), placement) * F([1.5, 1.5, 1.5, 0.75])
     expected = to_half(twin.blend(draw(each_device, under).astype(F), light, BLENDS.index(blend)))
     over = replace(picture, placement=placement, gain=2.0, opacity=0.75, blend=blend)
+    assert same_bits(draw(each_device, under, replace(over, mixes_in_light=True), band_px=32), expected)
+    if blend != "lighter":
+        moved = twin.moved(draw(each_device, picture), placement)
+        expected = to_half(twin.mixed(draw(each_device, under).astype(F), moved, 2.0, 0.75, BLENDS.index(blend)))
     assert same_bits(draw(each_device, under, over, band_px=32), expected)
 
 

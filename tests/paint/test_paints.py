@@ -173,8 +173,8 @@ def test_grain_moves_by_its_step_and_has_a_texel_to_a_unit(device):
     assert same_bits(draw(device, replace(still, view=Affine.scaling(2)), size=(50, 50))[1::2, ::2], tile[:25, :25])
 
 
-def test_a_layer_is_laid_over_the_canvas_in_linear_light(device):
-    dot = Painting(DrawList(None, [make.discs([(20, 20)], 9, (0.5, 0.5, 0.5))]))
+def test_a_layer_can_be_laid_over_the_canvas_in_linear_light(device):
+    dot = Painting(DrawList(None, [make.discs([(20, 20)], 9, (0.5, 0.5, 0.5))]), mixes_in_light=True)
     under = draw(device, Painting(DrawList(DUSK)))
     frame = draw(device, Painting(DrawList(DUSK)), dot.treated(Treatment(0.25, 4, transform=Affine.translation(30, 0))))
     assert frame[20, 50, :3] == pytest.approx(0.75 * under[20, 50, :3] + srgb_to_linear(np.array(0.5)), rel=2e-3)

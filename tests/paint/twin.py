@@ -152,6 +152,32 @@ def decode(encoded):
     return np.where(abs(encoded) <= F(0.04045), encoded * F(0.077399381), np.copysign(xy * xy * xy * mend, encoded))
 
 
+_LOG_TERMS = (0.60108496, -0.29863111, 0.18358293, -0.093792927, 0.024443725)
+_POWER_TERMS = (1.055, 0.73125636, 0.25388264, 0.056380286, 0.013465085)
+
+
+def encode(linear):
+    bits = np.abs(linear).view(np.int32)
+    m = (bits & 0x7FFFFF | 0x3F800000).view(F) - 1
+    power = ((bits >> 23) - 127).astype(F) * F(1 / 2.4) + m * horner(m, _LOG_TERMS)
+    f, whole = power - np.floor(power), np.floor(power).astype(np.int32)
+    curve = (horner(f, _POWER_TERMS).view(np.int32) + (whole << 23)).view(F) - F(0.055)
+    return np.where(abs(linear) <= F(0.0031308), linear * F(12.92), np.copysign(curve, linear))
+
+
+def horner(x, coefficients):
+    first, *rest = coefficients
+    return F(first) + x * horner(x, rest) if rest else F(first)
+
+
+def mixed(under, cache, gain, opacity, mode):
+    """A layer cache over an opaque canvas, as `mix.wgsl` lays it."""
+    alpha = cache[..., 3:]
+    colour = encode(cache[..., :3] * (F(gain) * reciprocal(np.maximum(alpha, F(1e-9))))) * alpha
+    laid = blend(np.dstack([encode(under[..., :3]), under[..., 3]]), np.dstack([colour, alpha]) * F(opacity), mode)
+    return np.where(alpha == 0, under, np.dstack([decode(laid[..., :3]), laid[..., 3]]))
+
+
 def overlay_bytes(x, y, seed):
     """Still grain, then dither."""
     total = sum(lattice_hash(x & 255, y & 255, each) >> 9 for each in (seed, seed + 0x5BD1E995))

@@ -1,10 +1,14 @@
 """A decoded frame's samples, and what its tags say that they mean. The tags' numbers are those of ITU-T H.273."""
 
+import contextlib
 import functools
 import re
+import struct
+from typing import TYPE_CHECKING
 
 import av
 import numpy as np
+from av.video.reformatter import Interpolation
 
 from render_farm.core.arrays import Array
 from render_farm.core.errors import InputError
@@ -12,6 +16,9 @@ from render_farm.core.picture import MAX_SIDE_PX
 from render_farm.drawing.footage import Coding, Planes, Rows, Transfer
 from render_farm.drawing.outlines.affine import IDENTITY, Affine
 from render_farm.exact.primaries import P3_D65, REC709, REC2020, Primaries, rgb_to_rgb
+
+if TYPE_CHECKING:
+    from render_farm.drawing.artwork.colour_spaces import ColourSpace
 
 UNSPECIFIED, _FULL_RANGE = 2, 2
 # The weights of red and blue in luma.
@@ -24,6 +31,7 @@ _TRANSFERS |= dict.fromkeys((0, 1, 2, 4, 5, 6, 7, 11, 12, 13, 14, 15), "srgb")
 _PRIMARIES: dict[int, Primaries] = dict.fromkeys((0, 1, 2, 4, 5, 6, 7, 22), REC709) | {9: REC2020, 12: P3_D65}
 _PRIMARIES[11] = P3_D65._replace(white=(0.314, 0.351))
 
+_EXACTLY = Interpolation.BILINEAR | Interpolation.BITEXACT | Interpolation.ACCURATE_RND
 _PLANAR = re.compile(r"(yuv[aj]?4[0-4][0-4]p|gbra?p)(\d+le|f\d+le)?")
 
 
@@ -32,6 +40,9 @@ def planes_of(frame: av.VideoFrame) -> Planes:
         raise InputError(f"it is {frame.width}x{frame.height}, and the limit is {MAX_SIDE_PX} pixels a side")
     matrix, is_full = int(frame.colorspace), frame.color_range == _FULL_RANGE or frame.format.name.startswith("yuvj")
     transfer, primaries = int(frame.color_trc), int(frame.color_primaries)
+    profile = frame.side_data.get("ICC_PROFILE") if UNSPECIFIED in (transfer, primaries) else None
+    if profile is not None and (space := _space_of(bytes(profile))):
+        return _by_profile(frame, space)
     is_float = bool(re.search(r"f\d\d", frame.format.name))
     if not _PLANAR.fullmatch(frame.format.name):
         frame = _as_planar(frame, is_float)
@@ -50,6 +61,28 @@ def planes_of(frame: av.VideoFrame) -> Planes:
     return Planes(tuple(samples), (frame.width, frame.height), coding)
 
 
+@functools.lru_cache(4)
+def _space_of(profile: bytes) -> "ColourSpace | None":
+    """None if it is sRGB."""
+    from render_farm.drawing.artwork.colour_spaces import SRGB, from_icc
+
+    with contextlib.suppress(NotImplementedError, ArithmeticError, ValueError, struct.error):
+        if space := from_icc(profile):
+            return None if space is SRGB else space
+    raise InputError("its ICC profile is damaged, or is made of tables: convert it to sRGB")
+
+
+def _by_profile(frame: av.VideoFrame, space: "ColourSpace") -> Planes:
+    """A profile can hold any curve, so this is done on the host."""
+    rgba = frame.reformat(format="rgba64le" if frame.format.components[0].bits > 8 else "rgba", interpolation=_EXACTLY)
+    codes = rgba.to_ndarray()
+    alpha = codes[..., 3] / np.float32(np.iinfo(codes.dtype).max)
+    red, green, blue = space.linear(codes[..., :3]) * alpha
+    samples = tuple(_in_words(plane.astype(np.float16)) for plane in (green, blue, red, alpha))
+    coding = _coding(0, 8, 1, 0, True, (0, 0))._replace(is_hdr=space.is_hdr)
+    return Planes(samples, (frame.width, frame.height), coding)
+
+
 def _as_planar(frame: av.VideoFrame, is_float: bool) -> av.VideoFrame:
     """Packed, paletted and grey pictures are rare in footage, so FFmpeg's exact routines may lay them out."""
     form = frame.format
@@ -57,19 +90,21 @@ def _as_planar(frame: av.VideoFrame, is_float: bool) -> av.VideoFrame:
     is_rgb = form.is_rgb or form.has_palette or len(form.components) < 3
     depth = "f32le" if is_float else "16le" if form.components[0].bits > 8 else ""
     wanted = f"gbr{'a' * has_alpha}p{depth}" if is_rgb else f"yuv{'a' * has_alpha}444p{depth}"
-    flags = av.video.reformatter.Interpolation
-    return frame.reformat(format=wanted, interpolation=flags.BILINEAR | flags.BITEXACT | flags.ACCURATE_RND)
+    return frame.reformat(format=wanted, interpolation=_EXACTLY)
 
 
 def _samples(plane: av.video.plane.VideoPlane, kind: str) -> Array:
-    """With rows of whole words, and without a copy if the decoder's are."""
     rows: Array = np.frombuffer(plane, np.uint8).reshape(plane.height, -1)  # type: ignore[call-overload]
     rows = rows[:: 1 if plane.line_size > 0 else -1].view(kind)
     if kind[0] == "f":
         rows = np.nan_to_num(rows[:, : plane.width]).clip(-65504, 65504).astype(np.float16)
-    if rows.strides[0] < 0 or rows.strides[0] % 8:
-        rows = np.pad(rows, ((0, 0), (0, -rows.shape[1] % 8)))
-    return rows
+    return _in_words(rows)
+
+
+def _in_words(rows: Array) -> Array:
+    """With rows of whole words, and without a copy if they are so already."""
+    is_ready = rows.strides[0] > 0 and rows.strides[0] % 8 == 0
+    return rows if is_ready else np.pad(rows, ((0, 0), (0, -rows.shape[1] % 8)))
 
 
 @functools.cache
@@ -86,7 +121,8 @@ def _coding(matrix: int, transfer: int, primaries: int, bits: int, is_full: bool
     # Chroma lies on even columns; and between rows, but for HDR10 and HLG.
     centre_px = (0.5, 0.5 if matrix == 9 else (1 << shifts[1]) / 2)
     to_signal = _to_signal(matrix, top, is_full)
-    return Coding(to_signal, _TRANSFERS[transfer], to_rec709, 1 / top, not bits, shifts, centre_px)
+    curve = _TRANSFERS[transfer]
+    return Coding(to_signal, curve, to_rec709, 1 / top, not bits, shifts, centre_px, is_hdr=curve != "srgb")
 
 
 def _to_signal(matrix: int, top: int, is_full: bool) -> Rows:

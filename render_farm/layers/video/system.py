@@ -9,7 +9,7 @@ from render_farm.drawing.footage import Footage
 from render_farm.drawing.layer import Drawing
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.outlines.rings import Box
-from render_farm.layers.still import StillSystem
+from render_farm.layers.pictures import PictureSystem
 from render_farm.layers.video.model import VideoLayer
 from render_farm.layers.video.readers import MovieReader, SequenceReader
 
@@ -17,7 +17,7 @@ from render_farm.layers.video.readers import MovieReader, SequenceReader
 _BEFORE_END_S = Fraction(1, 900)
 
 
-class VideoSystem(StillSystem[VideoLayer]):
+class VideoSystem(PictureSystem[VideoLayer]):
     def __init__(self, layer: VideoLayer, size: Size) -> None:
         super().__init__(layer, size)
         file = layer.file
@@ -25,24 +25,6 @@ class VideoSystem(StillSystem[VideoLayer]):
 
     def _page(self) -> Box:
         return 0.0, 0.0, *self.layer.facts.shape
-
-    def _lay_out(self) -> tuple[Box, Affine]:
-        left, top, right, bottom = self._page()
-        width, height = right - left, bottom - top
-        room_x, room_y = self.layer.room_px(self.size)
-        scale_x, scale_y = room_x / width, room_y / height
-        if self.layer.fit != "stretch":
-            scale_x = scale_y = (min if self.layer.fit == "contain" else max)(scale_x, scale_y)
-        # What does not fit is cut from the sides away from the anchor.
-        across, down = self.layer.anchor_shares
-        spare_x, spare_y = max(0.0, width - room_x / scale_x), max(0.0, height - room_y / scale_y)
-        box = (
-            left + across * spare_x,
-            top + down * spare_y,
-            right - (1 - across) * spare_x,
-            bottom - (1 - down) * spare_y,
-        )
-        return box, self.layer.placement(box, Affine.scaling(scale_x, scale_y), self.size)
 
     def _compose(self) -> Drawing:
         return ()  # Nothing of it is still.
