@@ -13,7 +13,7 @@ setup: .venv/installed
 	@scripts/ensure_adapter.sh $(BIN)/python
 
 demo: setup
-	$(BIN)/render-farm render fireworks --overwrite -o out/fireworks.mp4 -o out/fireworks.png --poster-at 0.9
+	$(BIN)/render-farm render finale --update --fps 30 -o out/finale.mp4 -o out/finale.png --poster-at 10
 
 test: setup
 	$(BIN)/pytest -q

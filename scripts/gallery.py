@@ -1,5 +1,7 @@
 """Renders the pictures of the README and the docs into docs/images: `make gallery`."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from render_farm import Clip, Picture, SceneOptions, Size, frames, list_presets, load_scene
 from render_farm.exact.colour import linear_to_srgb
+from render_farm.layers.fireworks.model.shell_design import stock_designs
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs" / "images"
 WIDE, TALL, SQUARE = Size(1920, 1080), Size(1080, 1920), Size(1080, 1080)
@@ -24,16 +27,14 @@ SHELLS = {
     "glitter": ("#3d5bff", 0.75),
 }
 GLARE = "glare={ strength = 0.5, threshold = 0.15 }"
-HERO_CUES = """[
-    { burst = 1.35, apex = [0.5, 0.37], color = "#ff2fd6", intensity = "feature", scale = 1.2, seed = 3 },
-    { burst = 1.25, apex = [0.2, 0.34], color = "#42cfff", shell = "chrysanthemum", scale = 1.15, seed = 5 },
-    { burst = 1.5, apex = [0.79, 0.33], color = ["#42cfff", "#3d5bff"], intensity = "feature", seed = 8 },
-    { burst = 1.6, apex = [0.34, 0.66], color = "#3d5bff", shell = "ring", depth = 0.3, seed = 2 },
-    { burst = 1.55, apex = [0.66, 0.66], color = "#a142ff", depth = 0.3, seed = 4 },
-    { burst = 2.3, apex = [0.9, 0.55] },
-    { burst = 2.3, apex = [0.07, 0.6] },
-]"""
-POSTER_TIMES_S = {"explosion": 0.75, "sparks": 1.9, "fireworks": 0.9, "intro": 1.9, "launch": 11.0}
+NIGHT_AGES_S = {
+    **dict.fromkeys(("peony", "pistil", "changing", "chrysanthemum", "crossette", "glitter", "ring", "heart"), 1.3),
+    **{"brocade": 2.2, "kamuro": 3, "willow": 3.2, "palm": 1.8, "horsetail": 3.2, "crackle": 1.6, "strobe": 1.8},
+    **{"comet": 1.2, "mine": 0.8, "fan": 1.1, "fountain": 2.5, "waterfall": 4},
+}
+NIGHT = ('look="night"', "smoke=true", "haze=true", "sky=true", "wind=3", "ambient=false")
+POSTER_TIMES_S = {"explosion": 0.75, "sparks": 1.9, "fireworks": 0.9, "intro": 1.9, "launch": 11.3}
+POSTER_TIMES_S |= {"finale": 10.2, "countdown": 12.2, "confetti": 1.6, "sting": 2.6, "assemble": 2.2, "milestone": 3.2}
 
 
 def still(source: str, time_s: float, size: Size, *overrides: str) -> Image.Image:
@@ -80,9 +81,18 @@ def shell(label: str, keys: str, age_s: float, *overrides: str) -> Image.Image:
     return labelled(whole.crop((140, 90, 940, 890)), label, 400)
 
 
+def night_shell(kind: str, age_s: float) -> Image.Image:
+    from_ground = stock_designs()[kind].launch == "ground"
+    cue = f"cues=[{{ burst = 4, apex = [0.5, {0.5 if from_ground else 0.42}], seed = {len(kind)}, shell = '{kind}' }}]"
+    whole = still("fireworks", 4 + age_s, SQUARE, *NIGHT, cue)
+    return labelled(whole.crop((190, 380, 890, 1080) if from_ground else (200, 140, 900, 840)), kind, 350)
+
+
 def main() -> None:
     FOLDER.mkdir(exist_ok=True)
-    save("hero", [[still("fireworks", 2, Size(1920, 900), "ambient=false", GLARE, f"cues={HERO_CUES}")]])
+    hero = ("finale", "--size", "768x432", "--fps", "20", "--frames", "130-235", "--overwrite", "-o")
+    subprocess.run([sys.executable, "-m", "render_farm", "render", *hero, FOLDER / "finale.webp"], check=True)
+    save("night-shells", in_rows([night_shell(*each) for each in NIGHT_AGES_S.items()], 5))
 
     shells = [shell(kind, f"shell = '{kind}', color = '{colour}'", age_s) for kind, (colour, age_s) in SHELLS.items()]
     shells.append(shell("silver", "silver = true", 0.5))
@@ -91,7 +101,7 @@ def main() -> None:
     save("shells", in_rows(shells, 4))
 
     moments = [
-        [labelled(still("launch", t, size), f"{t} s", 420) for size in (WIDE, SQUARE, TALL)] for t in (8.3, 11, 14.9)
+        [labelled(still("launch", t, size), f"{t} s", 420) for size in (WIDE, SQUARE, TALL)] for t in (7.6, 11.3, 14.9)
     ]
     save("launch", moments)
     posters = [

@@ -14,8 +14,12 @@ SECTIONS = (
     "launch",
     "saver",
     "layers",
+<<<<<<< ours
     "motion",
     "night",
+=======
+    "footage",
+>>>>>>> theirs
     "sparks",
     "checks",
     "farm",

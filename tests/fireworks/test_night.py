@@ -22,7 +22,7 @@ SCENERY = 'smoke = true\nhaze = true\nsky = true\nshore = "city"\nwater = true\n
 LONE_STAR = """
 lens_glare = 0
 wind = {wind}
-shells.lone = {{ launch = "wire", stars = [{{ count = {count}, reach = 0, burn = 6, {keys} }}] }}
+shells.lone = {{ launch = "wire", stars = [{{ count = {count}, reach = 0, burn = 12, {keys} }}] }}
 """
 
 

@@ -54,7 +54,7 @@ def _tasks(batches: Array, parts_a_job: int) -> Array:
 
 
 class NightPass:
-    sample_hash = "f75e498ef08066fdc41112d4eae08524"
+    sample_hash = "50dd4c521eaf29c6d2aa4bd0ed4ed763"
 
     def __init__(self, device: Device) -> None:
         self._device = device

@@ -29,6 +29,7 @@ _SPARKS = ((0.7, 40, 0.17, 4.0), (LONGEST_SPARK, 26, 0.2, 4.5))
 _DUST = (1.55, 270, 0.63, 1.5)
 # How many times as many sparks, and as much dust.
 QUALITIES = {"low": (0.5, 0.25), "mid": (0.75, 0.5), "high": (1.0, 1.0), "film": (1.5, 16.0)}
+_MOST_STAR_SECONDS = 2500.0  # Past this a layer's sparks grow larger, and no more in number.
 _FAINT_FROM = 4.0  # With so many times as much, a speck of dust cannot be seen to step from pixel to pixel.
 _MOST_SMOKING_STARS, _PUFFS = 110, 18
 
@@ -103,15 +104,13 @@ class BatchList:
 
     def tail(self, tail: Tail, *, ignite_s: float, spacing: float = 0.3, tint_light: float = STAR_LIGHT) -> None:
         """A `tinted` tail takes the colour of stars whose light is `tint_light`."""
-        span_s = self._span[2]
+        span_s, stars = self._span[2], len(self._paths.life_s)
         colours = (ember(tail.kelvin), cooled(tail.kelvin)) if not tail.tinted else (np.full(3, 1 / tint_light),) * 2
         for kind in (*_SPARKS, _DUST):
             life, per_s, share, stops = kind
             # A bright tail has more sparks, and larger ones.
-            wanted = (
-                per_s * self._quality[kind is _DUST] * span_s * math.sqrt(tail.brightness * math.sqrt(tail.brightness))
-            )
-            count = max(2, math.ceil(wanted))
+            plenty = min(span_s * math.sqrt(tail.brightness * math.sqrt(tail.brightness)), _MOST_STAR_SECONDS / stars)
+            count = max(2, math.ceil(per_s * self._quality[kind is _DUST] * plenty))
             light = TAIL_LIGHT_PER_S * tail.brightness * share * span_s / (count * _mean_size(stops))
             self._batch(
                 "dust" if kind is _DUST and self._quality[1] >= _FAINT_FROM else "sparks",

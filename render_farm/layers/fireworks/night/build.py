@@ -149,7 +149,7 @@ def _paths(
         axis = _UP + (np.array(tilt) - 0.5) * np.array([[0.25], [0], [0.5]])
 
     velocity = about(axis, local) * (speed * stars.reach * (1 + stars.scatter * (0.15 - slow * (0.3 + 0.85 * slow))))
-    if stars.pattern == "sphere" and not stars.split:
+    if stars.pattern == "sphere" and stars.scatter and not stars.split:
         # No case breaks evenly: some sides are thrown harder, and where it tears, stars fail to light.
         sides = sin(transform(draws(seed, Purpose.OUTLINE, 3, 3) * 7 - 3.5, local) + turn * 20)
         velocity = velocity * (1 + 0.055 * sides[0] + 0.04 * sides[1]) + (np.array(tilt) - (0.5 - 0.3 * _UP)) * 9
