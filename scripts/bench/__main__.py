@@ -14,12 +14,9 @@ SECTIONS = (
     "launch",
     "saver",
     "layers",
-<<<<<<< ours
     "motion",
     "night",
-=======
     "footage",
->>>>>>> theirs
     "sparks",
     "checks",
     "farm",
