@@ -6,7 +6,7 @@ import pytest
 from render_farm.core.picture import Size
 from render_farm.drawing.glare import Glare
 from render_farm.drawing.glow import Glow, dots
-from render_farm.drawing.paint.painting import Backdrop, Coat, Painting
+from render_farm.drawing.paint.painting import Backdrop, DrawList, Painting
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.glare.glare_pass import TRACE, level_weights
 from render_farm.gpu.glow.glow_pass import STEPS_PER_WHITE
@@ -104,7 +104,7 @@ def test_distant_tiles_stay_blank(device):
 
 
 def test_with_a_source_only_the_source_glares(device):
-    white = Painting(Coat(Backdrop.solid((1.0, 1.0, 1.0))))
+    white = Painting(DrawList(Backdrop.solid((1.0, 1.0, 1.0))))
     glare = Glare(1, 0.03, 0.5, source=[spot(SIZE)])
     alone, over_white = draw(device, [glare]), draw(device, [white, glare])
     assert np.array_equal(alone, draw(device, [spot(SIZE), replace(glare, source=())]))

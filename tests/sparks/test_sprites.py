@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from render_farm.core.picture import Size
-from render_farm.drawing.paint.painting import Backdrop, Coat, Painting
+from render_farm.drawing.paint.painting import Backdrop, DrawList, Painting
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.renderer import Renderer
 from render_farm.gpu.space import layouts
@@ -39,7 +39,7 @@ def test_sprites_match_their_twin(each_device, rows):
 
 def test_additive_sprites_add_their_colour_to_any_layer_beneath(device):
     glows = [still(name, [0, 0, z], size=3, draw="billboard", color=[2, 1, 0]) for name, z in (("a", 0), ("b", 1))]
-    beneath = Painting(Coat(Backdrop.solid((0.0, 0.0, 1.0))))
+    beneath = Painting(DrawList(Backdrop.solid((0.0, 0.0, 1.0))))
     pixels = draw(device, [beneath, *drawing_of(*glows, camera=HEAD_ON)])
     assert pixels[MIDDLE] == pytest.approx([4, 2, 1, 1], abs=2e-3)
     assert pixels[0, 0].tolist() == [0, 0, 1, 1]

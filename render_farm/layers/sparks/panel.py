@@ -9,7 +9,7 @@ import numpy as np
 from render_farm.core.picture import Size
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.paint import builders
-from render_farm.drawing.paint.painting import Coat, Painting
+from render_farm.drawing.paint.painting import DrawList, Painting
 from render_farm.drawing.paint.shapes import Shapes
 from render_farm.drawing.paint.sources import Outline
 from render_farm.drawing.text.fonts import Fonts
@@ -100,5 +100,5 @@ def draw_panel(layer: SparksLayer, counts: dict[str, Any], size: Size) -> Painti
     )
     view = Affine.translation(_MARGIN, _MARGIN).then(Affine.scaling(scale))
     return Painting(
-        Coat(None, [frame, _text(runs, layer.panel_fonts, advance)]), view=view, is_linear=True, mixes_in_light=True
+        DrawList(None, [frame, _text(runs, layer.panel_fonts, advance)]), view=view, is_linear=True, mixes_in_light=True
     )
