@@ -46,9 +46,6 @@ class DataRow(NamedTuple):
     numbers: Mapping[str, str] = {}
 
 
-Row = DataRow
-
-
 def column_key(name: str) -> str:
     """`First Name` and `first_name` are one column."""
     return re.sub(r"[\s_-]+", "_", unicode.casefold(unicode.nfc(name).strip()))
