@@ -77,7 +77,7 @@ class VideoLayer(FittedLayer):
 
         with blame_field():
             self._facts = facts_of(self.file)
-        if self.fps and not self.file.is_sequence:
+        if self.fps and not self._facts.are_pictures:
             raise ValueError("fps is for sequences: a movie has its own rate, which `speed` changes")
         if isinstance(self.trim, tuple) and self.trim[0] >= self.trim[1]:
             raise ValueError("trim should end later than it starts")
@@ -97,7 +97,7 @@ class VideoLayer(FittedLayer):
     @property
     def played_s(self) -> tuple[Fraction, Fraction]:
         """The part of the file that is played."""
-        length_s = self._facts.length_s / (self.sequence_fps if self.file.is_sequence else 1)
+        length_s = self._facts.length_s / (self.sequence_fps if self._facts.are_pictures else 1)
         if isinstance(self.trim, tuple):
             return as_written(self.trim[0]), min(as_written(self.trim[1]), length_s)
         return as_written(self.trim), length_s

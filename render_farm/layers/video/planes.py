@@ -35,13 +35,12 @@ _EXACTLY = Interpolation.BILINEAR | Interpolation.BITEXACT | Interpolation.ACCUR
 _PLANAR = re.compile(r"(yuv[aj]?4[0-4][0-4]p|gbra?p)(\d+le|f\d+le)?")
 
 
-def planes_of(frame: av.VideoFrame) -> Planes:
+def planes_of(frame: av.VideoFrame, profile: bytes | None = None) -> Planes:
     if max(frame.width, frame.height) > MAX_SIDE_PX:
         raise InputError(f"it is {frame.width}x{frame.height}, and the limit is {MAX_SIDE_PX} pixels a side")
     matrix, is_full = int(frame.colorspace), frame.color_range == _FULL_RANGE or frame.format.name.startswith("yuvj")
     transfer, primaries = int(frame.color_trc), int(frame.color_primaries)
-    profile = frame.side_data.get("ICC_PROFILE") if UNSPECIFIED in (transfer, primaries) else None
-    if profile is not None and (space := _space_of(bytes(profile))):
+    if profile and UNSPECIFIED in (transfer, primaries) and (space := _space_of(profile)):
         return _by_profile(frame, space)
     is_float = bool(re.search(r"f\d\d", frame.format.name))
     if not _PLANAR.fullmatch(frame.format.name):
@@ -75,7 +74,7 @@ def _space_of(profile: bytes) -> "ColourSpace | None":
 def _by_profile(frame: av.VideoFrame, space: "ColourSpace") -> Planes:
     """A profile can hold any curve, so this is done on the host."""
     rgba = frame.reformat(format="rgba64le" if frame.format.components[0].bits > 8 else "rgba", interpolation=_EXACTLY)
-    codes = rgba.to_ndarray()
+    codes: Array = rgba.to_ndarray()
     alpha = codes[..., 3] / np.float32(np.iinfo(codes.dtype).max)
     red, green, blue = space.linear(codes[..., :3]) * alpha
     samples = tuple(_in_words(plane.astype(np.float16)) for plane in (green, blue, red, alpha))

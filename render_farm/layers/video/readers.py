@@ -15,7 +15,7 @@ from av.container import InputContainer
 from render_farm.core.errors import InputError
 from render_farm.core.media import open_media
 from render_farm.drawing.footage import Planes
-from render_farm.drawing.outlines.affine import Affine
+from render_farm.drawing.outlines.affine import IDENTITY, Affine
 from render_farm.layers.video.files import StreamedAsset, StreamedFile
 from render_farm.layers.video.planes import UNSPECIFIED, orientation_of, planes_of
 
@@ -24,6 +24,7 @@ _DECODING = {"err_detect": "crccheck+explode", "flags": "+bitexact", "idct": "si
 _THREADS = 3
 # These name other files, whose content no key would hold.
 _PLAYLISTS = ("concat", "dash", "hls", "imf")
+_PROFILED = ("PNG", "JPEG", "TIFF", "WEBP")
 # Decoding on is quicker than seeking, up to about here.
 _LEAST_SEEK_S = 2
 # The length that a file states may be out by a rounding, or by a last frame of no stated length.
@@ -39,6 +40,7 @@ class FootageFacts(NamedTuple):
     first_tick: int  # The first frame's timestamp.
     length_s: Fraction  # Of a sequence, at a frame a second.
     has_audio: bool = False
+    are_pictures: bool = False  # A sequence, or one picture.
 
 
 @contextlib.contextmanager
@@ -57,10 +59,12 @@ def facts_of(asset: StreamedAsset) -> FootageFacts:
         if (frame := next(_decoded(container, tags), None)) is None:
             raise InputError("none of it decodes")
         planes_of(frame)
-        turn, width = orientation_of(frame), frame.width * float(stream.sample_aspect_ratio or 1)
+        # Reading the side data of a PNG that has a profile makes PyAV 18 free its name twice, and crash.
+        turn = IDENTITY if stream.codec_context.name in ("png", "apng") else orientation_of(frame)
+        width = frame.width * float(stream.sample_aspect_ratio or 1)
         shape = (width, frame.height) if turn.a else (frame.height, width)
-        if asset.is_sequence:
-            return FootageFacts(shape, turn, tags, 0, Fraction(len(asset.files)))
+        if asset.is_sequence or container.format.name.endswith(("_pipe", "image2")):
+            return FootageFacts(shape, turn, tags, 0, Fraction(len(asset.files)), are_pictures=True)
         if frame.pts is None:
             raise InputError("it has no timestamps: put it in a container, such as MP4")
         length_s = max(_end_s(asset.files[0]) - frame.pts * _tick_s(stream), _tick_s(stream))
@@ -135,11 +139,10 @@ def _packets(container: InputContainer, *streams: av.stream.Stream) -> "Iterator
 
 
 def _decoded(container: InputContainer, tags: dict[str, int]) -> Iterator[av.VideoFrame]:
-    """From the next keyframe on, with a fresh decoder, less the frames that lean on an earlier one."""
+    """From the next keyframe on, less the frames that lean on an earlier one."""
     stream = _stream(container)
     decoder, order = stream.codec_context, deque[int | None]()
-    if not decoder.is_open:
-        decoder.options, decoder.thread_type, decoder.thread_count = dict(_DECODING), "AUTO", _THREADS
+    decoder.options, decoder.thread_type, decoder.thread_count = dict(_DECODING), "AUTO", _THREADS
     if any(name.lower() == "alpha_mode" and value == "1" for name, value in stream.metadata.items()):
         # FFmpeg's own decoders of VP8 and VP9 pass over WebM's alpha.
         decoder = av.CodecContext.create("libvpx" if decoder.name == "vp8" else "libvpx-vp9", "r")
@@ -233,10 +236,9 @@ class MovieReader:
         for back_s in itertools.chain([0], (1 << power for power in itertools.count())):
             target = tick - math.ceil(back_s / tick_s)
             assert self._container is not None
-            if is_start := target <= self._facts.first_tick or _is_counted(self._container):
-                self._container.close()
-                self._container = _open(self._asset.files[0])
-            else:
+            self._container.close()
+            self._container = _open(self._asset.files[0])  # Some decoders keep a picture through a seek.
+            if not (is_start := target <= self._facts.first_tick or _is_counted(self._container)):
                 try:
                     self._container.seek(target, stream=_stream(self._container))
                 except av.FFmpegError:
@@ -270,5 +272,13 @@ def _read_picture(file: StreamedFile) -> Planes:
     with _open(file) as container:
         for frame in _decoded(container, _tags(container)):
             file.check()
-            return planes_of(frame)
+            return planes_of(frame, _profile_of(file))
     raise InputError("it does not decode")
+
+
+def _profile_of(file: StreamedFile) -> bytes | None:
+    from PIL import Image
+
+    with contextlib.suppress(OSError, ValueError, SyntaxError), Image.open(file.path, formats=_PROFILED) as header:
+        return header.info.get("icc_profile")
+    return None

@@ -20,8 +20,8 @@ _BEFORE_END_S = Fraction(1, 900)
 class VideoSystem(PictureSystem[VideoLayer]):
     def __init__(self, layer: VideoLayer, size: Size) -> None:
         super().__init__(layer, size)
-        file = layer.file
-        self._reader = SequenceReader(file, layer.sequence_fps) if file.is_sequence else MovieReader(file, layer.facts)
+        file, facts = layer.file, layer.facts
+        self._reader = SequenceReader(file, layer.sequence_fps) if facts.are_pictures else MovieReader(file, facts)
 
     def _page(self) -> Box:
         return 0.0, 0.0, *self.layer.facts.shape
