@@ -3,7 +3,7 @@
 import io
 import random
 
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 _WORDS = ("Happy", "2027", "fjord", "AVAST", "naïve", "Ωμέγα", "Привет", "שלום", "مرحبا", "नमस्ते", "…", "g", "I", "&<>")
 _FONTS = ("sans-serif", "serif", "monospace", "italic 900 sans-serif", "100 serif", "bold monospace")
@@ -54,6 +54,9 @@ def svg(rng: random.Random) -> str:
             f'opacity="{rng.uniform(0.1, 1):.2f}"',
             f'transform="rotate({rng.randint(-180, 180)}) skewX({rng.randint(-60, 60)})"',
             'clip-path="url(#clip)"',
+            'mask="url(#mask)"',
+            'filter="url(#shadow)"',
+            f'style="mix-blend-mode:{rng.choice(["multiply", "screen", "overlay", "soft-light", "hue"])}"',
         ]
         style = " ".join(rng.sample(look, rng.randint(1, 4)))
         if depth < 3 and rng.random() < 0.25:
@@ -77,7 +80,9 @@ def svg(rng: random.Random) -> str:
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="-50 -50 100 100"><defs>'
         f'<linearGradient id="linear" x2="{rng.random():.2f}" y2="{rng.random():.2f}" {spread}>{stops()}'
         f'</linearGradient><radialGradient id="radial" fx="{rng.random():.2f}" r="{rng.random():.2f}" {spread}>'
-        f'{stops()}</radialGradient><clipPath id="clip"><path d="{path_data(rng, 60)}"/></clipPath></defs>'
+        f'{stops()}</radialGradient><clipPath id="clip"><path d="{path_data(rng, 60)}"/></clipPath>'
+        f'<mask id="mask"><circle r="55" fill="url(#radial)"/></mask><filter id="shadow">'
+        f'<feDropShadow stdDeviation="{rng.uniform(0, 4):.1f}" flood-color="{colour(rng)}"/></filter></defs>'
         f'<circle r="20" fill="{colour(rng)}"/>{"".join(element(0) for _ in range(rng.randint(1, 5)))}</svg>'
     )
 
@@ -85,5 +90,8 @@ def svg(rng: random.Random) -> str:
 def png(rng: random.Random) -> bytes:
     mode, size = rng.choice(["L", "LA", "RGB", "RGBA"]), (rng.choice([1, 2, 7, 64, 301]), rng.choice([1, 3, 16, 97]))
     file = io.BytesIO()
-    Image.frombytes(mode, size, rng.randbytes(len(mode) * size[0] * size[1])).save(file, "PNG")
+    chunks = PngImagePlugin.PngInfo()
+    if primaries_and_curve := rng.choice([None, None, (12, 13), (9, 16), (9, 18)]):
+        chunks.add(b"cICP", bytes([*primaries_and_curve, 0, 1]))
+    Image.frombytes(mode, size, rng.randbytes(len(mode) * size[0] * size[1])).save(file, "PNG", pnginfo=chunks)
     return file.getvalue()

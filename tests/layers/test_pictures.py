@@ -1,4 +1,5 @@
 import base64
+from fractions import Fraction
 from pathlib import Path
 
 import imageio.v3 as iio
@@ -6,7 +7,9 @@ import numpy as np
 import pytest
 
 from render_farm.cli.main import run
+from render_farm.core.picture import Size
 from render_farm.scene.load import load_scene
+from render_farm.scene.stack import LayerStack
 from tests.drawing.test_bitmaps import P3_RED, PQ_OF_203_NITS, PQ_OF_1000_NITS, png
 
 SVGS = sorted((Path(__file__).parent / "svgs").glob("*.svg"))
@@ -171,3 +174,17 @@ def test_check_says_when_part_of_a_logo_is_lost(load, tmp_path, capsys, keys, is
     load("duration = 1\n" + square("a", keys))
     run(["check", str(tmp_path / "scene.toml"), "--size", "160x90"])
     assert ("low-contrast-logo" in capsys.readouterr().out) == is_advised
+
+
+@pytest.mark.parametrize("keys", ["", "color = '#0af'"])
+def test_filling_flat_regions_gives_the_picture_that_filtering_would(load, shoot, tmp_path, monkeypatch, keys):
+    drawing(
+        tmp_path,
+        '<path d="M0 0H6V10H0Z" fill="#f80"/><path d="M3 0H6V10Z" fill="#06f"/>'
+        '<circle cx="9" cy="5" r="1" opacity=".5"/>',
+    )
+    scene, size = load(square("a", f"{keys}\ntransform = {{ rotate = 8 }}\nopacity = 0.7")), (300, 300)
+    assert len(LayerStack(scene, Size(*size)).draw(Fraction(0), "hdr")[0].picture.batches[0]) > 1
+    filled = shoot(scene, size=size, transparent=True)
+    monkeypatch.setattr("render_farm.drawing.artwork.ink_painting._Raster.regions", property(lambda _: []))
+    assert np.abs(shoot(scene, size=size, transparent=True) - filled).max() < 4e-3

@@ -51,8 +51,11 @@ class Ink(ABC):
     @functools.cached_property
     def box(self) -> Box:
         """Tight round what can be seen. All zeros if nothing can."""
-        box = self.extent
-        return _seen(self.pixels(box, *raster_size(box, 1 << 20)), box, _FAINTEST_ALPHA) if any(box) else box
+        if not any(box := self.extent):
+            return box
+        if _area(box) > _area(self.page) / 4:
+            return _seen(self.overview, self.page, _FAINTEST_ALPHA)
+        return _seen(self.pixels(box, *raster_size(box, 1 << 19)), box, _FAINTEST_ALPHA)
 
 
 class _Retouched(Ink):
@@ -69,6 +72,10 @@ def raster_size(box: Box, texels: int) -> tuple[int, int]:
     """A width and a height of about the box's shape, with about that many texels."""
     aspect = min(max((box[2] - box[0]) / (box[3] - box[1]), 1 / 64), 64)
     return round(math.sqrt(texels * aspect)), round(math.sqrt(texels / aspect))
+
+
+def _area(box: Box) -> float:
+    return (box[2] - box[0]) * (box[3] - box[1])
 
 
 def _seen(rgba: Array, window: Box, faintest: int, margin: int = 0) -> Box:

@@ -10,6 +10,7 @@ import numpy as np
 
 from render_farm.core.arrays import F64
 from render_farm.core.picture import Size
+from render_farm.drawing.artwork.flat_regions import flat_regions
 from render_farm.drawing.artwork.ink import Ink
 from render_farm.drawing.artwork.smooth_gradients import with_smooth_gradients
 from render_farm.drawing.outlines.affine import IDENTITY, Affine
@@ -17,7 +18,7 @@ from render_farm.drawing.outlines.rings import Box, bounds, box_ring, intersect,
 from render_farm.drawing.outlines.rounded import rounded_box
 from render_farm.drawing.paint import builders
 from render_farm.drawing.paint.painting import DrawList, Painting
-from render_farm.drawing.paint.shapes import NO_SHAPES, Shapes
+from render_farm.drawing.paint.shapes import NO_SHAPES, Shapes, joined
 from render_farm.drawing.paint.sources import Image, Outline, Pattern
 from render_farm.drawing.treatment import Treatment
 from render_farm.exact.colour import Rgb
@@ -48,6 +49,7 @@ class _Batches(Sequence[Shapes]):
 
     placed: PlacedInk
     band_px: Box  # The part of the frame that it serves.
+    is_only_band: bool
     view: Affine = IDENTITY
 
     def __len__(self) -> int:
@@ -67,15 +69,24 @@ class _Batches(Sequence[Shapes]):
         if not shown:
             return NO_SHAPES
         rings = mapped(shown, to_px.inverse())
-        if is_still and self.view == IDENTITY:
+        if is_at_rest := is_still and self.view == IDENTITY:
             window, width, height = self._on_pixels(bounds(shown))
             px_per_unit, is_one_to_one = placement.stretch, width < 1.5 * (window[2] - window[0]) * to_px.a
         else:
             window, width, height = self._in_motion(bounds(rings), to_px)
             px_per_unit, is_one_to_one = width / (window[2] - window[0]) / _USUAL_FINENESS, False
-        image = _image(ink, window, width, height, px_per_unit, colour is not None)
-        pattern = Pattern(image, Affine.scaling(1 if is_one_to_one else _JUST_OVER).then(Affine.onto(window)))
-        return builders.fills(placement, Outline.of(rings), colour or (1, 1, 1), paint=pattern)
+        raster = _raster(ink, window, width, height, px_per_unit, colour is not None)
+        stretch, tint = Affine.scaling(1 if is_one_to_one else _JUST_OVER), colour or (1, 1, 1)
+        if not is_at_rest and self.is_only_band and crop == ink.page and not radius_px and raster.regions:
+            onto, pattern = Affine.onto(window).then(placement), Pattern(raster.image, stretch)
+            return joined(
+                [
+                    builders.fills(onto, part, colour or own or tint, paint=None if own else pattern)
+                    for part, own in raster.regions
+                ]
+            )
+        pattern = Pattern(raster.image, stretch.then(Affine.onto(window)))
+        return builders.fills(placement, Outline.of(rings), tint, paint=pattern)
 
     def _on_pixels(self, shown_px: Box) -> tuple[Box, int, int]:
         """A window whose texels lie on the frame's pixels, and its raster's size."""
@@ -111,12 +122,19 @@ def _raster_sizes(most: F64) -> Iterator[F64]:
         most = counts * 0.99
 
 
-@functools.lru_cache(maxsize=12)
-def _image(ink: Ink, window: Box, width: int, height: int, px_per_unit: float, is_white: bool) -> Image:
-    rgba = ink.pixels(window, width, height, px_per_unit)
-    if is_white:
-        return Image(rgba | np.array([255, 255, 255, 0], np.uint8))
-    return Image(with_smooth_gradients(rgba) if ink.has_gradients else rgba)
+class _Raster:
+    def __init__(self, ink: Ink, window: Box, width: int, height: int, px_per_unit: float, is_white: bool) -> None:
+        self._rgba = rgba = ink.pixels(window, width, height, px_per_unit)
+        if is_white:
+            self._rgba = rgba = rgba | np.array([255, 255, 255, 0], np.uint8)
+        self.image = Image(with_smooth_gradients(rgba) if ink.has_gradients else rgba)
+
+    @functools.cached_property
+    def regions(self) -> list[tuple[Outline, Rgb | None]]:
+        return list(flat_regions(self._rgba, with_colours=self.image.rgba is self._rgba))
+
+
+_raster = functools.lru_cache(maxsize=12)(_Raster)
 
 
 class _InkPainting(Painting):
@@ -133,6 +151,6 @@ def ink_paintings(placed: PlacedInk, size: Size) -> list[Painting]:
     count = -(-size.width * size.height // _PIXELS_A_PAINTING)
     bands = [(0, size.height * n // count, size.width, size.height * (n + 1) // count) for n in range(count)]
     return [
-        _InkPainting(DrawList(None, _Batches(placed, band)), is_linear=placed.colour_rec709 is not None)
+        _InkPainting(DrawList(None, _Batches(placed, band, count == 1)), is_linear=placed.colour_rec709 is not None)
         for band in bands
     ]

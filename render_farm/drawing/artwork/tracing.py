@@ -1,19 +1,15 @@
 """The outline of what ink shows against black, and a stipple within it."""
 
-import itertools
-from collections.abc import Iterator
-
 import numpy as np
 
-from render_farm.core.arrays import F64, Array
+from render_farm.core.arrays import F64
 from render_farm.drawing.artwork.bitmaps import Pixels
 from render_farm.drawing.artwork.ink import Ink, colour_edges, largest_channel, raster_size
 from render_farm.drawing.artwork.model import Bitmap, Shape
+from render_farm.drawing.artwork.regions import mask_rings
 from render_farm.drawing.artwork.stipple import Stipple, stippled
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.outlines.rings import mapped
-
-Corner = tuple[int, int]
 
 _TEXELS = 1 << 17
 _LEAST_LIGHT = 0.2  # Of the brightest texel, in encoded values.
@@ -26,34 +22,13 @@ def traced(ink: Ink) -> Shape:
     while True:
         rgba = ink.pixels(ink.box, width, height)
         light = largest_channel(rgba[..., :3]).astype(np.int32) * rgba[..., 3]
-        steps = _steps(light > _LEAST_LIGHT * light.max())
-        if len(steps) <= _MOST_CORNERS:
+        is_lit = light > _LEAST_LIGHT * light.max()
+        if np.diff(is_lit, axis=0).sum() + np.diff(is_lit, axis=1).sum() <= _MOST_CORNERS:
             break
         width, height = -(-width // 2), -(-height // 2)  # Noise, which would take minutes to join.
     to_ink = Affine.onto(ink.box)
-    rings = mapped(list(map(_smoothed, _rings(steps))), Affine.scaling(1 / width, 1 / height).then(to_ink))
+    rings = mapped(list(map(_smoothed, mask_rings(is_lit))), Affine.scaling(1 / width, 1 / height).then(to_ink))
     return Shape(rings, Bitmap(Pixels(rgba), to_ink))
-
-
-def _steps(mask: Array) -> dict[Corner, list[Corner]]:
-    """From each corner of the mask's edge, the corners that come next, going clockwise round what is in it."""
-    padded, steps = np.pad(mask, 1), dict[Corner, list[Corner]]()
-    outsides = padded[:-2, 1:-1], padded[1:-1, 2:], padded[2:, 1:-1], padded[1:-1, :-2]
-    for beyond, (start, end) in zip(
-        outsides, itertools.pairwise([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]), strict=True
-    ):
-        for y, x in np.argwhere(mask & ~beyond).tolist():
-            steps.setdefault((x + start[0], y + start[1]), []).append((x + end[0], y + end[1]))
-    return steps
-
-
-def _rings(steps: dict[Corner, list[Corner]]) -> Iterator[F64]:
-    for start, ways in steps.items():
-        while ways:
-            ring = [ways.pop()]
-            while ring[-1] != start:
-                ring.append(steps[ring[-1]].pop())
-            yield np.array(ring, np.float64)
 
 
 def _smoothed(ring: F64) -> F64:

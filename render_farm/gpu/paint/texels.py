@@ -45,7 +45,8 @@ class TexelPool:
             if sum(width * height for _, width, height in [*self._copies, *missing]) > _SPARE_TEXELS:
                 self._copies = {name: copy for name, copy in self._copies.items() if name in images}
             self._copies |= {name: _shrunk(images[name], *name[1:]) for name in missing}
-            self.buffer.write(np.concatenate([copy.reshape(-1) for copy in self._copies.values()]))
+            flat = [copy.reshape(-1) for copy in self._copies.values()]
+            self.buffer.write(np.concatenate(flat) if len(flat) > 1 else flat[0])
             counts = np.array([width * height for _, width, height in self._copies])
             self._firsts = dict(zip(self._copies, (np.cumsum(counts) - counts).tolist(), strict=True))
         return np.array([self._firsts[image.key, width, height] for image, width, height in wanted])
