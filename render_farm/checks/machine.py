@@ -54,8 +54,7 @@ def examine(wanted_adapter: str | None = None) -> MachineReport:
         fault = faults[chosen] and f"{chosen} {faults[chosen]}"
     except MachineError as error:
         chosen, fault = None, str(error)
-    encoders = {
-        name: name in av.codecs_available for name in (*(codec.encoder for codec in VIDEO_CODECS.values()), "aac")
-    }
+    names = (name for codec in VIDEO_CODECS.values() for name in (codec.encoder, codec.container.audio_encoder))
+    encoders = {name: name in av.codecs_available for name in names}
     adapters = [AdapterReport(*found) for found in faults.items()]
     return MachineReport(versions, core_count(), encoders, adapters, chosen, fault)

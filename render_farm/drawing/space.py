@@ -1,28 +1,34 @@
 """Things in three dimensions, seen through a perspective camera. Metres and radians; y is up; colour is linear."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from render_farm.core.arrays import F32, Array
+import numpy as np
+
+from render_farm.core.arrays import F32, F64, Array
 from render_farm.drawing.glare import Glare
 from render_farm.drawing.layer import DrawnLayer
 from render_farm.drawing.outlines.affine import IDENTITY, Affine
+from render_farm.drawing.particles.batch import LARGE_BATCH, Particles
 from render_farm.drawing.treatment import UNTREATED, Treatment
 from render_farm.exact.colour import Rgb
+from render_farm.exact.vectors import cross, unit
 
 Vector = tuple[float, float, float]
 
 RAMP_STEPS = 256
 MAX_LAMPS = 64
+MAX_PALETTE = 16
+IMAGE_SIDE = 256
 
 
 @dataclass(frozen=True, eq=False)
 class Style:
     """What the instances of a batch share. It is compared by identity, so keep it from frame to frame."""
 
-    form: Literal["cube", "sphere", "billboard", "stretched", "ribbon"]
+    form: Literal["cube", "sphere", "billboard", "stretched", "ribbon", "point", "flake", "smoke", "flame"]
     ramp: F32  # (RAMP_STEPS + 1, 8) over life: the RGB that reflects light, the RGB emitted, opacity, size.
     proportions: Vector = (1.0, 1.0, 1.0)
     tumble: float = 0.0  # A mesh turns about x by this share of its angle, then about y by all of it.
@@ -32,6 +38,10 @@ class Style:
     casts_shadow: bool = True
     is_additive: bool = True  # A sprite only adds light. Otherwise it also hides what is behind it.
     noise: float = 0.0  # How ragged a sprite is, from 0 to 1.
+    metal: float = 0.0  # How much of a mirror a flake is.
+    round: float = 0.0  # The share of flakes that are discs.
+    palette: Sequence[Rgb] = ()  # Each particle's colours are multiplied by one of these.
+    image: F32 | None = None  # What a flake or a billboard shows: (IMAGE_SIDE, IMAGE_SIDE, 4), premultiplied.
 
     @property
     def is_mesh(self) -> bool:
@@ -40,6 +50,10 @@ class Style:
     @cached_property
     def reflects(self) -> bool:
         return bool(self.ramp[:, :3].any())
+
+    @cached_property
+    def emits(self) -> bool:
+        return bool(self.ramp[:, 3:6].any())
 
     @cached_property
     def widest(self) -> float:
@@ -66,14 +80,40 @@ class Instances:
 
     @property
     def is_large(self) -> bool:
-        """Where many thousands of instances pile up, an even sample of a large batch is drawn in its stead."""
-        return self.count > 1024
+        return self.count > LARGE_BATCH
+
+
+# Only `Particles` can be points.
+Batch = Instances | Particles
+
+
+class Room(NamedTuple):
+    """The most particles that a layer may come to hold, and the bytes that they take on the device."""
+
+    particles: int = 0
+    size_bytes: int = 0
+
+
+def square_to(direction: F64) -> tuple[F64, F64]:
+    """Right and down, as seen looking along `direction` with y up, or with -z up when it is vertical."""
+    is_vertical = abs(direction[0]) + abs(direction[2]) < 1e-9
+    right = unit(cross(direction, np.array([0.0, 0.0, -1.0] if is_vertical else [0.0, 1.0, 0.0])))
+    return right, cross(direction, right)
 
 
 class View(NamedTuple):
     eye: Vector
     target: Vector
     field_radians: float  # Vertical.
+    aperture_m: float = 0.0  # The width of the lens, which blurs sprites and points that are out of focus.
+    focus_m: float = 1.0
+
+    @property
+    def axes(self) -> tuple[F64, F64, F64]:
+        """Right, down and forward."""
+        sight = np.subtract(self.target, self.eye)
+        forward = unit(sight if np.abs(sight).max() > 1e-9 else (0, 0, -1))
+        return *square_to(forward), forward
 
 
 class Lamp(NamedTuple):
@@ -99,12 +139,13 @@ class Space(DrawnLayer):
 
     view: View
     lighting: Lighting
-    batches: Sequence[Instances]
+    batches: Sequence[Batch]
     background: Rgb | None = None
     fog_m: float | None = None  # The distance at which a mesh has half faded into the background.
     burn: float = 0.0  # Takes each channel c of the sprites' light to c * (1 + burn * peak) / (1 + burn * c).
     has_knee: bool = False  # For SDR: rolls this layer's own light off below white.
     transform: Affine = IDENTITY  # Moves the camera's picture, which has no edges.
+    room: Room = field(default_factory=Room)
 
     def treated(self, treatment: Treatment) -> DrawnLayer:
         if treatment.transform.stretch < 1e-4:

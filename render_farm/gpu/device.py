@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import wgpu
 
-from render_farm.core.arrays import F32, Array
+from render_farm.core.arrays import Array
 from render_farm.core.errors import MachineError
 from render_farm.gpu.adapters import matching_adapters
 
@@ -90,18 +90,14 @@ class Device:
             made: T = self._shared[key]
             return made
 
-    def table(self, make: Callable[[], Array]) -> Any:
-        """A read-only storage buffer that holds `make()`, uploaded once."""
-        usage = wgpu.BufferUsage.STORAGE
-        return self.shared(make, lambda: self.wgpu.create_buffer_with_data(data=make(), usage=usage))
-
-    def look_up_table(self, make: Callable[[], F32]) -> Any:
-        """The same for rows of floats, as a `texture_storage_2d<r32float, read>`, which llvmpipe reads faster."""
+    def look_up_table(self, make: Callable[[], Array]) -> Any:
+        """A storage texture of `make()`, uploaded once: rows of floats, or of four words. llvmpipe reads it fast."""
 
         def upload() -> Any:
             rows = make()
             size = (rows.shape[1], rows.shape[0], 1)
-            texture = self.wgpu.create_texture(size=size, format="r32float", usage="STORAGE_BINDING | COPY_DST")
+            format = "r32float" if rows.ndim == 2 else "rgba32uint"
+            texture = self.wgpu.create_texture(size=size, format=format, usage="STORAGE_BINDING | COPY_DST")
             self.wgpu.queue.write_texture({"texture": texture}, rows, {"bytes_per_row": rows.strides[0]}, size)
             return texture.create_view()
 

@@ -5,21 +5,31 @@ A kernel's source is its constants and structs, then `exact.wgsl` and `canvas.wg
 by whoever begins the pass.
 """
 
+import copy
 import functools
 import re
 from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import wgpu
 
 from render_farm.gpu.device import Device
 from render_farm.gpu.wgsl.compiler import compile_wgsl
+from render_farm.gpu.wgsl.source import ShaderError
 from render_farm.gpu.wgsl.types import Type
 
+
+class Generated(NamedTuple):
+    """A shader that is in no file."""
+
+    name: str
+    text: str
+
+
 # "glow/bin" is glow/bin.wgsl beside its pass, a bare name is in shaders/, and a plug-in gives a Path.
-Shader = str | Path
+Shader = str | Path | Generated
 
 TILE_PX = 8
 # Invocations in a workgroup of `entry.wgsl`.
@@ -40,6 +50,7 @@ BAND = np.dtype(
 )
 
 _MAX_GROUPS_ACROSS = 65535
+_MAX_UNIFORMS = 3  # With more, lavapipe 22.3 may write past a table of its own, and crash.
 _BINDING = re.compile(r"@group\((\d)\) @binding\((\d+)\) var(<[a-z_, ]+>)? (\w+): ([^;]+);")
 # By address space, or for a texture by type.
 _BINDING_LAYOUTS = {
@@ -92,6 +103,8 @@ def _wgsl_type(value: Any) -> Type:
 @functools.cache
 def _read_shader(shader: Shader) -> tuple[str, str]:
     """Its name for messages, and its text."""
+    if isinstance(shader, Generated):
+        return shader
     if isinstance(shader, Path):
         return str(shader), shader.read_text("utf-8")
     name = f"{shader}.wgsl" if "/" in shader else f"shaders/{shader}.wgsl"
@@ -169,7 +182,15 @@ class Kernel:
         self._of_band, self._own = BindGroup(device, source, 0), BindGroup(device, source, 1)
         self._pipeline = device.shared(source, lambda: self._compile(device, source, shaders))
 
+    def unbound(self) -> "Kernel":
+        """The same kernel, remembering bindings of its own."""
+        twin = copy.copy(self)
+        twin._own = copy.copy(self._own)
+        return twin
+
     def _compile(self, device: Device, source: str, shaders: Sequence[Shader]) -> Any:
+        if source.count("var<uniform>") > _MAX_UNIFORMS:
+            raise ShaderError(f"{shaders[-1]}: a kernel may use {_MAX_UNIFORMS} uniform buffers, with the band's")
         layouts = [BindGroup(device, source, group).layout for group in range(3 if _bindings(source, 2) else 2)]
         layout = device.wgpu.create_pipeline_layout(bind_group_layouts=layouts)
         module = device.wgpu.create_shader_module(label=str(shaders[-1]), code=source)

@@ -3,6 +3,7 @@
 import tracemalloc
 from fractions import Fraction
 from itertools import islice
+from pathlib import Path
 
 from render_farm.core.clip import Clip
 from render_farm.core.picture import Picture
@@ -24,10 +25,10 @@ _FULL_AT_FRAME = 150
 _WARM_UP_FRAMES = 8
 
 
-def fountain(count: int, *look: str) -> Scene:
+def fountain(count: int, *look: str, scene: Path = FOUNTAIN) -> Scene:
     """It asks for a little more than its share, so exactly `count` particles are alive once it has filled."""
     own = (f"max_particles={count}", f"rate={count * 0.7}", *look)
-    return load_scene(FOUNTAIN, SceneOptions(overrides=tuple(f"effects[0].emitters[0].{value}" for value in own)))
+    return load_scene(scene, SceneOptions(overrides=tuple(f"effects[0].emitters[0].{value}" for value in own)))
 
 
 def time_running(scene: Scene, bench: Bench, first: int, count: int) -> Timing:
@@ -56,13 +57,23 @@ def run(bench: Bench) -> None:
     report("sparks", count, time_running(demo, bench, 0, count), baseline)
     greedier = load_scene("sparks", SceneOptions(overrides=("effects[2].emitters[0].rate=1e9",)))
     report("sparks, asking for a billion a second", count, time_running(greedier, bench, 0, count), baseline)
-    for name in ("fire", "explosion", "magic-swirl", "rocket-trail"):
+    for name in ("fire", "explosion", "magic-swirl", "rocket-trail", "confetti"):
         report(name, min(count, 120), time_running(load_scene(name), bench, 30, min(count, 120)), baseline)
 
     replay = timed(lambda: LayerStack(demo, bench.size).state_hash(Fraction(600)))
     print(f"replaying the demo to 600 s runs at {600 / replay.wall_s:.0f}x real time")
 
-    is_software = open_device(bench.adapter).is_software
+    run_counts(bench)
+
+
+def run_counts(bench: Bench) -> None:
+    count, is_software = bench.frame_count, open_device(bench.adapter).is_software
+    for live in (1_000_000,) if is_software else (1_000_000, 10_000_000):
+        scene, frames = fountain(live, scene=SCENES / "storm.toml"), min(count, 4 if is_software else 120)
+        ours = time_running(scene, bench, _FULL_AT_FRAME, frames)
+        report(
+            f"{live:,} sprites in turbulence", frames, ours, note=f"{_host_peak_mib(scene, bench):.0f} MiB on the host"
+        )
     for look, overrides in _LOOKS.items():
         for live in (100_000,) if is_software else (100_000, 1_000_000):
             scene, frames = fountain(live, *overrides), min(count, 4 if is_software else 120)

@@ -5,7 +5,9 @@ from fractions import Fraction
 import numpy as np
 
 from render_farm.core.picture import Size
+from render_farm.drawing.particles.on_host import live_sample, simulate
 from render_farm.gpu.canvas import Canvas
+from render_farm.gpu.particles.layouts import INSTANCE
 from render_farm.gpu.renderer import Renderer
 from render_farm.layers.sparks.model import SparksLayer
 from render_farm.layers.sparks.show import Show
@@ -32,12 +34,31 @@ def show_after(ticks, *effects, **table):
 
 
 def only_source(show):
-    (source,) = show.cues[0].sources
+    (source,) = show.schedules[0].sources
     return source
 
 
 def drawing_of(*effects, ticks=1, size=SIZE, range="hdr", **table):
     return SparksSystem(layer_of(*effects, **table), size).draw(Fraction(ticks) / 60, range)
+
+
+def batch_of(*effects, ticks=1, **table):
+    """The last batch of particles."""
+    return drawing_of(*effects, ticks=ticks, **table)[0].batches[-1]
+
+
+def on_host(*effects, ticks=1, **table):
+    """The motion of the last batch's live particles."""
+    batch = batch_of(*effects, ticks=ticks, **table)
+    return simulate(batch, live_sample(batch, 1 << 30))
+
+
+def listed(device, drawing, renderer=None):
+    """The instances that the device made of a space's particles."""
+    renderer = renderer or Renderer(device)
+    draw(device, drawing, renderer=renderer)
+    words = device.wgpu.queue.read_buffer(renderer._pass("space", 0)._binner.instances.instances.wgpu)
+    return np.frombuffer(words, INSTANCE, sum(batch.count for batch in drawing[0].batches))
 
 
 def draw(device, drawing, size=SIZE, renderer=None, **canvas_options):

@@ -68,7 +68,7 @@ def test_greed_changes_nothing_but_the_count_of_refusals():
     a, b = (
         only_source(show_after(90, effect_of(rate=rate, max_particles=64, lifetime=[0.2, 0.5]))) for rate in (1e5, 1e9)
     )
-    assert a.particles.tobytes() == b.particles.tobytes()
+    assert a.births.tolist() == b.births.tolist() and a.granted > 200
 
 
 def test_a_share_larger_than_the_pool_gets_the_pool_and_the_next_gets_nothing(caplog):

@@ -62,7 +62,7 @@ def test_the_orbit_closes():
     (system,) = LayerStack(load_scene("sparks"), SIZE).systems
     for seconds in (0, 7, 42, 42 * 2000 + 7):
         angle = math.tau * seconds / 42
-        assert system.view(Fraction(seconds)).eye == pytest.approx(
+        assert system.camera.at(Fraction(seconds)).eye == pytest.approx(
             (9 * math.sin(angle), 3.6, 9 * math.cos(angle)), abs=1e-9
         )
 

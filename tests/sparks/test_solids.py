@@ -10,11 +10,12 @@ import pytest
 from render_farm.core.errors import InputError
 from render_farm.core.picture import Size
 from render_farm.drawing.outlines.affine import Affine
+from render_farm.drawing.space import Instances
 from render_farm.drawing.treatment import Treatment
 from render_farm.gpu.space import layouts, space_pass
 from render_farm.gpu.space.framing import set_shadow_grid
 from tests.sparks import twins
-from tests.sparks.scenes import SIZE, draw, drawing_of, effect_of, still
+from tests.sparks.scenes import SIZE, draw, drawing_of, effect_of, listed, still
 
 SUN = np.array([0.4164, 0.72, 0.5552]) / np.linalg.norm([0.4164, 0.72, 0.5552])
 FLOOR = {"size": [40, 1, 40], "at": [0, -1, 0], "color": [0.3, 0.3, 0.3], "roughness": 1}
@@ -186,7 +187,7 @@ def test_bodies_and_their_coverage_match_their_twins(each_device):
     (space,) = drawing_of(effect_of(**cloud), effect_of("balls", **cloud, draw="sphere"))
     pixels, settings, buffers = twins.draw_and_read(each_device, space, transparent=True)
     bodies = buffers["bodies"][: 80 * layouts.BODY.itemsize].view(layouts.BODY)
-    angles = np.concatenate([batch.angle for batch in space.batches])
+    angles = listed(each_device, [space])["angle"]
     assert np.allclose(twins.sine_cosine(angles), [np.sin(angles), np.cos(angles)], atol=5e-6)
     assert np.array_equal(bodies["y"][:, :3].T, twins.up_axes(angles))
     assert np.array_equal(pixels[..., 3], twins.coverage(bodies, np.arange(80) >= 40, settings, SIZE))
@@ -225,10 +226,16 @@ def test_a_pile_too_deep_for_a_shader_looks_like_a_shallower_one_of_the_same_sub
     assert np.abs(deep - bare).sum() == pytest.approx(np.abs(shallow - bare).sum(), rel=0.1)
 
 
+def as_given(device, space):
+    """Its one batch of particles, as instances from the host."""
+    own = listed(device, [space])
+    return [Instances(space.batches[0].style, own["position"].T, own["size"], own["angle"])]
+
+
 def test_a_pile_of_many_small_batches_is_refused(device):
     (space,) = drawing_of(effect_of(burst=1000, size=0.01, draw="billboard"))
     with pytest.raises(InputError, match="particles overlap one 8x8 tile"):
-        draw(device, [replace(space, batches=space.batches * 61)])
+        draw(device, [replace(space, batches=as_given(device, space) * 61)])
 
 
 def test_only_a_quads_own_work_can_refuse_a_cloud_of_shadows(device):
@@ -249,5 +256,7 @@ def test_only_a_quads_own_work_can_refuse_a_cloud_of_shadows(device):
 def test_a_pile_just_short_of_the_limit_is_drawn(device):
     pile = {"burst": 500, "size": 0.02, "shape": "sphere", "radius": 0.3, "offset": [0.5, 1.6, 0], "shadow": False}
     (space,) = drawing_of(effect_of(**pile))
-    once, repeated = (draw(device, [replace(space, batches=space.batches * n)], Size(48, 32)) for n in (1, 118))
+    once, repeated = (
+        draw(device, [replace(space, batches=as_given(device, space) * n)], Size(48, 32)) for n in (1, 118)
+    )
     assert np.array_equal(once, repeated) and once[..., 0].any()

@@ -17,9 +17,9 @@ def draw_and_read(device, space, sprite_rows=4, **canvas_options):
     """The pixels, the settings and the bytes of the records that the pass set up."""
     renderer = Renderer(device)
     space_pass = renderer._pass("space", 0)
-    space_pass.sprite_rows = sprite_rows
+    space_pass.sprites.rows = sprite_rows
     binner, run, seen = space_pass._binner, space_pass._binner.run, []
-    binner.run = lambda settings, group: seen.append(settings) or run(settings, group)
+    binner.run = lambda settings, *rest: seen.append(settings) or run(settings, *rest)
     pixels = draw(device, [space], renderer=renderer, **canvas_options)
     read = device.wgpu.queue.read_buffer
     return (
@@ -86,8 +86,8 @@ def coverage(bodies, are_round, settings, size):
 
 def _noise_at(table, x, y):
     x, y = ((place * 256).astype(np.int64) for place in (x, y))
-    texels = table[y // 256 % layouts.NOISE_SIDE, x // 256 % layouts.NOISE_SIDE].astype(np.int64)
-    upper, lower = ((pair & 255) * (256 - x % 256) + (pair >> 8 & 255) * (x % 256) for pair in (texels, texels >> 16))
+    texels = table[y // 256 % layouts.NOISE_SIDE, x // 256 % layouts.NOISE_SIDE].astype(np.int64) & 255
+    upper, lower = (texels[..., left] * (256 - x % 256) + texels[..., left + 1] * (x % 256) for left in (0, 2))
     return (upper * (256 - y % 256) + lower * (y % 256)).astype(F) / 2**24
 
 
@@ -98,24 +98,26 @@ def sprite_frame(sprites, size, burn):
     texels_per_radius = F(0.17) * F(layouts.NOISE_SIDE)
     index_bits = (len(sprites) - 1).bit_length()
     for sprite in sprites[np.argsort(sprites["depth"].view(np.uint32) >> index_bits - 4, kind="stable")]:
+        *lit_side, noise, mottle = sprite["first"]
+        roundness, end_slope, end_peak, fade_along = sprite["second"]
         x, y = columns - sprite["centre_px"][0], rows - sprite["centre_px"][1]
         u, v = (x * sprite[name][0] + y * sprite[name][1] for name in ("along_per_px", "across_per_px"))
-        fullness = np.clip(u * sprite["fade_along"] + sprite["fade"], 0, 1)
-        inside = np.maximum(fullness - (u * u * sprite["roundness"] + v * v), 0)
+        fullness = np.clip(u * fade_along + sprite["third"][0], 0, 1)
+        inside = np.maximum(fullness - (u * u * roundness + v * v), 0)
         level = _noise_at(
             table,
             *(np.clip(w, -1, 1) * texels_per_radius + at for w, at in zip((u, v), sprite["noise_at"], strict=True)),
         )
         bitten = inside * (level * F(0.9) + F(0.75)) - (1 - level) * F(0.6)
-        inside = np.clip(inside + (bitten - inside) * sprite["noise"], 0, 1)
-        brightness = u * sprite["lit_side"][0] + 1 + v * sprite["lit_side"][1]
-        brightness += (level - F(0.6)) * (np.abs(sprite["lit_side"]).sum() * sprite["noise"])
-        brightness *= 1 + (level * level * (level * 4) - 1) * sprite["mottle"]
-        weight = inside * inside * np.clip((1 - np.abs(u)) * sprite["end_slope"], 0, sprite["end_peak"])
-        steps += (weight * np.clip(brightness, 0, F(2.9)) * clear * sprite["steps"][:, None, None] + F(0.5)).astype(
+        inside = np.clip(inside + (bitten - inside) * noise, 0, 1)
+        brightness = u * lit_side[0] + 1 + v * lit_side[1]
+        brightness += (level - F(0.6)) * (np.abs(lit_side).sum() * noise)
+        brightness *= 1 + (level * level * (level * 4) - 1) * mottle
+        weight = inside * inside * np.clip((1 - np.abs(u)) * end_slope, 0, end_peak)
+        steps += (weight * np.clip(brightness, 0, F(2.9)) * sprite["steps"][:, None, None] * clear + F(0.5)).astype(
             np.int64
         )
-        clear *= weight * -sprite["alpha"] + 1
+        clear -= clear * (weight * sprite["alpha"])
         clear[clear < 2**-13] = 0
     light = np.array([dot(row, steps.astype(F)) for row in (np.array(REC2020_TO_REC709) / STEPS_PER_WHITE).astype(F)])
     burnt = np.maximum(light, 0) * F(burn) + 1

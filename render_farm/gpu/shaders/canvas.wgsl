@@ -21,3 +21,7 @@ fn pixel_index(pixel: vec2u) -> u32 { return pixel.y * band.width_px + pixel.x; 
 
 // For a tile with more work than one invocation may do. The host then refuses the frame.
 fn report_crowded_tile() { atomicOr(&faults, 1u); }
+
+// Zero, to OR into a uniform that alone decides a branch or ends a loop. lavapipe 22.3 may compile such a kernel anew
+// for every dispatch, with that uniform as a constant.
+fn zero_unlike_a_uniform(invocation: u32) -> u32 { return invocation & band.opaque_zero; }

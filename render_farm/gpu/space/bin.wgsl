@@ -46,6 +46,7 @@ fn visit(footprint: Footprint, at: vec2u) {
         return;
     }
     if footprint.is_oval && is_in_corner(strips, along) { return; }
+    if footprint.is_sharp { atomicStore(&cells[4u * cell + 3u], 1u); }
     let place = atomicAdd(&cells[4u * cell + 1u], 1u);
     if THINS && !is_shadow && place - atomicLoad(&cells[4u * cell + 2u]) == MAX_LOOP_TURNS {
         atomicOr(&totals[IS_CROWDED], 1u);

@@ -22,7 +22,7 @@ _SHARING_GROUPS = 512
 _HOLDS = {
     "bodies": "meshes",
     "bounds": "meshes",
-    "sprites": "sprites",
+    **dict.fromkeys(("sprites", "puffs"), "sprites"),
     **dict.fromkeys(("footprints", "large"), "particles"),
     **dict.fromkeys(("cells", "entries", "owners", "sorted", "work"), "lists of overlapping particles"),
 }
@@ -39,8 +39,10 @@ class Binner:
         self.buffers["lamps"].reserve(MAX_LAMPS * layouts.LAMP.itemsize)
         self._settings = Buffer(device, "camera settings", uniform=True)
         self._totals = ReadableBuffer(device, 4 * len(Total))
-        self._set_up_bodies = kernels(device, "body", "footprint", "instance", "set_up_bodies")
-        self._set_up_sprites = kernels(device, "footprint", "instance", "set_up_sprites")
+        self._set_up_bodies = kernels(device, "body", "footprint", "look", "instance", "set_up_bodies")
+        self._set_up_puffs = kernels(device, "footprint", "look", "instance", "set_up_puffs")
+        self._set_up_sprites = kernels(device, "footprint", "look", "instance", *layouts.SHADINGS, "set_up_sprites")
+        self._list_tiles = kernels(device, "list_tiles")
         self._bin = kernels(device, "footprint", "bin")
         self._allot = kernels(device, "allot")
         self._classify = kernels(device, "body", "lists", "classify")
@@ -49,21 +51,22 @@ class Binner:
     @property
     def bindings(self) -> dict[str, Any]:
         """Every buffer, by the name that the shaders give it."""
-        uploaded = {name: getattr(self.instances, name) for name in ("instances", "styles", "ramps")}
+        uploaded = {name: getattr(self.instances, name) for name in ("instances", "styles", "ramps", "images")}
         held = {**self.buffers, **uploaded, "uploaded": self._settings, "totals": self._totals}
         return {name: buffer.wgpu for name, buffer in held.items()}
 
-    def run(self, settings: Array, band_group: Any) -> list[int]:
+    def run(self, settings: Array, shadings: dict[str, bool], band_group: Any) -> list[int]:
         """Gives the words of `totals`: see `Total`."""
         bodies, sprites, tiles = (int(settings[name]) for name in ("body_count", "sprite_count", "tile_count"))
         sizes = {
             "bodies": bodies * layouts.BODY.itemsize,
             "bounds": bodies * layouts.BOUNDS.itemsize,
             "sprites": sprites * layouts.SPRITE.itemsize,
+            "puffs": int(settings["puff_count"]) * layouts.PUFF.itemsize,
             "footprints": (2 * bodies + sprites) * layouts.FOOTPRINT.itemsize,
             "large": 4 * (2 * bodies + sprites),
             "cells": layouts.CELL_BYTES * _cell_count(settings),
-            "work": 4 * (4 * tiles + len(WorkWord) + (16 * tiles if bodies else 0)),
+            "work": 4 * (layouts.TILE_LISTS * tiles + len(WorkWord) + (16 * tiles if bodies else 0)),
         }
         for name, size_bytes in sizes.items():
             self.buffers[name].reserve(size_bytes)
@@ -78,7 +81,7 @@ class Binner:
                 self.buffers["sorted"].reserve(4 * capacity)
             settings["entry_capacity"] = capacity
             self._settings.write(settings)
-            totals = self._submit(settings, band_group)
+            totals = self._submit(settings, shadings, band_group)
             if totals[Total.HAS_OVERRUN]:
                 raise InputError("the particles cover the frame too many times over: draw fewer, or render smaller")
             if totals[Total.IS_CROWDED]:
@@ -91,7 +94,8 @@ class Binner:
             if (entries := totals[Total.ENTRIES]) <= capacity and (did_thin or not self._thins):
                 if totals[Total.IS_SAMPLED]:
                     self._warn_of_sampling()
-                settings["tile_counts"], settings["entry_count"] = totals[:4], entries
+                settings["tile_counts"], settings["coarse_tile_count"] = totals[:4], totals[Total.COARSE_TILES]
+                settings["entry_count"] = entries
                 self._settings.write(settings)
                 return totals
 
@@ -104,11 +108,15 @@ class Binner:
                 "to draw every one, spread them out or render larger"
             )
 
-    def _submit(self, settings: Array, band_group: Any) -> list[int]:
+    def _submit(self, settings: Array, shadings: dict[str, bool], band_group: Any) -> list[int]:
         bodies, sprites = int(settings["body_count"]), int(settings["sprite_count"])
         footprints = 2 * bodies + sprites
         steps: list[tuple[Variants, dict[str, bool], int]]
-        steps = [(self._set_up_bodies, {}, groups_for(bodies)), (self._set_up_sprites, {}, groups_for(sprites))]
+        steps = [
+            (self._set_up_bodies, {}, groups_for(bodies)),
+            (self._set_up_puffs, {}, groups_for(int(settings["puff_count"]))),
+            (self._set_up_sprites, shadings, groups_for(sprites)),
+        ]
         for fills in (False, True):
             job = {"FILLS": fills, "THINS": fills and self._thins}
             steps.append((self._bin, job | {"SHARES": False}, groups_for(footprints)))
@@ -116,11 +124,17 @@ class Binner:
             if not fills:
                 steps.append((self._allot, {}, groups_for(_cell_count(settings))))
         steps.append((self._classify, {}, groups_for(int(settings["tile_count"])) if bodies else 0))
+        steps.append((self._list_tiles, {}, groups_for(int(settings["tile_count"])) if sprites else 0))
 
         encoder = self._device.wgpu.create_command_encoder()
         encoder.clear_buffer(self._totals.wgpu)
-        encoder.clear_buffer(self.buffers["work"].wgpu, 4 * 4 * int(settings["tile_count"]), 4 * len(WorkWord))
+        encoder.clear_buffer(
+            self.buffers["work"].wgpu, 4 * layouts.TILE_LISTS * int(settings["tile_count"]), 4 * len(WorkWord)
+        )
         encoder.clear_buffer(self.buffers["cells"].wgpu, 0, layouts.CELL_BYTES * _cell_count(settings))
+        if not footprints:  # There is nothing to wait for.
+            self._device.submit([encoder.finish()])
+            return [0] * len(Total)
         compute = encoder.begin_compute_pass()
         bindings = self.bindings
         for variants, choices, groups in steps:

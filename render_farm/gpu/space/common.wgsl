@@ -14,6 +14,10 @@ var<private> settings: Settings;
 
 fn run(index: u32) {
     settings = uploaded;
+    let zero = zero_unlike_a_uniform(index);
+    settings.lamp_count |= zero;
+    settings.puff_count |= zero;
+    settings.is_sorted |= zero;
     work_on(index);
 }
 
@@ -34,8 +38,8 @@ const EMPTY = 0u;
 const PLAIN = 1u;
 const MIXED = 0x80000000u;
 
-// `work` holds four lists of tiles, then these words, then the quads that were put off.
-fn after_tile_lists(word: u32) -> u32 { return 4u * settings.tile_count + word; }
+// `work` holds the lists of tiles, then these words, then the quads that were put off.
+fn after_tile_lists(word: u32) -> u32 { return TILE_LISTS * settings.tile_count + word; }
 
 fn first_shadow_cell() -> u32 { return 2u * settings.tile_count; }
 
@@ -51,6 +55,21 @@ fn stride_of(count: u32, most: u32) -> u32 { return (count + most - 1u) / most; 
 fn first_tile_of_band() -> u32 { return band.top_px / TILE_PX * band.tiles_across; }
 fn is_in_band(frame_tile: u32) -> bool { return frame_tile - first_tile_of_band() < tile_count(); }
 fn to_band(frame_pixel: vec2u) -> vec2u { return vec2u(frame_pixel.x, frame_pixel.y - band.top_px); }
+
+// Keeps every later product finite.
+fn held_near(a: vec3f) -> vec3f { return clamp(a, -4e6, 4e6); }
+
+fn project(point: vec3f, nearness: f32) -> vec2f {
+    return vec2f(dot(settings.to_x.xyz, point), dot(settings.to_y.xyz, point)) * nearness;
+}
+
+fn blur_px_at(depth: f32) -> f32 { return min(abs(reciprocal(depth) - settings.focus_nearness) * settings.blur_px_m, 1e4); }
+
+fn box_around(centre: vec2f, reach: vec2f) -> vec4f { return centre.xyxy + vec4f(-reach, reach); }
+
+fn is_on_screen(box_px: vec4f) -> bool {
+    return all(box_px.zw > vec2f(0.0)) && all(box_px.xy < vec2f(vec2i(vec2u(band.width_px, band.frame_height_px))));
+}
 
 // Four points of the frame: a square's top left, top right, bottom left and bottom right.
 struct Square { x: vec4f, y: vec4f }

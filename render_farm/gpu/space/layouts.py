@@ -1,33 +1,34 @@
 """The records and constants that the host and this folder's shaders share."""
 
+from collections.abc import Sequence
 from enum import IntEnum, auto
 from typing import Any, get_args, get_type_hints
 
-import numpy as np
-
-from render_farm.drawing.space import MAX_LAMPS, RAMP_STEPS, Style
+from render_farm.drawing.records import record
+from render_farm.drawing.space import IMAGE_SIDE, MAX_LAMPS, RAMP_STEPS, Style
 from render_farm.exact.colour import REC709_TO_REC2020, REC2020_TO_REC709
 from render_farm.gpu.canvas import MAX_LOOP_TURNS
 from render_farm.gpu.device import Device
 from render_farm.gpu.glow.glow_pass import MAX_LEVEL, STEPS_PER_WHITE
 from render_farm.gpu.kernel import GROUP
+from render_farm.gpu.particles import layouts as particle_layouts
 from render_farm.gpu.variants import Variants
 
 NOISE_SIDE = 256
 FORMS: tuple[str, ...] = get_args(get_type_hints(Style)["form"])
 
-# The list of instances has a row for each of these numbers.
-POSITION_ROW, SIZE_ROW, ANGLE_ROW, LIFE_ROW, STYLE_ROW = 0, 3, 4, 5, 6
-REACH_ROW, VARIANT_ROW, FADE_ROW, INSTANCE_ROWS = 7, 10, 11, 13
+SHADINGS = ("soft", "flake", "smoke", "flame")
+IMAGE_LEVELS = 7
 
 
 class Total(IntEnum):
-    """The words of `totals`. The first four also number the lists of tiles in `work`."""
+    """The words of `totals`. The first five also number the lists of tiles in `work`."""
 
     PLAIN_TILES = 0
     FACE_TILES = auto()
     MIXED_TILES = auto()
     SPRITE_TILES = auto()
+    COARSE_TILES = auto()
     ENTRIES = auto()
     LARGE_FOOTPRINTS = auto()
     MOST_BODIES = auto()  # The longest list of each of the three grids, in their order.
@@ -47,6 +48,7 @@ class WorkWord(IntEnum):
     FIRST_PUT_OFF = auto()
 
 
+TILE_LISTS = 5
 # The quads that are put off are dispatched in rows of this many.
 PUT_OFF_COLUMNS = 256
 CELL_BYTES = 16
@@ -54,13 +56,7 @@ SHADOW_ORDERS = 512  # What the bits that an entry has to spare can count.
 MOST_IN_TILE, MOST_IN_SHADOW_CELL = 16384, 1024
 
 
-def _record(**fields: str) -> np.dtype[Any]:
-    """Padded to 16 bytes, as WGSL pads a struct that holds a vector of three or four."""
-    size_bytes = -(-np.dtype(list(fields.items())).itemsize // 16) * 16
-    return np.dtype({"names": list(fields), "formats": list(fields.values()), "itemsize": size_bytes})
-
-
-SETTINGS = _record(
+SETTINGS = record(
     eye="4f4",
     forward="4f4",
     to_x="4f4",  # A point's pixel is its dot product with this and the next, over its depth.
@@ -76,7 +72,8 @@ SETTINGS = _record(
     sun="4f4",
     ambient="4f4",
     background="4f4",
-    tile_counts="4u4",  # The first four totals. This and `entry_count` are known only after binning.
+    tile_counts="4u4",  # The first four totals. This and the next two are known only after binning.
+    coarse_tile_count="u4",
     entry_count="u4",
     px_per_radian="f4",
     radians_per_px="f4",
@@ -86,6 +83,11 @@ SETTINGS = _record(
     orders_per_m="f4",  # 0 unless the lists of shadows are sorted.
     fog_per_m="f4",
     burn="f4",
+    blur_px_m="f4",  # Times the difference of a nearness from the next, it is the radius of the blur there.
+    focus_nearness="f4",
+    first_puff="u4",  # The sprites that shade smoke.
+    puff_count="u4",
+    puff_stride="u4",
     body_count="u4",
     sprite_count="u4",
     sprite_mask="u4",  # The bits of an entry that hold a sprite's number.
@@ -98,25 +100,29 @@ SETTINGS = _record(
     first_thinned_body="u4",  # Those before it are of small batches, which are always drawn in full.
     first_thinned_sprite="u4",
 )
-STYLE = _record(
+STYLE = record(
     proportions="3f4",
     form="u4",
+    shading="u4",
     tumble="f4",
     roughness="f4",
     cells_per_m="f4",
     noise="f4",
+    metal="f4",
+    round="f4",
+    image="u4",  # From 1, or 0 for none.
     is_aligned="u4",
     casts_shadow="u4",
     is_additive="u4",
 )
-LAMP = _record(position="4f4", colour="4f4")
-BODY = _record(
+LAMP = record(position="4f4", colour="4f4")
+BODY = record(
     x="4f4", y="4f4", z="4f4", half="3f4", blur_m="f4", albedo="3f4", roughness="f4", emitted="3f4", cells_per_m="f4"
 )
 # Cheap tests of where a body may show: (left, top, right, bottom), and a centre as the sun sees it with a radius.
-BOUNDS = _record(box_px="4f4", shadow_ball="4f4")
-# `draw_sprites.wgsl` reads it as six vectors, and skips those that a frame has no use for.
-SPRITE = _record(
+BOUNDS = record(box_px="4f4", shadow_ball="4f4")
+# `draw_sprites.wgsl` reads it as eight vectors. The file of each shading says what it keeps in the last four.
+SPRITE = record(
     centre_px="2f4",
     along_per_px="2f4",
     across_per_px="2f4",
@@ -124,20 +130,15 @@ SPRITE = _record(
     depth_along="f4",
     steps="3f4",
     alpha="f4",
-    lit_side="2f4",
-    per_thickness="f4",
-    fade="f4",
     noise_at="2f4",
-    noise="f4",
-    mottle="f4",
-    roundness="f4",
-    end_slope="f4",
-    end_peak="f4",
-    fade_along="f4",
+    per_thickness="f4",
+    shading="f4",  # Its number, plus for smoke half of how much detail it shows.
+    **dict.fromkeys(("first", "second", "third", "fourth"), "4f4"),
 )
-FOOTPRINT = _record(a="4u4", b="4u4", c="4u4")  # See `footprint.wgsl`.
+PUFF = record(position="3f4", per_radius="f4", density="f4")
+FOOTPRINT = record(a="4u4", b="4u4", c="4u4")  # See `footprint.wgsl`.
 
-_DECLARED: dict[str, Any] = {
+DECLARED: dict[str, Any] = {
     "Settings": SETTINGS,
     "Style": STYLE,
     "Lamp": LAMP,
@@ -145,8 +146,13 @@ _DECLARED: dict[str, Any] = {
     "Sprite": SPRITE,
     "Bounds": BOUNDS,
     "StoredFootprint": FOOTPRINT,
-    **{form.upper(): number for number, form in enumerate(FORMS)},
-    **{name: value for name, value in globals().items() if name.endswith("_ROW")},
+    "Puff": PUFF,
+    **particle_layouts.DECLARED,
+    **{f"{form.upper()}_FORM": number for number, form in enumerate(FORMS)},
+    **{shading.upper(): number for number, shading in enumerate(SHADINGS)},
+    "TILE_LISTS": TILE_LISTS,
+    "IMAGE_SIDE": IMAGE_SIDE,
+    "IMAGE_LEVELS": IMAGE_LEVELS,
     **{word.name: word.value for word in (*Total, *WorkWord)},
     "MAX_LAMPS": MAX_LAMPS,
     "PUT_OFF_COLUMNS": PUT_OFF_COLUMNS,
@@ -164,6 +170,17 @@ _DECLARED: dict[str, Any] = {
 }
 
 
+def shading_of(style: Style) -> str:
+    return "flake" if style.image is not None else style.form if style.form in SHADINGS else "soft"
+
+
+def shading_choices(styles: Sequence[Style]) -> dict[str, bool]:
+    """The constants that leave out the code of sprites that a frame does not have."""
+    used = set(map(shading_of, styles))
+    has_images = any(style.image is not None for style in styles)
+    return {f"HAS_{shading.upper()}": shading in used for shading in SHADINGS} | {"HAS_IMAGES": has_images}
+
+
 def kernels(device: Device, *shaders: str, group: int = GROUP) -> Variants:
     own = (f"space/{shader}" for shader in ("vectors", "common", *shaders))
-    return Variants(device, "entry", "knee", *own, GROUP=group, **_DECLARED)
+    return Variants(device, "entry", "knee", "quad", *own, GROUP=group, **DECLARED)

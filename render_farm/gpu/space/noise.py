@@ -1,4 +1,6 @@
-"""The cloudy pattern that makes sprites ragged."""
+"""The patterns that make sprites ragged, and smoke billow."""
+
+import itertools
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from render_farm.gpu.space.layouts import NOISE_SIDE
 
 _SEED = 0x51A0CE
 _OCTAVES = ((8, 1.0), (16, 0.62), (32, 0.34), (64, 0.16))  # Cells across the table, and weight.
+_BILLOWS = ((9, 0.55), (19, 0.27), (41, 0.12), (79, 0.05))
 
 
 def _gradient_noise(cells: int) -> F64:
@@ -26,11 +29,29 @@ def _gradient_noise(cells: int) -> F64:
     return total
 
 
+def _domes(cells: int) -> F64:
+    """The height of overlapping domes, one in each cell, in cells. It repeats at the table's edges."""
+    x_shift, y_shift, size = uniform3(_SEED + 1, np.arange(cells * cells), cells).reshape(3, cells, cells)
+    cell, into = np.divmod((np.arange(NOISE_SIDE) + cells // 3) * (cells / NOISE_SIDE), 1)
+    height = np.zeros((NOISE_SIDE, NOISE_SIDE))
+    for down, right in itertools.product((-1, 0, 1), repeat=2):
+        at = np.ix_((cell.astype(int) + down) % cells, (cell.astype(int) + right) % cells)
+        x, y = x_shift[at] + (right - into), y_shift[at] + (down - into)[:, None]
+        height = np.maximum(height, 0.65 + 0.35 * size[at] - x * x - y * y)
+    return height
+
+
 def noise_table() -> U32:
-    """Each word holds a texel, then those to its right, below it, and below and to its right."""
-    cloud = np.zeros((NOISE_SIDE, NOISE_SIDE))
+    """A texel's bytes are clouds, the billows' height, and its slopes across and down.
+
+    Its four words are those bytes, then the ones to its right, below it, and below and to its right.
+    """
+    cloud, height = np.zeros((2, NOISE_SIDE, NOISE_SIDE))
     for cells, weight in _OCTAVES:
         cloud += _gradient_noise(cells) * weight
-    texels = np.rint(255 * saturate(0.55 + 0.7 * cloud)).astype(np.uint32)
-    pairs = texels | np.roll(texels, -1, axis=1) << 8
-    return (pairs | np.roll(pairs, -1, axis=0) << 16).astype(np.uint32)
+    for cells, weight in _BILLOWS:
+        height += _domes(cells) * weight
+    slopes = [(np.roll(height, -1, axis) - np.roll(height, 1, axis)) * 3.2 + 0.5 for axis in (1, 0)]
+    channels = np.stack([0.55 + 0.7 * cloud, (height - 0.42) * 2.0, *slopes], axis=-1)
+    texels = np.rint(255 * saturate(channels)).astype(np.uint8).view("<u4")[..., 0]
+    return np.stack([np.roll(texels, (-down, -right), (0, 1)) for down in (0, 1) for right in (0, 1)], axis=-1)

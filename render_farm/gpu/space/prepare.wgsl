@@ -6,7 +6,7 @@ fn work_on(tile: u32) {
     if tile >= tile_count() { return; }
     let frame_tile = tile + first_tile_of_band();
     let is_empty = cells[frame_tile].w == EMPTY;
-    let has_sprites = cell_of(cells[settings.tile_count + frame_tile]).count > 0u;
+    let has_sprites = cells[settings.tile_count + frame_tile].x > 0u;
     if !IS_OPAQUE && is_empty && !has_sprites { return; }
     let is_filled = select(is_lit(tile), !is_empty, IS_OPAQUE);
     stamps[tile] = band.stamp;

@@ -84,14 +84,14 @@ fn work_on(index: u32) {
     let style = instance.style;
     let half = clamp(style.proportions * (instance.size * 0.5), vec3f(5e-5), vec3f(1e4));
 
-    let angle = field(index, ANGLE_ROW);
+    let angle = instance.angle;
     let about_x = sine_cosine(angle * style.tumble);
     let about_y = sine_cosine(angle);
     var x = vec3f(about_y.y, 0.0, -about_y.x);
     var y = vec3f(about_x.x * about_y.x, about_x.y, about_x.x * about_y.y);
     var centre = instance.position;
     if style.is_aligned != 0u {
-        let reach = held_near(vector(index, REACH_ROW));
+        let reach = instance.reach;
         y = select(vec3f(0.0, 1.0, 0.0), normalize(reach), dot(reach, reach) > 1e-20);
         x = normalize(cross(y, select(vec3f(0.0, 0.0, 1.0), vec3f(1.0, 0.0, 0.0), abs(y.z) > 0.99)));
         centre += y * half.y;
@@ -106,7 +106,7 @@ fn work_on(index: u32) {
     bodies[index] = Body(
         solid.x, solid.y, solid.z, half, blur_m, instance.albedo, style.roughness, instance.emitted, style.cells_per_m,
     );
-    let entry = index * 4u + select(0u, ROUND, style.form == SPHERE);
+    let entry = index * 4u + select(0u, ROUND, style.form == SPHERE_FORM);
     let is_drawn = instance.size > 1e-4;
     bound_on_screen(entry, solid, centre, is_drawn);
     bound_shadow(entry, solid, centre, blur_m, is_drawn && style.casts_shadow != 0u);

@@ -1,117 +1,108 @@
 // One invocation a sprite instance: lights it, and writes its shape on the screen and its footprint.
+//
+// Each form has a file with a function that sets it up here, and one that shades it in draw_sprites.wgsl.
 
 @group(1) @binding(5) var<storage, read_write> sprites: array<Sprite>;
 @group(1) @binding(6) var<uniform> lamps: array<Lamp, MAX_LAMPS>;
 
-// Anything narrower would flicker as it crossed pixel centres, so it is widened and dimmed to match.
-fn widened(radius_px: f32) -> f32 {
-    let square = radius_px * radius_px;
-    return sqrt(sqrt(square * square + 6.5));
+// Where a sprite lies on the screen. It is stretched by `length_px` each way along `axis`.
+struct Placed { centre_px: vec2f, axis: vec2f, length_px: f32, radius_px: f32, blur_px: f32, depth: f32, rise_m: f32 }
+
+// It reaches `reach_px` along `axis` and across it. If `is_smooth`, it may be shaded at every other pixel or so.
+struct Shaped { sprite: Sprite, axis: vec2f, reach_px: vec2f, is_oval: bool, is_smooth: bool, is_seen: bool }
+
+fn across_of(axis: vec2f) -> vec2f { return vec2f(-axis.y, axis.x); }
+
+// Right, down and towards the eye, as the screen has them.
+fn on_screen(direction: vec3f) -> vec3f {
+    let flat = vec2f(dot(settings.ray_per_x.xyz, direction), dot(settings.ray_per_y.xyz, direction));
+    return vec3f(flat * settings.px_per_radian, -dot(settings.forward.xyz, direction));
 }
 
-// The colour of a cloud at its centre, and the side that its light comes from, as long as the contrast is strong.
-struct Cloud { colour: vec3f, lit_side: vec3f }
+fn to_steps(colour: vec3f) -> vec3f { return clamp(converted(TO_REC2020, colour), 0.0, MAX_LEVEL) * STEPS_PER_WHITE; }
 
-fn light_cloud(instance: Instance) -> Cloud {
-    let sunlit = instance.albedo * (settings.sun.xyz * 0.5);
-    var colour = instance.emitted + instance.albedo * settings.ambient.xyz + sunlit;
-    var side = settings.towards_sun.xyz * most3(sunlit);
-    let radius = instance.size * 0.5;
+// The lamps' light on a ball, and the side that it comes from, as long as they agree.
+struct Lamplight { colour: vec3f, side: vec3f }
+
+fn lamplight_on(position: vec3f, radius: f32) -> Lamplight {
+    var light = Lamplight();
     for (var index = 0u; index < settings.lamp_count; index++) {
         let lamp = lamps[index];
-        let to_lamp = lamp.position.xyz - instance.position;
+        let to_lamp = lamp.position.xyz - position;
         let per_m = inverseSqrt(dot(to_lamp, to_lamp) + (radius * radius + LAMP_RADIUS_M2));
-        let lit = instance.albedo * (lamp.colour.xyz * (per_m * per_m * 0.5));
-        colour += lit;
-        side += to_lamp * (per_m * most3(lit));
+        let lit = lamp.colour.xyz * (per_m * per_m);
+        light = Lamplight(light.colour + lit, light.side + to_lamp * (per_m * most3(lit)));
     }
-    return Cloud(colour, side / max(most3(colour), 1e-9));
+    return Lamplight(light.colour, light.side / max(most3(light.colour), 1e-9));
+}
+
+// Each end is projected alone, so that the pieces of a ribbon meet.
+fn placed_on_screen(instance: Instance) -> Placed {
+    let head = instance.position + instance.reach;
+    let tail = instance.position - instance.reach;
+    let ends_m = vec2f(dot(settings.forward.xyz, head), dot(settings.forward.xyz, tail));
+    let head_px = project(head, reciprocal(max(ends_m.x, NEAR_M)));
+    let centre_px = (head_px + project(tail, reciprocal(max(ends_m.y, NEAR_M)))) * 0.5;
+    let length_px = min(distance(head_px, centre_px), 1e6);
+    let turn = sine_cosine(instance.angle + settings.roll);
+    let axis = select(vec2f(turn.y, -turn.x), normalize(head_px - centre_px), length_px > 1e-3);
+    let depth = max((ends_m.x + ends_m.y) * 0.5, NEAR_M);
+    let radius_px = min(max(instance.size * 0.5, 1e-6) * settings.px_per_radian / depth, 1e6);
+    return Placed(centre_px, axis, length_px, radius_px, blur_px_at(depth), depth, (ends_m.x - ends_m.y) * 0.5);
+}
+
+// What every form has in common.
+fn begun(instance: Instance, placed: Placed, axis: vec2f, reach_px: vec2f) -> Sprite {
+    // A spark that lies on a floor would flicker if it sank out of sight within one pixel.
+    let thickness_m = max(instance.size * 0.75, placed.depth * settings.radians_per_px * 8.0);
+    let variant = instance.variant * 256.0;
+    var sprite = Sprite();
+    sprite.centre_px = placed.centre_px;
+    sprite.along_per_px = axis / reach_px.x;
+    sprite.across_per_px = across_of(axis) / reach_px.y;
+    sprite.depth = placed.depth;
+    sprite.alpha = f32(instance.style.is_additive == 0u);
+    sprite.noise_at = vec2f(variant, fract(variant) * 256.0) + 1024.0;
+    sprite.per_thickness = reciprocal(thickness_m);
+    return sprite;
 }
 
 fn work_on(number: u32) {
     if number >= settings.sprite_count { return; }
-    let index = settings.body_count + number;
-    let instance = read_instance(index);
-    let style = instance.style;
-    let is_ribbon = style.form == RIBBON;
-
-    // Each end is projected alone, so that the pieces of a ribbon meet.
-    let reach = held_near(vector(index, REACH_ROW));
-    let head = instance.position + reach;
-    let tail = instance.position - reach;
-    let head_depth = dot(settings.forward.xyz, head);
-    let tail_depth = dot(settings.forward.xyz, tail);
-    let head_px = project(head, reciprocal(max(head_depth, NEAR_M)));
-    let tail_px = project(tail, reciprocal(max(tail_depth, NEAR_M)));
-    let centre_px = ((head_px.xyxy + tail_px.xyxy) * 0.5).xy;
-    let span_px = vec3f((head_px.xyxy - centre_px.xyxy).xy, 0.0);
-    let length_px = min(length(span_px), 1e6);
-    let turn = sine_cosine(field(index, ANGLE_ROW) + settings.roll);
-    let axis = select(vec3f(turn.y, -turn.x, 0.0), normalize(span_px), length_px > 1e-3);
-
-    let depth = max((head_depth + tail_depth) * 0.5, NEAR_M);
-    let radius_m = max(instance.size * 0.5, 1e-6);
-    let radius_px = min(radius_m * settings.px_per_radian / depth, 1e6);
-    let across_px = widened(radius_px);
-    // A piece of ribbon fades over one radius about each end.
-    let along_px = select(widened(radius_px + length_px), length_px + across_px * 0.5, is_ribbon);
-    let per_across = reciprocal(across_px);
-    let per_along = reciprocal(along_px);
-    let kept = radius_px * per_across * select((radius_px + length_px) * per_along, 1.0, is_ribbon);
+    var instance = read_instance(settings.body_count + number);
+    let placed = placed_on_screen(instance);
     // It thins away as it nears the eye, rather than vanishing at once.
-    let nearby = saturate((min(head_depth, tail_depth) - NEAR_M) / (radius_m + NEAR_M));
-    let opacity = instance.opacity * kept * nearby;
+    let nearest_m = dot(settings.forward.xyz, instance.position) - abs(placed.rise_m);
+    instance.opacity *= saturate((nearest_m - NEAR_M) / (instance.size * 0.5 + NEAR_M));
+    let lamplight = lamplight_on(instance.position, instance.size * 0.5);
 
-    // A spark that lies on a floor would flicker if it sank out of sight within one pixel.
-    let thickness_m = max(radius_m * 1.5, depth * settings.radians_per_px * 8.0);
+    let shading = instance.style.shading;
+    var shaped = Shaped();
+    if HAS_SOFT && shading == SOFT { shaped = set_up_soft(instance, placed, lamplight); }
+    if HAS_FLAKE && shading == FLAKE { shaped = set_up_flake(instance, placed, lamplight); }
+    if HAS_SMOKE && shading == SMOKE { shaped = set_up_smoke(instance, placed, lamplight); }
+    if HAS_FLAME && shading == FLAME { shaped = set_up_flame(instance, placed); }
+    shaped.sprite.shading += f32(i32(shading));
+    sprites[number] = shaped.sprite;
 
-    let cloud = light_cloud(instance);
-    let wide = converted(TO_REC2020, cloud.colour);
-    let steps = clamp(wide, vec3f(0.0), vec3f(MAX_LEVEL)) * (opacity * STEPS_PER_WHITE);
-    let side = vec3f(dot(settings.ray_per_x.xyz, cloud.lit_side), dot(settings.ray_per_y.xyz, cloud.lit_side), 0.0)
-        * (settings.px_per_radian * 0.9);
-    let normal = vec3f(-axis.y, axis.x, 0.0);
-
-    let tail_fade = field(index, FADE_ROW);
-    let head_fade = field(index, FADE_ROW + 1u);
-    let along_per_length = along_px / max(length_px, across_px * 0.5);
-    let variant = field(index, VARIANT_ROW) * 256.0;
-    let drift = saturate(field(index, LIFE_ROW)) * (0.2 * f32(NOISE_SIDE));
-    sprites[number] = Sprite(
-        centre_px,
-        (axis * per_along).xy,
-        (normal * per_across).xy,
-        depth,
-        (head_depth - tail_depth) * 0.5 * min(along_per_length, 1.0),
-        steps,
-        select(opacity, 0.0, style.is_additive != 0u),
-        vec2f(dot(side, axis), dot(side, normal)),
-        reciprocal(thickness_m),
-        (head_fade + tail_fade) * 0.5,
-        vec2f(variant + 512.0 - drift, fract(variant) * 256.0 + 512.0),
-        style.noise,
-        style.noise * saturate(most3(instance.emitted) / max(most3(cloud.colour), 1e-9)),
-        select(1.0, 0.0, is_ribbon),
-        select(1e6, along_px * per_across, is_ribbon),
-        select(1.0, min((length_px + length_px) * per_across, 1.0), is_ribbon),
-        (head_fade - tail_fade) * 0.5 * along_per_length,
-    );
-
-    let box_px = box_around(centre_px, (abs(axis) * along_px + abs(normal) * across_px).xy);
+    let centre_px = shaped.sprite.centre_px;
+    let axis = shaped.axis;
+    let across = across_of(axis);
+    let box_px = box_around(centre_px, abs(axis) * shaped.reach_px.x + abs(across) * shaped.reach_px.y);
     let tiles = tiles_under(box_px);
-    let per_tile = 1.0 / f32(TILE_PX);
     let strips = strips_of(
         tiles,
-        (centre_px.xyxy * per_tile).xy,
-        vec3f(axis.x, normal.x, 0.0),
-        vec3f(axis.y, normal.y, 0.0),
-        vec3f(along_px, across_px, 8.0) * per_tile,
+        centre_px / f32(TILE_PX),
+        vec3f(axis.x, across.x, 0.0),
+        vec3f(axis.y, across.y, 0.0),
+        vec3f(shaped.reach_px, 8.0) / f32(TILE_PX),
     );
     // Depth, in the bits that the number leaves, makes the entry its own key for sorting.
-    let order = (bitcast<u32>(min(depth, FAR_M)) - bitcast<u32>(0.0625f)) << 4u;
+    let order = (bitcast<u32>(min(placed.depth, FAR_M)) - bitcast<u32>(0.0625f)) << 4u;
     let entry = (order & ~settings.sprite_mask) | number;
-    let is_seen = opacity > 1e-6 && instance.size > 1e-6 && max(head_fade, tail_fade) > 1e-6 && is_on_screen(box_px);
+    let is_seen = shaped.is_seen && instance.opacity > 1e-6 && instance.size > 1e-6 && is_on_screen(box_px);
     var footprint = footprint_of(entry, settings.tile_count, band.tiles_across, tiles, strips, is_seen);
-    footprint.is_oval = !is_ribbon;
+    footprint.is_oval = shaped.is_oval;
+    footprint.is_sharp = !shaped.is_smooth;
     footprints[2u * settings.body_count + number] = packed(footprint);
 }

@@ -10,7 +10,7 @@ from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import MAX_LOOP_TURNS, Band
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import groups_for
-from render_farm.gpu.space.layouts import PUT_OFF_COLUMNS, Total, WorkWord, kernels
+from render_farm.gpu.space.layouts import PUT_OFF_COLUMNS, TILE_LISTS, Total, WorkWord, kernels
 
 _QUADS_PER_TILE = 16
 _MIXED_SHADERS = ("body", "lists", "light", "shadow", "samples", "draw_mixed")
@@ -64,7 +64,7 @@ class Solids:
                 variants(**choices).dispatch(compute, band.group, groups_for(invocations), **bindings)
         compute.end()
         if mixed["IS_DENSE"]:
-            rows_word = 4 * tile_count + WorkWord.PUT_OFF_ROWS
+            rows_word = TILE_LISTS * tile_count + WorkWord.PUT_OFF_ROWS
             encoder.copy_buffer_to_buffer(bindings["work"], 4 * rows_word, self._put_off_groups.wgpu, 4, 4)
             compute = encoder.begin_compute_pass()
             alone = self._draw_alone(**mixed | {"IS_ALONE": True})

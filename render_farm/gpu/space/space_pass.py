@@ -1,5 +1,6 @@
 """Draws a Space: bins its instances, draws the solids and lays the sprites over them."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,23 +9,27 @@ import numpy as np
 from render_farm.core.arrays import Array
 from render_farm.core.picture import Size
 from render_farm.drawing.layer import Drawing
-from render_farm.drawing.space import Instances, Space
+from render_farm.drawing.particles.batch import Particles
+from render_farm.drawing.space import Batch, Room, Space
 from render_farm.gpu.buffers import Buffer
-from render_farm.gpu.canvas import PIXEL_BYTES, Band, Canvas
+from render_farm.gpu.canvas import PIXEL_BYTES, Canvas
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import groups_for
+from render_farm.gpu.particles.room import check_room
 from render_farm.gpu.space import layouts
 from render_farm.gpu.space.binning import Binner
 from render_farm.gpu.space.framing import set_camera, set_shadow_grid
 from render_farm.gpu.space.layouts import Total, kernels
-from render_farm.gpu.space.noise import noise_table
+from render_farm.gpu.space.points import Points
 from render_farm.gpu.space.solids import Solids, is_dense
+from render_farm.gpu.space.sprites import Sprites, need_sorting
 
-_ROWS_OF_FOUR_PER_TILE = 16
+# Smoke is shaded by all other smoke, or by an even sample of this many.
+_MOST_PUFFS = 2048
 
 
 class SpacePass:
-    sample_hash = "986dae3d304e04d88c8a9683ec5af407"
+    sample_hash = "b7fb68cf27a537874bb2bb46381ef6bc"
 
     def __init__(self, device: Device) -> None:
         self._device = device
@@ -33,9 +38,10 @@ class SpacePass:
         self._depths = Buffer(device, "depths")
         self._prepare = kernels(device, "prepare")
         self._sort = kernels(device, "sort")
-        self._draw_sprites = kernels(device, "body", "lists", "draw_sprites")
-        # A software adapter gains by sharing each load among many pixels, and a GPU by having many invocations.
-        self.sprite_rows = 4 if device.is_software else 1
+        self.sprites = Sprites(device)
+        self._points = Points(device)
+        self._veils = Buffer(device, "depths")
+        self._checked_room = Room()
 
     @staticmethod
     def sample(size: Size) -> Drawing:
@@ -44,76 +50,56 @@ class SpacePass:
         return [sample_space()]
 
     def encode(self, encoder: Any, layer: Space, canvas: Canvas) -> None:
+        if layer.room != self._checked_room:
+            check_room(self._device, layer.room)
+            self._checked_room = layer.room
         # The shaders tell the batches that may be thinned by their coming last.
-        batches = sorted(layer.batches, key=lambda batch: batch.is_large)
-        meshes = [batch for batch in batches if batch.count and batch.style.is_mesh]
-        sprites = [batch for batch in batches if batch.count and not batch.style.is_mesh]
-        if not (meshes or sprites or layer.background):
+        batches = sorted((batch for batch in layer.batches if batch.count), key=lambda batch: batch.is_large)
+        meshes = [batch for batch in batches if batch.style.is_mesh]
+        sprites = [batch for batch in batches if not batch.style.is_mesh and batch.style.form != "point"]
+        points = [batch for batch in batches if isinstance(batch, Particles) and batch.style.form == "point"]
+        if not (batches or layer.background):
             return
+        first_band, instances, styles = canvas.bands[0], self._binner.instances, [batch.style for batch in sprites]
         settings = _settings(layer, meshes, sprites, canvas)
-        self._binner.instances.write(meshes + sprites)
+        set_shadow_grid(settings, layer, instances.write(meshes + sprites, points, first_band.group))
+        sorts = {"SORTS_SPRITES": need_sorting(styles), "SORTS_SHADOWS": bool(settings["orders_per_m"])}
+        settings["is_sorted"] = any(sorts.values())
         lamps = [((*np.subtract(at, layer.view.eye), 0), (*colour, 0)) for at, colour in layer.lighting.lamps]
         self._binner.buffers["lamps"].write(np.array(lamps, layouts.LAMP))
-        totals = self._binner.run(settings, canvas.bands[0].group)
+        totals = self._binner.run(settings, layouts.shading_choices(styles), first_band.group)
         canvas.may_be_crowded |= is_dense(totals)
-        if meshes and sprites:
-            self._depths.reserve(canvas.size.width * canvas.bands[0].height_px * PIXEL_BYTES)
-        sorts = {"SORTS_SPRITES": _need_sorting(sprites), "SORTS_SHADOWS": bool(settings["orders_per_m"])}
-        bindings = self._binner.bindings | {"depths": self._depths.wgpu}
-        bindings["casters"] = bindings["sorted" if sorts["SORTS_SHADOWS"] else "entries"]
 
-        prepare = self._prepare(IS_OPAQUE=layer.background is not None)
+        has_veil, band_pixels = bool(points) and need_sorting(styles), canvas.size.width * first_band.height_px
+        self._depths.reserve(band_pixels * PIXEL_BYTES if meshes and (sprites or points) else 0)
+        self._veils.reserve(4 * band_pixels * has_veil)
+        bindings = self._binner.bindings | {"depths": self._depths.wgpu, "veils": self._veils.wgpu}
+        bindings["casters"] = bindings["sorted" if sorts["SORTS_SHADOWS"] else "entries"]
+        stored = [(batch, instances.stores[batch.emission]) for batch in points]
         for band in canvas.bands:
+            if has_veil:
+                encoder.clear_buffer(self._veils.wgpu, 0, 4 * band_pixels)
             compute = encoder.begin_compute_pass()
-            prepare.dispatch(compute, band.group, groups_for(band.tile_count), **bindings)
+            if meshes or sprites or layer.background:
+                prepare = self._prepare(IS_OPAQUE=layer.background is not None)
+                prepare.dispatch(compute, band.group, groups_for(band.tile_count), **bindings)
             if settings["is_sorted"] and not band.top_px:
                 self._sort(**sorts).dispatch(compute, band.group, groups_for(totals[Total.ENTRIES] // 4), **bindings)
             compute.end()
-            self._solids.encode(encoder, layer, band, int(settings["tile_count"]), totals, bindings)
-            if totals[Total.SPRITE_TILES]:
-                self._encode_sprites(encoder, layer, sprites, band, totals, bindings)
-
-    def _encode_sprites(
-        self,
-        encoder: Any,
-        layer: Space,
-        sprites: Sequence[Instances],
-        band: Band,
-        totals: Sequence[int],
-        bindings: dict[str, Any],
-    ) -> None:
-        styles = [batch.style for batch in sprites]
-        has_noise, is_sorted = any(style.noise for style in styles), _need_sorting(sprites)
-        kernel = self._draw_sprites(
-            ROWS=self.sprite_rows,
-            HAS_KNEE=layer.has_knee,
-            HAS_BURN=layer.burn > 0,
-            HAS_BODIES=any(batch.count and batch.style.is_mesh for batch in layer.batches),
-            HAS_NOISE=has_noise,
-            HAS_RIBBONS=any(style.form == "ribbon" for style in styles),
-            HAS_THINNING=totals[Total.MOST_SPRITES] > layouts.MOST_IN_TILE,
-            IS_LIT=any(style.reflects for style in styles),
-            IS_SORTED=is_sorted,
-        )
-        own = {
-            "noise": self._device.table(noise_table) if has_noise else bindings["ramps"],
-            "entries": bindings["sorted" if is_sorted else "entries"],
-        }
-        compute = encoder.begin_compute_pass()
-        groups = groups_for(totals[Total.SPRITE_TILES] * _ROWS_OF_FOUR_PER_TILE // self.sprite_rows)
-        kernel.dispatch(compute, band.group, groups, **bindings | own)
-        compute.end()
+            if meshes:
+                self._solids.encode(encoder, layer, band, int(settings["tile_count"]), totals, bindings)
+            if sprites:
+                choices = {"HAS_BODIES": bool(meshes), "KEEPS_VEIL": has_veil}
+                self.sprites.encode(encoder, layer, styles, band, totals, choices, bindings)
+            if points:
+                hidden_by = {"HAS_BODIES": bool(meshes), "HAS_VEIL": has_veil}
+                self._points.encode(encoder, layer, stored, canvas, band, hidden_by, bindings)
 
 
-def _need_sorting(sprites: Sequence[Instances]) -> bool:
-    return not all(batch.style.is_additive for batch in sprites)
-
-
-def _settings(layer: Space, meshes: Sequence[Instances], sprites: Sequence[Instances], canvas: Canvas) -> Array:
+def _settings(layer: Space, meshes: Sequence[Batch], sprites: Sequence[Batch], canvas: Canvas) -> Array:
     settings = np.zeros((), layouts.SETTINGS)
     set_camera(settings, layer, canvas.size)
     lighting = layer.lighting
-    set_shadow_grid(settings, layer, [batch for batch in meshes if batch.style.casts_shadow])
     settings["towards_sun"][:3], settings["sun"][:3] = lighting.towards_sun, lighting.sun
     settings["ambient"][:3], settings["shadow_softness_m"] = lighting.ambient, lighting.shadow_softness_m
     settings["background"] = (*layer.background, 1) if layer.background else 0
@@ -126,5 +112,9 @@ def _settings(layer: Space, meshes: Sequence[Instances], sprites: Sequence[Insta
     settings["sprite_mask"] = (1 << max(sprite_count - 1, 0).bit_length()) - 1
     settings["lamp_count"] = len(lighting.lamps)
     settings["tile_count"] = sum(band.tile_count for band in canvas.bands)
-    settings["is_sorted"] = bool(settings["orders_per_m"]) or _need_sorting(sprites)
+    firsts = [0, *itertools.accumulate(batch.count for batch in sprites)]
+    if smoke := [place for place, batch in enumerate(sprites) if batch.style.form == "smoke"]:
+        settings["first_puff"], count = firsts[smoke[0]], firsts[smoke[-1] + 1] - firsts[smoke[0]]
+        settings["puff_stride"] = stride = -(-count // _MOST_PUFFS)
+        settings["puff_count"] = -(-count // stride)
     return settings

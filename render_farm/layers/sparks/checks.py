@@ -13,12 +13,12 @@ from render_farm.checks.perception.motion import steps_motion
 from render_farm.checks.perception.probe import LayerProbe, Part
 from render_farm.core.arrays import F64, Array
 from render_farm.core.picture import Size
+from render_farm.drawing.particles.batch import TICKS_PER_S
+from render_farm.drawing.particles.on_host import live_sample, simulate
 from render_farm.drawing.space import View
-from render_farm.layers.sparks.model.values import TICKS_PER_S
-from render_farm.layers.sparks.pool import POSITION, VELOCITY
-from render_farm.layers.sparks.show import Replay
 
 _NEAR_M = 0.05
+_MOST_FOLLOWED = 512  # Of each emitter's particles.
 
 
 class SparksProbe(LayerProbe):
@@ -49,23 +49,21 @@ class SparksProbe(LayerProbe):
 def _effect_motions(probe: LayerProbe, time_s: Fraction) -> Iterator[dict[str, Any]]:
     """Over the next tick, the camera's own movement included."""
     tick, tick_s = math.floor(probe.own_time_s(time_s) * TICKS_PER_S), Fraction(1, TICKS_PER_S)
-    for cue in Replay(probe.layer).at(tick).cues:
+    batches = probe.system.particles(tick)
+    for number in range(len(probe.layer.effects)):
+        own = [(batch, live_sample(batch, _MOST_FOLLOWED)) for effect, batch in batches if effect == number]
         places = []
-        for lead in (0, 1):
-            now_s, points = (tick + lead) * tick_s, [np.zeros((0, 3))]
-            for source in cue.sources:
-                moved = source.particles[POSITION] + source.particles[VELOCITY] * float(lead * tick_s)
-                points.append(moved.T + source.path.at(float(now_s)) * source.emitter.attached)
-            places.append(_projected(np.concatenate(points), probe.system.view(now_s), probe.size))
+        for ahead in (0, 1):
+            points = [np.zeros((0, 3)), *(simulate(batch, index, ahead).position.T for batch, index in own)]
+            places.append(
+                _projected(np.concatenate(points), probe.system.camera.at((tick + ahead) * tick_s), probe.size)
+            )
         yield steps_motion(places[0], places[1], probe.size, tick_s)
 
 
 def _projected(points: Array, view: View, size: Size) -> F64:
     """Pixels from the frame's centre, and NaN behind the camera."""
-    sight = np.subtract(view.target, view.eye)
-    right = np.cross(sight, (0, 1, 0) if sight[[0, 2]].any() else (0, 0, -1))
-    axes = np.array([right, np.cross(sight, right), sight])
-    seen = (points - view.eye) @ (axes / np.maximum(np.linalg.norm(axes, axis=1, keepdims=True), 1e-12)).T
+    seen = (points - view.eye) @ np.array(view.axes).T
     depth = np.where(seen[:, 2:] > _NEAR_M, seen[:, 2:], np.nan)
     places: F64 = seen[:, :2] / depth * (size.height / 2 / math.tan(view.field_radians / 2))
     return places

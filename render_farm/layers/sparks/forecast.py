@@ -6,11 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from render_farm.core.arrays import Array
-from render_farm.layers.sparks.births import indices, lifetimes
-from render_farm.layers.sparks.model.effect import life_ticks
-from render_farm.layers.sparks.model.emitter import MAX_POOL, Emitter
+from render_farm.layers.sparks.model.emitter import MAX_LISTED, Emitter
 from render_farm.layers.sparks.model.values import to_ticks
-from render_farm.layers.sparks.source import TICK_S, due_at_rate
+from render_farm.layers.sparks.source import due_at_rate, ticks_lived
 
 _MOST_TICKS = 1 << 14  # Bounds the memory of a forecast.
 
@@ -25,7 +23,7 @@ class Forecast(NamedTuple):
 def _due_each_tick(rate: float, ticks: int) -> Array:
     counts, carry = np.empty(ticks, np.int64), np.float32(0)
     for tick in range(ticks):
-        counts[tick], carry = due_at_rate(rate, carry, TICK_S)
+        counts[tick], carry = due_at_rate(rate, carry)
     return counts
 
 
@@ -40,12 +38,9 @@ def forecast(emitter: Emitter, seed: int, slots: int, stop_tick: int) -> Forecas
     else:
         return None
     granted = int(born.sum())
-    if granted > min(MAX_POOL, capacity * len(born)):
+    if granted > min(MAX_LISTED, capacity * len(born)):
         return None
-    # Ages are summed in float32, as the steps sum them.
-    ages = np.full(life_ticks(emitter), TICK_S).cumsum()
-    ticks_lived = 1 + ages.searchsorted(lifetimes(emitter, seed, indices(0, granted)))
-    deaths = np.arange(len(born)).repeat(born) + ticks_lived
+    deaths = np.arange(len(born)).repeat(born) + ticks_lived(emitter, seed, 0, granted)
     if granted > capacity and (born - np.bincount(deaths, minlength=len(born))[: len(born)]).cumsum().max() > capacity:
         return None
     return Forecast(max(start_tick + int(deaths.max(initial=0)), quiet_tick), requested, granted)

@@ -1,14 +1,7 @@
-"""The particle pool: one structure of arrays, handed out in ranges. A range is the cap on what an emitter can cost."""
+"""The particle pool: a budget of slots, handed out in ranges. A range is the cap on what an emitter can cost."""
 
 import bisect
 from typing import NamedTuple
-
-import numpy as np
-
-# The rows of the pool, and of any run of its columns. INDEX holds the bits of a uint32.
-POSITION, VELOCITY = slice(0, 3), slice(3, 6)
-AGE, LIFETIME, SIZE, SPIN, ANGLE, INDEX = range(6, 12)
-ROWS = 12
 
 
 class Span(NamedTuple):
@@ -26,7 +19,6 @@ NO_SPAN = Span(0, 0)
 class Pool:
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
-        self.slots = np.zeros((ROWS, capacity), np.float32)
         self.free_spans = [Span(0, capacity)]
 
     @property

@@ -1,4 +1,4 @@
-"""The simulation of a whole layer: cues start its effects, which share one pool."""
+"""The simulation of a whole layer: schedules start its effects, which share one pool."""
 
 import copy
 import logging
@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 
 from render_farm.core.arrays import Array
-from render_farm.layers.sparks.cue import Cue
+from render_farm.drawing.particles.batch import TICKS_PER_S
 from render_farm.layers.sparks.model import SparksLayer
-from render_farm.layers.sparks.model.emitter import MAX_POOL
-from render_farm.layers.sparks.model.values import TICKS_PER_S
 from render_farm.layers.sparks.pool import Pool
+from render_farm.layers.sparks.schedule import EffectSchedule
 
 _TICKS_PER_SNAPSHOT = 60
 _LONG_SEEK_TICKS = 3600 * TICKS_PER_S  # Takes seconds, so a wait in silence would look like a hang.
@@ -23,30 +22,28 @@ class Show:
 
     def __init__(self, layer: SparksLayer) -> None:
         assert layer.seed is not None
-        # Ranges that come and go leave gaps, so the default has room to spare.
-        spare = 2 if any(effect.every or effect.start for effect in layer.effects) else 1
-        self.pool = Pool(layer.pool or min(max(layer.most_reserved * spare, 1), MAX_POOL))
-        self.cues = [Cue(effect, layer.seed) for effect in layer.effects]
+        self.pool = Pool(layer.pool or layer.default_pool)
+        self.schedules = [EffectSchedule(effect, layer.seed) for effect in layer.effects]
         self.tick = 0
 
     def run_to(self, tick: int) -> None:
         while self.tick < tick:
-            for cue in self.cues:
-                cue.start_if_due(self.tick, self.pool, ticks_unseen=tick - self.tick)
-            for cue in self.cues:
-                cue.step(self.tick, self.pool, ticks_unseen=tick - self.tick)
+            for schedule in self.schedules:
+                schedule.start_if_due(self.tick, self.pool, ticks_unseen=tick - self.tick)
+            for schedule in self.schedules:
+                schedule.step(self.tick, self.pool)
             self.tick += 1
-            if not any(cue.runs for cue in self.cues):
-                self.tick = int(min([tick, *(cue.next_event for cue in self.cues)]))
+            if not any(schedule.runs for schedule in self.schedules):
+                self.tick = int(min([tick, *(schedule.next_event for schedule in self.schedules)]))
 
     def state(self) -> Iterator[Array]:
-        for cue in self.cues:
-            yield np.array([self.tick, cue.starts, cue.requested & (1 << 64) - 1, cue.granted], "<u8")
-            for source in cue.sources:
+        for schedule in self.schedules:
+            yield np.array([self.tick, schedule.starts, schedule.requested & (1 << 64) - 1, schedule.granted], "<u8")
+            for source in schedule.sources:
                 yield from source.state()
 
     def describe(self) -> dict[str, Any]:
-        effects = [cue.describe() for cue in self.cues]
+        effects = [schedule.describe() for schedule in self.schedules]
         totals = {key: sum(effect[key] for effect in effects) for key in ("live", "requested", "granted", "refused")}
         pool = {"capacity": self.pool.capacity, "reserved": self.pool.reserved, "free_spans": len(self.pool.free_spans)}
         return {"tick": self.tick, "effects": effects, "pool": pool | totals}

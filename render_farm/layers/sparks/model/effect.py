@@ -5,9 +5,9 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from render_farm.drawing.particles.batch import TICKS_PER_S
 from render_farm.layers.sparks.model.emitter import Emitter
 from render_farm.layers.sparks.model.values import (
-    TICKS_PER_S,
     Curve,
     LinearColour,
     Path,
@@ -15,7 +15,8 @@ from render_farm.layers.sparks.model.values import (
     Vector,
     to_ticks,
 )
-from render_farm.scene.fields import Flag, Model, Seed, Time, Unit
+from render_farm.scene.fields import AnyLayer, Flag, Layer, Model, Seed, Time, Unit
+from render_farm.scene.kinds import class_of
 
 
 def life_ticks(emitter: Emitter) -> int:
@@ -46,6 +47,8 @@ class Effect(Model):
     salt: Seed | None = None
     """The effect's seed is the layer's XOR this. By default it is a hash of the name."""
     light: Light | None = None
+    ink: AnyLayer | None = None
+    """A text, svg, image or shape layer to start or settle on. It is laid out as that layer, but not drawn."""
 
     start: Time = 0.0
     """When it first starts."""
@@ -85,6 +88,12 @@ class Effect(Model):
     def _check_together(self) -> Self:
         if self.times is not None and self.every is None:
             raise ValueError("times needs every")
+        if any(emitter.uses_ink for emitter in self.emitters) != (self.ink is not None):
+            raise ValueError('ink goes with an emitter that has shape = "ink" or settle: give both or neither')
+        if self.ink and not hasattr(class_of(self.ink.kind, "system"), "ink"):
+            raise ValueError(f"a {self.ink.kind} layer cannot be ink")
+        if self.ink and (idle := self.ink.model_fields_set & set(Layer.model_fields) - {"kind", "seed"}):
+            raise ValueError(f"ink is only a picture at rest, so it takes no {min(idle)}")
         if math.isinf(self.most_runs):
             raise ValueError("an effect that repeats must stop: give it a duration")
         if any(self.stop_tick(emitter) <= to_ticks(emitter.delay) for emitter in self.emitters):

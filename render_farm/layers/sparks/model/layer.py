@@ -1,14 +1,16 @@
 """The layer: its effects, the stage that they stand on and the camera."""
 
 import math
+import re
 import string
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
 
+from render_farm.drawing.space import MAX_LAMPS
 from render_farm.drawing.text.fonts import Fonts, FontStyle
 from render_farm.layers.sparks.model.effect import Effect
-from render_farm.layers.sparks.model.emitter import MAX_POOL
+from render_farm.layers.sparks.model.emitter import MAX_LISTED, MAX_POOL
 from render_farm.layers.sparks.model.values import (
     Amount,
     Curve,
@@ -27,10 +29,9 @@ from render_farm.scene.text_fonts import load_fonts
 
 PANEL_FONT = FontStyle(("monospace",), weight=500)
 MAX_RUNNING_EMITTERS = 4096
-MAX_LIGHTS = 64
 
 
-class Camera(Model):
+class SparksCamera(Model):
     """A perspective camera that keeps y up."""
 
     eye: Path = ((0.0, (0.0, 3.6, 9.0)),)
@@ -41,11 +42,17 @@ class Camera(Model):
     """The vertical field of view in radians: a number, or [[seconds, number], ...]."""
     orbit: Key | None = None
     """Seconds for the eye to circle the target, anticlockwise from above. Below zero it goes the other way."""
+    aperture: Curve = ((0.0, 0.0),)
+    """The lens's width in metres, which blurs sprites out of focus: a number, or [[seconds, number], ...]."""
+    focus: Curve | None = None
+    """The distance that is sharp, likewise. By default it is the target's."""
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
         if not all(0.01 <= radians <= 2.8 for _, radians in self.field):
             raise ValueError("field must be from 0.01 to 2.8 radians (45 degrees is 0.785)")
+        if self.focus is not None and not any(width for _, width in self.aperture):
+            raise ValueError("focus does nothing without an aperture")
         if self.orbit is not None and abs(self.orbit) < 0.01:
             raise ValueError("an orbit must take at least 0.01 seconds")
         if len(self.eye) == len(self.target) == 1 and self.eye[0][1] == self.target[0][1]:
@@ -124,6 +131,10 @@ class SparksLayer(Layer):
         "ambient",
         "burn",
     )
+    item_keys: ClassVar = (
+        *(f"effects.N.emitters.N.{name}" for name in ("color", "palette", "emission", "opacity")),
+        *("effects.N.light.color", "stage.props.N.color", "stage.props.N.emission"),
+    )
 
     kind: Literal["sparks"]
     effects: Annotated[tuple[Effect, ...], Field(max_length=1024)] = ()
@@ -131,7 +142,7 @@ class SparksLayer(Layer):
     """What other layers call `effects`."""
     pool: Annotated[int, Field(ge=1, le=MAX_POOL, strict=True)] | None = None
     """The slots that all effects draw their shares from. By default there are enough."""
-    camera: Camera = Field(default_factory=Camera)
+    camera: SparksCamera = Field(default_factory=SparksCamera)
     sun: Sun = Field(default_factory=Sun)
     ambient: LinearColour = (0.12, 0.13, 0.17)
     """Light from all sides."""
@@ -163,6 +174,30 @@ class SparksLayer(Layer):
             raise ValueError("a key sets stage.fog, which needs a background to fade into")
         return self
 
+    @model_validator(mode="after")
+    def _check_keyed_items(self) -> Self:
+        for path, value in (
+            item for key in self.keys for item in key.set.items() if ".N." in re.sub(r"\d+", "N", item[0])
+        ):
+            if path.startswith("picture_effects"):
+                continue
+            held: Any = self
+            for name in path.split("."):
+                held = (held[int(name) :] or (None,))[0] if name.isdigit() else getattr(held, name, None)
+            if held is None or held == ():
+                raise ValueError(f"a key sets {path}, which the layer does not have")
+            if isinstance(held, tuple) and len(held) != len(value):
+                raise ValueError(
+                    f"a key gives {path} {len(value)} items, and can only glide to as many as it has: {len(held)}"
+                )
+        return self
+
+    @property
+    def default_pool(self) -> int:
+        """Ranges that come and go leave gaps, so it has room to spare."""
+        spare = 2 if any(effect.every or effect.start for effect in self.effects) else 1
+        return min(max(self.most_reserved * spare, 1), MAX_LISTED if self.most_reserved <= MAX_LISTED else MAX_POOL)
+
     @property
     def most_reserved(self) -> int:
         """The most slots that the effects can hold at once."""
@@ -175,11 +210,21 @@ class SparksLayer(Layer):
             raise ValueError(f"two effects are named {twice[0]!r}")
         if sum(effect.most_runs * len(effect.emitters) for effect in self.effects) > MAX_RUNNING_EMITTERS:
             raise ValueError(f"over {MAX_RUNNING_EMITTERS} emitters could run at once: repeat effects less often")
-        if sum(effect.most_runs for effect in self.effects if effect.light) > MAX_LIGHTS:
-            raise ValueError(f"over {MAX_LIGHTS} lights could shine at once: repeat effects less often")
-        if self.pool is None and self.most_reserved > MAX_POOL:
-            raise ValueError(
-                f"the effects could hold {self.most_reserved} slots at once, over the limit of {MAX_POOL}: "
-                "lower max_particles, or set pool to let them compete"
-            )
+        if sum(effect.most_runs for effect in self.effects if effect.light) > MAX_LAMPS:
+            raise ValueError(f"over {MAX_LAMPS} lights could shine at once: repeat effects less often")
+        listed = sum(
+            int(effect.most_runs) * emitter.max_particles
+            for effect in self.effects
+            for emitter in effect.emitters
+            if not emitter.is_points
+        )
+        for slots, limit, holders in (
+            (self.most_reserved, MAX_POOL, "effects"),
+            (listed, MAX_LISTED, "meshes and sprites"),
+        ):
+            if min(slots, self.pool or slots) > limit:
+                raise ValueError(
+                    f"the {holders} could hold {slots} slots at once, over the limit of {limit}: "
+                    "lower max_particles, or set pool to let them compete"
+                )
         return self

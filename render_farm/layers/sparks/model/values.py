@@ -9,10 +9,10 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
 from render_farm.core.clip import MAX_TIME_S
+from render_farm.drawing.particles.batch import MAX_LIFETIME_S, TICKS_PER_S
 from render_farm.scene.clock import LENGTH
 from render_farm.scene.colours import parse_colour
 
-TICKS_PER_S = 60
 MAX_STOPS = 1024
 SHORTEST_DIRECTION = 1e-9
 
@@ -21,6 +21,7 @@ Amount = Annotated[float, Field(ge=0, le=1e4, strict=True)]
 Length = Annotated[float, Field(ge=1e-3, le=1e4, strict=True)]
 Period = Annotated[float, Field(ge=0.01, le=MAX_TIME_S, strict=True), LENGTH]
 Key = Annotated[float, Field(ge=-MAX_TIME_S, le=MAX_TIME_S, strict=True)]
+_PathKey = Annotated[Key, LENGTH]
 Vector = tuple[Signed, Signed, Signed]
 
 
@@ -52,7 +53,7 @@ def _written_as(*forms: str) -> WithJsonSchema:
 
 
 _NUMBER_OR_ARRAY = _written_as("number", "array")
-_Lifetime = Annotated[float, Field(ge=1e-6, le=600, strict=True)]
+_Lifetime = Annotated[float, Field(ge=1e-6, le=MAX_LIFETIME_S, strict=True), LENGTH]
 
 # Written as [min, max], or as one number for both.
 Span = Annotated[tuple[Signed, Signed], BeforeValidator(_as_pair), AfterValidator(_in_order), _NUMBER_OR_ARRAY]
@@ -106,5 +107,8 @@ Gradient = Annotated[
     _written_as("string", "array"),
 ]
 Path = Annotated[
-    tuple[tuple[Key, Vector], ...], BeforeValidator(_as_stops), AfterValidator(_keys_in_order), _written_as("array")
+    tuple[tuple[_PathKey, Vector], ...],
+    BeforeValidator(_as_stops),
+    AfterValidator(_keys_in_order),
+    _written_as("array"),
 ]

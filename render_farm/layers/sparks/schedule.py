@@ -27,7 +27,7 @@ class Run:
     sources: list[Source] = field(default_factory=list)
 
 
-class Cue:
+class EffectSchedule:
     """Starts one effect on time, and keeps its runs and the totals that outlive them."""
 
     def __init__(self, effect: Effect, layer_seed: int) -> None:
@@ -41,7 +41,7 @@ class Cue:
         # In a seek, the ranges of the sources that were forecast, each with the tick in which it is freed.
         self._loans: list[tuple[int, Span]] = []
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Cue":
+    def __deepcopy__(self, memo: dict[int, Any]) -> "EffectSchedule":
         """Only the runs change in place."""
         twin = copy.copy(self)
         twin.runs = copy.deepcopy(self.runs, memo)
@@ -81,14 +81,14 @@ class Cue:
                     self._past_requested += end.requested
                     self._past_granted += end.granted
                 else:
-                    run.sources.append(Source(emitter, seed, self.path, pool, span, stop_tick))
+                    run.sources.append(Source(emitter, seed, span, stop_tick, ordinal))
             if run.sources:
                 self.runs.append(run)
             self.starts += 1
             self.short_starts += sum(span.size for span in spans) < effect.share
         self._next_start = tick + to_ticks(effect.every) if effect.every and self.starts != effect.times else math.inf
 
-    def step(self, tick: int, pool: Pool, ticks_unseen: int) -> None:
+    def step(self, tick: int, pool: Pool) -> None:
         if self._loans:
             for due, span in self._loans:
                 if due == tick:
@@ -99,7 +99,7 @@ class Cue:
             if source.tick >= self._removal_tick:
                 source.remove()
             else:
-                source.step(is_seen=ticks_unseen <= life_ticks(source.emitter))
+                source.step()
             if source.is_finished:
                 has_finished = True
                 self._past_requested += source.requested

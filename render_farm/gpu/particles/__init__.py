@@ -1,0 +1,1 @@
+"""Keeps particles on the device, and steps them there. The space pass draws them."""

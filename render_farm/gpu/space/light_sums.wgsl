@@ -1,0 +1,33 @@
+// Turns sums of light, in steps of Rec.2020, into pixels of the band.
+
+// `alpha` is how much of what lies beneath is hidden.
+fn to_light(steps: Four, alpha: vec4f, burn: f32) -> Quad {
+    var light = Four(
+        dots(four(STEPS_TO_REC709[0]), steps), dots(four(STEPS_TO_REC709[1]), steps), dots(four(STEPS_TO_REC709[2]), steps),
+    );
+    if HAS_BURN {
+        let burnt = Four(max(light.x, 0.0) * burn + 1.0, max(light.y, 0.0) * burn + 1.0, max(light.z, 0.0) * burn + 1.0);
+        let peak = max(max(burnt.x, burnt.y), burnt.z);
+        light = product(light, times(Four(reciprocal(burnt.x), reciprocal(burnt.y), reciprocal(burnt.z)), peak));
+    }
+    if HAS_KNEE {
+        let peak = max(max(light.x, light.y), light.z);
+        light = times(Four(max(light.x, 0.0), max(light.y, 0.0), max(light.z, 0.0)), knee_scale(peak));
+    }
+    return Quad(light.x, light.y, light.z, alpha);
+}
+
+// Over four pixels of a row, or if they are not `is_drawn` over blank ones.
+fn lay_light(light: Quad, first: vec2u, is_drawn: bool) {
+    if !in_band(first) { return; }
+    let last = band.width_px - 1u - first.x;
+    let at = pixel_index(first) + min(vec4u(0u, 1u, 2u, 3u), last);
+    var beneath = flat_quad(unpack_pixel(band.blank));
+    if is_drawn { beneath = unpack_quad(pixels[at.x], pixels[at.y], pixels[at.z], pixels[at.w]); }
+    let words = pack_quad(summed(light, weighted(beneath, 1.0 - light.a)));
+    // Past the row's end these repeat its last pixel, so the first must come last.
+    pixels[at.w] = vec2u(words[0].w, words[1].w);
+    pixels[at.z] = vec2u(words[0].z, words[1].z);
+    pixels[at.y] = vec2u(words[0].y, words[1].y);
+    pixels[at.x] = vec2u(words[0].x, words[1].x);
+}

@@ -1,0 +1,61 @@
+"""Draws particles as points, which add their light to the frame with no lists."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from render_farm.drawing.particles.batch import Particles
+from render_farm.drawing.space import Space
+from render_farm.gpu.buffers import Buffer
+from render_farm.gpu.canvas import Band, Canvas
+from render_farm.gpu.device import Device
+from render_farm.gpu.particles.store import ParticleStore, showing_shaders
+from render_farm.gpu.space.layouts import DECLARED
+from render_farm.gpu.sparse import SparseKernel
+
+_MOST_TAPS, _TAPS_IN_ALL = 2048, 1 << 26
+
+
+def most_taps(particles: Particles) -> int:
+    """The more points there can be, the fewer taps each needs for their sum to be smooth."""
+    return min(max(_TAPS_IN_ALL // particles.emission.slots, 4), _MOST_TAPS)
+
+
+class Points:
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._sums = Buffer(device, "light of points")
+        self._lay: dict[tuple[bool, bool], SparseKernel] = {}
+        self._shape: tuple[int, int] | None = None
+
+    def encode(
+        self,
+        encoder: Any,
+        layer: Space,
+        batches: Sequence[tuple[Particles, ParticleStore]],
+        canvas: Canvas,
+        band: Band,
+        hidden_by: dict[str, bool],
+        bindings: dict[str, Any],
+    ) -> None:
+        first = canvas.bands[0]
+        self._sums.reserve(4 * (first.tile_count + 3 * (canvas.size.width + 2) * (first.height_px + 2)))
+        # What falls on the border is never read. It would be under other pixels in a band of another shape.
+        is_same = self._shape == (shape := (canvas.size.width, band.height_px))
+        encoder.clear_buffer(self._sums.wgpu, 0, 4 * band.tile_count if is_same else None)
+        self._shape, bindings = shape, bindings | {"sums": self._sums.wgpu}
+
+        own = ("vectors", "common", "body", "lists", "look", "point_sums", "splat_points")
+        shaders = ("entry", *showing_shaders(), *(f"space/{name}" for name in own))
+        compute = encoder.begin_compute_pass()
+        for particles, store in batches:
+            choices = store.choices | hidden_by | {"IS_STRETCHED": bool(particles.emission.emitter["stretch_s"])}
+            store.run_each(compute, band.group, shaders, DECLARED | choices, bindings)
+        self._lay_kernel(layer.burn > 0, layer.has_knee).dispatch(compute, band, **bindings)
+        compute.end()
+
+    def _lay_kernel(self, has_burn: bool, has_knee: bool) -> SparseKernel:
+        if (has_burn, has_knee) not in self._lay:
+            own = (f"space/{name}" for name in ("vectors", "light_sums", "point_sums", "lay_points"))
+            kernel = SparseKernel(self._device, "knee", "quad", *own, HAS_BURN=has_burn, HAS_KNEE=has_knee, **DECLARED)
+            self._lay[has_burn, has_knee] = kernel
+        return self._lay[has_burn, has_knee]
