@@ -16,6 +16,10 @@ class PictureSystem(StillSystem[F]):
     def _page(self) -> Box:
         """What is fitted, in the picture's own units."""
 
+    @property
+    def _has_fixed_layout(self) -> bool:
+        return not any(name.startswith(("offset", "width", "height")) for key in self.layer.keys for name in key.set)
+
     def _lay_out(self) -> tuple[Box, Affine]:
         left, top, right, bottom = self._page()
         width, height = right - left, bottom - top

@@ -8,6 +8,7 @@ import pytest
 
 from render_farm.cli.main import run
 from render_farm.core.picture import Size
+from render_farm.gpu.paint.texels import copy_sizes
 from render_farm.scene.load import load_scene
 from render_farm.scene.stack import LayerStack
 from tests.drawing.test_bitmaps import P3_RED, PQ_OF_203_NITS, PQ_OF_1000_NITS, png
@@ -188,3 +189,13 @@ def test_filling_flat_regions_gives_the_picture_that_filtering_would(load, shoot
     filled = shoot(scene, size=size, transparent=True)
     monkeypatch.setattr("render_farm.drawing.artwork.ink_painting._Raster.regions", property(lambda _: []))
     assert np.abs(shoot(scene, size=size, transparent=True) - filled).max() < 4e-3
+
+
+def test_a_large_photograph_is_cut_to_what_shows_and_always_fits_the_device(load, shoot, tmp_path, monkeypatch):
+    monkeypatch.setattr("render_farm.layers.image.system._MOST_TEXELS", 3000)
+    monkeypatch.setattr("render_farm.gpu.paint.texels._MOST_TEXELS", 3000)
+    codes = np.random.default_rng(1).integers(0, 256, (100, 64, 3), np.uint8)
+    iio.imwrite(tmp_path / "noise.png", codes)
+    frame = shoot(load('[[layers]]\nkind = "image"\nfile = "noise.png"\narea = "frame"\nfit = "cover"'))
+    assert (np.rint(encoded(frame[..., :3]) * 255) == codes[32:68]).all()
+    assert copy_sizes(np.array([[64, 100]]), np.array([[0.001, 0.001]])).prod() <= 3000

@@ -161,7 +161,7 @@ def _colour(text: str) -> str | None:
         hue, *shares = (value or 0.0 for value in parsed.coordinates)
         parsed = color4.Color("hsl", (hue, *np.clip(shares, 0, 100)), parsed.alpha)
     parsed = parsed.to("srgb") if parsed.space in ("hsl", "hwb") else parsed
-    channels = np.clip([value or 0.0 for value in parsed.coordinates], -1e3, 1e3)
+    channels = np.nan_to_num([value or 0.0 for value in parsed.coordinates]).clip(-1e3, 1e3)
     if parsed.space == "oklch":
         channels[2:0:-1] = channels[1] * np.array(sin_cos(channels[2] * PI / 180))
     if parsed.space in ("oklab", "oklch"):

@@ -14,6 +14,7 @@ from render_farm.gpu.device import Device
 _SPARE_TEXELS = 1 << 21
 # A copy with more is shrunk in finer steps than halves, so that a photograph which fills a 4K frame fits a binding.
 _LARGE_TEXELS = 1 << 23
+_MOST_TEXELS = 1 << 24  # What a binding holds.
 _STRIP_TEXELS = 1 << 18
 
 
@@ -27,6 +28,8 @@ def copy_sizes(full_sizes: Array, shares: F64) -> Array:
     for _ in range(2):
         has_slack = (sizes.prod(axis=1, keepdims=True) > _LARGE_TEXELS) & (shares * sizes * 3 >= 4)
         sizes = np.where(has_slack, -(-sizes * 3 // 4), sizes)
+    while (is_too_large := sizes.prod(axis=1, keepdims=True) > _MOST_TEXELS).any():
+        sizes = np.where(is_too_large, sizes * 7 // 8, sizes)
     return np.asarray(sizes)
 
 

@@ -13,7 +13,6 @@ from render_farm.drawing.artwork.bitmaps import Pixels
 from render_farm.drawing.artwork.ink import Ink
 from render_farm.drawing.layer import Drawing
 from render_farm.drawing.outlines.affine import Affine
-from render_farm.drawing.outlines.rings import Box
 from render_farm.drawing.outlines.rounded import rounded_box
 from render_farm.drawing.paint import builders
 from render_farm.drawing.paint.painting import DrawList, Painting
@@ -27,9 +26,9 @@ from render_farm.scene.assets import Asset
 class _LinearImage(Image):
     """Keeps the file's own samples, and turns a few columns at a time into linear Rec.709."""
 
-    def __init__(self, pixels: Pixels, file_digest: str) -> None:
+    def __init__(self, pixels: Pixels, name: str) -> None:
         self.rgba, self._space = pixels.rgba, pixels.space
-        self.key = int(digest([b"linear image", file_digest.encode()])[:16], 16)
+        self.key = int(digest([b"linear image", name.encode()])[:16], 16)
 
     def premultiplied(self, columns: slice) -> F32:
         codes = self.rgba[:, columns]
@@ -37,10 +36,20 @@ class _LinearImage(Image):
         return np.stack([*self._space.linear(codes) * alpha, alpha], axis=-1)
 
 
+_Crop = tuple[int, int, int, int]
+
+_MOST_TEXELS = 1 << 24
+
+
+def _cropped(pixels: Pixels, crop: _Crop) -> Pixels:
+    left, top, right, bottom = crop
+    return replace(pixels, rgba=pixels.rgba[top:bottom, left:right])
+
+
 @functools.lru_cache(maxsize=16)
-def _image(file: Asset) -> Image:
-    pixels = pixels_of(file)
-    return Image(pixels.rgba) if pixels.is_plain else _LinearImage(pixels, file.digest)
+def _image(file: Asset, crop: _Crop) -> Image:
+    pixels = _cropped(pixels_of(file), crop)
+    return Image(np.ascontiguousarray(pixels.rgba)) if pixels.is_plain else _LinearImage(pixels, f"{file.digest}{crop}")
 
 
 class ImageSystem(PictureSystem[ImageLayer]):
@@ -48,14 +57,22 @@ class ImageSystem(PictureSystem[ImageLayer]):
     def _pixels(self) -> Pixels:
         return pixels_of(self.layer.file)
 
-    def _page(self) -> Box:
+    def _shown(self) -> _Crop:
+        left, top, right, bottom = self._lay_out()[0]
+        return int(left), int(top), math.ceil(right - 1e-6), math.ceil(bottom - 1e-6)
+
+    def _page(self) -> _Crop:
         return 0, 0, self._pixels.rgba.shape[1], self._pixels.rgba.shape[0]
 
     def _compose(self) -> Drawing:
         box, placement = self._lay_out()
         radius_px = self.layer.radius * min(self.size)
         ring = rounded_box(box, radius_px / placement.a, radius_px / placement.d, 0.02 / placement.stretch)
-        pattern = Pattern(_image(self.layer.file), Affine.onto(self._page()))
+        # The painter holds all of an image, so a large one is cut to what shows, or it would have to be softened.
+        _, _, columns, rows = crop = self._page()
+        if columns * rows * min(1, placement.determinant * 16 / 9) > _MOST_TEXELS and self._has_fixed_layout:
+            crop = self._shown()
+        pattern = Pattern(_image(self.layer.file, crop), Affine.onto(crop))
         shapes = builders.fills(placement, Outline.of([ring]), paint=pattern)
         return [Painting(DrawList(None, [shapes]), is_linear=not self._pixels.is_plain)]
 
@@ -68,7 +85,5 @@ class ImageSystem(PictureSystem[ImageLayer]):
         """What is shown of it, with the map to pixels."""
         from render_farm.drawing.artwork.bitmap_ink import BitmapInk
 
-        (left, top, right, bottom), placement = self._lay_out()
-        left, top, right, bottom = int(left), int(top), math.ceil(right - 1e-6), math.ceil(bottom - 1e-6)
-        ink = BitmapInk(replace(self._pixels, rgba=self._pixels.rgba[top:bottom, left:right]).plain().rgba)
-        return ink, Affine.onto(ink.page).inverse().then(Affine.onto((left, top, right, bottom))).then(placement)
+        ink = BitmapInk(_cropped(self._pixels, self._shown()).plain().rgba)
+        return ink, Affine.onto(ink.page).inverse().then(Affine.onto(self._shown())).then(self._lay_out()[1])

@@ -24,8 +24,9 @@ class SvgSystem(PictureSystem[SvgLayer]):
         layer, (box, placement) = self.layer, self._lay_out()
         # A shadow too faint to count in the trimmed box still shows beyond it.
         crop = box if layer.fit == "cover" or layer.radius else self._ink.page
-        is_still = not any(name.startswith(("offset", "width", "height")) for key in layer.keys for name in key.set)
-        placed = PlacedInk(self._ink, crop, layer.radius * min(self.size), placement, layer.color, is_still)
+        placed = PlacedInk(
+            self._ink, crop, layer.radius * min(self.size), placement, layer.color, self._has_fixed_layout
+        )
         return ink_paintings(placed, self.size)
 
     def ink(self) -> tuple[Ink, Affine]:
