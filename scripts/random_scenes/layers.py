@@ -8,7 +8,8 @@ from typing import Any, get_args
 from render_farm.effects.effect import Effect, effect_kinds, effect_model
 from render_farm.layers.fireworks.model.cues import CLASSIC_SHELLS
 from render_farm.layers.fireworks.model.shell_design import ShellDesign, stock_designs
-from render_farm.layers.sparks.model.emitter import Emitter
+from render_farm.layers.sparks.model.effect import Effect
+from render_farm.layers.sparks.model.emitter import Emitter, Settle
 from render_farm.layers.sparks.model.values import Amount, Key, Vector
 from render_farm.scene.fields import LayerKey, Transform
 from render_farm.scene.kinds import class_of
@@ -77,7 +78,12 @@ class Layers(Tables):
         self.chances |= dict.fromkeys(("ShellCue.points", "ShellCue.text", "svg", "start", "end", "remove_after"), 0.15)
         self.chances |= {"look": 1} | dict.fromkeys(("smoke", "haze", "water", "shells", "tail"), 0.5)
         self.spans |= {"StarLayer.count": (1, 60), "horizon": (0.7, 1)}
+        self.chances |= {"Effect.ink": 0, "settle": 0}
         self.makers = {
+            "Emitter.sprite": lambda: self.write(".svg", artwork.svg(rng).encode()),
+            "Emitter.palette": lambda: [self._light() for _ in range(rng.choice([1, 3, 16]))],
+            "aperture": lambda: self._stops(lambda: self.value(Amount, (0, 0.4))),
+            "SparksCamera.focus": lambda: self._stops(lambda: self.value(Amount, (2, 12))),
             **dict.fromkeys(
                 ("color", "tint", "outline_color", "SparksLayer.ambient", "Stage.background"), self._colour
             ),
@@ -115,6 +121,12 @@ class Layers(Tables):
         }
 
     def table(self, model: Any, **given: Any) -> Table:
+        if model is Effect:
+            given["emitters"] = emitters = self.field(model, "emitters")
+            if self.rng.random() < 0.25:
+                emitters[0]["settle"] = self.table(Settle)
+            if any("settle" in emitter or emitter.get("shape") == "ink" for emitter in emitters):
+                given["ink"] = {"kind": "text", "text": "Ink", "size": self.rng.uniform(0.1, 0.6)}
         if model is Emitter:
             source = self.rng.choice(["burst", "rate"])
             given[source] = self.field(model, source)
