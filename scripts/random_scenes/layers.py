@@ -8,7 +8,7 @@ from typing import Any, get_args
 from render_farm.effects.effect import Effect, effect_kinds, effect_model
 from render_farm.layers.fireworks.model.cues import CLASSIC_SHELLS
 from render_farm.layers.fireworks.model.shell_design import ShellDesign, stock_designs
-from render_farm.layers.sparks.model.effect import Effect
+from render_farm.layers.sparks.model import effect as sparks
 from render_farm.layers.sparks.model.emitter import Emitter, Settle
 from render_farm.layers.sparks.model.values import Amount, Key, Vector
 from render_farm.scene.fields import LayerKey, Transform
@@ -121,7 +121,7 @@ class Layers(Tables):
         }
 
     def table(self, model: Any, **given: Any) -> Table:
-        if model is Effect:
+        if model is sparks.Effect:
             given["emitters"] = emitters = self.field(model, "emitters")
             if self.rng.random() < 0.25:
                 emitters[0]["settle"] = self.table(Settle)
