@@ -15,7 +15,7 @@ fn roll_off(x: floats) -> floats {
 fn burnt(light: vec3f) -> vec3f {
     let most = max(peak(light), 1e-6);
     let leaked = light + max(most - 0.8, 0.0) * 0.11;
-    return mix(light * (roll_off(most) / most), roll_off(leaked), saturate(0.5 + most * 0.3));
+    return mix(light * (roll_off(most) / most), roll_off(leaked), saturate(0.2 + most * 0.25));
 }
 
 fn lay(pixel: vec2u, own: vec4f, falling: vec3f, was_lit: bool) {

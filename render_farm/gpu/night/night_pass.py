@@ -54,7 +54,7 @@ def _tasks(batches: Array, parts_a_job: int) -> Array:
 
 
 class NightPass:
-    sample_hash = "50dd4c521eaf29c6d2aa4bd0ed4ed763"
+    sample_hash = "e797c93a370dd22bfc05e0628a75b865"
 
     def __init__(self, device: Device) -> None:
         self._device = device

@@ -44,11 +44,11 @@ fn draw(batch: Batch, star: Star, part: u32) {
 
     // Some stays a thread along the star's path, and the rest swells and joins its neighbours in a bank.
     let swelling = swelling_of(fate);
-    let radius_nodes = (smoke.z + stirred * (0.1 + swelling * (1.5 + 0.55 * age_s))) * view.focal_px * seen.nearness / f32(CELL_PX);
+    let radius_nodes = (smoke.z + stirred * (0.3 + swelling * (1.5 + 0.55 * age_s))) * view.focal_px * seen.nearness / f32(CELL_PX);
     let octave = min(f32(bitcast<i32>(max(radius_nodes, 1.0)) - 0x3f800000) / 8388608.0, view.last_level - 1.0);
     let finer = floor(octave);
     let amount = smoke.x * left * left * saturate(age_s * 1.2) * saturate(born_s / smoke.w) * (0.3 + 0.5 * fate.z) * mix(left, 1.0 + 2.0 * swelling, saturate(swelling * 5.0));
-    let steps = min(amount * seen.gain, 1.0) * STEPS_PER_PUFF;
+    let steps = min(amount * seen.gain * saturate((place.y - view.floor_m - 5.0) / 6.0), 1.0) * STEPS_PER_PUFF;
     add_to_level(u32(i32(finer)), seen.pixel, steps * (1.0 - (octave - finer)));
     add_to_level(u32(i32(finer)) + 1u, seen.pixel, steps * (octave - finer));
 }

@@ -129,7 +129,7 @@ class BatchList:
                 ignite_s=ignite_s,
             )
 
-    def smoke(self, amount: float, *, radius_m: float = 0.5, ignite_s: float = 0.25) -> None:
+    def smoke(self, amount: float, *, radius_m: float = 0.8, ignite_s: float = 0.25) -> None:
         """`amount` is that of each star."""
         count = len(self._paths.life_s)
         stride = -(-count // _MOST_SMOKING_STARS)
