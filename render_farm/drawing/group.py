@@ -25,7 +25,6 @@ class Filter:
     values: Mapping[str, int | float | tuple[float, ...]] = field(default_factory=dict)
     sigmas_px: tuple[float, ...] = ()
     shift_px: tuple[float, float] = (0.0, 0.0)  # Of the blurs.
-    spreads: bool = True  # It draws wherever a blur reaches, and not only on the group.
     space: Affine = IDENTITY
 
 

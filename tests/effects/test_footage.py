@@ -218,3 +218,16 @@ def test_its_sound_keeps_step_with_the_picture(load, ffmpeg, tmp_path):
     assert (
         np.argmax(samples > 0.1) / 48000 == pytest.approx(0.75, abs=0.005) and 0.15 < samples[40000:45000].max() < 0.27
     )
+
+
+def test_a_batch_plays_each_rows_own_footage(ffmpeg, tmp_path):
+    for name, colour in ("a", "red"), ("b", "blue"):
+        ffmpeg(f"-f lavfi -i color={colour}:s=64x32:d=1 -f lavfi -i sine=d=1 {name}.mp4")
+    (tmp_path / "scene.toml").write_text('version = 1\nduration = 0.1\nvars.clip = "a.mp4"\n' + video("${clip}"))
+    (tmp_path / "rows.csv").write_text("name,clip\none,a.mp4\ntwo,b.mp4\n")
+    job = 'version = 1\nscenes = ["scene.toml"]\nrows = "rows.csv"\noutputs = ["sdr:out/{name}.mp4"]\nsize = "64x32"'
+    (tmp_path / "job.toml").write_text(job)
+    rf.run_batch(tmp_path / "job.toml")
+    for name, colour in ("one", (255, 0, 0)), ("two", (0, 0, 255)):
+        pixel = ffmpeg(f"-i out/{name}.mp4 -frames 1 -vf scale=in_color_matrix=bt709 -f rawvideo -pix_fmt rgb24 -")[:3]
+        assert tuple(pixel) == pytest.approx(colour, abs=4)

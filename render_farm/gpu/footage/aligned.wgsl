@@ -3,8 +3,9 @@
 
 // Four samples of the first plane, from a multiple of four.
 fn first_run(x: u32, y: u32) -> vec4f {
-    let words = vec2u(textureLoad(first_plane, word_of(vec2u(x, y))).x, textureLoad(first_plane, word_of(vec2u(x + 2u, y))).x);
-    return from_words(words.xxyy, vec4u(0u, 1u, 2u, 3u));
+    let low = textureLoad(first_plane, word_of(vec2u(x, y))).x;
+    let high = textureLoad(first_plane, word_of(vec2u(x + 2u, y))).x;
+    return from_words(vec4u(low, low, high, high), vec4u(0u, 1u, 2u, 3u));
 }
 
 struct ChromaRun { second: vec4f, third: vec4f, next: vec2f }
@@ -33,8 +34,9 @@ fn draw_row(start: vec2u, count: u32, is_drawn: bool) {
     var pixel = start;
     loop {
         let own_chroma = vec2f(second.x, third.x);
+        let between = (own_chroma + vec2f(second.y, third.y)) * 0.5;
         lay(pixel, light_of(left.x, own_chroma), 1.0, false, count > 0u);
-        lay(pixel + vec2u(1u, 0u), light_of(left.y, (own_chroma + vec2f(second.y, third.y)) * 0.5), 1.0, false, count > 0u);
+        lay(pixel + vec2u(1u, 0u), light_of(left.y, between), 1.0, false, count > 0u);
         pixel.x += 2u;
         if pixel.x == start.x + TILE_PX { break; }
         left = vec4f(left.zw, right.xy);

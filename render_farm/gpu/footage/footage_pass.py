@@ -29,11 +29,13 @@ class FootagePass:
         self._device = device
         self._settings = Buffer(device, "footage settings", uniform=True)
         self._textures: dict[str, tuple[Any, Any]] = {}
+        shared = ("paint/rows", "footage/planes", "footage/light")
+        self._ways = {way: mixing_kernels(device, *shared, f"footage/{way}") for way in ("aligned", "sampled")}
         self._uploaded: Planes | None = None
         self._planned: object = None
         self._size: Size | None = None
 
-    sample_hash = "7c391da5dde15d2c0ee87068fe6c38a1"
+    sample_hash = "54bc1145531654dcbc571324af3e702d"
 
     @staticmethod
     def sample(size: Size) -> Drawing:
@@ -76,7 +78,8 @@ class FootagePass:
         settings = packed(_geometry(layer, to_frame) | _colour(layer))
         self._settings.write(settings)
         shows, is_inside = _tiles(layer, canvas.size)
-        hides = is_inside & (len(planes.samples) == 3 and layer.opacity == 1 and layer.blend == "source-over")
+        is_opaque, footprint = len(planes.samples) == 3, settings["footprint"]
+        hides = is_inside & (is_opaque and layer.opacity == 1 and layer.blend == "source-over")
         self._tiles = hides, shows & ~hides
         is_aligned = (
             np.abs(np.subtract(to_frame, Affine())).max() < 1e-9
@@ -85,17 +88,18 @@ class FootagePass:
         )
 
         def kernel(hides: bool) -> Kernel:
-            way = "footage/aligned" if hides and is_aligned else "footage/sampled"
-            return mixing_kernels(self._device, "paint/rows", "footage/planes", "footage/light", way)(
+            return self._ways["aligned" if hides and is_aligned else "sampled"](
                 Settings=settings.dtype,
                 WHITE_NITS=float(REFERENCE_WHITE_NITS),
                 SAMPLE_BITS=8 * planes.samples[0].itemsize,
                 IS_FLOAT=planes.samples[0].dtype == np.float16,
-                HAS_ALPHA=len(planes.samples) == 4,
+                HAS_ALPHA=not is_opaque,
                 IS_PREMULTIPLIED_SOURCE=coding.is_premultiplied,
                 HAS_PRIMARIES=coding.to_rec709 is not None,
                 HAS_KNEE=layer.has_knee,
                 HIDES=hides,
+                FIRST_IS_BILINEAR=bool(is_opaque and (footprint <= 1).all()),
+                CHROMA_IS_BILINEAR=bool(is_opaque and (footprint <= 1 << np.array(coding.chroma_shift)).all()),
                 **{f"IS_{name.upper()}": coding.transfer == name for name in ("srgb", "pq", "hlg")},
                 **mixing_constants(canvas, layer.blend),
             )
@@ -152,10 +156,15 @@ def _colour(layer: Footage) -> dict[str, Any]:
 def _tiles(layer: Footage, size: Size) -> tuple[Array, Array]:
     """Flags the tiles that the window may touch, and those that lie wholly inside it."""
     to_window, half = _to_window(layer)
-    across, down = (np.append(np.arange(0, side, TILE_PX), side) for side in size)
-    corners = to_window.apply(np.stack(np.meshgrid(across, down), axis=-1).astype(np.float64))
-    of_tiles = np.stack([corners[:-1, :-1], corners[:-1, 1:], corners[1:, :-1], corners[1:, 1:]])
-    reach, radius = half + pixel_spans(to_window), min(layer.radius_px, *half)
-    shows = ((of_tiles.min(axis=0) < reach) & (of_tiles.max(axis=0) > -reach)).all(axis=-1)
-    beyond = (np.abs(of_tiles) - (half - radius)).clip(0)
-    return shows, ((beyond * beyond).sum(axis=-1) <= radius * radius + 1e-12).all(axis=0)
+    radius = min(layer.radius_px, *half)
+    edges_x, edges_y = (np.append(np.arange(0, side, TILE_PX), side) for side in size)
+    x, y, half_x, half_y = edges_x[:-1], edges_y[:-1, None], np.diff(edges_x) / 2, np.diff(edges_y)[:, None] / 2
+    shows, beyond_squared = np.ones((len(y), len(x)), bool), np.zeros(())
+    for axis, span in enumerate(pixel_spans(to_window)):
+        per_x, per_y, origin = to_window[axis::2]
+        centres = np.abs((x + half_x) * per_x + ((y + half_y) * per_y + origin))
+        spreads = half_x * abs(per_x) + half_y * abs(per_y)
+        shows &= centres - spreads < half[axis] + span
+        beyond = np.maximum(centres + spreads - (half[axis] - radius), 0)
+        beyond_squared = beyond_squared + beyond * beyond
+    return shows, beyond_squared <= radius * radius + 1e-12

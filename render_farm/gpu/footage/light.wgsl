@@ -13,12 +13,15 @@ fn hlg_to_nits(signal: vec3f) -> vec3f {
 }
 
 fn light_of(first: f32, chroma: vec2f) -> vec3f {
-    let signal = own.from_first.xyz * first + own.from_second.xyz * chroma.x + own.from_third.xyz * chroma.y + own.from_one.xyz;
+    let signal = own.from_first.xyz * first + own.from_second.xyz * chroma.x
+        + own.from_third.xyz * chroma.y + own.from_one.xyz;
     var light = signal;
     if IS_SRGB { light = decode(saturate(signal)); }
     if IS_PQ { light = pq_to_nits(saturate(signal)) / WHITE_NITS; }
     if IS_HLG { light = hlg_to_nits(saturate(signal)) / WHITE_NITS; }
-    if HAS_PRIMARIES { light = vec3f(dot(own.to_red.xyz, light), dot(own.to_green.xyz, light), dot(own.to_blue.xyz, light)); }
+    if HAS_PRIMARIES {
+        light = vec3f(dot(own.to_red.xyz, light), dot(own.to_green.xyz, light), dot(own.to_blue.xyz, light));
+    }
     light *= own.gain;
     if HAS_KNEE {
         // Each channel is rolled off as well as their peak, so that a bright sky runs to white as a camera's would.

@@ -22,5 +22,8 @@ fn from_words(words: uints, x: uints) -> floats {
 fn first_at(sample: vec2u) -> f32 { return from_words(textureLoad(first_plane, word_of(sample)).x, sample.x); }
 fn alpha_at(sample: vec2u) -> f32 { return from_words(textureLoad(alpha_plane, word_of(sample)).x, sample.x); }
 
-fn chroma_words(word: vec2u) -> vec2u { return vec2u(textureLoad(second_plane, word).x, textureLoad(third_plane, word).x); }
+fn chroma_words(word: vec2u) -> vec2u {
+    return vec2u(textureLoad(second_plane, word).x, textureLoad(third_plane, word).x);
+}
+
 fn chroma_at(sample: vec2u) -> vec2f { return from_words(chroma_words(word_of(sample)), vec2u(sample.x)); }

@@ -1,5 +1,5 @@
 // Footage at any place and size. A pixel is the mean over its footprint, which is bilinear filtering when that is one
-// sample wide.
+// sample wide, and then has a quicker way.
 
 struct Taps { start: vec2f, width: vec2f, last: vec2f, count: vec2u }
 
@@ -7,7 +7,9 @@ fn taps_of(centre: vec2f, footprint: vec2f, last: vec2f) -> Taps {
     return Taps(centre - footprint * 0.5, footprint, last, vec2u(ceil(footprint)) + 1u);
 }
 
-fn tap_sample(taps: Taps, tap: vec2u) -> vec2u { return vec2u(clamp(floor(taps.start) + vec2f(tap), vec2f(0.0), taps.last)); }
+fn tap_sample(taps: Taps, tap: vec2u) -> vec2u {
+    return vec2u(clamp(floor(taps.start) + vec2f(tap), vec2f(0.0), taps.last));
+}
 
 fn tap_weight(taps: Taps, tap: vec2u) -> f32 {
     let into = vec2f(tap) - fract(taps.start);
@@ -25,8 +27,19 @@ fn seen(sample: vec2u) -> f32 {
     return 1.0;
 }
 
+// The left and top, then the right and bottom, of the four samples round a point.
+fn neighbours(point: vec2f, last: vec2f) -> vec4u {
+    return vec4u(vec4i(clamp(floor(point).xyxy + vec4f(0.0, 0.0, 1.0, 1.0), vec4f(0.0), last.xyxy)));
+}
+
 // The first plane, and alpha.
 fn first_mean(point: vec2f) -> vec2f {
+    if FIRST_IS_BILINEAR {
+        let n = neighbours(point - 0.5, own.last);
+        let t = fract(point - 0.5);
+        let rows = mix(vec2f(first_at(n.xy), first_at(n.xw)), vec2f(first_at(n.zy), first_at(n.zw)), t.x);
+        return vec2f(mix(rows.x, rows.y, t.y), 1.0);
+    }
     let taps = taps_of(point, own.footprint, own.last);
     var sum = vec3f(0.0);
     var tap = vec2u(0u);
@@ -38,12 +51,18 @@ fn first_mean(point: vec2f) -> vec2f {
         tap = next_tap(taps, tap);
         if tap.y == taps.count.y { break; }
     }
-    return vec2f(sum.x / sum.y, select(1.0, saturate(sum.z * own.alpha_step / (taps.width.x * taps.width.y)), HAS_ALPHA));
+    let alpha = saturate(sum.z * own.alpha_step / (taps.width.x * taps.width.y));
+    return vec2f(sum.x / sum.y, select(1.0, alpha, HAS_ALPHA));
 }
 
 fn chroma_mean(point: vec2f) -> vec2f {
-    let centre = (point - own.chroma_centre) * own.chroma_scale + 0.5;
-    let taps = taps_of(centre, max(own.footprint * own.chroma_scale, 1.0), own.last_chroma);
+    let among = (point - own.chroma_centre) * own.chroma_scale;
+    if CHROMA_IS_BILINEAR {
+        let n = neighbours(among, own.last_chroma);
+        let t = fract(among);
+        return mix(mix(chroma_at(n.xy), chroma_at(n.zy), t.x), mix(chroma_at(n.xw), chroma_at(n.zw), t.x), t.y);
+    }
+    let taps = taps_of(among + 0.5, max(own.footprint * own.chroma_scale, 1.0), own.last_chroma);
     var sum = vec3f(0.0);
     var tap = vec2u(0u);
     loop {

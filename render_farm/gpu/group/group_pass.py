@@ -116,23 +116,33 @@ class _FilterStage:
     def __init__(self, device: Device) -> None:
         self._image, self._blurs = SparseImage(device), (Blur(device), Blur(device))
         self._made: tuple[object, ...] = ()
+        self._reached: tuple[object, ...] = ()
 
     def filter(self, compute: Any, band: Band, source: SparseImage, each: Filter) -> SparseImage:
         if self._made == (source.content, each):
             return self._image
         self._made = source.content, each
         (a, b, c, d, _, _), (x, y), back = each.space, each.shift_px, each.space.inverse()
-        shift_px, lit = (float(a * x + c * y), float(b * x + d * y)), source.lit
-        inputs = [(source, (1.0, 1.0))] * 2
+        shift_px = float(a * x + c * y), float(b * x + d * y)
+        inputs, reach_px = [(source, (1.0, 1.0))] * 2, [0.0, 0.0]
         for index, (blur, sigma_px) in enumerate(zip(self._blurs, each.sigmas_px, strict=False)):
             blur.encode(compute, band, source, (sigma_px * pixel_spans(each.space)).tolist())
             inputs[index] = blur.image, blur.scale
-            if each.spreads:
-                lit = lit | _spread(source, blur.reach_px, shift_px)
+            reach_px = [*map(max, reach_px, blur.reach_px)]
+        if self._reached != (reached_from := (source.content, reach_px, shift_px)):
+            self._reached = reached_from
+            self._lit = source.lit | _spread(source, reach_px, shift_px) if each.sigmas_px else source.lit
         place = {"to_layer": tuple(map(float, back[:4])), "layer_origin": tuple(map(float, back[4:]))}
         scales = {"first_scale": inputs[0][1], "second_scale": inputs[1][1], "shift": shift_px}
         self._write(
-            compute, band, lit, each.shader, {**each.values, **place, **scales}, source, inputs[0][0], inputs[1][0]
+            compute,
+            band,
+            self._lit,
+            each.shader,
+            {**each.values, **place, **scales},
+            source,
+            inputs[0][0],
+            inputs[1][0],
         )
         return self._image
 

@@ -14,7 +14,7 @@ from render_farm.gpu.kernel import GROUP, TILE_PX, Kernel, Shader, groups_for
 from render_farm.gpu.paint.laying import TileList, mixing_kernels
 from render_farm.gpu.settings import packed
 
-_ONLY_CLEARED = 1 << 31
+_ONLY_CLEARED = np.uint32(1 << 31)
 _SPARE_TILES = 8  # So that a mark which moves or grows a little keeps its texture.
 
 
@@ -43,6 +43,7 @@ class SparseImage:
         self._device = device
         self._settings = Buffer(device, "filter settings", uniform=True)
         self._lists: list[TileList] = []
+        self._listed_top = -1
         self._kernel: tuple[Hashable, Kernel] | None = None
         self._written = np.zeros((0, 0), bool)  # The texture's tiles that are not clear.
         self.content = object()
@@ -61,20 +62,27 @@ class SparseImage:
     ) -> None:
         """Fills the `lit` tiles with the shaders' `texel_at`. Of several `bands`, each is bound for its own rows."""
         top, local = self._place(size, lit)
-        rows, columns = np.nonzero(local | self._written)
-        tiles = columns | rows << 12 | ~local[rows, columns] * _ONLY_CLEARED
+        if top != self._listed_top or not np.array_equal(local, self._written):
+            self._list(bands, top, local)
         self._written, self.content = local, object()
         settings = packed({"window": self.window, **values})
         self._settings.write(settings)
         if not self._kernel or self._kernel[0] != (shaders, settings.dtype):
             kernels = mixing_kernels(self._device, "group/texel", "group/write", *shaders, Settings=settings.dtype)
             self._kernel = (shaders, settings.dtype), kernels()
-        self._lists += [TileList(self._device) for _ in bands[len(self._lists) :]]
-        cuts = np.searchsorted(rows + top, [band.top_px // TILE_PX for band in bands[1:]])
-        for band, listed, own in zip(bands, self._lists, np.split(tiles, cuts), strict=False):
-            listed.set(own)
+        for band, listed in zip(bands, self._lists, strict=False):
             buffers = {"uploaded": self._settings.wgpu, "tiles": listed.buffer.wgpu, "image": self.wgpu, **bound}
             self._kernel[1].dispatch(compute, band.group, listed.groups, **buffers)
+
+    def _list(self, bands: list[Band], top: int, local: Array) -> None:
+        """Lists the texture's tiles that are to be lit or to be cleared, as `write.wgsl` takes them."""
+        rows, columns = np.arange(len(local), dtype=np.uint32)[:, None], np.arange(local.shape[1], dtype=np.uint32)
+        tiles, is_listed = rows << 12 | columns | ~local * _ONLY_CLEARED, local | self._written
+        cuts = [max(band.top_px // TILE_PX - top, 0) for band in bands[1:]]
+        self._lists += [TileList(self._device) for _ in bands[len(self._lists) :]]
+        for listed, own, flags in zip(self._lists, np.split(tiles, cuts), np.split(is_listed, cuts), strict=False):
+            listed.set(own[flags])
+        self._listed_top = top
 
     def surveyed(self, band: Band) -> Array:
         """`lit`, less the tiles that came out clear. It waits for the device, which must have been sent the writing."""

@@ -65,7 +65,8 @@ class Footprint:
 
     def __init__(self, device: Device, canvas: Canvas, classes: int = 1) -> None:
         self._lists = [[TileList(device) for _ in range(classes)] for _ in canvas.bands]
-        self._stamp = Kernel(device, "entry", "paint/stamp", GROUP=GROUP)
+        # A kernel keeps its last bindings, so each class has its own.
+        self._stamps = [Kernel(device, "entry", "paint/stamp", GROUP=GROUP) for _ in range(classes)]
         self._versions = np.zeros([-(-side // TILE_PX) for side in reversed(canvas.size)], np.uint32)
         self._classes = np.zeros((classes, *self._versions.shape), bool)
         self._content: Hashable = None
@@ -88,8 +89,8 @@ class Footprint:
         canvas.laid.append(Laid(self, self._versions))
         compute = encoder.begin_compute_pass()
         for band, lists in zip(canvas.bands, self._lists, strict=True):
-            for tiles, kernel in zip(lists, kernels, strict=True):
+            for tiles, kernel, stamp in zip(lists, kernels, self._stamps, strict=True):
                 if kernel:
                     kernel.dispatch(compute, band.group, tiles.groups, tiles=tiles.buffer.wgpu, **bound)
-                    self._stamp.dispatch(compute, band.group, groups_for(tiles.count), tiles=tiles.buffer.wgpu)
+                    stamp.dispatch(compute, band.group, groups_for(tiles.count), tiles=tiles.buffer.wgpu)
         compute.end()

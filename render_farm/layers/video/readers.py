@@ -177,6 +177,8 @@ class MovieReader:
         self._shown: av.VideoFrame | None = None
         self._next: av.VideoFrame | Exception | None = None
         self._planes: Planes | None = None
+        # A shutter goes over the same moments for each range, which would otherwise seek back in every frame.
+        self._recent = deque[tuple[range, Planes]](maxlen=3)
 
     def at(self, time_s: Fraction) -> Planes:
         """The last frame that starts by then, counted from the first."""
@@ -192,6 +194,8 @@ class MovieReader:
         tick_s = _tick_s(_stream(self._container))
         # Timestamps are rounded to ticks, which in Matroska are milliseconds.
         tick = self._facts.first_tick + math.floor((time_s + min(tick_s / 2, Fraction(1, 1000))) / tick_s)
+        if recent := next((planes for ticks, planes in self._recent if tick in ticks), None):
+            return recent
         if self._shown is None or tick < _tick_of(self._shown) or self._is_far(tick, tick_s):
             self._seek(tick, tick_s)
         try:
@@ -205,6 +209,8 @@ class MovieReader:
             self._asset.files[0].check()
             assert self._shown is not None
             self._planes = planes_of(self._shown)
+            if isinstance(self._next, av.VideoFrame):
+                self._recent.append((range(_tick_of(self._shown), _tick_of(self._next)), self._planes))
         return self._planes
 
     def _is_far(self, tick: int, tick_s: Fraction) -> bool:
