@@ -1,7 +1,6 @@
 """Footage stays on disk. A scene holds only its path and the digest of its content."""
 
 import functools
-import importlib.metadata
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -57,8 +56,7 @@ def find_footage(name: str, assets: Assets) -> StreamedAsset:
     paths = _frames(name, assets) if is_sequence else [path]
     assets.paths_read.update(paths)
     files = tuple(StreamedFile.at(path.absolute()) for path in paths)
-    # Its decoders reach the pixels.
-    parts = [importlib.metadata.version("av"), *(file.checksum for file in files)]
+    parts = [file.checksum for file in files]
     asset = assets.enter(StreamedAsset(str(name), digest(map(str.encode, parts)), b"", files, is_sequence))
     assert isinstance(asset, StreamedAsset)
     return asset
