@@ -5,14 +5,11 @@ import functools
 import logging
 import os
 import re
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
-
-import xxhash
 
 from render_farm.core.errors import InputError, MachineError
 
@@ -119,17 +116,25 @@ def patiently(url: Url, request: Callable[[], T]) -> T:
 
 def download_name(url: Url) -> str:
     """Of the folder that its downloads go in, by which they are known for inputs."""
-    return DOWNLOAD_PREFIX + xxhash.xxh3_128_hexdigest(str(url).encode())
+    return DOWNLOAD_PREFIX + _digest(str(url))
+
+
+def _digest(text: str) -> str:
+    import xxhash  # Like tempfile, not at the top: `--help` loads this module.
+
+    return xxhash.xxh3_128_hexdigest(text.encode(errors="replace"))
 
 
 def fetched(path: Path) -> Path:
     """The file itself, or a download of it that lasts as long as the process, or the block of `downloads_in`."""
     if not isinstance(path, Url):
         return path
+    import tempfile
+
     shared, store = _downloads.get(), file_system(path)
     (folder := (shared or Path(_own_downloads().name)) / download_name(path)).mkdir(exist_ok=True)
     name = str(path).rpartition("/")[2]
-    once = folder / xxhash.xxh3_64_hexdigest(path.address.encode())
+    once = folder / _digest(path.address)
     if not (shared and once.exists()):
         own = Path(tempfile.mkdtemp(dir=folder))
         try:
@@ -156,5 +161,7 @@ def downloads_in(folder: Path) -> Iterator[None]:
 
 
 @functools.cache
-def _own_downloads() -> tempfile.TemporaryDirectory[str]:
+def _own_downloads() -> Any:
+    import tempfile
+
     return tempfile.TemporaryDirectory(prefix="render-farm-")

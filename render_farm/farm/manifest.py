@@ -2,12 +2,29 @@
 
 import contextlib
 import json
+import sys
 import threading
+from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from render_farm.core.files import checksum_of, locked
 
 MANIFEST_NAME = ".render-farm.jsonl"
+
+
+@contextlib.contextmanager
+def _appending(path: Path) -> Iterator[BinaryIO]:
+    """Under a lock, since appends are not atomic on Windows or NFS."""
+    if sys.platform == "win32":  # There a lock on the file itself would keep its readers out.
+        with locked(path, quietly=True), path.open("ab") as file:
+            yield file
+    else:
+        import fcntl
+
+        with path.open("ab") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)  # A lock file would treble the cost of writing a small frame.
+            yield file
 
 
 class Manifest:
@@ -42,8 +59,7 @@ class Manifest:
         return not self.keys_of(name, checksum) and all(checksum != written for _, written in self._keys)
 
     def record(self, name: str, key: str, checksum: str) -> None:
-        # Appends are not atomic on Windows or NFS.
-        with self._lock, locked(self._path, quietly=True), self._path.open("ab") as lines:
+        with self._lock, _appending(self._path) as lines:
             lines.write(b"\n" + json.dumps([name, key, checksum]).encode())
             if (name, checksum) in self._keys:
                 self._keys[name, checksum] += (key,)

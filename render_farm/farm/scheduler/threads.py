@@ -20,6 +20,8 @@ _MOST_PICTURE_WORKERS = 8
 
 def worker_count(job: Job, chunk_count: int, cores: int) -> int:
     """As many as cores and memory allow, less any that would not shorten the last round of chunks."""
+    if chunk_count == 1:
+        return 1
     area = max(1, math.prod(job.footage.size) / math.prod(FULL_HD))
     budget = _BUDGET_BYTES * area * area * max(1, sum(output.format.is_video for output in job.outputs))
     most = max(1, min(cores, int(min(budget, spare_memory_bytes()) / worker_bytes(job))))

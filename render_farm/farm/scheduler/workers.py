@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import abc
-import importlib.metadata
 import importlib.util
 import re
 import secrets
@@ -115,6 +114,8 @@ class RemoteWorker(Worker):
         """Raises what the function raises, or WorkerLostError."""
 
     def admit(self, needs: WorkerNeeds) -> str:
+        import importlib.metadata
+
         from render_farm.farm.scheduler import remote
 
         # Asked first in words that any release understands.
