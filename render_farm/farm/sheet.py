@@ -13,7 +13,7 @@ from render_farm.core.errors import InputError
 from render_farm.core.picture import MAX_SIDE_PX, Picture, Range, Size
 from render_farm.delivery.settings import Delivery
 from render_farm.drawing.paint import builders
-from render_farm.drawing.paint.painting import Backdrop, Coat, Painting
+from render_farm.drawing.paint.painting import Backdrop, DrawList, Painting
 from render_farm.drawing.paint.sources import Outline
 from render_farm.drawing.text.fonts import Fonts, FontStyle
 from render_farm.drawing.text.line import shape_line
@@ -133,4 +133,4 @@ class SheetFootage:
         captions = builders.fills(
             builders.place(pens, 0.0, em_px, em_px), [Outline.of(line.rings) for line in lines], _INK
         )
-        return Painting(Coat(Backdrop.solid(_PAPER), [captions]))
+        return Painting(DrawList(Backdrop.solid(_PAPER), [captions]))
