@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from render_farm.farm.batch.results import BatchReport as BatchReport
     from render_farm.farm.batch.run import run_batch as run_batch
     from render_farm.farm.encode import encode as encode
+    from render_farm.farm.hashing import hashes as hashes
     from render_farm.farm.notebook import preview as preview
     from render_farm.farm.render import join as join
     from render_farm.farm.render import render as render
@@ -37,7 +38,6 @@ if TYPE_CHECKING:
     from render_farm.pipeline.sampling import Frame as Frame
     from render_farm.pipeline.sampling import FrameHashes as FrameHashes
     from render_farm.pipeline.sampling import frames as frames
-    from render_farm.pipeline.sampling import hashes as hashes
     from render_farm.scene.load import load_scene as load_scene
     from render_farm.scene.model import Scene as Scene
     from render_farm.scene.model import SceneOptions as SceneOptions
@@ -63,7 +63,8 @@ _EXPORTS = {
     "farm.notebook": ["preview"],
     "farm.render": ["join", "render"],
     "core.picture": ["Picture", "Size"],
-    "pipeline.sampling": ["Frame", "FrameHashes", "frames", "hashes"],
+    "pipeline.sampling": ["Frame", "FrameHashes", "frames"],
+    "farm.hashing": ["hashes"],
     "scene.load": ["load_scene"],
     "scene.model": ["Scene", "SceneOptions"],
     "scene.presets": ["list_presets"],

@@ -18,7 +18,7 @@ from render_farm.scene.model import SceneOptions
 @json_option
 def command(source: str, shot: Shot, range: Range, options: SceneOptions, adapter: str | None, as_json: bool) -> None:
     """Print a line for each frame of SCENE: its number, state hash and pixel hash."""
-    from render_farm.pipeline.sampling import hashes
+    from render_farm.farm.hashing import hashes
     from render_farm.scene.load import load_scene
 
     scene = load_scene(source, options)

@@ -13,13 +13,13 @@ from render_farm.farm.folder import open_folder
 from render_farm.farm.job import Job
 from render_farm.farm.output_files import OutputResult, WriteOptions
 from render_farm.farm.rules import ReplaceRules
+from render_farm.farm.scheduler.local import LocalPool, worker_bytes
 from render_farm.farm.scheduler.scheduler import ChunkScheduler
 from render_farm.farm.scheduler.tasks import ChunkStep, ChunkTask, Submission
-from render_farm.farm.scheduler.threads import ThreadPool, worker_bytes
 from render_farm.farm.scheduler.workers import DEFAULT_TIMEOUT_S, WorkerNeeds, check_cluster_options
 from render_farm.farm.shard import Shard
 from render_farm.farm.store import Store
-from render_farm.gpu.device import open_device
+from render_farm.gpu.device import Device, open_device
 from render_farm.gpu.recovery import attempts
 
 logger = logging.getLogger(__name__)
@@ -56,11 +56,16 @@ def run(job: Job, rules: ReplaceRules, options: RunOptions, progress: Progress |
             for attempt in attempts(options.adapter):
                 with attempt as device:
                     if (store := survey()).pending:
-                        pool = ThreadPool(job, len(store.pending), device)
-                        ChunkScheduler(pool, WorkerNeeds(options.adapter, {})).run([_JobSubmission(store, progress)])
+                        _run_here(store, device, options.adapter, progress)
         elif (store := survey()).pending:
             _run_on_cluster(_JobSubmission(store, progress), job, options.scheduler, options)
         return store.finish()
+
+
+def _run_here(store: Store, device: Device, adapter: str | None, progress: Progress | None) -> None:
+    needs = WorkerNeeds(adapter, store.job.footage.plugin_digests, is_own_adapter=True)
+    with contextlib.closing(LocalPool(store.job, len(store.pending), store.frame_count, device)) as pool:
+        ChunkScheduler(pool, needs).run([_JobSubmission(store, progress)])
 
 
 def _run_on_cluster(submission: Submission, job: Job, address: str, options: RunOptions) -> None:

@@ -41,7 +41,7 @@ def in_process(monkeypatch):
     class Thread(RemoteWorker):
         calls, meddle = [], staticmethod(lambda name, function, arguments: None)
 
-        def __init__(self, number, timeout_s):
+        def __init__(self, number, timeout_s, preloaded):
             super().__init__(f"local-{number + 1}", number)
             inspection._given.clear()
             inspection._folders.cache_clear()

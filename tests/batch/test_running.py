@@ -15,7 +15,7 @@ import pytest
 from PIL import Image
 from xxhash import xxh128_hexdigest
 
-from render_farm import InputError, MachineError, load_batch
+from render_farm import Clip, InputError, MachineError, Picture, load_batch, load_scene, render
 from render_farm.cli.main import run
 from render_farm.farm.batch.dealing import deal
 from render_farm.farm.batch.options import BatchOptions
@@ -342,3 +342,21 @@ def test_the_whole_canary_is_drawn_once_for_a_machine_and_again_after_a_fault(tm
     monkeypatch.setattr(vetting.tempfile, "tempdir", str(tmp_path))
     found = [vetting.wrongly_drawn(None, is_after_fault=is_after_fault) for is_after_fault in (0, 0, 1, 0)]
     assert found == [[], [], ["the glare pass"], ["the glare pass"]] and not verdicts
+
+
+@pytest.mark.parametrize("is_shared", [True, False])
+def test_footage_is_sent_only_to_a_worker_that_lacks_it(tmp_path, in_process, monkeypatch, one_process, is_shared):
+    (footage := tmp_path / "in.mp4").write_bytes(one_process["1.mp4"])
+    scene = {"version": 1, "duration": 6, "layers": [{"kind": "video", "file": footage}]}
+    render(load_scene(scene), tmp_path / "alone/##.png", Picture((64, 48)), Clip.select(6, fps=2))
+    if not is_shared:
+        monkeypatch.setattr(remote, "_holds", lambda *file: False)
+        in_process.meddle = staticmethod(lambda name, function, given: function == "begin" and hide(given))
+
+    def hide(given):
+        if any(call == "receive" for _, call in in_process.calls):
+            footage.unlink(missing_ok=True)
+
+    batch({"scenes": [scene], "outputs": [tmp_path / "out/##.png"], "size": "64x48", "fps": 2}, 1)
+    assert files_in(tmp_path / "out") == files_in(tmp_path / "alone")
+    assert [function for _, function in in_process.calls].count("receive") == (0 if is_shared else 2)

@@ -16,7 +16,7 @@ from render_farm.farm.chunk import ChunkRenderer
 from render_farm.farm.footage import SceneFootage
 from render_farm.farm.output_files import WriteOptions
 from render_farm.farm.plan import plan
-from render_farm.farm.scheduler import threads
+from render_farm.farm.scheduler import local
 from render_farm.farm.store import Store
 from render_farm.scene.stack import LayerStack
 from tests.delivery.support import decoded, ffprobe
@@ -32,7 +32,7 @@ def outputs_in(folder):
 
 def test_files_do_not_depend_on_cores_order_or_adapter(tmp_path, monkeypatch, each_device):
     scene = load_scene("fireworks")
-    monkeypatch.setattr(threads, "core_count", lambda: 16)
+    monkeypatch.setattr(local, "core_count", lambda: 16)
     results = render(scene, outputs_in(tmp_path / "wide"), SMALL, THREE_CHUNKS)
 
     store = Store(plan(SceneFootage(scene, SMALL), THREE_CHUNKS, outputs_in(tmp_path / "apart"), Delivery()), RULES)
@@ -114,7 +114,7 @@ def test_workers_fit_a_containers_memory(tmp_path, monkeypatch, limit, is_enough
     (tmp_path / "memory.max").write_text(limit)
     monkeypatch.setattr("render_farm.core.host._CONTAINER_LIMIT", tmp_path / "memory.max")
     job = plan(SceneFootage(load_scene("fireworks"), Picture()), Clip(range(600)), [tmp_path / "a.mp4"], Delivery())
-    assert (threads.worker_count(job, 10, 8) > 1) == is_enough
+    assert (local.worker_count(job, 10, 8) > 1) == is_enough
 
 
 def test_stopped_prores_resumes_beside_an_output_that_cuts_the_clip_otherwise(tmp_path, device):

@@ -26,7 +26,7 @@ from render_farm.farm.render import check_nothing_is_lost
 from render_farm.farm.rules import ReplaceRules
 from render_farm.farm.scheduler.frozen import freeze
 from render_farm.farm.scheduler.gathered_warnings import gathered_warnings
-from render_farm.farm.scheduler.threads import worker_bytes
+from render_farm.farm.scheduler.local import worker_bytes
 from render_farm.farm.scheduler.workers import describe_error
 from render_farm.farm.shard import Shard
 from render_farm.farm.store import OutputResult, Store

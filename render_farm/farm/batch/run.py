@@ -35,7 +35,8 @@ def run_batch(
     report's `failures` and `stopped_by`. `progress` is given the frames done and to do; `listener`, each event.
     """
     options, cores = options or BatchOptions(), core_count()
-    with contextlib.closing(ProcessPool(options.timeout_s)) as processes:
+    preloaded = ["render_farm.farm.batch.inspection", "render_farm.farm.scheduler.remote"]
+    with contextlib.closing(ProcessPool(options.timeout_s, preloaded=preloaded)) as processes:
         processes.resize(min(options.workers or cores, cores))
 
         from render_farm.farm.batch.events import BatchEvents

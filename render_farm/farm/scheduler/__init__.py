@@ -1,5 +1,5 @@
 """Runs the chunks of `render`, `encode` and `batch`. The *submitter* is the process that was asked for them.
 
-The `scheduler` takes `tasks` from the `backlog` and feeds them to a pool of `workers`: `threads`, local `processes` or
-a Dask `cluster`. The last two are sent `frozen` jobs, and run the functions of `remote`.
+The `scheduler` takes `tasks` from the `backlog` and feeds them to a pool of `workers`: `local` threads, `processes` or
+a Dask `cluster`. The last two pass `vetting`, are sent `frozen` jobs, and run the functions of `remote`.
 """

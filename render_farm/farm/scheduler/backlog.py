@@ -1,14 +1,19 @@
 """Decides which chunk each worker runs next."""
 
+from __future__ import annotations
+
 import threading
 import time
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from render_farm.core.files import BusyError
-from render_farm.farm.scheduler.tasks import Submission
-from render_farm.farm.scheduler.workers import Worker
+
+if TYPE_CHECKING:
+    from render_farm.farm.scheduler.tasks import Submission
+    from render_farm.farm.scheduler.workers import Worker
 
 _LOOK_AGAIN_S = 0.5
 

@@ -12,11 +12,12 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from render_farm.core.errors import RenderFarmError
 from render_farm.farm.scheduler.workers import (
+    DEFAULT_TIMEOUT_S,
     Arguments,
     RemoteWorker,
     T,
@@ -28,12 +29,12 @@ from render_farm.farm.scheduler.workers import (
 
 
 class ProcessWorker(RemoteWorker):
-    def __init__(self, number: int, timeout_s: float) -> None:
+    def __init__(self, number: int, timeout_s: float, preloaded: Sequence[str]) -> None:
         super().__init__(f"local-{number + 1}", number)
-        self._timeout_s = timeout_s
+        self._timeout_s, self._preloaded = timeout_s, preloaded
         self._lock, self._is_closed = threading.Lock(), False
         self._calling = threading.Lock()
-        self._process = _start()
+        self._process = _start(self._preloaded)
 
     def call(self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         with self._calling:
@@ -66,7 +67,7 @@ class ProcessWorker(RemoteWorker):
         with self._lock:
             if not self._is_closed:
                 _stop(self._process)
-                self._process = _start()
+                self._process = _start(self._preloaded)
 
     def close(self) -> None:
         with self._lock:
@@ -75,15 +76,17 @@ class ProcessWorker(RemoteWorker):
 
 
 class ProcessPool(WorkerPool):
-    def __init__(self, timeout_s: float) -> None:
-        self._timeout_s = timeout_s
+    """Each process imports the `preloaded` modules at once, and not on its first call."""
+
+    def __init__(self, timeout_s: float = DEFAULT_TIMEOUT_S, *, preloaded: Sequence[str]) -> None:
+        self._timeout_s, self._preloaded = timeout_s, preloaded
         self._processes: list[ProcessWorker] = []
 
     def resize(self, count: int) -> None:
         while len(self._processes) > count:
             self._processes.pop().close()
         while len(self._processes) < count:
-            self._processes.append(ProcessWorker(len(self._processes), self._timeout_s))
+            self._processes.append(ProcessWorker(len(self._processes), self._timeout_s, self._preloaded))
         for process in self._processes:
             process.slot = process.slot._replace(peer_count=count)
 
@@ -94,10 +97,10 @@ class ProcessPool(WorkerPool):
         self.resize(0)
 
 
-def _start() -> subprocess.Popen[bytes]:
+def _start(preloaded: Sequence[str]) -> subprocess.Popen[bytes]:
     """In a session of its own, so that Ctrl-C reaches only the submitter."""
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
+        [sys.executable, "-P", "-m", __name__, *preloaded],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=None if sys.__stderr__ else subprocess.DEVNULL,
@@ -130,8 +133,8 @@ def _serve() -> None:
     logging.getLogger().addHandler(logging.NullHandler())
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a driver prints must not land among the answers.
-    for name in ("batch.inspection", "scheduler.remote"):  # Now, while the submitter is still loading.
-        importlib.import_module(f"render_farm.farm.{name}")
+    for name in sys.argv[1:]:
+        importlib.import_module(name)
     with contextlib.suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
             pickle.dump(_answer(*pickle.load(sys.stdin.buffer)), answers)

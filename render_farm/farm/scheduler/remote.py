@@ -22,8 +22,8 @@ from render_farm.farm.keys import code_digest, library_versions
 from render_farm.farm.output_files import WriteOptions
 from render_farm.farm.scheduler.frozen import FrozenJob
 from render_farm.farm.scheduler.gathered_warnings import gathered_warnings
+from render_farm.farm.scheduler.local import encoder_thread_count
 from render_farm.farm.scheduler.tasks import ChunkStep, ChunkTask, TaskRunner
-from render_farm.farm.scheduler.threads import encoder_thread_count
 from render_farm.farm.scheduler.uploads import Uploader
 from render_farm.farm.scheduler.vetting import wrongly_drawn
 from render_farm.farm.scheduler.workers import WorkerNeeds, WorkerSlot
@@ -77,12 +77,12 @@ def enter(slot: WorkerSlot, needs: WorkerNeeds, is_after_fault: bool) -> tuple[s
     for token, state in list(_states.items()):
         if token == slot.token or time.monotonic() - state.used_at_s > _ABANDONED_S:
             _states.pop(token, None)
-    adapter = adapter_of(slot, needs.adapter)
-    if is_after_fault or adapter not in _inexact:
+    adapter = needs.adapter if needs.is_own_adapter else adapter_of(slot, needs.adapter)
+    if not needs.is_own_adapter and (is_after_fault or adapter not in _inexact):
         _inexact[adapter] = wrongly_drawn(adapter, is_after_fault=is_after_fault)
     device, encoder_threads = open_device(adapter), encoder_thread_count(slot.peer_count, core_count())
     _states[slot.token] = _WorkerState(TaskRunner(device, encoder_threads, _STEP_S), Uploader(needs.stores))
-    return device.name, _inexact[adapter]
+    return device.name, _inexact.get(adapter, [])
 
 
 def begin(slot: WorkerSlot, request: TaskRequest, contents: dict[str, bytes]) -> ChunkStep | set[str]:

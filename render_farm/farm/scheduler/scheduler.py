@@ -58,7 +58,8 @@ class ChunkScheduler:
         # One that is still waiting for a silent worker's canary holds no task, and ends when the pool closes.
         due_s = time.monotonic() + _FAREWELL_S
         for feeder in feeders.values():
-            feeder.join(max(0, due_s - time.monotonic()))
+            if not self.needs.is_own_adapter or feeder.record.adapter:
+                feeder.join(max(0, due_s - time.monotonic()))
 
     def _watch(self, backlog: Backlog, feeders: dict[Worker, "_Feeder"]) -> None:
         had_worker_at_s, has_warned = time.monotonic(), False
@@ -90,7 +91,7 @@ class _Feeder(threading.Thread):
     def __init__(self, worker: Worker, scheduler: ChunkScheduler, backlog: Backlog) -> None:
         super().__init__(name=worker.name, daemon=True)
         self._worker, self._scheduler, self._backlog = worker, scheduler, backlog
-        self._record = scheduler.records.setdefault(worker, WorkerRecord(worker.name))
+        self.record = scheduler.records.setdefault(worker, WorkerRecord(worker.name))
         self.is_too_small = False
         self._writer = ThreadPoolExecutor(1)
         self._storing: Future[None] | None = None
@@ -120,14 +121,14 @@ class _Feeder(threading.Thread):
 
     def _admit(self) -> bool:
         try:
-            self._record.adapter, self._record.problem = self._worker.admit(self._scheduler.needs), None
+            self.record.adapter, self.record.problem = self._worker.admit(self._scheduler.needs), None
         except Exception as error:  # Whatever a stranger's process raises.
             if self._backlog.is_over.is_set():
                 return False
-            self._record.problem, self.is_too_small = describe_error(error), isinstance(error, TooLittleMemoryError)
-            logger.warning("worker %s gets no work: %s", self._worker.name, self._record.problem)
-        self._scheduler.on_admission(self._record)
-        return self._record.problem is None
+            self.record.problem, self.is_too_small = describe_error(error), isinstance(error, TooLittleMemoryError)
+            logger.warning("worker %s gets no work: %s", self._worker.name, self.record.problem)
+        self._scheduler.on_admission(self.record)
+        return self.record.problem is None
 
     def _run_task(self, queued: QueuedTask) -> bool:
         """False if the worker was at fault."""
@@ -136,10 +137,10 @@ class _Feeder(threading.Thread):
         try:
             for step in self._worker.run(task):
                 frames_done += step.frame_count
-                self._record.frames += step.frame_count
-                self._record.busy_s += step.seconds
-                self._record.uploads += len(step.stored)
-                self._record.chunks += step.is_last
+                self.record.frames += step.frame_count
+                self.record.busy_s += step.seconds
+                self.record.uploads += len(step.stored)
+                self.record.chunks += step.is_last
                 self._store(submission.receive, task, step, self._worker.name)
                 if submission.has_failed or self._backlog.is_over.is_set():
                     break

@@ -60,6 +60,7 @@ class WorkerNeeds(NamedTuple):
     plugins: Mapping[str, str]
     memory_bytes: float = 0
     stores: Mapping[Url, bytes] = {}
+    is_own_adapter: bool = False  # Workers share the submitter's, and are trusted as far as it is.
 
 
 class WorkerSlot(NamedTuple):
