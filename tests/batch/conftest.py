@@ -42,7 +42,7 @@ def in_process(monkeypatch):
         calls, meddle = [], staticmethod(lambda name, function, arguments: None)
 
         def __init__(self, number, timeout_s, preloaded):
-            super().__init__(f"local-{number + 1}", number)
+            super().__init__(f"local-{number + 1}", number, timeout_s)
             inspection._given.clear()
             inspection._folders.cache_clear()
             inspection._load_scene.cache_clear()

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -91,7 +92,7 @@ def test_one_clip_on_two_workers_of_which_one_is_killed_has_the_bytes_of_a_local
 )
 def test_work_is_sized_to_a_workers_memory_limit(monkeypatch, limit, admitted, words):
     monkeypatch.setattr(RemoteWorker, "admit", lambda worker, needs: "an adapter")
-    threads = [cluster._DaskThread(None, "w", number, number) for number in range(2)]
+    threads = [cluster._DaskThread(SimpleNamespace(timeout_s=1), "w", number, number) for number in range(2)]
     for thread in threads:
         thread.facts = {"memory_limit": limit}
     needs = WorkerNeeds(None, {}, memory_bytes=600e6)

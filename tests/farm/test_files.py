@@ -75,20 +75,9 @@ def test_a_stopped_render_leaves_only_whole_files(tmp_path, stop, exit_code):
 def test_a_disk_that_fills_leaves_the_old_file(tmp_path, name):
     """A limit on file size stands in for the disk. A video's segments fit under it, and the joined file does not."""
     (tmp_path / name).write_text("old")
-    size, limit = ("32x32", 120_000) if name == "a.mov" else ("320x180", 4000)
+    size, limit = ("128x128", 500_000) if name == "a.mov" else ("320x180", 4000)
     done = subprocess.run(
-        [
-            *COMMAND,
-            "--size",
-            size,
-            "--fps",
-            "1",
-            "--duration",
-            "400" if name == "a.mov" else "60",
-            "-y",
-            "-o",
-            tmp_path / name,
-        ],
+        [*COMMAND, "--size", size, "--fps", "1", "--duration", "150", "-y", "-o", tmp_path / name],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
         env=os.environ | {"MESA_SHADER_CACHE_DISABLE": "true", "PYTHONDONTWRITEBYTECODE": "1"},
         capture_output=True,

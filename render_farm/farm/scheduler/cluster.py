@@ -82,7 +82,7 @@ class Cluster(WorkerPool):
 
 class _DaskThread(RemoteWorker):
     def __init__(self, cluster: Cluster, address: str, number: int, thread: int) -> None:
-        super().__init__(address, number)
+        super().__init__(address, number, cluster.timeout_s)
         self._cluster, self.is_gone = cluster, threading.Event()
         self._thread = thread
         self.facts: dict[str, Any] = {}  # What the scheduler last said of its Dask worker.
@@ -119,7 +119,7 @@ class _DaskThread(RemoteWorker):
         # Bound first, or Dask would search the arguments for tasks of its own.
         work, key = functools.partial(function, *arguments), f"render-farm-{secrets.token_hex(16)}"
         future = self._cluster.client.submit(work, key=key, workers=[self.name], allow_other_workers=False)
-        due_s = time.monotonic() + self._cluster.timeout_s
+        due_s = time.monotonic() + self.timeout_s
         try:
             # A task whose worker has died waits for ever for it to come back, so that has to be watched for.
             while not self.is_gone.is_set():
@@ -129,7 +129,7 @@ class _DaskThread(RemoteWorker):
                 if not future.done():
                     self._check_not_paused()
                 if time.monotonic() > due_s:
-                    raise silence(self._cluster.timeout_s)
+                    raise silence(self.timeout_s)
             raise WorkerLostError("it left the cluster")
         except CancelledError:
             raise WorkerLostError("the scheduler dropped its task") from None

@@ -30,8 +30,8 @@ from render_farm.farm.scheduler.workers import (
 
 class ProcessWorker(RemoteWorker):
     def __init__(self, number: int, timeout_s: float, preloaded: Sequence[str]) -> None:
-        super().__init__(f"local-{number + 1}", number)
-        self._timeout_s, self._preloaded = timeout_s, preloaded
+        super().__init__(f"local-{number + 1}", number, timeout_s)
+        self._preloaded = preloaded
         self._lock, self._is_closed = threading.Lock(), False
         self._calling = threading.Lock()
         self._process = _start(self._preloaded)
@@ -48,7 +48,7 @@ class ProcessWorker(RemoteWorker):
             is_late.set()
             process.kill()
 
-        alarm = threading.Timer(self._timeout_s, give_up)
+        alarm = threading.Timer(self.timeout_s, give_up)
         alarm.start()
         try:
             pickle.dump((function, arguments), process.stdin)
@@ -56,7 +56,7 @@ class ProcessWorker(RemoteWorker):
             answer: T | Exception = pickle.load(process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             process.kill()
-            raise silence(self._timeout_s) if is_late.is_set() else _death(process.wait()) from None
+            raise silence(self.timeout_s) if is_late.is_set() else _death(process.wait()) from None
         finally:
             alarm.cancel()
         if isinstance(answer, Exception):

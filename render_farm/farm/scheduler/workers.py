@@ -27,6 +27,7 @@ MAX_TIMEOUT_S = 7 * 24 * 3600
 PROCESS_BYTES = 400 << 20
 
 _BLOCK_BYTES = 16 << 20
+_CANARY_TIMEOUT_S = 300.0  # It may compile every shader, which a time-out meant for one frame does not allow for.
 
 
 class WorkerLostError(MachineError):
@@ -105,7 +106,8 @@ class WorkerPool(Protocol):
 class RemoteWorker(Worker):
     """One in another process, which has to prove itself, and is sent each job and each of its files once."""
 
-    def __init__(self, name: str, number: int) -> None:
+    def __init__(self, name: str, number: int, timeout_s: float) -> None:
+        self.timeout_s = timeout_s  # For each call.
         self.name, self.slot = name, WorkerSlot(secrets.token_hex(8), number, 1)
         self._job: Job | None = None
         self._has_run = False
@@ -128,7 +130,11 @@ class RemoteWorker(Worker):
             if wanted.get(name, found) != found:
                 raise MachineError(f"its {name} is {found}, but the submitter's is {wanted[name]}")
         self._job = None
-        adapter, inexact = self.call(remote.enter, self.slot, needs, self._has_run)
+        usual_s, self.timeout_s = self.timeout_s, max(self.timeout_s, _CANARY_TIMEOUT_S)
+        try:
+            adapter, inexact = self.call(remote.enter, self.slot, needs, self._has_run)
+        finally:
+            self.timeout_s = usual_s
         if inexact:
             raise MachineError(f"{adapter} drew the canary with other bits, in {', '.join(inexact)}")
         return adapter
