@@ -153,3 +153,13 @@ def test_dither_removes_bands_follows_the_seed_and_leaves_black_alone(device):
     assert (one[0] != other[0]).any()
     assert (one[0][120:] == 16).all()
     assert (np.array(one[1:]) == 128).all()
+
+
+def test_a_busy_frame_is_the_same_through_a_copy(each_device, monkeypatch):
+    monkeypatch.setattr("render_farm.gpu.convert.converter._LEAST_COPIED_PIXELS", 0)
+    canvas = Canvas(each_device, Size(216, 150), band_px=64)
+    canvas.upload(np.random.default_rng(5).uniform(0, 3, (150, 216, 4)).astype(np.float16))
+    converter = Converter(each_device, canvas.size, HDR10.conversion())
+    first, *_, last = ([plane.copy() for plane in converter.convert(canvas).planes] for _ in range(3))
+    assert converter._copy.is_used == each_device.is_software
+    assert all(map(np.array_equal, first, last))

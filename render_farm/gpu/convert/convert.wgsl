@@ -1,10 +1,11 @@
 // Turns a band's light into codes, a tile and four pixels at a time. Twin: tests/delivery/twin.py.
-// Reads the band, `curves` and `repainted`. Writes `codes`, what tiles.wgsl binds, and `chroma_sums`.
+// Reads the band or `canvas_copy`, `curves` and `repainted`. Writes `codes`, what tiles.wgsl binds, and `chroma_sums`.
 
 @group(1) @binding(5) var<storage, read_write> codes: array<vec4u>;
 @group(1) @binding(6) var<storage, read_write> chroma_sums: array<i32>;
 // A bit for each tile of the frame, set if a sheet may have changed there since the last conversion.
 @group(1) @binding(7) var<storage, read> repainted: array<u32>;
+@group(1) @binding(8) var canvas_copy: texture_storage_2d<rgba32uint, read>;
 
 struct Coded { first: vec4i, second: vec4i, third: vec4i, alpha: vec4i, level: vec4u }
 
@@ -14,8 +15,21 @@ fn dither(x: vec4u, y: u32) -> vec4f {
     return vec4f(vec4i((turn >> 24u) | 1u)) * 0x1p-8f;
 }
 
-fn convert(x: vec4u, y: u32) -> Coded {
-    var q = in_primaries(load_quad(x, y));
+fn copied(at: u32) -> vec4u { return textureLoad(canvas_copy, vec2u(at % TEXELS_ACROSS, at / TEXELS_ACROSS)); }
+
+// The even and the odd pixels of a tile's row.
+fn load_row(x: vec4u, y: u32) -> Pair {
+    if !READS_COPY { return Pair(load_quad(x, y), load_quad(x + 1u, y)); }
+    let at = ((min(y, band.height_px - 1u) + band.top_px) * band.width_px + x.x) / 2u;
+    let a = copied(at);
+    let b = copied(at + 1u);
+    let c = copied(at + 2u);
+    let d = copied(at + 3u);
+    return Pair(unpack_quad(a.xy, b.xy, c.xy, d.xy), unpack_quad(a.zw, b.zw, c.zw, d.zw));
+}
+
+fn convert(loaded: Quad, x: vec4u, y: u32) -> Coded {
+    var q = in_primaries(loaded);
     if STAYS_LINEAR {
         return Coded(vec4i(to_half(q.r)), vec4i(to_half(q.g)), vec4i(to_half(q.b)), vec4i(to_half(q.a)), vec4u());
     }
@@ -92,8 +106,9 @@ fn run(tile: u32) {
     var spill = 0;
     for (var row = 0u; ; row++) {
         let y = corner.y + row;
-        let even = convert(x, y);
-        let odd = convert(x + 1u, y);
+        let loaded = load_row(x, y);
+        let even = convert(loaded.left, x, y);
+        let odd = convert(loaded.right, x + 1u, y);
         peak = max(peak, max(even.level, odd.level));
         total += even.level + odd.level;
         let at = (y * settings.row_codes + corner.x) / 8u;
@@ -126,4 +141,5 @@ fn run(tile: u32) {
     let own = TileLevels(max(max(peak.x, peak.y), max(peak.z, peak.w)), total.x + total.y + total.z + total.w);
     tile_levels[frame_tile] = own;
     add_to_levels(own);
+    if frame_tile % COUNTED_TILES == 0u { atomicAdd(&levels[3], COUNTED_TILES); }
 }

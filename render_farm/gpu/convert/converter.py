@@ -12,11 +12,12 @@ import numpy as np
 from render_farm.core.arrays import F16, F64, Array
 from render_farm.core.picture import Size
 from render_farm.exact.colour import Rgb
-from render_farm.gpu.buffers import Buffer, ReadableBuffer
-from render_farm.gpu.canvas import Band, Canvas, Laid
+from render_farm.gpu.buffers import TEXELS_ACROSS, Buffer, ReadableBuffer
+from render_farm.gpu.canvas import PIXEL_BYTES, Band, Canvas, Laid
 from render_farm.gpu.convert.probes import GOLDEN_TURN, PROBE_COUNT, tap_step_px
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import GROUP, TILE_PX, Kernel, groups_for
+from render_farm.gpu.night.readable import TextureCopy
 from render_farm.gpu.sparse import SparseKernel
 
 Matrix = tuple[Rgb, Rgb, Rgb]
@@ -35,6 +36,8 @@ _SUMS_ACROSS = TILE_PX // 2 + 1
 _TILE_LEVELS_BYTES = 8
 _LEVELS_BYTES = 256
 _CODES_START = _LEVELS_BYTES + 3 * PROBE_COUNT * 2
+_COUNTED_TILES = 7  # One in so many is counted, to tell how busy a frame was.
+_BUSY_SHARE, _LEAST_COPIED_PIXELS = 0.3, 400_000
 _PLANE_STEP_PX = 64  # Keeps every band's offset a multiple of 256 bytes.
 
 
@@ -118,9 +121,14 @@ class Converter:
             if conversion.chroma_420:
                 self._chroma_sums.reserve(tiles_across * tiles_down * _SUMS_ACROSS * _SUMS_ACROSS * 4)
             self._curves = device.look_up_table(_by_exponent(conversion.curves))
-            self._kernels = _kernels(device, conversion)
+            self._kernels = _kernels(device, conversion, reads_copy=False)
+            self._copy = TextureCopy(device, 0, is_used=False)
             self._probing = _probe_kernel(device, conversion) if probes else None
         self._laid: list[Laid] = []
+        # A software adapter loads from a texture far faster than from a buffer, which pays for a copy of a busy frame.
+        can_copy = device.is_software and size.width % TILE_PX == 0 and math.prod(size) >= _LEAST_COPIED_PIXELS
+        self._busy_tiles = tiles_across * tiles_down * _BUSY_SHARE if can_copy else math.inf
+        self._busy_frames = 0
 
     def convert(self, canvas: Canvas) -> Coded:
         """Waits for the device. The planes are valid while this converter lives, until its next call."""
@@ -133,8 +141,12 @@ class Converter:
             self._laid = canvas.laid
             encoder = self._device.wgpu.create_command_encoder()
             encoder.clear_buffer(self._output.wgpu, 0, _LEVELS_BYTES)
+            kernels = self._kernels
+            if self._busy_frames > 1:  # The first frame is always converted whole.
+                kernels = self._copy_kernels
+                self._copy.update(encoder, canvas.pixels.wgpu, 0, math.prod(self._size) * PIXEL_BYTES)
             compute = encoder.begin_compute_pass()
-            for kernel in [*self._kernels, self._count_kept] if canvas.laid else self._kernels:
+            for kernel in [*kernels, self._count_kept] if canvas.laid else kernels:
                 for band in canvas.bands:
                     kernel.dispatch(compute, band, **self._buffers(band))
             for band in canvas.bands:
@@ -143,12 +155,18 @@ class Converter:
             compute.end()
             self._output.fetch([*canvas.queued.take(), encoder.finish()])
         output = self._output.read()
-        peak, total_low, total_high = output[:12].view(np.uint32).tolist()
+        peak, total_low, total_high, converted_tiles = output[:16].view(np.uint32).tolist()
+        self._busy_frames = self._busy_frames + 1 if converted_tiles > self._busy_tiles else 0
         mean = Fraction(total_high << 32 | total_low, self._size.width * self._size.height)
         light = LightLevels(Fraction(peak, LEVEL_STEPS_PER_NIT), mean / LEVEL_STEPS_PER_NIT)
         planes = self._planes(output[_CODES_START:].view(np.uint16).reshape(-1, self._row_codes))
         probes = output[_LEVELS_BYTES:_CODES_START].view(np.float16).reshape(3, -1).copy() if self._probing else None
         return Coded(planes, light, probes)
+
+    @functools.cached_property
+    def _copy_kernels(self) -> list[SparseKernel]:
+        self._copy = TextureCopy(self._device, math.prod(self._size) * PIXEL_BYTES, is_used=True)
+        return _kernels(self._device, self._conversion, reads_copy=True)
 
     @functools.cached_property
     def _count_kept(self) -> SparseKernel:
@@ -161,6 +179,7 @@ class Converter:
         return {
             "settings": self._settings.wgpu,
             "curves": self._curves,
+            "canvas_copy": self._copy.wgpu,
             "codes": {"buffer": output, "offset": offset, "size": size},
             "levels": {"buffer": output, "offset": 0, "size": _LEVELS_BYTES},
             "probes": {"buffer": output, "offset": _LEVELS_BYTES, "size": _CODES_START - _LEVELS_BYTES},
@@ -218,7 +237,7 @@ def _probe_kernel(device: Device, conversion: Conversion) -> Kernel:
     )
 
 
-def _kernels(device: Device, conversion: Conversion) -> list[SparseKernel]:
+def _kernels(device: Device, conversion: Conversion, *, reads_copy: bool) -> list[SparseKernel]:
     shared: dict[str, Any] = {"Settings": _SETTINGS, "SUMS_ACROSS": _SUMS_ACROSS}
     to_codes: tuple[tuple[float, ...], ...] = conversion.to_codes
     zero_codes = conversion.zero_codes
@@ -245,6 +264,9 @@ def _kernels(device: Device, conversion: Conversion) -> list[SparseKernel]:
         "convert/convert",
         **shared,
         **_light_constants(conversion),
+        READS_COPY=reads_copy,
+        TEXELS_ACROSS=TEXELS_ACROSS,
+        COUNTED_TILES=_COUNTED_TILES,
         STAYS_LINEAR=conversion.curves is None,
         BRIGHTEST_PAINT=conversion.brightest_paint,
         LEVEL_SCALE=conversion.full_scale_nits * LEVEL_STEPS_PER_NIT,

@@ -3,7 +3,7 @@
 @group(1) @binding(0) var<uniform> settings: Settings;
 @group(1) @binding(1) var<storage, read_write> history: array<u32>;
 @group(1) @binding(2) var<storage, read_write> tile_levels: array<TileLevels>;
-@group(1) @binding(3) var<storage, read_write> levels: array<atomic<u32>>;  // Peak, then a 64-bit total.
+@group(1) @binding(3) var<storage, read_write> levels: array<atomic<u32>>;  // Peak, a 64-bit total, tiles converted.
 
 // The bits of `history`.
 const LIT = 1u;
