@@ -9,7 +9,7 @@ import pytest
 from render_farm import InputError, Picture, Size, load_scene
 from render_farm.delivery.colour.signal import HDR10
 from render_farm.drawing.paint import builders
-from render_farm.drawing.paint.painting import Coat, Painting
+from render_farm.drawing.paint.painting import DrawList, Painting
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.convert.converter import Converter
 from render_farm.gpu.paint.placed import MAX_GROUP_DEPTH
@@ -64,7 +64,7 @@ def test_a_layer_over_a_still_backdrop_in_several_bands(tmp_path, device, monkey
 
 
 def test_a_sheet_that_was_repainted_in_a_frame_that_then_failed(device):
-    left, right = (Painting(Coat(BLACK, [builders.discs([(x, 30)], 9, WHITE)])) for x in (15, 55))
+    left, right = (Painting(DrawList(BLACK, [builders.discs([(x, 30)], 9, WHITE)])) for x in (15, 55))
     nested = builders.discs([(9, 9)], 5, WHITE)
     for _ in range(MAX_GROUP_DEPTH + 1):
         nested = builders.grouped(nested, 0.9)
@@ -73,7 +73,7 @@ def test_a_sheet_that_was_repainted_in_a_frame_that_then_failed(device):
     studio.draw(left)
     kept.convert(studio.canvas)
     with pytest.raises(InputError, match="nested"):
-        studio.draw(right, Painting(Coat(None, [nested])))
+        studio.draw(right, Painting(DrawList(None, [nested])))
     assert studio.draw(right)[30, 55, 0] == 1
     np.testing.assert_equal(tuple(kept.convert(studio.canvas)), tuple(fresh.convert(studio.canvas)))
 
