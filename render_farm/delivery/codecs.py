@@ -22,12 +22,16 @@ _LAMBDA_PER_QUANTISER = 118  # FFmpeg's FF_QP2LAMBDA.
 class Encoding(NamedTuple):
     """One of `PRESETS`, if the encoder has any, and the parameters that go beyond it, as `name=value:name=value`.
 
-    `when_filled` is added for a segment whose first frame is mostly lit. It must leave the stream's headers alone.
+    `by_content` pairs each kind of picture with more parameters. They hold its `qp`, and leave the headers alone.
     """
 
     preset: str
     parameters: str
-    when_filled: str = ""
+    by_content: tuple[tuple[str, str], ...] = ()
+
+    def for_content(self, content: str) -> "Encoding":
+        added = dict(self.by_content).get(content)
+        return Encoding(self.preset, f"{self.parameters}:{added}") if added else self
 
     @property
     def numbers(self) -> dict[str, float]:
@@ -51,7 +55,7 @@ class Codec:
 
     name: str
     _: KW_ONLY
-    version: int = 2
+    version: int = 3
     libraries: tuple[str, ...] = ("av",)
     memory_bytes_per_pixel: float = 40  # What an encoder holds.
     most_bytes_per_pixel: float = 8  # On disk. Only noise comes near it.
@@ -112,7 +116,7 @@ class VideoCodec(Codec):
     alpha_decoder: str | None = None  # If FFmpeg's own would drop the alpha.
 
 
-def _encodings(*rows: tuple[str, ...]) -> tuple[Encoding, ...]:
+def _encodings(*rows: tuple[Any, ...]) -> tuple[Encoding, ...]:
     return tuple(Encoding(*row) for row in rows)
 
 
@@ -167,11 +171,24 @@ def _webp_options(encoding: Encoding) -> dict[str, Any]:
     return {"quality": quality, "alpha_quality": quality, "method": 3}
 
 
-# Large blocks make empty sky cheap. Small transforms and careful quantising win back, in lit blocks alone, what
-# `ultrafast` loses; there is no texture for its psychovisual search to keep.
-_SPARSE_LIGHT = "ctu=64:max-tu-size=16:tu-inter-depth=2:rdoq-level=2:signhide=1:psy-rd=0:lookahead-slices=0"
-# Wide soft glows show blocks at a quantiser that sparks on black hide, and they cost few bits at a finer one.
-_SOFT_LIGHT = "qp=17:ipratio=2"
+# Large blocks make empty sky cheap, and small transforms win back in lit blocks what `ultrafast` loses.
+_FAST_X265 = "ctu=64:max-tu-size=16:tu-inter-depth=2:tu-intra-depth=3:signhide=1:psy-rd=0:lookahead-slices=0"
+# Each quantiser is about the coarsest that matches the PSNR of x265's `medium` at CRF 18 on that kind of picture.
+# Glitter's is finer, since the dim air between its sparks would show blocks.
+_STANDARD_X265 = {
+    "graphics": "qp=17:ipratio=1.8:subme=1",
+    "footage": "qp=17:ipratio=1.8",
+    "smoke": "qp=19:ipratio=2.3",
+    "glitter": "qp=21:ipratio=2.9",
+    "sparks": "qp=24:ipratio=4:pbratio=1.15:rdoq-level=2",
+}
+_UPLOAD_X265 = {
+    "graphics": "qp=14:ipratio=1.6:subme=1",
+    "footage": "qp=14:ipratio=1.6",
+    "smoke": "qp=15:ipratio=1.6",
+    "glitter": "qp=16:ipratio=2",
+    "sparks": "qp=16:ipratio=2",
+}
 
 HEVC = VideoCodec(
     "hevc",
@@ -185,7 +202,8 @@ HEVC = VideoCodec(
     qualities=_encodings(
         ("ultrafast", "qp=30:ipratio=2:ctu=64"),
         ("medium", "crf=22"),
-        ("ultrafast", f"qp=24:ipratio=4:pbratio=1.15:{_SPARSE_LIGHT}", _SOFT_LIGHT),
+        ("ultrafast", _FAST_X265, tuple(_STANDARD_X265.items())),
+        ("ultrafast", _FAST_X265, tuple(_UPLOAD_X265.items())),
         ("medium", "qp=18:ipratio=2.5"),
         ("slow", "qp=12:ipratio=2"),
     ),
@@ -201,7 +219,12 @@ H264 = VideoCodec(
     bitstream=H264_STREAM,
     reorder_frames=2,
     qualities=_encodings(
-        ("veryfast", "crf=26"), ("medium", "crf=23"), ("veryfast", "crf=16"), ("medium", "crf=15"), ("slow", "crf=10")
+        ("veryfast", "crf=26"),
+        ("medium", "crf=23"),
+        ("veryfast", "crf=16"),
+        ("veryfast", "crf=12"),
+        ("medium", "crf=15"),
+        ("slow", "crf=10"),
     ),
     rates=_rates("crf", 8, 36, 0.5),
     memory_bytes_per_pixel=150,
@@ -215,7 +238,12 @@ AV1 = VideoCodec(
     most_fps=240,
     bitstream=AV1_STREAM,
     qualities=_encodings(
-        ("ultrafast", "crf=38"), ("fast", "crf=32"), ("superfast", "crf=18"), ("fast", "crf=14"), ("slow", "crf=8")
+        ("ultrafast", "crf=38"),
+        ("fast", "crf=32"),
+        ("superfast", "crf=18"),
+        ("superfast", "crf=11"),
+        ("fast", "crf=14"),
+        ("slow", "crf=8"),
     ),
     rates=_rates("crf", 6, 55, 1),
     memory_bytes_per_pixel=260,
@@ -228,7 +256,12 @@ VP9 = VideoCodec(
     container=WEBM,
     alpha_decoder="libvpx-vp9",
     qualities=_encodings(
-        ("ultrafast", "crf=38"), ("fast", "crf=34"), ("fast", "crf=22"), ("medium", "crf=16"), ("slow", "crf=10")
+        ("ultrafast", "crf=38"),
+        ("fast", "crf=34"),
+        ("fast", "crf=22"),
+        ("veryfast", "crf=14"),
+        ("medium", "crf=16"),
+        ("slow", "crf=10"),
     ),
     rates=_rates("crf", 8, 52, 1),
     memory_bytes_per_pixel=150,
@@ -242,7 +275,7 @@ PRORES = VideoCodec(
     tag="ap4h",
     is_intra=True,
     srgb_tag=1,  # SMPTE RDD 36 allows only BT.709, PQ and HLG.
-    qualities=tuple(Encoding("", f"quantiser={quantiser}") for quantiser in (6, 4, 2, 1, 1)),
+    qualities=tuple(Encoding("", f"quantiser={quantiser}") for quantiser in (6, 4, 2, 1, 1, 1)),
     rates=_rates("quantiser", 1, 24, 1),
     memory_bytes_per_pixel=80,
 )
@@ -253,7 +286,7 @@ WEBP = AnimationCodec(
     most_fps=90,
     options=_webp_options,
     libraries=_IMAGEIO,
-    qualities=tuple(Encoding("", f"quality={quality}") for quality in (60, 75, 85, 92, 100)),
+    qualities=tuple(Encoding("", f"quality={quality}") for quality in (60, 75, 85, 92, 92, 100)),
     rates=_rates("quality", 98, 20, -3),
 )
 GIF = AnimationCodec(
@@ -262,14 +295,14 @@ GIF = AnimationCodec(
     most_fps=50,
     options=_gif_options,
     libraries=_IMAGEIO,
-    qualities=tuple(Encoding("", f"colours={colours}") for colours in (64, 128, 255, 255, 255)),
+    qualities=tuple(Encoding("", f"colours={colours}") for colours in (64, 128, 255, 255, 255, 255)),
     rates=tuple(f"colours={colours}" for colours in (255, 192, 128, 96, 64, 48, 32, 24, 16)),
 )
 JPEG = StillCodec(
     "mjpeg",
     writer="pictures:encode_jpeg",
     libraries=_IMAGEIO,
-    qualities=tuple(Encoding("", f"quality={quality}") for quality in (70, 82, 92, 96, 100)),
+    qualities=tuple(Encoding("", f"quality={quality}") for quality in (70, 82, 92, 96, 96, 100)),
     rates=_rates("quality", 98, 30, -2),
     most_bytes_per_pixel=3,
 )

@@ -14,7 +14,7 @@ from render_farm.core.picture import FULL_HD, REFERENCE_WHITE_NITS, Size
 PQ_PEAK_NITS = 10000.0
 DEFAULT_PEAK_NITS = 1000.0
 
-QUALITIES = ("draft", "compact", "standard", "high", "master")
+QUALITIES = ("draft", "compact", "standard", "upload", "high", "master")
 PRESETS = ("ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow", "slower", "veryslow")
 DISPLAYS = ("p3", "rec2020", "rec709")
 # Those that old readers can open too. The last four lose detail.
@@ -40,7 +40,7 @@ class Target(NamedTuple):
 
 
 TARGETS = {
-    "youtube-hdr": Target(Size(3840, 2160), quality="high", audio_bits_per_s=384_000, allows_edit_list=False),
+    "youtube-hdr": Target(Size(3840, 2160), quality="upload", audio_bits_per_s=384_000, allows_edit_list=False),
     "social": Target(Size(1080, 1920), Fraction(30), "sdr", "high", 128_000, False, (23, 60), 1920),
     "web": Target(Size(1280, 720), Fraction(30), "sdr", "compact", 128_000, loops=True),
 }

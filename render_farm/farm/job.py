@@ -120,7 +120,7 @@ class Job:
         facts: dict[str, Any] = {
             "renderer": f"render-farm {VERSION}",
             "picture_version": PICTURE_VERSION,
-            **{name: fact for name, fact in self.footage.provenance.items() if name != "scene"},
+            **self.footage.provenance,
             "format": output.format.name,
             "size": str(self.footage.size),
             "range": output.range,
@@ -129,7 +129,7 @@ class Job:
             **self._colour_facts(output),
         }
         if encoding := self.encoding(output):
-            facts["encoder"] = encoding._asdict()
+            facts["encoder"] = encoding._asdict() | {"by_content": dict(encoding.by_content)}
             if self.delivery.max_bytes is not None:
                 facts["max_bytes"] = self.delivery.max_bytes
         if output.format.is_video:

@@ -63,7 +63,7 @@ class Trial:
         for number in frames:
             yield converter.convert(renderer.draw(self.clip.time_of(number)))
 
-    def encoders_alone_fps(self, name: str) -> float:
+    def encoders_alone_fps(self, name: str, tries=(3, 6, 9), rounds: int = 2) -> float:
         """The best that encoders reach on all cores with frames that are ready in memory, from a few of the chunks."""
         job, cores = self.job(name), core_count()
         (output,), chunks = job.outputs, cuts(job)
@@ -84,9 +84,9 @@ class Trial:
                     encode_png(coded, output.signal, "", None)
 
         def fps(side_by_side: int) -> float:
-            work = ready * math.ceil(side_by_side * 2 / len(ready))
+            work = ready * math.ceil(side_by_side * rounds / len(ready))
             threads = itertools.repeat(min(cores, 2 * cores // side_by_side))
             with ThreadPoolExecutor(side_by_side) as pool:
                 return sum(map(len, work)) / timed(lambda: list(pool.map(encode_chunk, work, threads))).wall_s
 
-        return max(map(fps, {min(cores, count) for count in (3, 6, 9)}))
+        return max(map(fps, {min(cores, count) for count in tries}))

@@ -57,8 +57,14 @@ def usual_encode(exrs: Path, path: Path) -> None:
     subprocess.run([*FFMPEG, "-framerate", "60", "-i", exrs, *_OPTIONS[HDR10].split(), path], check=True)
 
 
-def _pipe(bench: Bench, options: str, frames, path: Path) -> None:
-    source = ["-f", "rawvideo", "-pix_fmt", "gbrpf32le", "-s", str(bench.size), "-r", "60", "-i", "-"]
+def pipe_hdr10(bench: Bench, frames, fps, path: Path, given: Path) -> None:
+    """Also saves what x265 was given, as raw video."""
+    split = f"-filter_complex {TO_HDR10},split[coded][given] -map [given] -f rawvideo {given} -map [coded]"
+    _pipe(bench, _OPTIONS[HDR10].replace(f"-vf {TO_HDR10}", split), frames, path, fps)
+
+
+def _pipe(bench: Bench, options: str, frames, path: Path, fps=60) -> None:
+    source = ["-f", "rawvideo", "-pix_fmt", "gbrpf32le", "-s", str(bench.size), "-r", str(fps), "-i", "-"]
     planes = np.empty((3, bench.size.height, bench.size.width), np.float32)
     with subprocess.Popen([*FFMPEG, *source, *options.split(), path], stdin=subprocess.PIPE) as ffmpeg:
         for pixels in frames:

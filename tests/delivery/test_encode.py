@@ -1,14 +1,16 @@
 """`encode`, on our own sequences and on other programs'."""
 
 from fractions import Fraction
+from typing import get_args
 
 import numpy as np
 import pytest
 
-from render_farm import Clip, InputError, Picture, Size, encode, load_scene, render
+from render_farm import Clip, Delivery, InputError, Picture, Size, encode, load_scene, render
 from render_farm.cli.main import run
 from render_farm.delivery.exr.reader import read_pixels
-from render_farm.exact.curves import nits_to_pq
+from render_farm.delivery.video.content import Content, ContentMeter
+from render_farm.exact.curves import nits_to_pq, pq_to_nits
 from render_farm.exact.primaries import ACES_2065
 from tests.delivery.support import decoded, decoded_420, ffprobe, patches, write_exr
 
@@ -28,15 +30,46 @@ def test_our_frames_encode_to_the_clip_that_render_makes(tmp_path):
     assert ffprobe(tmp_path / "b.mp4")["streams"][0]["r_frame_rate"] == "25/1"
 
 
-def test_a_filled_chunk_is_finer_and_joins_a_sparse_one(tmp_path):
-    texture = np.random.default_rng(0).uniform(0.1, 0.9, (4, 128, 128, 1)).repeat(3, axis=3).astype(np.float16)
-    texture[:2, 32:] = 0
-    for number, pixels in enumerate(texture):
-        write_exr(tmp_path / f"f/{number}.exr", pixels)
-    encode(tmp_path / "f", tmp_path / "a.mp4", fps=1)
-    luma, _, _ = decoded_420(tmp_path / "a.mp4", "yuv420p10le", (128, 128))
-    error = np.abs(luma - (64 + 876 * nits_to_pq(203 * texture[..., 0].astype(float))))[:, :24].mean(axis=(1, 2))
-    assert error[3] < 0.8 * error[1]
+def moving(kind, count):
+    """Ten-bit luma."""
+    rng, (rows, columns) = np.random.default_rng(0), np.indices((128, 128))
+    for number in range(count):
+        specks = (rng.random((128, 128)) < 0.1) * 300
+        yield {
+            "graphics": 300 + 200 * (np.hypot(rows - 64, columns - 40 - number) < 8),
+            "footage": 400 + rng.integers(0, 6, (128, 128)),
+            "smoke": 200 + rng.integers(0, 20, (128, 128)) * (rows < 12),
+            "glitter": 200 + specks,
+            "sparks": 64 + specks,
+        }[kind].astype(np.uint16)
+
+
+@pytest.mark.parametrize("kind", get_args(Content))
+def test_each_kind_of_picture_is_known(kind):
+    meter = ContentMeter(10)
+    assert [meter.add(luma) for luma in moving(kind, 3)] == [None, kind, kind]
+
+
+def test_settings_follow_the_content_within_a_chunk_and_the_pieces_join(tmp_path):
+    lumas = np.array([luma for kind in ("sparks", "footage", "glitter", "graphics") for luma in moving(kind, 10)])
+    for number, luma in enumerate(lumas):
+        write_exr(tmp_path / f"f/{number}.exr", {"Y": (pq_to_nits((luma - 64) / 876) / 203).astype(np.float32)})
+    encode(tmp_path / "f", tmp_path / "a.mp4", Delivery(dither=False), fps=15)
+    shown = ffprobe(tmp_path / "a.mp4", "-show_frames")["frames"]
+    assert [number for number, frame in enumerate(shown) if frame["key_frame"]] == [0, 13, 23, 30]
+    error = np.abs(decoded_420(tmp_path / "a.mp4", "yuv420p10le", (128, 128))[0] - lumas).mean(axis=(1, 2))
+    assert error.max() < 12 and error[35] < 1
+
+
+def test_a_dim_gradient_under_sparks_does_not_band(tmp_path):
+    sky = np.linspace(0.002, 0.006, 256)[:, None] * np.ones(256)
+    for number, chance in enumerate(np.random.default_rng(1).random((8, 128, 256))):
+        sparks = np.pad((chance < 0.03) * 3.0, ((0, 128), (0, 0)))
+        write_exr(tmp_path / f"f/{number}.exr", {"Y": (sky * (1 + number / 50) + sparks).astype(np.float32)})
+    encode(tmp_path / "f", tmp_path / "a.mp4", fps=30)
+    clear = decoded_420(tmp_path / "a.mp4", "yuv420p10le", (256, 256))[0][:, 144:]
+    assert np.abs(np.diff(clear, axis=1)).max() <= 2
+    assert np.abs(clear[0].mean(axis=1) - (64 + 876 * nits_to_pq(203 * sky[144:, 0]))).max() < 1
 
 
 def test_float_aces_frames_from_1001_with_a_data_window(tmp_path):

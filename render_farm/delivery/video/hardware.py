@@ -16,7 +16,7 @@ from render_farm.delivery.video.local_media import open_local
 from render_farm.delivery.video.movie import Movie, write_movie
 from render_farm.delivery.video.segment import FrameEncoder, VideoTrack
 
-_QUALITIES = (("veryfast", 30), ("medium", 26), ("medium", 20), ("slow", 16), ("slower", 12))
+_QUALITIES = (("veryfast", 30), ("medium", 26), ("medium", 20), ("medium", 15), ("slow", 16), ("slower", 12))
 _LAMBDA_PER_QUANTISER = 118
 # Y', Cb and Cr in 8 bits: a grey, a red, a green and a blue.
 _TRIAL_COLOURS = np.array([(180, 128, 128), (80, 100, 200), (140, 70, 60), (60, 200, 110)])

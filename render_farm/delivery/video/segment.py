@@ -17,12 +17,14 @@ from render_farm.core.picture import Size
 from render_farm.delivery.codecs import Encoding, VideoCodec
 from render_farm.delivery.colour.signal import Signal
 from render_farm.delivery.deflate import deflate, inflate
-from render_farm.delivery.formats import VIDEO_CODECS
 from render_farm.delivery.video.av_frames import plane_rows, tag
+from render_farm.delivery.video.content import Content, ContentMeter
 from render_farm.gpu.convert.converter import Coded, LightLevels
 
-ENCODERS = {name: codec.encoder for name, codec in VIDEO_CODECS.items()}
 ALPHA_SIDE_DATA: "av.packet.PktSideDataT" = "matroska_block_additional"
+
+# Each change of encoder costs a key frame, so it takes a wide gap that lasts.
+_UNLIKE_QP, _SETTLING_FRAMES, _MOST_CHANGES = 3, 4, 2
 
 
 class VideoTrack(NamedTuple):
@@ -99,45 +101,66 @@ def configure(context: VideoCodecContext, track: VideoTrack, threads: int = 1) -
 
 
 class FrameEncoder:
-    """Takes frames in order. The encoder works on its own threads, and holds `add` back only when it is full."""
+    """Takes frames in order. The encoder works on its own threads, and holds `add` back only when it is full.
+
+    Where the settings depend on the content, the first frame waits for the second. If the content then turns into
+    something far finer or coarser, as after a fade or a cut, a new encoder takes over with a key frame.
+    """
 
     def __init__(self, track: VideoTrack, threads: int) -> None:
-        self._context = cast(VideoCodecContext, av.CodecContext.create(track.codec.encoder, "w"))
         self._track, self._threads = track, threads
+        self._meter = ContentMeter(track.signal.bits) if track.encoding.by_content else None
+        self._context: VideoCodecContext | None = None
         self._frame = av.VideoFrame(*track.size, track.pixel_format)
         tag(self._frame, track.signal)
-        self._count = 0
+        self._content: Content = "sparks"
+        self._count = self._unlike_frames = self._changes = 0
+        self._extradata = b""
         self._packets: list[Packet] = []
 
     def add(self, planes: Sequence[Array]) -> None:
-        track, frame = self._track, self._frame
-        if not self._count:  # The encoder opens with its first frame.
-            is_lit = planes[0][::8, ::8] > 16 << (track.signal.bits - 8)
-            if track.encoding.when_filled and 2 * int(is_lit.sum()) > is_lit.size:
-                parameters = f"{track.encoding.parameters}:{track.encoding.when_filled}"
-                track = track._replace(encoding=track.encoding._replace(parameters=parameters))
-            configure(self._context, track, self._threads)
-        if track.signal.has_alpha and track.signal.layout == "420":
+        signal, content = self._track.signal, self._meter and self._meter.add(planes[0])
+        if self._meter and self._count == 1:
+            self._content = content or self._content
+            self._encode(self._frame)
+        elif content:
+            self._follow(content)
+        if signal.has_alpha and signal.layout == "420":
             planes = (planes[0], *_subsampled(planes[1:3], planes[3]), planes[3])
-        frame.make_writable()  # Which copies nothing unless the encoder still holds the last frame.
+        self._frame.make_writable()  # Which copies nothing unless the encoder still holds the last frame.
         for index, plane in enumerate(planes):
-            plane_rows(frame, index, "<u2" if track.signal.bits > 8 else "u1")[:] = plane
-        frame.pts = self._count
+            plane_rows(self._frame, index, "<u2" if signal.bits > 8 else "u1")[:] = plane
+        self._frame.pts = self._count
         self._count += 1
-        self._encode(frame)
+        if self._count > 1 or not self._meter:
+            self._encode(self._frame)
 
     def finish(self) -> EncodedFrames:
+        if not self._context:
+            self._encode(self._frame)
         self._encode(None)
-        bitstream, extradata = self._track.codec.bitstream, self._context.extradata or b""
-        return EncodedFrames(
-            bitstream.headers_of(extradata, self._packets[0].data) if bitstream else b"", self._packets
-        )
+        bitstream = self._track.codec.bitstream
+        headers = bitstream.headers_of(self._extradata, self._packets[0].data) if bitstream else b""
+        return EncodedFrames(headers, self._packets)
+
+    def _follow(self, content: Content) -> None:
+        by_content = self._track.encoding.for_content
+        is_unlike = abs(by_content(content).numbers["qp"] - by_content(self._content).numbers["qp"]) >= _UNLIKE_QP
+        self._unlike_frames = self._unlike_frames + 1 if is_unlike else 0
+        if self._unlike_frames == _SETTLING_FRAMES and self._changes < _MOST_CHANGES:
+            self._encode(None)
+            self._context, self._content, self._unlike_frames, self._changes = None, content, 0, self._changes + 1
 
     def _encode(self, frame: av.VideoFrame | None) -> None:
+        track = self._track
+        if not self._context:
+            self._context = cast(VideoCodecContext, av.CodecContext.create(track.codec.encoder, "w"))
+            configure(self._context, track._replace(encoding=track.encoding.for_content(self._content)), self._threads)
         try:
             packets = self._context.encode(frame)
         except av.FFmpegError as error:
-            raise MachineError(f"the encoder {self._track.codec.encoder} failed: {error.strerror}") from None
+            raise MachineError(f"the encoder {track.codec.encoder} failed: {error.strerror}") from None
+        self._extradata = self._context.extradata or b""
         for packet in packets:
             alpha = bytes(packet.get_sidedata(ALPHA_SIDE_DATA)) if packet.has_sidedata(ALPHA_SIDE_DATA) else b""
             self._packets.append(Packet(cast(int, packet.pts), packet.is_keyframe, bytes(packet), alpha))
