@@ -174,11 +174,11 @@ def _webp_options(encoding: Encoding) -> dict[str, Any]:
 # Large blocks make empty sky cheap, and small transforms win back in lit blocks what `ultrafast` loses.
 _FAST_X265 = "ctu=64:max-tu-size=16:tu-inter-depth=2:tu-intra-depth=3:signhide=1:psy-rd=0:lookahead-slices=0"
 # Each quantiser is about the coarsest that matches the PSNR of x265's `medium` at CRF 18 on that kind of picture.
-# Glitter's is finer, since the dim air between its sparks would show blocks.
+# Smoke's and glitter's are finer, since their dim gradients would show blocks.
 _STANDARD_X265 = {
-    "graphics": "qp=17:ipratio=1.8:subme=1",
+    "graphics": "qp=17:ipratio=1.8:pbratio=1.5:subme=1:rdoq-level=2",
     "footage": "qp=17:ipratio=1.8",
-    "smoke": "qp=19:ipratio=2.3",
+    "smoke": "qp=20:ipratio=2.6",
     "glitter": "qp=21:ipratio=2.9",
     "sparks": "qp=24:ipratio=4:pbratio=1.15:rdoq-level=2",
 }

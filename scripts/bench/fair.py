@@ -79,5 +79,5 @@ def _compare(kind: str, scene, clip: Clip, bench: Bench, folder: Path) -> None:
     usual_db = lit_psnr_db(folder / "usual.mp4", usual_given.reshape(count, *bench.size[::-1]))
     ours_bytes, usual_bytes = ((folder / name).stat().st_size for name in ("ours.mp4", "usual.mp4"))
     (folder / "given.yuv").unlink()
-    note = f"{ours_db:.2f} dB, the usual {usual_db:.2f}; {ours_bytes / 1e3:.0f} kB, {ours_bytes / usual_bytes:.2f}x the usual"
+    note = f"{ours_db:.2f} dB, the usual {usual_db:.2f}; {ours_bytes // 1000} kB, {ours_bytes / usual_bytes:.2f}x"
     report(f"{kind}: HDR10", count, ours, count / usual.wall_s, note)
