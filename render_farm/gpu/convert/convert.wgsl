@@ -38,7 +38,7 @@ fn convert(loaded: Quad, x: vec4u, y: u32) -> Coded {
     var weight = ONE;
     var is_paint = vec4<bool>();
     if HAS_ALPHA {
-        let coverage = saturate(q.a);
+        let coverage = saturate(q.a) * f32(settings.has_paint);
         let held = coverage * BRIGHTEST_PAINT / max(largest(q), 1e-12);
         is_paint = held >= 1.0;
         weight = max(select(mix(ONE, coverage, held), coverage, is_paint), 1e-9);

@@ -31,7 +31,9 @@ CHROMA_BITS = 12
 _LIGHT_LIMIT = 262144.0
 _CURVE_FIRST, _CURVE_LAST = (127 - 38) << 10, (127 + 18) << 10
 
-_SETTINGS = np.dtype([(name, "u4") for name in ("plane_codes", "row_codes", "dither_phase", "tap_step_px")])
+_SETTINGS = np.dtype(
+    [(name, "u4") for name in ("plane_codes", "row_codes", "dither_phase", "tap_step_px", "has_paint")]
+)
 _SUMS_ACROSS = TILE_PX // 2 + 1
 _TILE_LEVELS_BYTES = 8
 _LEVELS_BYTES = 256
@@ -110,8 +112,7 @@ class Converter:
         with device.lock:
             self._output = ReadableBuffer(device, _CODES_START + tiles_down * TILE_PX * self._row_codes * 2)
             self._settings = Buffer(device, "conversion settings", uniform=True)
-            settings = self._plane_codes, self._row_codes, conversion.dither_phase or 0, tap_step_px(size)
-            self._settings.write(np.array(settings, _SETTINGS))
+            self._layout = self._plane_codes, self._row_codes, conversion.dither_phase or 0, tap_step_px(size)
             self._history = Buffer(device, "converted tiles")
             self._history.write(np.ones(tiles_across * tiles_down, np.uint32))  # Stale, so every tile is written once.
             self._tile_levels = Buffer(device, "levels of tiles")
@@ -139,6 +140,8 @@ class Converter:
             if canvas.laid:
                 self._repainted.write(_repainted_bits(self._laid, canvas.laid))
             self._laid = canvas.laid
+            # A frame of particles alone has no paint: its smoke is coded as light. An uploaded one may have.
+            self._settings.write(np.array((*self._layout, bool(canvas.laid) or canvas.is_blank), _SETTINGS))
             encoder = self._device.wgpu.create_command_encoder()
             encoder.clear_buffer(self._output.wgpu, 0, _LEVELS_BYTES)
             kernels = self._kernels
