@@ -113,6 +113,9 @@ class Soundtrack:
         clip_stop = clip_start + self.sample_count
         yield from silence((at := min(at, clip_stop)) - clip_start)
         start, end = sample_at(sound.start_s), clip_stop if sound.end_s is None else sample_at(sound.end_s)
+        if sound.fade_out_s and isinstance(sound.source, Recording) and not sound.source.loops and at < stop:
+            zero = sample_at(sound.zero_s)
+            end = zero + sound.source.length_up_to(end - zero, warns=False)  # The file may end first.
         level = amplitude(sound.gain_db) * np.minimum(1, [[1 - sound.balance], [1 + sound.balance]])
         for block in between(sound.source.blocks(at - sample_at(sound.zero_s)), 0, stop - at) if at < stop else ():
             gain, positions = level, np.arange(at, at := at + block.shape[1])

@@ -50,10 +50,10 @@ class Recording:
         )
         return self._laps(Fraction(length), first) if length >= 1 else iter(())
 
-    def length_up_to(self, stop: int | None) -> int:
+    def length_up_to(self, stop: int | None, *, warns: bool = True) -> int:
         """How many samples one lap has, counting no further than `stop`. It warns of damage up to there."""
         length, damage = _survey(self, stop)
-        if damage:
+        if damage and warns:
             lost = f"{sum(length_s for _, length_s in damage):.3f} s that cannot be decoded are left silent"
             logging.getLogger(__name__).warning("%s is damaged at %.3f s: %s", self.name, damage[0][0], lost)
         return length

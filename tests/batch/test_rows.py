@@ -181,6 +181,13 @@ def test_a_format_that_is_not_understood_is_refused():
         read(xlsx(["name"], [12], formats=["[DBNum1]0"]))
 
 
+def test_a_row_of_units_is_no_variant():
+    with pytest.raises(InputError, match="line 2: this seems to be a row of units"):
+        read(b"name,amount\n,$\nAda,12.50")
+    assert names(b"name,amount\n,3\nAda,12.50") == ["", "Ada"]
+    assert names(b"name\nGo\n1\n2") == ["Go", "1", "2"]
+
+
 def test_hashtags_and_colours_are_no_errors():
     assert names(b"name\n#WOW!\n#ff0000\n#1") == ["#WOW!", "#ff0000", "#1"]
 

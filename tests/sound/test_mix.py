@@ -38,7 +38,7 @@ def test_a_late_start_fades_and_silence_after_the_end(folder, caplog):
     track = scene_mix(folder, TEXT, duration_s=1, music=music)[0]
     assert len(track) == RATE
     assert at(track, 0, 0.25, 0.375, 0.625, 0.875, 0.9999) == [0, 0, 0.125, 0.25, 0.125, 0]
-    assert not scene_mix(folder, TEXT, music=music)[:, 60000:].any()
+    assert at(scene_mix(folder, TEXT, music=music)[0], 1, 1.125, 1.25, 1.9) == [0.25, 0.125, 0, 0]
     assert "ends 0.750 s before the clip" in caplog.text
 
 

@@ -212,11 +212,23 @@ def _table(
     if not rows:
         raise InputError(f"{origin.name} has a header but no rows")
     _refuse_errors(errors, origin.name)
+    if _holds_units(rows[0], rows[1:]):
+        raise origin.fault(rows[0].line, "this seems to be a row of units: delete it, or fill every cell")
     last = list(rows[-1].cells.values())
     if unicode.casefold(last[0]) in _TOTALS and not all(last):
         place = f"{origin.name}, {origin.place(rows[-1].line)}"
         raise InputError(f"{place} seems to be a row of totals: delete it, or fill every cell")
     return rows
+
+
+def _holds_units(first: DataRow, others: list[DataRow]) -> bool:
+    """Whether it is empty but for short words, each above a column of numbers."""
+    words = {key: text for key, text in first.cells.items() if text}
+    return 0 < len(words) < len(first.cells) and all(
+        re.fullmatch(r"\D{1,8}", text)
+        and {bool(re.fullmatch(r"[-\d\s.,/:]+", row.cells[key])) for row in others} == {True}
+        for key, text in words.items()
+    )
 
 
 def _error_values(cells: Mapping[str, SheetCell], ignored: Collection[str], place: str) -> Iterator[str]:
