@@ -4,8 +4,8 @@ import numpy as np
 
 from render_farm.core.arrays import F64, Array
 from render_farm.core.picture import REFERENCE_WHITE_NITS
-from render_farm.delivery.colour.curves import PQ_PEAK_NITS, nits_to_pq
 from render_farm.exact.colour import REC709_TO_REC2020
+from render_farm.exact.curves import PQ_PEAK_NITS, nits_to_pq
 
 _REC2020_TO_LMS = np.array([(1688, 2146, 262), (683, 2951, 462), (99, 309, 3688)]) / 4096
 _LMS_TO_ITP = np.array([(2048, 2048, 0), (3305, -6806.5, 3501.5), (17933, -17390, -543)]) / 4096

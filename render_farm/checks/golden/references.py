@@ -30,9 +30,9 @@ class References:
         return None
 
     def save(self, pixel_hash: str, pixels: F16) -> None:
-        from render_farm.delivery.colour.primaries import REC709
         from render_farm.delivery.colour.signal import Signal
         from render_farm.delivery.exr.writer import encode_exr
+        from render_farm.exact.primaries import REC709
 
         if self.load(pixel_hash) is None:
             if (path := self.folder / f"{pixel_hash}.exr").exists() and not _is_broken(path):
