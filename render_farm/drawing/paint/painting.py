@@ -156,7 +156,3 @@ class Painting(DrawnLayer):
             opacity=self.opacity * treatment.opacity,
             blend=self.blend if treatment.blend == "source-over" else treatment.blend,
         )
-
-
-Coat = DrawList
-Fade = CrossFade
