@@ -199,7 +199,8 @@ def test_a_loop_has_no_seam_in_its_shells_smoke_or_water(scene_of, shoot):
 
 def test_smoke_lingers_drifts_and_is_lit_by_a_later_shell(night, shoot):
     later = '{ burst = 7, apex = [0.85, 0.3], color = "#0f0" }'
-    scene = night("smoke = 2\nwind = -6", f"{{ burst = 0, apex = [0.4, 0.3] }}, {later}")
+    # Smoke has alpha only in a group, which an effect makes.
+    scene = night("smoke = 2\nwind = -6\neffects = ['color']", f"{{ burst = 0, apex = [0.4, 0.3] }}, {later}")
     early, late = (frame[:, :200] for frame in shoot(scene, 4, 8, transparent=True))
     assert centre(late[..., [3, 3, 3]])[0] < centre(early[..., [3, 3, 3]])[0] - 0.04
     clear = shoot(night("wind = -6", later), 8, transparent=True)[:, :200]

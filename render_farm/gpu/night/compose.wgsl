@@ -41,6 +41,8 @@ fn side_at(pixel: vec2u) -> Side {
     let node = pixel.y / CELL_PX * view.nodes.x + pixel.x / CELL_PX;
     let past = (f32(i32(pixel.y % CELL_PX)) + 0.5) / f32(CELL_PX);
     var side = Side(mix(node_at(view.air_grid + node), node_at(view.air_grid + node + view.nodes.x), past), vec4f(), vec3f());
+    // In a transparent frame, thin smoke that covered would be taken for paint, and would dim the glow round it.
+    if !SMOKE_COVERS { side.air.a = 0.0; }
     let place = on_shore(as_floats(pixel) + vec2f(0.0, 0.5));
     if HAS_SKY { side.behind = sky_at(place.y); }
     if HAS_WATER { side.behind = mix(vec4f(water_at(place), 1.0), side.behind, saturate(0.5 + place.y * view.shore_px_per_m)); }

@@ -54,7 +54,7 @@ def _tasks(batches: Array, parts_a_job: int) -> Array:
 
 
 class NightPass:
-    sample_hash = "e797c93a370dd22bfc05e0628a75b865"
+    sample_hash = "8551943270e0ead8f64786130c626665"
 
     def __init__(self, device: Device) -> None:
         self._device = device
@@ -218,6 +218,7 @@ class NightPass:
             "HAS_CANVAS_COPY": use["has_canvas_copy"],
             "LIGHTS_BENEATH": layer.illumination > 0 and not canvas.is_blank,
             "IS_SDR": layer.is_sdr,
+            "SMOKE_COVERS": bool(layer.sky) or canvas.is_matted or not canvas.transparent,
             "RUN_PX": (run_px := 64 if self._device.is_software else 8),
         }
         starts = (min(max(row - band.top_px, 0), band.height_px) for row in view.ground_rows(layer, canvas.size))
