@@ -55,7 +55,7 @@ class Codec:
 
     name: str
     _: KW_ONLY
-    version: int = 3
+    version: int = 4
     libraries: tuple[str, ...] = ("av",)
     memory_bytes_per_pixel: float = 40  # What an encoder holds.
     most_bytes_per_pixel: float = 8  # On disk. Only noise comes near it.

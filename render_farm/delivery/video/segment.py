@@ -63,7 +63,7 @@ class VideoSegment(NamedTuple):
 
     frames: EncodedFrames
     light: LightLevels
-    probes: list[bytes]  # Each frame's, deflated, so that flashes which straddle segments are found at the join.
+    probes: list[bytes]  # The bits that each frame changes, deflated. Flashes may straddle segments.
 
     def pack(self) -> bytes:
         """A line of JSON, then each frame's probes and packet."""
@@ -82,7 +82,8 @@ class VideoSegment(NamedTuple):
         return cls(EncodedFrames(bytes.fromhex(headers), packets), LightLevels(*map(Fraction, light)), parts[::3])
 
     def each_frames_probes(self) -> Iterator[Array]:
-        return (inflate(deflated, "<f2").reshape(3, -1) for deflated in self.probes)
+        changes = (inflate(deflated, "<u2").reshape(3, -1) for deflated in self.probes)
+        return (bits.view("<f2") for bits in itertools.accumulate(changes, np.bitwise_xor))
 
 
 def configure(context: VideoCodecContext, track: VideoTrack, threads: int = 1) -> None:
@@ -212,10 +213,13 @@ class SegmentEncoder:
         self._encoder = FrameEncoder(track, threads) if track else FrameKeeper()
         self._light = LightLevels()
         self._probes: list[bytes] = []
+        self._last_bits: Array = np.zeros(1, np.uint16)
 
     def add(self, coded: Coded) -> None:
         self._light = self._light.merged(coded.light)
-        self._probes.append(deflate([cast(Array, coded.probes).view(np.uint8)]))
+        bits = cast(Array, coded.probes).view(np.uint16)
+        self._probes.append(deflate([(bits ^ self._last_bits).view(np.uint8)]))
+        self._last_bits = bits
         self._encoder.add(coded.planes)
 
     def finish(self) -> VideoSegment:
