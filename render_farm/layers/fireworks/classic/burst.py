@@ -6,7 +6,7 @@ from render_farm.core.arrays import F64
 from render_farm.layers.fireworks.classic.compound import COMPOUND_BURSTS, shed
 from render_farm.layers.fireworks.classic.flight import rocket_positions
 from render_farm.layers.fireworks.classic.kinds import AMBIENT_FLASH, INTRO_FLASH, Kind
-from render_farm.layers.fireworks.classic.particles import Particles, born
+from render_farm.layers.fireworks.classic.particles import ParticleTable, born
 from render_farm.layers.fireworks.classic.recipes import ClassicShell
 from render_farm.layers.fireworks.classic.seekers import seekers
 from render_farm.layers.fireworks.classic.stars import burst_stars, directions_of, shell_hues
@@ -18,25 +18,25 @@ _FILM_STAR_SIZE, _FILM_DUST_GAIN = 0.8, 0.62
 _FILM_TRAIL_GAIN, _FILM_LONG_TRAIL_GAIN = 0.62, 0.9
 
 
-def build_particles(shell: ClassicShell, world: World) -> Particles:
+def build_particles(shell: ClassicShell, world: World) -> ParticleTable:
     order = shell.order
     origin = np.array([[order.apex[0] * world.aspect], [order.apex[1]]])
-    stars = Particles.joined(_stars(shell, world))
+    stars = ParticleTable.joined(_stars(shell, world))
     if order.targets:
         stars.gain *= 0.5  # Garnish must not outshine the word.
         stars.life_s *= 0.6
     if world.tier.dust_per_star and len(stars):
         stars = _with_dust(stars, shell, world)
     smoke = _smoke(shell, world)
-    scattered = Particles.joined([stars, _flash(shell, world), smoke])
+    scattered = ParticleTable.joined([stars, _flash(shell, world), smoke])
     scattered.origin += origin
-    burst = Particles.joined([scattered, *(seekers(shell, order.targets, origin, world) if order.targets else ())])
+    burst = ParticleTable.joined([scattered, *(seekers(shell, order.targets, origin, world) if order.targets else ())])
     burst.size *= 1 - 0.5 * order.depth
     burst.gain *= 1 - 0.45 * order.depth
-    return Particles.joined([_ash(shell, world), burst])
+    return ParticleTable.joined([_ash(shell, world), burst])
 
 
-def _stars(shell: ClassicShell, world: World) -> list[Particles]:
+def _stars(shell: ClassicShell, world: World) -> list[ParticleTable]:
     if not shell.star_count:
         return []
     if shell.order.kind in COMPOUND_BURSTS:
@@ -44,7 +44,7 @@ def _stars(shell: ClassicShell, world: World) -> list[Particles]:
     return [burst_stars(shell, world, directions_of(shell, shell.star_count))]
 
 
-def _with_dust(stars: Particles, shell: ClassicShell, world: World) -> Particles:
+def _with_dust(stars: ParticleTable, shell: ClassicShell, world: World) -> ParticleTable:
     shedding = stars.take(np.flatnonzero(stars.trail_s))
     count = len(stars) * world.tier.dust_per_star
     dust = shed(Kind.DUST, shedding, count, 0.035, world, shell.order.seed, Purpose.DUST)
@@ -54,7 +54,7 @@ def _with_dust(stars: Particles, shell: ClassicShell, world: World) -> Particles
     stars.size *= _FILM_STAR_SIZE
     # A long trail holds more light, so the same dust is a smaller share of it.
     stars.trail_gain *= np.where(stars.trail_s > 1, _FILM_LONG_TRAIL_GAIN, _FILM_TRAIL_GAIN)
-    return Particles.joined([stars, dust])
+    return ParticleTable.joined([stars, dust])
 
 
 def ascent_hue(shell: ClassicShell) -> F64:
@@ -63,7 +63,7 @@ def ascent_hue(shell: ClassicShell) -> F64:
     return tinted
 
 
-def _ash(shell: ClassicShell, world: World) -> Particles:
+def _ash(shell: ClassicShell, world: World) -> ParticleTable:
     count, seed = shell.ash_count * (4 if world.tier.dust_per_star else 1), shell.order.seed
     across, down, late = draws(seed, Purpose.ASH, 6, count)[3:]
     age_s = (np.arange(count) + late) * (shell.flight.break_s / max(count, 1))
@@ -77,14 +77,14 @@ def _ash(shell: ClassicShell, world: World) -> Particles:
     return ash
 
 
-def _flash(shell: ClassicShell, world: World) -> Particles:
+def _flash(shell: ClassicShell, world: World) -> ParticleTable:
     flash = born(Kind.FLASH, 1, world, shell.order.seed, Purpose.FLASH)
     flash.gain = INTRO_FLASH if shell.order.intensity == "intro" else AMBIENT_FLASH
     flash.hue, flash.white_until, flash.hue_from = shell_hues(shell)[:, :1], 0, 0.35
     return flash
 
 
-def _smoke(shell: ClassicShell, world: World) -> Particles:
+def _smoke(shell: ClassicShell, world: World) -> ParticleTable:
     seed = shell.order.seed
     offset_x, offset_y, drift, tint = draws(seed, Purpose.SMOKE, 4, shell.puff_count)
     smoke = born(Kind.SMOKE, shell.puff_count, world, seed, Purpose.SMOKE)

@@ -6,7 +6,7 @@ from render_farm.core.arrays import F32, Array
 from render_farm.exact.maths import PI, TAU, sin_cos
 from render_farm.layers.fireworks.classic.kinds import STEADY_SPARK, STREAK, Kind
 from render_farm.layers.fireworks.classic.motion import positions, speed_left, velocities
-from render_farm.layers.fireworks.classic.particles import Particles, born
+from render_farm.layers.fireworks.classic.particles import ParticleTable, born
 from render_farm.layers.fireworks.classic.recipes import ClassicShell
 from render_farm.layers.fireworks.classic.stars import burst_stars, directions_of, ring_directions
 from render_farm.layers.fireworks.palette import GOLD, MAGNESIUM
@@ -17,8 +17,8 @@ _GLINTS_PER_STAR = 7
 
 
 def _children(
-    kind: Kind, parents: Particles, age_s: Array, inherited: float, world: World, seed: int, stream: Purpose
-) -> Particles:
+    kind: Kind, parents: ParticleTable, age_s: Array, inherited: float, world: World, seed: int, stream: Purpose
+) -> ParticleTable:
     """One particle for each parent, born where the parent is at that age, with a share of its velocity."""
     age: F32 = age_s.astype(np.float32)
     left = speed_left(parents, age)
@@ -32,8 +32,8 @@ def _children(
 
 
 def shed(
-    kind: Kind, stars: Particles, count: int, scatter: float, world: World, seed: int, stream: Purpose
-) -> Particles:
+    kind: Kind, stars: ParticleTable, count: int, scatter: float, world: World, seed: int, stream: Purpose
+) -> ParticleTable:
     """`count` particles dropped along the stars' paths, most of them early, where the stars move fastest."""
     when, heading, speed = draws(seed, stream, 3, count)
     parents = stars.take(np.arange(count) % len(stars))
@@ -44,7 +44,7 @@ def shed(
     return children
 
 
-def chrysanthemum(shell: ClassicShell, world: World) -> list[Particles]:
+def chrysanthemum(shell: ClassicShell, world: World) -> list[ParticleTable]:
     """A sphere of coloured stars on long golden trails, which droops little."""
     stars = burst_stars(shell, world, directions_of(shell, shell.star_count))
     stars.life_s += 0.35
@@ -53,7 +53,7 @@ def chrysanthemum(shell: ClassicShell, world: World) -> list[Particles]:
     return [stars]
 
 
-def palm(shell: ClassicShell, world: World) -> list[Particles]:
+def palm(shell: ClassicShell, world: World) -> list[ParticleTable]:
     """A few heavy comets that arch over, each shedding a thick frond."""
     seed = shell.order.seed
     count = min(_PALM_FRONDS, shell.star_count)
@@ -71,7 +71,7 @@ def palm(shell: ClassicShell, world: World) -> list[Particles]:
     return [comets, fronds]
 
 
-def crossette(shell: ClassicShell, world: World) -> list[Particles]:
+def crossette(shell: ClassicShell, world: World) -> list[ParticleTable]:
     """Stars that each split into a cross of four."""
     seed = shell.order.seed
     carriers = burst_stars(shell, world, directions_of(shell, -(-shell.star_count // 5)), Kind.CARRIER)
@@ -88,7 +88,7 @@ def crossette(shell: ClassicShell, world: World) -> list[Particles]:
     return [carriers, arms]
 
 
-def glitter(shell: ClassicShell, world: World) -> list[Particles]:
+def glitter(shell: ClassicShell, world: World) -> list[ParticleTable]:
     """Stars whose wakes flash a moment after they pass."""
     seed = shell.order.seed
     stars = burst_stars(shell, world, directions_of(shell, -(-shell.star_count // (1 + _GLINTS_PER_STAR))))

@@ -8,7 +8,7 @@ from render_farm.core.arrays import F32, F64, Array
 from render_farm.exact.hashes import as_unit, pcg3d
 from render_farm.exact.maths import ease, exp, sin_cos
 from render_farm.layers.fireworks.classic.kinds import PHYSICS, Kind, curves_at
-from render_farm.layers.fireworks.classic.particles import Particles
+from render_farm.layers.fireworks.classic.particles import ParticleTable
 from render_farm.layers.fireworks.world import Purpose
 
 POP_S = 0.08
@@ -48,12 +48,12 @@ def _sought_share(age_s: Array) -> F32:
     return share
 
 
-def speed_left(particles: Particles, age_s: Array) -> F32:
+def speed_left(particles: ParticleTable, age_s: Array) -> F32:
     """The share of its first speed that drag has left each particle."""
     return exp(np.multiply(-particles.drag, age_s, dtype=np.float64)).astype(np.float32)
 
 
-def positions(particles: Particles, age_s: Array, left: Array) -> F32:
+def positions(particles: ParticleTable, age_s: Array, left: Array) -> F32:
     """Places as (2, moments, n), for `age_s` and its `speed_left` as (moments, n). Linear drag has a closed form."""
     coasted = (1 - left) / particles.drag
     fallen = age_s - coasted
@@ -65,7 +65,7 @@ def positions(particles: Particles, age_s: Array, left: Array) -> F32:
     return places
 
 
-def velocities(particles: Particles, left: Array) -> F32:
+def velocities(particles: ParticleTable, left: Array) -> F32:
     speed: F32 = particles.terminal_velocity + (particles.velocity - particles.terminal_velocity) * left
     speed *= particles.kind != Kind.SEEKER
     return speed
@@ -84,7 +84,7 @@ def flicker_noise(seed: Array, cycles: Array) -> F32:
 class LiveParticles(NamedTuple):
     """The live particles at one time."""
 
-    particles: Particles
+    particles: ParticleTable
     age_s: F32
     speed_left: F32
     position: F32
@@ -99,7 +99,7 @@ class LiveParticles(NamedTuple):
         return LiveParticles(self.particles.take(chosen), *(field.take(chosen, axis=-1) for field in self[1:]))
 
 
-def moment_of(particles: Particles, since_break_s: Array) -> LiveParticles:
+def moment_of(particles: ParticleTable, since_break_s: Array) -> LiveParticles:
     """`since_break_s` is the clock of each particle's shell."""
     all_ages_s = since_break_s - particles.birth_s
     alive = np.flatnonzero((all_ages_s >= 0) & (all_ages_s < particles.life_s))

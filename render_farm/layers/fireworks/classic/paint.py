@@ -41,7 +41,7 @@ _SDR_TO_REC2020 = transform(_TO_REC2020, _SDR_SATURATION * np.eye(3) + (1 - _SDR
 
 
 @dataclass(frozen=True)
-class Lighting:
+class PaintSettings:
     """How one frame shows the sky."""
 
     world: World
@@ -88,7 +88,7 @@ def _uncovered(since_break_s: Array, crowded_s: Array) -> F32:
 
 
 def particle_splats(
-    moment: LiveParticles, look: Lighting, shells: Sequence[ClassicShell], time_s: float
+    moment: LiveParticles, look: PaintSettings, shells: Sequence[ClassicShell], time_s: float
 ) -> list[Splats]:
     live = moment.particles
     colours = life_colours(moment, look.is_sdr)
@@ -117,7 +117,7 @@ def particle_splats(
     return splats
 
 
-def _trails(moment: LiveParticles, chosen: Array, steps: int, look: Lighting) -> Splats:
+def _trails(moment: LiveParticles, chosen: Array, steps: int, look: PaintSettings) -> Splats:
     """A few fading segments along each particle's own recent path, in its hue even while its head is white."""
     back = np.arange(steps + 1, dtype=np.float32)[:, None] / steps
     live, age_s = moment.particles.take(chosen), moment.age_s[chosen]
@@ -159,7 +159,9 @@ def rocket_paths(shells: Sequence[ClassicShell], time_s: float) -> Array:
     return rocket_positions(np.array([shell.flight for shell in shells]).T, ages_s)
 
 
-def rocket_splats(shells: Sequence[ClassicShell], paths: Array, look: Lighting, time_s: float) -> tuple[Splats, Splats]:
+def rocket_splats(
+    shells: Sequence[ClassicShell], paths: Array, look: PaintSettings, time_s: float
+) -> tuple[Splats, Splats]:
     """The heads, which go out as the flash takes over, and the tails, which linger."""
     places = paths.astype(np.float32)
     burning = np.array([min(1.0, max(0.0, 1 - (time_s - shell.break_s) / 0.05)) for shell in shells], np.float32)

@@ -19,15 +19,15 @@ class _Rows:
         self._rows = _Rows.taken if count == 1 else slice(_Rows.taken, _Rows.taken + count)
         _Rows.taken += count
 
-    def __get__(self, particles: "Particles", owner: type) -> F32:
+    def __get__(self, particles: "ParticleTable", owner: type) -> F32:
         rows: F32 = particles.table[self._rows]
         return rows
 
-    def __set__(self, particles: "Particles", value: Any) -> None:
+    def __set__(self, particles: "ParticleTable", value: Any) -> None:
         particles.table[self._rows] = value
 
 
-class Particles:
+class ParticleTable:
     """A structure of arrays in one float32 block, so that choosing particles is one operation."""
 
     kind = _Rows()
@@ -59,21 +59,23 @@ class Particles:
     def __len__(self) -> int:
         return len(self.table[0])
 
-    def take(self, indices: Array) -> "Particles":
-        return Particles(self.table.take(indices, axis=1, mode="wrap"))  # The quickest mode.
+    def take(self, indices: Array) -> "ParticleTable":
+        return ParticleTable(self.table.take(indices, axis=1, mode="wrap"))  # The quickest mode.
 
     @staticmethod
-    def joined(groups: Sequence["Particles"]) -> "Particles":
-        return Particles(np.concatenate([np.empty((_Rows.taken, 0), np.float32), *(g.table for g in groups)], axis=1))
+    def joined(groups: Sequence["ParticleTable"]) -> "ParticleTable":
+        return ParticleTable(
+            np.concatenate([np.empty((_Rows.taken, 0), np.float32), *(g.table for g in groups)], axis=1)
+        )
 
 
 def born(
     kind: Kind, count: int, world: World, seed: int, stream: Purpose, drag_scale: Array | float = 1.0
-) -> Particles:
+) -> ParticleTable:
     """Particles with their kind's physics and a drawn life and size: at rest, steady, black and without a trail."""
     physics = PHYSICS[kind]
     life, size, noise = draws(seed ^ (kind + 1) << 24, stream, 3, count)
-    particles = Particles(np.zeros((_Rows.taken, count), np.float32))
+    particles = ParticleTable(np.zeros((_Rows.taken, count), np.float32))
     particles.kind = kind
     particles.life_s = between(physics.life_s, life)
     particles.size = between(physics.size, size) * world.unit

@@ -5,7 +5,7 @@ import numpy as np
 from render_farm.core.arrays import F64
 from render_farm.layers.fireworks.classic.kinds import Kind
 from render_farm.layers.fireworks.classic.motion import positions, speed_left
-from render_farm.layers.fireworks.classic.particles import Particles, born
+from render_farm.layers.fireworks.classic.particles import ParticleTable, born
 from render_farm.layers.fireworks.classic.recipes import ClassicShell
 from render_farm.layers.fireworks.classic.stars import shell_hues
 from render_farm.layers.fireworks.shells import Targets
@@ -17,7 +17,7 @@ _SPRING_STIFFNESS = 36.0
 _FINE_SIZE = 0.0028
 
 
-def seekers(shell: ClassicShell, targets: Targets, origin: F64, world: World) -> list[Particles]:
+def seekers(shell: ClassicShell, targets: Targets, origin: F64, world: World) -> list[ParticleTable]:
     """The seekers, and the falling sparks that they become. No budget thins them."""
     seed, count = shell.order.seed, targets.places.shape[1]
     duo, late, scatter_x, scatter_y, stagger, lightness = draws(seed, Purpose.SEEKERS, 9, count)[3:]

@@ -8,7 +8,7 @@ from render_farm.core.arrays import F64, Array
 from render_farm.drawing.outlines.figures import heart_outline, star_outline, walk_outlines
 from render_farm.exact.maths import PI, TAU, sin_cos
 from render_farm.layers.fireworks.classic.kinds import STEADY_SPARK, STREAK, Kind
-from render_farm.layers.fireworks.classic.particles import Particles, born
+from render_farm.layers.fireworks.classic.particles import ParticleTable, born
 from render_farm.layers.fireworks.classic.recipes import RECIPES, ClassicShell
 from render_farm.layers.fireworks.palette import SHELL_JITTER_RAD, SPARK_JITTER_RAD, turned
 from render_farm.layers.fireworks.world import Purpose, World, between, draws, scalar_draws
@@ -62,7 +62,7 @@ def shell_hues(shell: ClassicShell) -> F64:
     return turned(hues, np.array(jitter), 1 - 0.35 * order.depth)
 
 
-def burst_stars(shell: ClassicShell, world: World, directions: F64, spark_kind: Kind = Kind.SPARK) -> Particles:
+def burst_stars(shell: ClassicShell, world: World, directions: F64, spark_kind: Kind = Kind.SPARK) -> ParticleTable:
     """Sparks and embers that leave the origin along `directions`."""
     order, count = shell.order, directions.shape[1]
     recipe = RECIPES[order.kind]
@@ -97,7 +97,7 @@ def burst_stars(shell: ClassicShell, world: World, directions: F64, spark_kind: 
     return stars
 
 
-def _embers(shell: ClassicShell, world: World, hue: F64, drag_scale: Array, rate: Array) -> Particles:
+def _embers(shell: ClassicShell, world: World, hue: F64, drag_scale: Array, rate: Array) -> ParticleTable:
     embers = born(Kind.EMBER, len(rate), world, shell.order.seed, Purpose.STARS, drag_scale)
     embers.hue = hue * [[1], [0.9], [0.9]]
     embers.flicker_hz = between((8, 14), rate)

@@ -16,12 +16,12 @@ from render_farm.layers.fireworks.classic.kinds import Kind
 from render_farm.layers.fireworks.classic.motion import LiveParticles, moment_of
 from render_farm.layers.fireworks.classic.paint import (
     ROCKET_TAIL_S,
-    Lighting,
+    PaintSettings,
     particle_splats,
     rocket_paths,
     rocket_splats,
 )
-from render_farm.layers.fireworks.classic.particles import Particles
+from render_farm.layers.fireworks.classic.particles import ParticleTable
 from render_farm.layers.fireworks.classic.planner import ClassicPlanner
 from render_farm.layers.fireworks.classic.recipes import ClassicShell
 from render_farm.layers.fireworks.model.layer import FireworksLayer
@@ -40,8 +40,8 @@ class _Sky(NamedTuple):
 class ClassicFireworks(FireworksSystem[ClassicShell]):
     def __init__(self, layer: FireworksLayer, size: Size) -> None:
         super().__init__(layer, size, ClassicPlanner(World.of(layer.seed or 0, size, layer.quality)))
-        self._built: dict[ClassicShell, Particles] = {}
-        self._pool = Particles.joined([])
+        self._built: dict[ClassicShell, ParticleTable] = {}
+        self._pool = ParticleTable.joined([])
         self._last: _Sky | None = None
 
     def sky_at(self, time_s: Fraction) -> _Sky:
@@ -54,7 +54,7 @@ class ClassicFireworks(FireworksSystem[ClassicShell]):
             self._built = {
                 shell: kept[shell] if shell in kept else build_particles(shell, self.world) for shell in shells
             }
-            self._pool = Particles.joined(list(self._built.values()))
+            self._pool = ParticleTable.joined(list(self._built.values()))
         clocks_s = np.array([now_s - shell.break_s for shell in shells], np.float32)
         moment = moment_of(
             self._pool, np.repeat(clocks_s, np.array([len(built) for built in self._built.values()], int))
@@ -65,7 +65,7 @@ class ClassicFireworks(FireworksSystem[ClassicShell]):
 
     def draw(self, time_s: Fraction, range: Range) -> Drawing:
         sky = self.sky_at(time_s)
-        look = Lighting(
+        look = PaintSettings(
             self.world, self._size.height, range == "sdr", self._layer.exposure, self._kept_clear(sky.time_s)
         )
         calmed: list[Splats] = []

@@ -148,7 +148,7 @@ class BatchList:
         source = (origin_m, velocity, terminal, light, drag, spread, origin_spread, self._span[0], oldest_s)
         self._sources.append(np.array([(*source, on_s, rise_s, off_s, fall_s)], _SOURCE))
 
-    def finished(self) -> "Batches":
+    def finished(self) -> "StarBatches":
         lists = {
             name: _Timed(
                 np.concatenate([np.zeros(0, _LAYOUTS[name]), *(batch for batch, _, _ in rows)]),
@@ -160,7 +160,7 @@ class BatchList:
         }
         sources = np.concatenate([np.zeros(0, _SOURCE), *self._sources])
         stars = np.concatenate([np.zeros(0, STAR), *self._stars])
-        return Batches(stars, lists, sources, np.zeros(len(sources), np.intp))
+        return StarBatches(stars, lists, sources, np.zeros(len(sources), np.intp))
 
 
 def _mean_size(stops: float) -> float:
@@ -182,14 +182,14 @@ def _concatenated(arrays: Sequence[Array]) -> Array:
 
 
 @dataclass(frozen=True)
-class Batches:
+class StarBatches:
     stars: Array
     lists: dict[str, _Timed]
     sources: Array
     source_owners: Array
 
     @classmethod
-    def joined(cls, parts: Sequence["Batches"]) -> "Batches":
+    def joined(cls, parts: Sequence["StarBatches"]) -> "StarBatches":
         """Each part keeps a clock of its own."""
         firsts = np.cumsum([0, *(len(part.stars) for part in parts)]).astype(np.uint32)
         lists = {}

@@ -10,7 +10,7 @@ from render_farm.exact.maths import exp, saturate, sin, transform
 from render_farm.layers.fireworks.model.layer import FireworksLayer
 from render_farm.layers.fireworks.model.shell_design import ShellDesign, StarLayer, Tail
 from render_farm.layers.fireworks.night.ballistics import aimed, terminal_velocity, travelled
-from render_farm.layers.fireworks.night.batches import STAR_LIGHT, TAIL_LIGHT_PER_S, Batches, BatchList, Paths
+from render_farm.layers.fireworks.night.batches import STAR_LIGHT, TAIL_LIGHT_PER_S, BatchList, Paths, StarBatches
 from render_farm.layers.fireworks.night.colours import ember, from_oklab, full_strength, to_rec2020
 from render_farm.layers.fireworks.night.patterns import about, directions, norm
 from render_farm.layers.fireworks.night.planner import LONGEST_BURN, NightShell
@@ -28,7 +28,7 @@ _SILVER_KELVIN, _SILVER_STROBE_HZ = 5000.0, 9.0
 _UP = np.array([[0.0], [1.0], [0.0]])
 
 
-def build_shell(shell: NightShell, layer: FireworksLayer, site: Site) -> Batches:
+def build_shell(shell: NightShell, layer: FireworksLayer, site: Site) -> StarBatches:
     """On a clock that reads 0 at the break. A glyph's own sparks are in `lettering.py`."""
     order, design = shell.order, shell.design
     batches = BatchList(order.seed, site.wind, layer.quality)

@@ -9,7 +9,7 @@ from render_farm.drawing.night import FRAME_M, REFERENCE_PX, VIEWER_M
 from render_farm.exact.maths import sin
 from render_farm.layers.fireworks.model.layer import FireworksLayer
 from render_farm.layers.fireworks.model.shell_design import Tail
-from render_farm.layers.fireworks.night.batches import STAR_LIGHT, Batches, BatchList, Paths
+from render_farm.layers.fireworks.night.batches import STAR_LIGHT, BatchList, Paths, StarBatches
 from render_farm.layers.fireworks.night.build import cue_colours
 from render_farm.layers.fireworks.night.colours import from_oklab
 from render_farm.layers.fireworks.night.planner import GLYPH_FALL_S, NightShell
@@ -22,7 +22,7 @@ _GRAVITY = 75.0  # With their high drag, they then fall at 7 to 12 metres a seco
 _GLINT_PX2, _DRIP_PX2 = 75.0, 150.0  # The ink for each larger star, and for each drip in a second.
 
 
-def build_lettering(shell: NightShell, layer: FireworksLayer, site: Site) -> Batches:
+def build_lettering(shell: NightShell, layer: FireworksLayer, site: Site) -> StarBatches:
     order, targets = shell.order, shell.order.targets
     batches = BatchList(order.seed + 1, site.wind, layer.quality)
     if not targets:

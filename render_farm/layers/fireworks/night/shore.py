@@ -6,7 +6,7 @@ from render_farm.core.arrays import F64, Array
 from render_farm.drawing.night import FRAME_M, SHORE_M, VIEWER_M, Shore
 from render_farm.drawing.runs import run_members
 from render_farm.exact.maths import ease, saturate
-from render_farm.layers.fireworks.night.batches import Batches, BatchList, Paths
+from render_farm.layers.fireworks.night.batches import BatchList, Paths, StarBatches
 from render_farm.layers.fireworks.night.colours import ember
 from render_farm.layers.fireworks.world import Purpose, between, draws
 
@@ -20,7 +20,7 @@ _DISTANCE = (VIEWER_M + SHORE_M) / VIEWER_M
 _Lights = tuple[F64, F64, F64]  # x, y and (3, n) of light.
 
 
-def build_shore(kind: str, seed: int, shorter_side_px: int) -> tuple[Shore, Batches]:
+def build_shore(kind: str, seed: int, shorter_side_px: int) -> tuple[Shore, StarBatches]:
     x_m = (np.arange(int(2 * _HALF_WIDTH_M / _FINE_M)) + 0.5) * _FINE_M - _HALF_WIDTH_M
     ridge = sum(_rolling(seed + n, x_m / length_m) * high_m for n, (length_m, high_m) in enumerate(_RIDGES))
     rows = np.stack(

@@ -15,7 +15,7 @@ from render_farm.exact.hashes import digest
 from render_farm.exact.maths import exp
 from render_farm.layers.fireworks.model.layer import DEFAULT_EXPOSURE, FireworksLayer
 from render_farm.layers.fireworks.night.ballistics import terminal_velocity
-from render_farm.layers.fireworks.night.batches import Batches, BatchList
+from render_farm.layers.fireworks.night.batches import BatchList, StarBatches
 from render_farm.layers.fireworks.night.build import build_shell
 from render_farm.layers.fireworks.night.colours import to_rec2020
 from render_farm.layers.fireworks.night.lettering import build_lettering
@@ -26,8 +26,8 @@ from render_farm.layers.fireworks.world import World
 
 
 class _Built(NamedTuple):
-    shell: Batches
-    lettering: Batches | None
+    shell: StarBatches
+    lettering: StarBatches | None
     digest: bytes
 
 
@@ -41,7 +41,7 @@ class NightFireworks(FireworksSystem[NightShell]):
         if layer.shore:
             self._shore, self._lights = build_shore(layer.shore, layer.seed or 0, min(size))
         self._built: dict[NightShell, _Built] = {}
-        self._joined: dict[tuple[int, ...], tuple[list[Batches], Batches]] = {}
+        self._joined: dict[tuple[int, ...], tuple[list[StarBatches], StarBatches]] = {}
 
     def _build(self, shell: NightShell) -> _Built:
         if shell not in self._built:
@@ -51,12 +51,12 @@ class NightFireworks(FireworksSystem[NightShell]):
             self._built[shell] = _Built(stars, lettering, digest(tables).encode())
         return self._built[shell]
 
-    def _lists(self, parts: list[tuple[Batches, float]]) -> dict[str, Array]:
+    def _lists(self, parts: list[tuple[StarBatches, float]]) -> dict[str, Array]:
         """Of stars, each on its own clock."""
         key = tuple(id(batches) for batches, _ in parts)
         if key not in self._joined:
             members = [batches for batches, _ in parts]  # Kept, so that their ids stay theirs.
-            self._joined = dict(list(self._joined.items())[-1:]) | {key: (members, Batches.joined(members))}
+            self._joined = dict(list(self._joined.items())[-1:]) | {key: (members, StarBatches.joined(members))}
         joined = self._joined[key][1]
         return {"stars": joined.stars, **joined.at(np.array([clock_s for _, clock_s in parts]))}
 
