@@ -59,3 +59,17 @@ def test_a_glow_survives_in_alpha(load, shoot, ffmpeg, tmp_path):
     is_glow = shoot(loaded, transparent=True)[..., 3] == 0
     miss = np.abs(rgba[..., :3] * rgba[..., 3:] / 255 - opaque)
     assert opaque[is_glow].max() > 50 and miss[is_glow].max() < 1.5 and miss.max() < 16
+
+
+@pytest.mark.parametrize("with_title", [False, True])
+def test_smoke_does_not_dim_the_glow_round_it(load, shoot, ffmpeg, tmp_path, with_title):
+    night = {"kind": "fireworks", "look": "night", "quality": "low", "smoke": True, "haze": True, "ambient_pace": 4}
+    loaded = load(
+        scene(night, GREY_TEXT | {"size": 0.1, "anchor": "bottom"})
+        if with_title
+        else scene({"kind": "scene", "file": "fire"})
+    )
+    rgba = straight_rgba(ffmpeg, loaded, tmp_path / "smoke.png", (160, 90), at="3").astype(float)[:70]
+    picture, clip = rf.Picture(rf.Size(160, 90), "sdr"), rf.Clip.select(1, at="3")
+    (opaque,) = rf.frames(loaded, picture, clip)
+    assert np.abs(rgba[..., :3] * rgba[..., 3:] / 255 - codes(opaque.pixels)[:70]).max() < 2
