@@ -283,3 +283,28 @@ def test_pictures_decode_alike_with_the_cpus_features_off(tmp_path):
         [sys.executable, "-c", PRINT_DIGESTS, *paths], env=os.environ | PLAIN_CPU, text=True
     )
     assert printed.split() == [digest([np.ascontiguousarray(np.moveaxis(light(data), -1, 0))]) for data in files]
+
+
+def with_gain_map(label, exif=b""):
+    """A white photograph, whose gain map is full on its right half."""
+    gains = Image.fromarray(np.repeat([[0] * 8 + [255] * 8], 8, axis=0).astype(np.uint8))
+    return saved(Image.new("RGB", (64, 32), "white"), "jpeg", exif=exif) + saved(
+        gains, "jpeg", comment=label, quality=100
+    )
+
+
+ADOBE_LABEL = b'hdrgm:GainMapMax="2" hdrgm:OffsetSDR="0" hdrgm:OffsetHDR="0"'
+ISO_LABEL = b"urn:iso:std:iso:ts:21496:-1\0" + struct.pack(">4xB14i", 0x40, 0, 1, 2, 1, 0, 1, 4, 2, 1, 1, 0, 1, 0, 1)
+# Tags 33 and 48 are 1.5 and 1, of which Apple's table makes 2 stops.
+APPLE_NOTE = b"Apple iOS\0\0\1MM" + struct.pack(">H HHII HHII 4i", 2, 33, 10, 1, 40, 48, 10, 1, 48, 3, 2, 1, 1)
+
+
+@pytest.mark.parametrize("label", [ADOBE_LABEL, ISO_LABEL, b"urn:com:apple:photo:2020:aux:hdrgainmap"])
+def test_a_gain_map_gives_the_highlights(label):
+    exif = Image.Exif()
+    exif[0x927C], exif[0x0112] = APPLE_NOTE, 3
+    pixels = decode_image(with_gain_map(label, exif), "a")
+    assert pixels.space.linear(pixels.rgba, pixels.gain_map.enlarged(32, 64))[1, 9, [5, 59]] == pytest.approx(
+        [4, 1], rel=1e-3
+    )
+    assert decode_image(with_gain_map(label, exif)[:-30], "a").gain_map is None

@@ -11,7 +11,7 @@ from render_farm.core.picture import Size
 from render_farm.gpu.paint.texels import copy_sizes
 from render_farm.scene.load import load_scene
 from render_farm.scene.stack import LayerStack
-from tests.drawing.test_bitmaps import P3_RED, PQ_OF_203_NITS, PQ_OF_1000_NITS, png
+from tests.drawing.test_bitmaps import ADOBE_LABEL, P3_RED, PQ_OF_203_NITS, PQ_OF_1000_NITS, png, with_gain_map
 
 SVGS = sorted((Path(__file__).parent / "svgs").glob("*.svg"))
 BRAND = (0xE8, 0x59, 0x0C)
@@ -199,3 +199,14 @@ def test_a_large_photograph_is_cut_to_what_shows_and_always_fits_the_device(load
     frame = shoot(load('[[layers]]\nkind = "image"\nfile = "noise.png"\narea = "frame"\nfit = "cover"'))
     assert (np.rint(encoded(frame[..., :3]) * 255) == codes[32:68]).all()
     assert copy_sizes(np.array([[64, 100]]), np.array([[0.001, 0.001]])).prod() <= 3000
+
+
+def test_a_phones_photograph_has_its_highlights_in_hdr_and_is_itself_in_sdr(load, shoot, tmp_path):
+    (tmp_path / "a.jpg").write_bytes(with_gain_map(ADOBE_LABEL))
+    scene = load('[[layers]]\nkind = "image"\nfile = "a.jpg"')
+    assert shoot(scene)[18, [12, 52], 1] == pytest.approx([1, 4], rel=2e-3)
+    assert (
+        run(["render", str(tmp_path / "scene.toml"), "--at", "0", "--size", "64x36", "-o", str(tmp_path / "a.png")])
+        == 0
+    )
+    assert (iio.imread(tmp_path / "a.png")[18, [12, 52], :3] == 255).all()

@@ -16,6 +16,7 @@ import numpy as np
 from render_farm.core.arrays import Array
 from render_farm.core.errors import InputError
 from render_farm.drawing.artwork.colour_spaces import SRGB, ColourSpace, from_cicp, from_gamma, from_icc
+from render_farm.drawing.artwork.gain_maps import APPLE_GAIN_MAP, GainMap, apple_gain_map, jpeg_gain_map
 from render_farm.exact.colour import linear_to_srgb
 
 if TYPE_CHECKING:
@@ -50,6 +51,8 @@ _OTHER_SIGNATURES = {
 _PNG_CHUNKS = {b"tRNS", b"iCCP", b"sRGB", b"gAMA", b"cHRM", b"eXIf"}
 # Tags of EXIF and TIFF.
 _BITS, _ORIENTATION, _EXTRA_SAMPLES, _SAMPLE_FORMAT, _DNG_VERSION = 258, 274, 338, 339, 50706
+# Editors often cut a gain map short or leave its label behind. The photograph is whole without it.
+_GAIN_MAP_FAULTS = OSError, ValueError, RuntimeError, SyntaxError, ZeroDivisionError, struct.error
 _pillow_lock = threading.Lock()
 
 
@@ -57,6 +60,7 @@ _pillow_lock = threading.Lock()
 class Pixels:
     rgba: Array  # Rows, columns, channels: 8 or 16 bits, with straight alpha.
     space: ColourSpace = SRGB
+    gain_map: GainMap | None = None  # For HDR. It lies over the whole picture, whatever its size.
 
     @property
     def is_plain(self) -> bool:
@@ -65,7 +69,7 @@ class Pixels:
     def plain(self) -> "Pixels":
         """In 8 bits of sRGB, with what lies outside that clipped."""
         if self.is_plain:
-            return self
+            return Pixels(self.rgba)
         rgba: Array = np.empty(self.rgba.shape, np.uint8)
         for band in _bands(len(rgba), rgba.shape[1]):
             codes = self.rgba[band]
@@ -159,7 +163,12 @@ def _decode(data: bytes, kind: str) -> Pixels:
         largest = np.iinfo(rgba.dtype).max
         levels = ((np.arange(largest + 1) * 256 / (largest + 1) - 16) / 219).clip(0, 1)
         rgba[..., :3] = np.rint(levels * largest).astype(rgba.dtype)[rgba[..., :3]]
-    return Pixels(_upright(rgba, orientation), space or SRGB)
+    gain_map = None
+    if kind == "JPEG":
+        with contextlib.suppress(*_GAIN_MAP_FAULTS):
+            gain_map = jpeg_gain_map(data, image.info.get("exif", b""))
+    gain_map = gain_map and gain_map._replace(codes=_upright(gain_map.codes, orientation))
+    return Pixels(_upright(rgba, orientation), space or SRGB, gain_map)
 
 
 def _png_without_metadata(data: bytes) -> tuple[bytes, bytes]:
@@ -230,7 +239,13 @@ def _decode_heic(data: bytes) -> Pixels:
         rgba = _in_bands(
             file.size, lambda band: Image.fromarray(_with_alpha(samples[band])), None if by_profile else profile
         )
-    return Pixels(_straightened(rgba) if file.premultiplied_alpha else rgba, by_profile or SRGB)
+    gain_map = None
+    for number in file.info.get("aux", {}).get(APPLE_GAIN_MAP, [])[:1]:
+        with contextlib.suppress(*_GAIN_MAP_FAULTS):
+            gain_map = apple_gain_map(
+                np.atleast_3d(np.asarray(file.get_aux_image(number).to_pillow())), file.info["exif"] or b""
+            )
+    return Pixels(_straightened(rgba) if file.premultiplied_alpha else rgba, by_profile or SRGB, gain_map)
 
 
 def _rgba(image: "Image.Image", profile: bytes | None) -> Array:

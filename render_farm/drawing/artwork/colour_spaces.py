@@ -9,6 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from render_farm.core.arrays import F32, F64, Array
+from render_farm.drawing.artwork.gain_maps import GainMap
 from render_farm.exact import curves
 from render_farm.exact.colour import REC709_LUMA, srgb_to_linear
 from render_farm.exact.maths import power, transform
@@ -40,10 +41,12 @@ class ColourSpace:
     is_hlg: bool = False  # Its curves give scene light.
     is_hdr: bool = False
 
-    def linear(self, codes: Array) -> F32:
+    def linear(self, codes: Array, gain_map: GainMap | None = None) -> F32:
         """Unsigned integers, with RGB along the last axis, as linear Rec.709 with it along the first."""
         tables = _tables(self, int(np.iinfo(codes.dtype).max))
         own = [table.take(codes[..., channel]) for channel, table in enumerate(tables)]
+        if gain_map:
+            own = [gain_map.applied(channel, values) for channel, values in enumerate(own)]
         light = np.stack([own[0] * r + own[1] * g + own[2] * b for r, g, b in self.to_rec709.tolist()])
         if self.is_hlg:
             luminance = light[0] * REC709_LUMA[0] + light[1] * REC709_LUMA[1] + light[2] * REC709_LUMA[2]

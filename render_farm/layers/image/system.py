@@ -2,7 +2,6 @@
 
 import functools
 import math
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -27,13 +26,14 @@ class _LinearImage(Image):
     """Keeps the file's own samples, and turns a few columns at a time into linear Rec.709."""
 
     def __init__(self, pixels: Pixels, name: str) -> None:
-        self.rgba, self._space = pixels.rgba, pixels.space
+        self.rgba, self._space, self._gain_map = pixels.rgba, pixels.space, pixels.gain_map
         self.key = int(digest([b"linear image", name.encode()])[:16], 16)
 
     def premultiplied(self, columns: slice) -> F32:
         codes = self.rgba[:, columns]
         alpha = codes[..., 3] / np.float32(np.iinfo(codes.dtype).max)
-        return np.stack([*self._space.linear(codes) * alpha, alpha], axis=-1)
+        gain_map = self._gain_map and self._gain_map._replace(codes=self._gain_map.codes[:, columns])
+        return np.stack([*self._space.linear(codes, gain_map) * alpha, alpha], axis=-1)
 
 
 _Crop = tuple[int, int, int, int]
@@ -41,15 +41,19 @@ _Crop = tuple[int, int, int, int]
 _MOST_TEXELS = 1 << 24
 
 
-def _cropped(pixels: Pixels, crop: _Crop) -> Pixels:
+def _cropped(pixels: Pixels, crop: _Crop, with_gain_map: bool) -> Pixels:
     left, top, right, bottom = crop
-    return replace(pixels, rgba=pixels.rgba[top:bottom, left:right])
+    gain_map = pixels.gain_map.enlarged(*pixels.rgba.shape[:2]) if pixels.gain_map and with_gain_map else None
+    gain_map = gain_map and gain_map._replace(codes=gain_map.codes[top:bottom, left:right])
+    return Pixels(pixels.rgba[top:bottom, left:right], pixels.space, gain_map)
 
 
 @functools.lru_cache(maxsize=16)
-def _image(file: Asset, crop: _Crop) -> Image:
-    pixels = _cropped(pixels_of(file), crop)
-    return Image(np.ascontiguousarray(pixels.rgba)) if pixels.is_plain else _LinearImage(pixels, f"{file.digest}{crop}")
+def _image(file: Asset, crop: _Crop, with_gain_map: bool) -> Image:
+    pixels = _cropped(pixels_of(file), crop, with_gain_map)
+    if pixels.is_plain and not with_gain_map:
+        return Image(np.ascontiguousarray(pixels.rgba))
+    return _LinearImage(pixels, f"{file.digest}{crop}{with_gain_map}")
 
 
 class ImageSystem(PictureSystem[ImageLayer]):
@@ -65,6 +69,13 @@ class ImageSystem(PictureSystem[ImageLayer]):
         return 0, 0, self._pixels.rgba.shape[1], self._pixels.rgba.shape[0]
 
     def _compose(self) -> Drawing:
+        """For each range."""
+        return [self._painting("sdr"), self._painting("hdr")]
+
+    def draw(self, time_s: Fraction, range: Range) -> Drawing:
+        return [super().draw(time_s, range)[range == "hdr"]]
+
+    def _painting(self, range: Range) -> Painting:
         box, placement = self._lay_out()
         radius_px = self.layer.radius * min(self.size)
         ring = rounded_box(box, radius_px / placement.a, radius_px / placement.d, 0.02 / placement.stretch)
@@ -72,18 +83,14 @@ class ImageSystem(PictureSystem[ImageLayer]):
         _, _, columns, rows = crop = self._page()
         if columns * rows * min(1, placement.determinant * 16 / 9) > _MOST_TEXELS and self._has_fixed_layout:
             crop = self._shown()
-        pattern = Pattern(_image(self.layer.file, crop), Affine.onto(crop))
-        shapes = builders.fills(placement, Outline.of([ring]), paint=pattern)
-        return [Painting(DrawList(None, [shapes]), is_linear=not self._pixels.is_plain)]
-
-    def draw(self, time_s: Fraction, range: Range) -> Drawing:
-        (painting,) = super().draw(time_s, range)
-        assert isinstance(painting, Painting)
-        return [replace(painting, has_knee=True) if range == "sdr" and self._pixels.space.is_hdr else painting]
+        image = _image(self.layer.file, crop, range == "hdr" and self._pixels.gain_map is not None)
+        shapes = builders.fills(placement, Outline.of([ring]), paint=Pattern(image, Affine.onto(crop)))
+        has_knee = range == "sdr" and self._pixels.space.is_hdr
+        return Painting(DrawList(None, [shapes]), is_linear=isinstance(image, _LinearImage), has_knee=has_knee)
 
     def ink(self) -> tuple[Ink, Affine]:
         """What is shown of it, with the map to pixels."""
         from render_farm.drawing.artwork.bitmap_ink import BitmapInk
 
-        ink = BitmapInk(_cropped(self._pixels, self._shown()).plain().rgba)
+        ink = BitmapInk(_cropped(self._pixels, self._shown(), with_gain_map=False).plain().rgba)
         return ink, Affine.onto(ink.page).inverse().then(Affine.onto(self._shown())).then(self._lay_out()[1])
