@@ -175,6 +175,21 @@ def test_a_linked_file_is_left_out_with_a_warning(link, is_within, tmp_path):
     assert "reads no other file" in "".join(assets.warnings)
 
 
+@pytest.mark.parametrize(
+    ("body", "warning"),
+    [
+        ("<style>@keyframes a{to{fill:red}}</style>", "animation"),
+        ("<rect><animate/></rect>", "animation"),
+        ("<foreignObject>Words</foreignObject>", "foreignObject"),
+        (RECT.format('style="clip-path:circle()"'), "CSS shape"),
+        (RECT.format('style="mix-blend-mode:color-dodge"'), "makes of CPU"),
+    ],
+)
+def test_what_a_browser_would_show_otherwise_gets_a_warning(body, warning):
+    with_fonts(asset(svg(body)), assets := Assets(Path()))
+    assert warning in "".join(assets.warnings)
+
+
 LAUGHS = '<!ENTITY a0 "ha">' + "".join(f'<!ENTITY a{n + 1} "{f"&a{n};" * 10}">' for n in range(9))
 REFUSED = {
     "entity 'x' names another file": svg("&x;", '<!DOCTYPE svg [<!ENTITY x SYSTEM "other.txt">]>'),

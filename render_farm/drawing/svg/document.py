@@ -26,6 +26,7 @@ IN_PIXELS = "\x01"
 _LENGTH = re.compile(rf"({NUMBER})(|px|pt|pc|mm|cm|in|em|ex)")
 _PX_PER_UNIT = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96, "em": 16, "ex": 8}
 _ANIMATIONS = {"animate", "animateTransform", "animateMotion", "set"}
+_IS_ANIMATED = "its animation is left out: it is drawn as it stands before that starts"
 _TEXTS = {"text", "tspan", "textPath", "a"}
 _NEVER_DRAWN = {"style", "script", "metadata", "title", "desc", "foreign"}
 
@@ -77,6 +78,8 @@ class SvgDocument:
     def _read_at_rule(self, rule: Any) -> None:
         if rule.lower_at_keyword == "import":
             self._warn_of_link("a style sheet")
+        elif rule.lower_at_keyword == "keyframes":
+            self.warnings[_IS_ANIMATED] = None
         elif rule.lower_at_keyword == "font-face":
             face = {name: value for name, value, _ in declarations(rule.content)}
             family = face.get("font-family", "").strip("'\"").replace("/", " ")
@@ -117,11 +120,13 @@ class SvgDocument:
 
     def _warn_of(self, element: Element) -> None:
         if element.tag in _ANIMATIONS:
-            self.warnings["its animation is left out: it is drawn as it stands before that starts"] = None
+            self.warnings[_IS_ANIMATED] = None
         elif element.tag in ("foreignObject", "flowRoot") and "".join(element.itertext()).strip():
             self.warnings[f"its <{element.tag}> is left out: convert that text to outlines"] = None
         elif element.get("transform-box") in ("fill-box", "stroke-box") and "transform" in element.attrib:
             self.warnings["its transform-box is passed over: give transform-origin in the page's units"] = None
+        elif re.match("circle|ellipse|inset|polygon|path|rect|xywh", element.get("clip-path", "")):
+            self.warnings["a clip-path that is a CSS shape is passed over: use a <clipPath>"] = None
         elif re.search("color-(dodge|burn)", element.get("style", "") + element.get("mode", "")):
             self.warnings["its color-dodge or color-burn may differ by one 8-bit step between makes of CPU"] = None
 
