@@ -11,7 +11,7 @@ from render_farm.core.arrays import F32, F64, Array
 from render_farm.drawing.glare import Glare
 from render_farm.drawing.layer import DrawnLayer
 from render_farm.drawing.outlines.affine import IDENTITY, Affine
-from render_farm.drawing.particles.batch import LARGE_BATCH, Particles
+from render_farm.drawing.particles.batch import LARGE_BATCH, ParticleBatch
 from render_farm.drawing.treatment import UNTREATED, Treatment
 from render_farm.exact.colour import Rgb
 from render_farm.exact.vectors import cross, unit
@@ -83,8 +83,8 @@ class Instances:
         return self.count > LARGE_BATCH
 
 
-# Only `Particles` can be points.
-Batch = Instances | Particles
+# Only `ParticleBatch` can be points.
+Batch = Instances | ParticleBatch
 
 
 class Room(NamedTuple):
@@ -123,7 +123,7 @@ class Lamp(NamedTuple):
     colour: Rgb  # What a white surface that faces it from one metre shows.
 
 
-class Lighting(NamedTuple):
+class StageLighting(NamedTuple):
     towards_sun: Vector  # Of unit length.
     sun: Rgb
     ambient: Rgb
@@ -138,7 +138,7 @@ class Space(DrawnLayer):
     pass_name = "space"
 
     view: View
-    lighting: Lighting
+    lighting: StageLighting
     batches: Sequence[Batch]
     background: Rgb | None = None
     fog_m: float | None = None  # The distance at which a mesh has half faded into the background.

@@ -57,7 +57,7 @@ def run(bench: Bench) -> None:
     report("sparks", count, time_running(demo, bench, 0, count), baseline)
     greedier = load_scene("sparks", SceneOptions(overrides=("effects[2].emitters[0].rate=1e9",)))
     report("sparks, asking for a billion a second", count, time_running(greedier, bench, 0, count), baseline)
-    for name in ("fire", "explosion", "magic-swirl", "rocket-trail", "confetti"):
+    for name in ("fire", "explosion", "magic-swirl", "rocket-trail", "confetti", "assemble"):
         report(name, min(count, 120), time_running(load_scene(name), bench, 30, min(count, 120)), baseline)
 
     replay = timed(lambda: LayerStack(demo, bench.size).state_hash(Fraction(600)))

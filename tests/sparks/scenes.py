@@ -10,7 +10,7 @@ from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.particles.layouts import INSTANCE
 from render_farm.gpu.renderer import Renderer
 from render_farm.layers.sparks.model import SparksLayer
-from render_farm.layers.sparks.show import Show
+from render_farm.layers.sparks.show import Simulation
 from render_farm.layers.sparks.system import SparksSystem
 from render_farm.scene.load import validate
 
@@ -27,7 +27,7 @@ def effect_of(name="one", cue=None, **emitter):
 
 def show_after(ticks, *effects, **table):
     """Stepped one tick at a time, so that nothing is skipped."""
-    show = Show(layer_of(*effects, **table))
+    show = Simulation(layer_of(*effects, **table))
     for tick in range(ticks):
         show.run_to(tick + 1)
     return show

@@ -6,14 +6,14 @@ import pytest
 
 from render_farm.core.errors import InputError
 from render_farm.layers.sparks.pool import Pool, Span
-from render_farm.layers.sparks.show import Show
+from render_farm.layers.sparks.show import Simulation
 from render_farm.layers.sparks.system import SparksSystem
 from tests.sparks.scenes import SIZE, effect_of, layer_of, only_source, show_after
 
 
 def history(ticks, *effects, **table):
     """For each effect, its counts after each tick."""
-    show, counts = Show(layer_of(*effects, **table)), []
+    show, counts = Simulation(layer_of(*effects, **table)), []
     for tick in range(ticks):
         show.run_to(tick + 1)
         counts.append(show.describe()["effects"])

@@ -51,15 +51,16 @@ def test_the_spam_sits_still_the_puff_cycles_and_bursts_never_overlap(counts):
     assert live[:300] == live[300:600]
 
 
-def test_particles_shrink_to_nothing_and_take_their_gradients_colour():
-    (space,) = LayerStack(load_scene("sparks"), SIZE).draw(Fraction(1, 2), "hdr")
-    sparks, puff, spam = (batch.style.ramp for batch in space.batches[5:])
-    assert sparks[-1, 7] == puff[-1, 7] == spam[-1, 7] == 0
-    assert np.allclose(spam[:, :3], 0.5 * np.linspace((0.35, 1.1, 1.4), (0.10, 0.28, 0.55), len(spam)))
+def test_particles_fade_to_nothing_and_take_their_gradients_colour():
+    (glare,) = LayerStack(load_scene("sparks"), SIZE).draw(Fraction(1, 2), "hdr")
+    sparks, puff, spam = (batch.style.ramp for batch in glare.source[0].batches)
+    assert not sparks[-1, 3:6].any() and not spam[-1, 3:6].any() and puff[-1, 6] == 0
+    assert np.allclose(spam[:-1, 3] / spam[:-1, 5], np.linspace(0.3, 0.05, len(spam))[:-1])
 
 
 def test_the_orbit_closes():
-    (system,) = LayerStack(load_scene("sparks"), SIZE).systems
+    camera = "camera={ eye = [0, 3.6, 9], target = [0, 1.1, 0], orbit = 42 }"
+    (system,) = LayerStack(load_scene("sparks", SceneOptions(overrides=(camera,))), SIZE).systems
     for seconds in (0, 7, 42, 42 * 2000 + 7):
         angle = math.tau * seconds / 42
         assert system.camera.at(Fraction(seconds)).eye == pytest.approx(

@@ -11,7 +11,7 @@ from render_farm.exact.hashes import digest
 from render_farm.gpu.particles import room, store
 from render_farm.gpu.renderer import Renderer
 from render_farm.layers.sparks.pool import Span
-from render_farm.layers.sparks.show import Show
+from render_farm.layers.sparks.show import Simulation
 from render_farm.layers.sparks.system import SparksSystem
 from render_farm.scene.load import load_scene
 from render_farm.scene.stack import LayerStack
@@ -175,6 +175,6 @@ def test_a_seek_that_forecasts_whole_runs_gives_the_state_of_a_full_run(cue, poo
         {"name": "a", "every": 0.2, "duration": 0.25, "emitters": emitters, **cue},
         {"name": "b", "every": 0.7, "duration": 0.5, "emitters": emitters[:3]},
     ]
-    stepped, seeking = show_after(300, *effects, **pool), Show(layer_of(*effects, **pool))
+    stepped, seeking = show_after(300, *effects, **pool), Simulation(layer_of(*effects, **pool))
     seeking.run_to(300)
     assert (digest(seeking.state()), seeking.describe()) == (digest(stepped.state()), stepped.describe())

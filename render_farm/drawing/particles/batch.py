@@ -30,7 +30,9 @@ EMITTER = record(
     **dict.fromkeys(("offset", "extent", "right", "up", "axis", "gravity"), "3f4"),
     **dict.fromkeys(("vortex_at", "vortex_axis", "attractor_at", "settle_sweep"), "3f4"),
     **dict.fromkeys(("lifetime", "speed", "size", "spin", "angle", "flare"), "2f4"),
-    **dict.fromkeys(("least_cosine", "is_ring", "twist_turns", "disc_radius", "ball_radius", "inherit"), "f4"),
+    **dict.fromkeys(
+        ("least_cosine", "is_ring", "twist_turns", "disc_radius", "ball_radius", "inherit", "head_start_s"), "f4"
+    ),
     **dict.fromkeys(("kept_by_drag", "flutter", "vortex_core", "vortex_strength", "vortex_pull"), "f4"),
     **dict.fromkeys(("attractor_core", "attractor_strength"), "f4"),
     **dict.fromkeys(("floor_height", "clearance", "restitution", "kept_by_friction"), "f4"),
@@ -81,11 +83,17 @@ class Emission:
 
     emitter: Array  # An EMITTER.
     poses: Callable[[Array], Array]  # A POSE for each of some ticks, with no `first_born`.
-    slots: int  # About the most that `Particles.births` will ever span.
+    slots: int  # About the most that `ParticleBatch.births` will ever span.
     forces: Forces
     warp_waves: int = 0
     ink: Array | None = None  # INK_POINTs, which particles take in turn.
     settles: bool = False
+
+    @functools.cached_property
+    def is_still(self) -> bool:
+        """Its particles stay as they are born."""
+        drives = ("speed", "gravity", "spin", "inherit")
+        return not (any(self.forces) or any(self.emitter[name].any() for name in drives))
 
     @functools.cached_property
     def digest(self) -> bytes:
@@ -95,7 +103,7 @@ class Emission:
 
 
 @dataclass(frozen=True)
-class Particles:
+class ParticleBatch:
     """An emission at one moment, `lead` of the way from `tick` to the next."""
 
     style: "Style"

@@ -64,6 +64,7 @@ def launched(emitter: Any, new: Motion, origin: Any, step_before: Any, step: Any
     """From `share` of the way along the effect's `step`, or a fast effect would leave beads."""
     change = step - step_before
     position = new.position + origin + (step + change * (0.5 * (share - 1))) * share
+    position = position + new.velocity * (emitter.head_start_s * (1 - share))
     return Motion(
         position, new.velocity + (step_before + change * share) * (emitter.inherit * TICKS_PER_S), new.spun_s, new.grip
     )

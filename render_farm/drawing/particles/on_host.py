@@ -15,7 +15,7 @@ from render_farm.drawing.particles.batch import (
     SWAY,
     TICKS_PER_S,
     WARP_STEPS,
-    Particles,
+    ParticleBatch,
     ages_s,
 )
 from render_farm.exact.hashes import uniform3
@@ -34,7 +34,7 @@ def _on_plane(poses: Array, places: Array) -> F64:
     return result
 
 
-def live_sample(particles: Particles, most: int) -> Array:
+def live_sample(particles: ParticleBatch, most: int) -> Array:
     """The indices of up to `most` live particles, evenly spread."""
     emitter, births = particles.emission.emitter, particles.births
     index = np.arange(births[0], births[-1], max(-(-(births[-1] - births[0]) // most), 1))
@@ -44,7 +44,7 @@ def live_sample(particles: Particles, most: int) -> Array:
     return live
 
 
-def simulate(particles: Particles, index: Array, ticks_ahead: int = 0) -> motion.Motion:
+def simulate(particles: ParticleBatch, index: Array, ticks_ahead: int = 0) -> motion.Motion:
     """The particles with these rising indices, at their tick or a later one."""
     emission, emitter = particles.emission, as_columns(particles.emission.emitter)
     seed, end_tick = int(emitter.seed), particles.tick + ticks_ahead

@@ -17,6 +17,7 @@ STYLE_VECTORS = RAMP_VECTORS + MAX_PALETTE
 
 SEGMENT = record(
     **dict.fromkeys(("carried", "carried_velocity", "corner", "right", "down", "forward"), "3f4"),
+    taps_per_px="f4",
     time_s="f4",
     lead_s="f4",  # From `tick` to the moment shown.
     ahead_s="f4",  # From the moment shown to the tick that the slots hold.
@@ -52,6 +53,7 @@ DECLARED: dict[str, Any] = {
     "FULL_GRIP": FULL_GRIP,
     "MARK_BLOCKS": MARK_BLOCKS,
     "BLOCK_WORDS": BLOCK_WORDS,
+    "RAMP_STEPS": RAMP_STEPS,
     "RAMP_VECTORS": RAMP_VECTORS,
     "STYLE_VECTORS": STYLE_VECTORS,
     "TEXELS_ACROSS": TEXELS_ACROSS,

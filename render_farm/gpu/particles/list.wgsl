@@ -3,7 +3,6 @@
 @group(1) @binding(0) var<storage, read> marks: array<u32>;
 @group(1) @binding(1) var<storage, read_write> instances: array<StoredInstance>;
 @group(1) @binding(2) var<storage, read_write> samples: array<vec4f>;
-@group(1) @binding(3) var<storage, read> ramps: array<vec4f>;
 
 const NOSE = 0.1;  // The share of a ribbon over which it swells from its head.
 

@@ -32,7 +32,7 @@ fn shown(number: u32, particle: Particle) -> Shown {
         age_s,
         life,
         f32(i32(((segment.first_index + number) ^ emitter.seed) * 0x9e3779b9u >> 16u)) / 65536.0,
-        ramps[segment.style * STYLE_VECTORS + RAMP_VECTORS + choice].rgb,
+        style_vector(segment.style * STYLE_VECTORS + RAMP_VECTORS + choice).rgb,
         0.0,
         vec3f(1.0),
     );

@@ -10,7 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from render_farm.core.arrays import F32, Array
-from render_farm.drawing.particles.batch import EMITTER, TICK_S, TICKS_PER_S, Emission, Particles, ages_s, slot_bytes
+from render_farm.drawing.particles.batch import (
+    EMITTER,
+    TICK_S,
+    TICKS_PER_S,
+    Emission,
+    ParticleBatch,
+    ages_s,
+    slot_bytes,
+)
 from render_farm.exact.vectors import cross, unit
 from render_farm.gpu.buffers import MAX_BINDING_BYTES, Buffer, Texels
 from render_farm.gpu.device import Device
@@ -51,6 +59,7 @@ class ParticleStore:
         self._page_slots = MAX_BINDING_BYTES // self._slot_bytes
         self._kernels: dict[tuple[Any, ...], Kernel] = {}
         self._segments: list[Segment] = []
+        self._marked: tuple[list[Segment], int] | None = None
         self._allocate(emission.slots)
 
     def _allocate(self, slots: int) -> None:
@@ -63,7 +72,7 @@ class ParticleStore:
         self._slots = slots
         self._shown_tick = self._tick = self._next_index = 0
 
-    def prepare(self, encoder: Any, particles: Particles, band: BandBindings, **settings: int) -> None:
+    def prepare(self, encoder: Any, particles: ParticleBatch, band: BandBindings, **settings: float) -> None:
         """Adds the commands that bring the slots up to `particles`. `settings` are more fields of `SEGMENT`."""
         first, end = int(particles.births[0]), int(particles.births[-1])
         wanted = particles.tick + (particles.lead > 0)
@@ -73,9 +82,10 @@ class ParticleStore:
             self._tick = self._next_index = 0
         from_tick = max(self._tick, particles.first_tick)
         ticks = np.arange(max(from_tick - 1, particles.first_tick), wanted + 1)
-        poses = self._emission.poses(ticks)
-        poses["first_born"] = particles.births.take(ticks - particles.first_tick, mode="clip") - first
-        self._poses.write(poses)
+        if end > self._next_index or self._emission.forces.has_vortex or self._emission.forces.has_attractor:
+            poses = self._emission.poses(ticks)
+            poses["first_born"] = particles.births.take(ticks - particles.first_tick, mode="clip") - first
+            self._poses.write(poses)
         self._segments = list(self._cut(first, end))
         uniforms = self._describe(particles, settings | {"first_pose_tick": int(ticks[0]), "pose_count": len(ticks)})
         records = uniforms[:, : SEGMENT.itemsize].view(SEGMENT)[:, 0]
@@ -87,7 +97,7 @@ class ParticleStore:
             records["from_tick"], records["to_tick"] = from_tick, to_tick
             self._uniforms.write(uniforms)
             own = encoder if to_tick == wanted else self._device.wgpu.create_command_encoder()
-            self._advance(own, band, new_counts, moves=to_tick > from_tick)
+            self._advance(own, band, new_counts, moves=to_tick > from_tick and not self._emission.is_still)
             if to_tick == wanted:
                 break
             self._device.submit([own.finish()])
@@ -101,7 +111,7 @@ class ParticleStore:
             yield Segment(page, slot, first, length)
             first += length
 
-    def _describe(self, particles: Particles, settings: dict[str, int]) -> Array:
+    def _describe(self, particles: ParticleBatch, settings: dict[str, float]) -> Array:
         """The bytes of each segment's uniform."""
         shared, pose = np.zeros((), SEGMENT), particles.pose
         for name, value in settings.items():
@@ -125,6 +135,8 @@ class ParticleStore:
         return uniforms
 
     def _advance(self, encoder: Any, band: BandBindings, new_counts: list[int], *, moves: bool) -> None:
+        if not (moves or any(new_counts)):
+            return
         emission, compute = self._emission, encoder.begin_compute_pass()
         birth = ("entry", "particles/particle", birth_formulas(emission.warp_waves), "particles/birth")
         groups = [groups_for(count) for count in new_counts]
@@ -135,16 +147,20 @@ class ParticleStore:
             self.run_each(compute, band, step, {"IS_RIBBON": self._is_ribbon}, {"poses": self._poses.wgpu})
         compute.end()
 
-    def write_instances(self, encoder: Any, band: BandBindings, buffers: dict[str, Any]) -> None:
+    def write_instances(self, encoder: Any, live: int, band: BandBindings, buffers: dict[str, Any]) -> None:
         """Lists the live particles in `instances`, in the order of their birth."""
         words = [-(-segment.length // 32) for segment in self._segments]
-        self._marks.reserve(4 * (MARK_BLOCKS + sum(words)))
-        encoder.clear_buffer(self._marks.wgpu, 0, 4 * MARK_BLOCKS)
+        # With the same indices, the same count means the same particles.
+        is_stale, self._marked = self._marked != (self._segments, live), (self._segments, live)
+        if is_stale:
+            self._marks.reserve(4 * (MARK_BLOCKS + sum(words)))
+            encoder.clear_buffer(self._marks.wgpu, 0, 4 * MARK_BLOCKS)
         groups, buffers = [-(-count // _WORD_GROUP) for count in words], buffers | {"marks": self._marks.wgpu}
         choices = self.choices | {"IS_RIBBON": self._is_ribbon, "GROUP": _WORD_GROUP}
         compute = encoder.begin_compute_pass()
-        mark = ("entry", "particles/particle", "particles/mark")
-        self._dispatch(compute, band, mark, {"GROUP": _WORD_GROUP}, groups, buffers)
+        if is_stale:
+            mark = ("entry", "particles/particle", "particles/mark")
+            self._dispatch(compute, band, mark, {"GROUP": _WORD_GROUP}, groups, buffers)
         self._dispatch(compute, band, ("entry", *showing_shaders(), "particles/list"), choices, groups, buffers)
         compute.end()
 
@@ -189,4 +205,4 @@ class ParticleStore:
 
 
 def showing_shaders() -> tuple[Shader, ...]:
-    return "particles/particle", showing_formulas(), "particles/shown"
+    return "particles/particle", "particles/look", showing_formulas(), "particles/shown"

@@ -4,7 +4,7 @@
 // first pixel to its last stand for all 64. In a sprite's own frame, u runs along it and v across, each from -1 to 1.
 
 @group(1) @binding(6) var<storage, read> work: array<u32>;
-@group(1) @binding(8) var<storage, read> sprites: array<array<vec4f, 8>>;
+@group(1) @binding(8) var sprites: texture_storage_2d<rgba32uint, read>;
 @group(1) @binding(9) var<storage, read> depths: array<vec2u>;
 // For the points that come after: how much of each pixel is hidden, and at what depth, as two float16s.
 @group(1) @binding(10) var<storage, read_write> veils: array<u32>;
@@ -25,15 +25,19 @@ struct Row {
     red: vec4i, green: vec4i, blue: vec4i, clear: vec4f, hidden_m: vec4f, near: vec4f, far: vec4f, near_share: vec4f,
 }
 
+fn sprite_vector(index: u32, part: u32) -> vec4f {
+    return bitcast<vec4f>(textureLoad(sprites, vec2u(8u * index % TEXELS_ACROSS + part, 8u * index / TEXELS_ACROSS)));
+}
+
 // In the order of `SPRITE` in layouts.py.
 fn load_sprite(index: u32) -> Sprite {
-    let a = sprites[index][0];
-    let b = sprites[index][1];
-    let c = sprites[index][2];
-    let d = sprites[index][3];
+    let a = sprite_vector(index, 0u);
+    let b = sprite_vector(index, 1u);
+    let c = sprite_vector(index, 2u);
+    let d = sprite_vector(index, 3u);
     return Sprite(
         a.xy, a.zw, b.xy, b.z, b.w, c.xyz, c.w, d.xy, d.z, d.w,
-        sprites[index][4], sprites[index][5], sprites[index][6], sprites[index][7],
+        sprite_vector(index, 4u), sprite_vector(index, 5u), sprite_vector(index, 6u), sprite_vector(index, 7u),
     );
 }
 

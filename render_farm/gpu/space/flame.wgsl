@@ -13,7 +13,7 @@ fn set_up_flame(instance: Instance, placed: Placed) -> Shaped {
     var sprite = begun(instance, placed, axis, reach_px);
     sprite.centre_px = project(instance.position, reciprocal(placed.depth)) + axis * (0.8 * reach_px.x);
     sprite.steps = to_steps(instance.emitted) * (instance.opacity * (true_px.x / reach_px.x) * (true_px.y / reach_px.y));
-    let sharpness = clamp(placed.radius_px / (5.0 + 2.0 * placed.blur_px), 1.0, 14.0);
+    let sharpness = clamp(placed.radius_px / (8.0 + 2.0 * placed.blur_px), 1.0, 12.0);
     sprite.first = vec4f(instance.head * 3.6, reach_px.x / reach_px.y, 0.45 + 0.75 * instance.style.noise, sharpness);
     return Shaped(sprite, axis, reach_px, true, placed.radius_px > 32.0, true);
 }
@@ -47,21 +47,25 @@ fn shade_flame(sprite: Sprite, free_u: vec4f, free_v: vec4f) -> Shaded {
     at = sheared(at, vec2f(0.8, 0.6), 1.5, risen * -0.33, strength * 1.5);
     let folded = at.x - start.x;
     at = sheared(at, vec2f(0.17, 0.98), 2.3, risen * 0.45, strength * 1.5);
-    at = sheared(at, vec2f(0.94, -0.34), 3.4, risen * -0.6, strength * 0.45);
-    at = sheared(at, vec2f(0.34, 0.94), 5.9, risen * 0.8, strength * 0.4);
+    at = sheared(at, vec2f(0.94, -0.34), 3.4, risen * -0.6, strength * 0.55);
+    at = sheared(at, vec2f(0.34, 0.94), 5.9, risen * 0.8, strength * 0.6);
+    at = sheared(at, vec2f(0.97, 0.26), 8.3, risen * -1.1, strength * 0.14);
+    at = sheared(at, vec2f(-0.17, 0.98), 12.7, risen * 1.3, strength * 0.2);
     let x = v + at.x - start.x;
     let y = up + (at.y - start.y) * (0.75 / aspect);
 
     // `fuel` is 0 on the sheet, and rises inside it.
-    let fuel = 1.0 - 2.0 * abs(x) - 1.25 * y;
+    let fuel = 0.95 - abs(x) * (0.9 + 2.2 * abs(x)) - 1.25 * y;
     let lit = saturate(fuel * sprite.first.w);
-    let rim = reciprocal(1.0 + 9.0 * max(fuel, 0.0));
-    // A fold of the far side of the sheet shows through.
+    let rim = reciprocal(1.0 + 14.0 * max(fuel, 0.0));
+    // A fold of the far side of the sheet shows through, and the gas is drawn out into streaks.
     let crease = fuel - 0.3 + 1.3 * folded;
-    let sheets = rim + 0.4 * reciprocal(1.0 + 110.0 * crease * crease) + 0.06;
-    let base = saturate((y - 0.06) * 3.5);
-    let room = saturate((1.0 - u * u - v * v) * 5.0);
-    let light = lit * lit * sheets * base * base * room * 1.6;
-    let heat = saturate(1.25 - 0.95 * y) * (0.6 + 0.4 * lit);
+    let streaks = 1.0 + 5.0 * wave(x * 4.3 + folded * 5.0 + own.y);
+    let sheets = (rim + 0.3 * reciprocal(1.0 + 160.0 * crease * crease) + 0.03) * streaks;
+    let base = saturate((y - 0.06) * 4.0);
+    // What the eddies have carried far up has burnt out.
+    let room = saturate((1.0 - u * u - v * v) * 2.2);
+    let light = lit * lit * (3.0 - 2.0 * lit) * sheets * base * base * room * room * 2.2;
+    let heat = saturate(1.4 - 0.5 * (y + up)) * (0.5 + 0.2 * lit + 0.3 * saturate(light));
     return Shaded(product(four(sprite.steps), Four(light, light * heat, light * heat * heat)), vec4f(0.0));
 }

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from render_farm.core.arrays import F32, Array
-from render_farm.drawing.particles.batch import Emission, Particles
+from render_farm.drawing.particles.batch import Emission, ParticleBatch
 from render_farm.drawing.space import IMAGE_SIDE, Batch, Instances, Style
 from render_farm.exact.colour import REC709_TO_REC2020
 from render_farm.exact.maths import transform
@@ -18,7 +18,7 @@ from render_farm.gpu.particles.layouts import INSTANCE, RAMP_VECTORS, STYLE_VECT
 from render_farm.gpu.particles.store import ParticleStore
 from render_farm.gpu.space import layouts
 from render_farm.gpu.space.framing import SHADOW_SAMPLES, Casters
-from render_farm.gpu.space.points import most_taps
+from render_farm.gpu.space.points import tap_settings
 
 
 class InstanceList:
@@ -26,14 +26,14 @@ class InstanceList:
         self._device = device
         self.instances = Buffer(device, "particles")
         self.styles = Buffer(device, "particle styles")
-        self.ramps = Buffer(device, "particle styles")
+        self.ramps = Texels(device, "particle styles")
         self.images = Texels(device, "images of sprites")
         self.stores: dict[Emission, ParticleStore] = {}
         self._style_numbers: dict[Style, int] = {}
         self._shown_images: list[F32] = []
         self._samples = ReadableBuffer(device, 16 * SHADOW_SAMPLES)
 
-    def write(self, batches: Sequence[Batch], points: Sequence[Particles], band: BandBindings) -> list[Casters]:
+    def write(self, batches: Sequence[Batch], points: Sequence[ParticleBatch], band: BandBindings) -> list[Casters]:
         """Brings all particles up to the moment, and lists `batches`. Gives those that cast shadows."""
         if any(batch.style not in self._style_numbers for batch in (*batches, *points)):
             self._write_styles([batch.style for batch in (*batches, *points)])
@@ -43,7 +43,7 @@ class InstanceList:
         for is_given, group in itertools.groupby(placed, lambda pair: isinstance(pair[0], Instances)):
             if is_given:
                 self._upload([(batch, first) for batch, first in group if isinstance(batch, Instances)])
-        listed = [(batch, first) for batch, first in placed if isinstance(batch, Particles)]
+        listed = [(batch, first) for batch, first in placed if isinstance(batch, ParticleBatch)]
         samples = self._step(listed, points, band)
         return [
             Casters(batch.position[:, :: _stride(batch)], batch.count, float(np.max(batch.size)) * batch.style.widest)
@@ -72,7 +72,7 @@ class InstanceList:
         self._device.wgpu.queue.write_buffer(self.instances.wgpu, start * INSTANCE.itemsize, records.view(np.uint8))
 
     def _step(
-        self, listed: Sequence[tuple[Particles, int]], points: Sequence[Particles], band: BandBindings
+        self, listed: Sequence[tuple[ParticleBatch, int]], points: Sequence[ParticleBatch], band: BandBindings
     ) -> dict[Emission, Array]:
         """Gives some positions of each batch that casts shadows."""
         wanted = [batch.emission for batch in (*(batch for batch, _ in listed), *points)]
@@ -102,10 +102,10 @@ class InstanceList:
                 first_instance=first or 0,
                 first_sample=first_samples.get(batch.emission, 0),
                 sample_stride=_stride(batch) * _casts(batch),
-                most_taps=most_taps(batch),
+                **tap_settings(batch),
             )
             if first is not None:
-                store.write_instances(encoder, band, buffers)
+                store.write_instances(encoder, batch.live, band, buffers)
         self._device.submit([encoder.finish()])
         if not casters:
             return {}
@@ -147,7 +147,7 @@ class InstanceList:
         for own, style in zip(ramps, styles, strict=True):
             own[:RAMP_VECTORS] = style.ramp.reshape(-1, 4)
             own[RAMP_VECTORS : RAMP_VECTORS + len(style.palette), :3] = np.reshape(style.palette, (-1, 3))
-        self.ramps.write(ramps)
+        self.ramps.write([ramps])
 
 
 def _casts(batch: Batch) -> bool:

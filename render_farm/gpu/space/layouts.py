@@ -5,7 +5,7 @@ from enum import IntEnum, auto
 from typing import Any, get_args, get_type_hints
 
 from render_farm.drawing.records import record
-from render_farm.drawing.space import IMAGE_SIDE, MAX_LAMPS, RAMP_STEPS, Style
+from render_farm.drawing.space import IMAGE_SIDE, MAX_LAMPS, Style
 from render_farm.exact.colour import REC709_TO_REC2020, REC2020_TO_REC709
 from render_farm.gpu.canvas import MAX_LOOP_TURNS
 from render_farm.gpu.device import Device
@@ -160,7 +160,6 @@ DECLARED: dict[str, Any] = {
     "MOST_IN_SHADOW_CELL": MOST_IN_SHADOW_CELL,
     "SHADOW_ORDERS": SHADOW_ORDERS,
     "NOISE_SIDE": NOISE_SIDE,
-    "RAMP_STEPS": RAMP_STEPS,
     "MAX_LOOP_TURNS": MAX_LOOP_TURNS,
     "MAX_LEVEL": MAX_LEVEL,
     "STEPS_PER_WHITE": STEPS_PER_WHITE,
@@ -183,4 +182,4 @@ def shading_choices(styles: Sequence[Style]) -> dict[str, bool]:
 
 def kernels(device: Device, *shaders: str, group: int = GROUP) -> Variants:
     own = (f"space/{shader}" for shader in ("vectors", "common", *shaders))
-    return Variants(device, "entry", "knee", "quad", *own, GROUP=group, **DECLARED)
+    return Variants(device, "entry", "knee", "quad", "particles/look", *own, GROUP=group, **DECLARED)

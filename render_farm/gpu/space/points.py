@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from render_farm.drawing.particles.batch import Particles
+from render_farm.drawing.particles.batch import ParticleBatch
 from render_farm.drawing.space import Space
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import Band, Canvas
@@ -12,12 +12,13 @@ from render_farm.gpu.particles.store import ParticleStore, showing_shaders
 from render_farm.gpu.space.layouts import DECLARED
 from render_farm.gpu.sparse import SparseKernel
 
-_MOST_TAPS, _TAPS_IN_ALL = 2048, 1 << 26
+_MOST_TAPS, _TAPS_IN_ALL = 4096, 1 << 25
 
 
-def most_taps(particles: Particles) -> int:
+def tap_settings(particles: ParticleBatch) -> dict[str, float]:
     """The more points there can be, the fewer taps each needs for their sum to be smooth."""
-    return min(max(_TAPS_IN_ALL // particles.emission.slots, 4), _MOST_TAPS)
+    most = min(max(_TAPS_IN_ALL // particles.emission.slots, 4), _MOST_TAPS)
+    return {"most_taps": most, "taps_per_px": 2.0 if most == _MOST_TAPS else 0.5}
 
 
 class Points:
@@ -31,7 +32,7 @@ class Points:
         self,
         encoder: Any,
         layer: Space,
-        batches: Sequence[tuple[Particles, ParticleStore]],
+        batches: Sequence[tuple[ParticleBatch, ParticleStore]],
         canvas: Canvas,
         band: Band,
         hidden_by: dict[str, bool],
@@ -44,7 +45,7 @@ class Points:
         encoder.clear_buffer(self._sums.wgpu, 0, 4 * band.tile_count if is_same else None)
         self._shape, bindings = shape, bindings | {"sums": self._sums.wgpu}
 
-        own = ("vectors", "common", "body", "lists", "look", "point_sums", "splat_points")
+        own = ("vectors", "common", "body", "lists", "point_sums", "splat_points")
         shaders = ("entry", *showing_shaders(), *(f"space/{name}" for name in own))
         compute = encoder.begin_compute_pass()
         for particles, store in batches:

@@ -25,7 +25,7 @@ fn daylight_at(position: vec3f) -> vec2f {
         if index + 1u >= settings.puff_count { break; }
     }
     // Light that scatters on falls off more slowly than a beam does.
-    return vec2f(0.0, 0.35) + vec2f(1.0, 0.65) / (1.0 + thickness * vec2f(0.9, 0.4));
+    return vec2f(0.0, 0.35) + vec2f(1.0, 0.65) / (1.0 + thickness * vec2f(1.1, 0.5));
 }
 
 fn set_up_smoke(instance: Instance, placed: Placed, lamplight: Lamplight) -> Shaped {
@@ -65,15 +65,15 @@ fn shade_smoke(sprite: Sprite, free_u: vec4f, free_v: vec4f) -> Shaded {
     // Dense smoke has a hard edge, and thin smoke frays.
     let opacity = sprite.first.w;
     let firmness = opacity * opacity * detail;
-    let inside = 1.0 - out - (1.0 - height) * 0.62 - (1.0 - wisp) * (0.55 - 0.4 * firmness);
-    let edge = saturate(inside * (1.7 + 4.0 * firmness));
+    let inside = 1.0 - out - (1.0 - height) * 0.62 - (1.0 - wisp) * (0.6 - 0.35 * firmness);
+    let edge = saturate(inside * (1.5 + 2.6 * firmness));
     let alpha = edge * edge * (3.0 - 2.0 * edge) * opacity;
 
-    let relief = detail * (1.0 + 1.8 * opacity);
+    let relief = detail * (0.5 + 1.7 * opacity * opacity);
     let x = 0.8 * u - (channel_of(around, SLOPE_X) - 0.5) * relief;
     let y = 0.8 * v - (channel_of(around, SLOPE_Y) - 0.5) * relief;
     let z = max(1.0 - 0.6 * (x * x + y * y), 0.0);
-    let open = mix(0.8, 0.25 + height * 0.95, opacity);
+    let open = mix(0.8, 0.3 + height * 0.85, opacity * opacity);
     let sunward = saturate(0.45 + 0.55 * (x * sprite.fourth.x + y * sprite.fourth.y + z * sprite.third.w));
     // From behind, the sun shines through the thin edges.
     let sunlit = sunward * sunward * open * 1.25 + (1.0 - edge) * (0.9 * max(-sprite.third.w, 0.0));

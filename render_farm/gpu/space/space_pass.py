@@ -9,7 +9,7 @@ import numpy as np
 from render_farm.core.arrays import Array
 from render_farm.core.picture import Size
 from render_farm.drawing.layer import Drawing
-from render_farm.drawing.particles.batch import Particles
+from render_farm.drawing.particles.batch import ParticleBatch
 from render_farm.drawing.space import Batch, Room, Space
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import PIXEL_BYTES, Canvas
@@ -29,7 +29,7 @@ _MOST_PUFFS = 2048
 
 
 class SpacePass:
-    sample_hash = "b7fb68cf27a537874bb2bb46381ef6bc"
+    sample_hash = "b9974bdde72c691066143b1e55b308d8"
 
     def __init__(self, device: Device) -> None:
         self._device = device
@@ -57,7 +57,7 @@ class SpacePass:
         batches = sorted((batch for batch in layer.batches if batch.count), key=lambda batch: batch.is_large)
         meshes = [batch for batch in batches if batch.style.is_mesh]
         sprites = [batch for batch in batches if not batch.style.is_mesh and batch.style.form != "point"]
-        points = [batch for batch in batches if isinstance(batch, Particles) and batch.style.form == "point"]
+        points = [batch for batch in batches if isinstance(batch, ParticleBatch) and batch.style.form == "point"]
         if not (batches or layer.background):
             return
         first_band, instances, styles = canvas.bands[0], self._binner.instances, [batch.style for batch in sprites]
@@ -76,6 +76,8 @@ class SpacePass:
         bindings = self._binner.bindings | {"depths": self._depths.wgpu, "veils": self._veils.wgpu}
         bindings["casters"] = bindings["sorted" if sorts["SORTS_SHADOWS"] else "entries"]
         stored = [(batch, instances.stores[batch.emission]) for batch in points]
+        if sprites:
+            self.sprites.copy_records(encoder, bindings["sprites"], int(settings["sprite_count"]))
         for band in canvas.bands:
             if has_veil:
                 encoder.clear_buffer(self._veils.wgpu, 0, 4 * band_pixels)

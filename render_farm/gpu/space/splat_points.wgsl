@@ -102,7 +102,8 @@ fn work_on(number: u32) {
     }
     let blur_px = blur_px_at(depth) * (1.0 - own.settled);
     let reach_px = sqrt(0.5 * radius_px * radius_px + blur_px * blur_px);
-    let taps = clamp(floor((1.6 * reach_px + 2.0 * length_px) * max(2.0 * reach_px, 1.0)), 1.0, f32(i32(segment.most_taps)));
+    let covered_px = (3.0 * reach_px + 4.0 * length_px) * reach_px;
+    let taps = clamp(floor(covered_px * segment.taps_per_px + 2.0 * length_px), 1.0, f32(i32(segment.most_taps)));
     let per_tap = reciprocal(taps);
     let gain = look.opacity * share * saturate((depth - NEAR_M) / NEAR_M) * per_tap * STEPS_PER_WHITE;
     let steps = clamp(converted(TO_REC2020, min(light, vec3f(1e20))) * gain, 0.0, MOST_TAP_STEPS);
@@ -111,6 +112,7 @@ fn work_on(number: u32) {
 
     // The taps lie on a sunflower's spiral, or evenly along a streak. A lone tap on a small point stays at its centre.
     let spread = saturate(2.0 * reach_px - 1.0);
+    let taper = saturate(0.25 * (length_px - reach_px));
     let luck = random(number, SWAY_STREAM);
     var direction = vec2f(sin_turns(luck.z), sin_turns(luck.z + 0.25));
     for (var count = 0.0; ; count += 1.0) {
@@ -119,7 +121,9 @@ fn work_on(number: u32) {
         let along = select(scattered, even, length_px > reach_px) * 2.0 - 1.0;
         let out = select(even, scattered, length_px > reach_px);
         let out_px = sqrt(out * (radius_px * radius_px * (0.33 + 0.4 * out * out) + blur_px * blur_px)) * spread;
-        tap(centre_px + span_px * along + direction * out_px, steps, fract(luck.x + scattered) * 0.999);
+        // A streak is brightest near its head.
+        let weight = 1.0 + taper * ((1.0 - along * along) * (1.5 + along) - 1.0);
+        tap(centre_px + span_px * along + direction * out_px, min(steps * weight, MOST_TAP_STEPS), fract(luck.x + scattered) * 0.999);
         direction = direction.x * GOLDEN_TURN + direction.y * vec2f(-GOLDEN_TURN.y, GOLDEN_TURN.x);
         if count + 1.0 >= taps { break; }
     }

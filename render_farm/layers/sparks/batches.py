@@ -10,7 +10,7 @@ import numpy as np
 
 from render_farm.core.arrays import Array
 from render_farm.core.picture import Size
-from render_farm.drawing.particles.batch import POSE, TICKS_PER_S, Emission, Particles, slot_bytes
+from render_farm.drawing.particles.batch import POSE, TICKS_PER_S, Emission, ParticleBatch, slot_bytes
 from render_farm.drawing.space import Room, Style
 from render_farm.layers.sparks.camera import CameraPath, frame_through
 from render_farm.layers.sparks.curves import Spline
@@ -25,7 +25,7 @@ from render_farm.layers.sparks.ink import InkSample, sample_ink
 from render_farm.layers.sparks.looks import particle_style
 from render_farm.layers.sparks.model import SparksLayer
 from render_farm.layers.sparks.model.emitter import Emitter
-from render_farm.layers.sparks.show import Show
+from render_farm.layers.sparks.show import Simulation
 from render_farm.layers.sparks.source import Source
 
 
@@ -35,7 +35,7 @@ class Running(NamedTuple):
     start_tick: int
 
 
-class Batches:
+class EmitterBatches:
     def __init__(self, layer: SparksLayer, size: Size, camera: CameraPath) -> None:
         self._layer, self._size, self._camera = layer, size, camera
         self._paths = [Spline(effect.origin) for effect in layer.effects]
@@ -56,7 +56,7 @@ class Batches:
                 del self._styles[effect, emitter]
         self._layer = layer
 
-    def at(self, show: Show, lead: float) -> Iterator[tuple[int, Particles]]:
+    def at(self, show: Simulation, lead: float) -> Iterator[tuple[int, ParticleBatch]]:
         """Each emitter that has live particles, after the number of its effect."""
         sources = {
             Running(number, source.ordinal, run.start_tick): source
@@ -75,7 +75,10 @@ class Batches:
                 carried[:] = path.at(moment / TICKS_PER_S)[:, 0], _steps(path, moment)[0] * TICKS_PER_S
             emission, pose = self._emissions[key], self._poses(key, moment)[0]
             style = self._styles[key[:2]]
-            yield key.effect, Particles(style, emission, source.tick, lead, source.births, source.live, pose, carried)
+            yield (
+                key.effect,
+                ParticleBatch(style, emission, source.tick, lead, source.births, source.live, pose, carried),
+            )
 
     def _emission(self, key: Running, source: Source) -> Emission:
         emitter = source.emitter

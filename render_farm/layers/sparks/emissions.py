@@ -50,6 +50,8 @@ def emitter_record(emitter: Emitter, seed: int, ink: InkSample | None) -> Array:
     for name in ("offset", "gravity", "lifetime", "speed", "size", "spin", "angle", "inherit", "flutter"):
         record[name] = getattr(emitter, name)
     _set_shape(record, emitter)
+    # A stream of points would show each tick's births as a rib.
+    record["head_start_s"] = TICK_S * (emitter.draw == "point" and emitter.rate is not None)
     record["kept_by_drag"] = 1 / (1 + emitter.drag * TICK_S)
     _set_noise(record, "turbulence", emitter.turbulence, seed, 0.55)
     _set_noise(record, "warp", emitter.warp, seed ^ 0x57A9, 0.3)

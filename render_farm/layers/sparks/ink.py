@@ -9,7 +9,7 @@ from render_farm.core.errors import InputError
 from render_farm.core.picture import Size
 from render_farm.drawing.particles.batch import INK_POINT
 from render_farm.exact.hashes import uniform3
-from render_farm.layers.sparks.model.effect import Effect
+from render_farm.layers.sparks.model.effect import ParticleEffect
 from render_farm.scene.kinds import class_of
 
 # More particles than this share places, and stand round them.
@@ -34,7 +34,7 @@ class InkSample(NamedTuple):
         return self._replace(points=points[np.argsort(along + luck, kind="stable")], run=run)
 
 
-def sample_ink(effect: Effect, count: int, size: Size) -> InkSample:
+def sample_ink(effect: ParticleEffect, count: int, size: Size) -> InkSample:
     from render_farm.drawing.artwork.ink import ink_points
 
     layer = effect.ink

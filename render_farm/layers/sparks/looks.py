@@ -16,17 +16,18 @@ _TUMBLE = 0.73  # No simple fraction, so that a spinning mesh does not repeat it
 _LIFE = np.arange(RAMP_STEPS + 1) / RAMP_STEPS
 
 
-def _ramp(colour: F64, albedo: float, emission: F64 | float, opacity: F64 | float, size: F64 | float) -> F32:
+def _ramp(reflected: F64, emitted: F64, opacity: F64 | float, size: F64 | float) -> F32:
     """See `Style.ramp`. Each argument has a value for each step of life, or one for all."""
     ramp = np.empty((8, RAMP_STEPS + 1), np.float32)
-    ramp[0:3], ramp[3:6], ramp[6], ramp[7] = colour * albedo, colour * emission, opacity, size
+    ramp[0:3], ramp[3:6], ramp[6], ramp[7] = reflected, emitted, opacity, size
     return ramp.T
 
 
 def prop_instance(prop: Prop) -> Instances:
+    colour = np.array(prop.color)[:, None]
     style = Style(
         prop.mesh,
-        _ramp(np.array(prop.color)[:, None], prop.albedo, prop.emission, 1.0, 1.0),
+        _ramp(colour * prop.albedo, colour * prop.emission, 1.0, 1.0),
         prop.size,
         roughness=prop.roughness,
         grid_m=prop.grid or 0.0,
@@ -41,10 +42,12 @@ def particle_style(emitter: Emitter) -> Style:
     albedo = float(is_matter) if emitter.albedo is None else emitter.albedo
     emission = float(albedo == 0) if emitter.emission is None else sample(emitter.emission, _LIFE)
     rgba = sample(emitter.color, _LIFE)
+    glow = sample(emitter.emission_color, _LIFE) if emitter.emission_color else rgba
+    glow = glow[:3] * (glow[3] if emitter.emission_color else 1)
     opacity = np.minimum(rgba[3] * sample(emitter.opacity, _LIFE), 1)
     return Style(
         "point" if emitter.is_points else emitter.draw,
-        _ramp(rgba[:3], albedo, emission, opacity, sample(emitter.size_curve, _LIFE)),
+        _ramp(rgba[:3] * albedo, glow * emission, opacity, sample(emitter.size_curve, _LIFE)),
         emitter.proportions,
         tumble=_TUMBLE,
         is_aligned=emitter.align,

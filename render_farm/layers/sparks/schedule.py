@@ -8,7 +8,7 @@ from typing import Any
 from render_farm.exact.hashes import GOLDEN_RATIO_32, digest
 from render_farm.layers.sparks.curves import Spline
 from render_farm.layers.sparks.forecast import forecast
-from render_farm.layers.sparks.model.effect import Effect, life_ticks
+from render_farm.layers.sparks.model.effect import ParticleEffect, life_ticks
 from render_farm.layers.sparks.model.values import to_ticks
 from render_farm.layers.sparks.pool import NO_SPAN, Pool, Span
 from render_farm.layers.sparks.source import Source
@@ -30,7 +30,7 @@ class Run:
 class EffectSchedule:
     """Starts one effect on time, and keeps its runs and the totals that outlive them."""
 
-    def __init__(self, effect: Effect, layer_seed: int) -> None:
+    def __init__(self, effect: ParticleEffect, layer_seed: int) -> None:
         self.effect, self.path = effect, Spline(effect.origin)
         self.runs: list[Run] = []
         self.starts = self.short_starts = 0

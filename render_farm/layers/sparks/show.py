@@ -17,7 +17,7 @@ _TICKS_PER_SNAPSHOT = 60
 _LONG_SEEK_TICKS = 3600 * TICKS_PER_S  # Takes seconds, so a wait in silence would look like a hang.
 
 
-class Show:
+class Simulation:
     """The state after `tick` ticks."""
 
     def __init__(self, layer: SparksLayer) -> None:
@@ -54,14 +54,14 @@ class Replay:
 
     def __init__(self, layer: SparksLayer) -> None:
         self._layer = layer
-        self._show = Show(layer)
-        self._snapshots: list[Show] = []
+        self._show = Simulation(layer)
+        self._snapshots: list[Simulation] = []
 
-    def at(self, tick: int) -> Show:
+    def at(self, tick: int) -> Simulation:
         """Valid until the next call."""
         if tick < self._show.tick:
             self._snapshots = [show for show in self._snapshots if show.tick <= tick]
-            self._show = copy.deepcopy(self._snapshots[-1]) if self._snapshots else Show(self._layer)
+            self._show = copy.deepcopy(self._snapshots[-1]) if self._snapshots else Simulation(self._layer)
         elif tick > self._show.tick >= (self._snapshots[-1].tick if self._snapshots else 0) + _TICKS_PER_SNAPSHOT:
             self._snapshots = self._snapshots[-1:]
             self._snapshots.append(copy.deepcopy(self._show))

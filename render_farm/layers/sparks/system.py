@@ -11,18 +11,18 @@ import numpy as np
 from render_farm.core.arrays import Array
 from render_farm.core.picture import Range, Size
 from render_farm.drawing.layer import Drawing, DrawnLayer
-from render_farm.drawing.particles.batch import FLICKER, TICKS_PER_S, Particles
-from render_farm.drawing.space import Lamp, Lighting, Space
+from render_farm.drawing.particles.batch import FLICKER, TICKS_PER_S, ParticleBatch
+from render_farm.drawing.space import Lamp, Space, StageLighting
 from render_farm.exact.hashes import uniform3
 from render_farm.exact.maths import smoothstep
 from render_farm.exact.vectors import unit
-from render_farm.layers.sparks.batches import Batches
+from render_farm.layers.sparks.batches import EmitterBatches
 from render_farm.layers.sparks.camera import CameraPath, as_vector
 from render_farm.layers.sparks.curves import sample
 from render_farm.layers.sparks.looks import prop_instance
 from render_farm.layers.sparks.model import SparksLayer
 from render_farm.layers.sparks.model.values import SHORTEST_DIRECTION
-from render_farm.layers.sparks.show import Replay, Show
+from render_farm.layers.sparks.show import Replay, Simulation
 
 _FLICKERS_PER_S = 9
 
@@ -32,7 +32,7 @@ class SparksSystem:
         self._layer, self._size = layer, size
         self._replay = Replay(layer)
         self.camera = CameraPath(layer.camera)
-        self._batches = Batches(layer, size, self.camera)
+        self._batches = EmitterBatches(layer, size, self.camera)
         self._props = [prop_instance(prop) for prop in layer.stage.props]
         self._has_warned = False
 
@@ -45,7 +45,7 @@ class SparksSystem:
         towards = sun.towards if max(map(abs, sun.towards)) >= SHORTEST_DIRECTION else (0.0, 1.0, 0.0)
         space = Space(
             self.camera.at(time_s),
-            Lighting(as_vector(unit(towards)), sun.color, layer.ambient, lamps, sun.softness),
+            StageLighting(as_vector(unit(towards)), sun.color, layer.ambient, lamps, sun.softness),
             [*self._props, *particles],
             layer.stage.background,
             layer.stage.background and layer.stage.fog,
@@ -76,11 +76,11 @@ class SparksSystem:
     def describe(self, time_s: Fraction) -> dict[str, Any]:
         return self._show_at(time_s)[0].describe()
 
-    def particles(self, tick: int) -> list[tuple[int, Particles]]:
+    def particles(self, tick: int) -> list[tuple[int, ParticleBatch]]:
         """Each emitter that has live particles, after the number of its effect."""
         return list(self._batches.at(self._replay.at(tick), 0.0))
 
-    def _show_at(self, time_s: Fraction) -> tuple[Show, float]:
+    def _show_at(self, time_s: Fraction) -> tuple[Simulation, float]:
         """The show at the last tick, and how far `time_s` is on the way to the next."""
         ticks = time_s * TICKS_PER_S
         show = self._replay.at(math.floor(ticks))
@@ -94,7 +94,7 @@ class SparksSystem:
         return show, float(ticks % 1)
 
 
-def _lamps(layer: SparksLayer, show: Show, lead: float) -> Iterator[Lamp]:
+def _lamps(layer: SparksLayer, show: Simulation, lead: float) -> Iterator[Lamp]:
     for effect, schedule in zip(layer.effects, show.schedules, strict=True):
         if light := effect.light:
             for run in schedule.runs:

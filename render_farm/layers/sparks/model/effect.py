@@ -36,7 +36,7 @@ class Light(Model):
     """How far the intensity wavers."""
 
 
-class Effect(Model):
+class ParticleEffect(Model):
     """Emitters that start and stop together."""
 
     name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_ -]{0,31}$")]

@@ -72,7 +72,7 @@ class Turbulence(Model):
     """Each step adds eddies a quarter as wide."""
 
 
-class Warp(Turbulence):
+class BirthWarp(Turbulence):
     """Curl noise that folds the places of birth into sheets and threads, as if it had long been stirring them."""
 
     strength: Amount
@@ -168,7 +168,7 @@ class Emitter(Model):
     """The rotation at birth, in radians."""
     sweep: tuple[Signed, Signed] | None = None
     """The way that a rate's births cross the ink, to the right and down, over its `duration`."""
-    warp: Warp | None = None
+    warp: BirthWarp | None = None
     inherit: Signed = 0.0
     """The share of a moving effect's velocity that particles start with."""
     attached: Flag = False
@@ -200,6 +200,8 @@ class Emitter(Model):
     """Multiplies the colour that reflects light. By default 1 for meshes, flakes and smoke, and otherwise 0."""
     emission: Curve | None = None
     """Multiplies the colour that is emitted, over life. By default 1 where the albedo is 0, and otherwise 0."""
+    emission_color: Gradient | None = None
+    """What is emitted, over life, where that is not `color`: as of fire in grey smoke."""
     proportions: tuple[Length, Length, Length] = (1.0, 1.0, 1.0)
     """Multiplies the width, height and depth of a mesh, and the first two of a flake or a flame."""
     sprite: LogoFile | None = None
@@ -258,6 +260,8 @@ class Emitter(Model):
             raise ValueError(f"max_particles is too small for one ribbon of {self.points} points")
         if self.attached and self.bounce:
             raise ValueError("attached particles cannot bounce")
+        if self.emission_color and self.emission is None:
+            raise ValueError("emission_color needs an emission")
         if self.sweep and self.duration is None:
             raise ValueError("sweep needs a rate and a duration")
         if self.attached and self.shape == "ink":

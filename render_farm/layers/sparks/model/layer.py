@@ -9,7 +9,7 @@ from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
 
 from render_farm.drawing.space import MAX_LAMPS
 from render_farm.drawing.text.fonts import Fonts, FontStyle
-from render_farm.layers.sparks.model.effect import Effect
+from render_farm.layers.sparks.model.effect import ParticleEffect
 from render_farm.layers.sparks.model.emitter import MAX_LISTED, MAX_POOL
 from render_farm.layers.sparks.model.values import (
     Amount,
@@ -132,12 +132,12 @@ class SparksLayer(Layer):
         "burn",
     )
     item_keys: ClassVar = (
-        *(f"effects.N.emitters.N.{name}" for name in ("color", "palette", "emission", "opacity")),
+        *(f"effects.N.emitters.N.{name}" for name in ("color", "palette", "emission", "emission_color", "opacity")),
         *("effects.N.light.color", "stage.props.N.color", "stage.props.N.emission"),
     )
 
     kind: Literal["sparks"]
-    effects: Annotated[tuple[Effect, ...], Field(max_length=1024)] = ()
+    effects: Annotated[tuple[ParticleEffect, ...], Field(max_length=1024)] = ()
     picture_effects: Effects = ()
     """What other layers call `effects`."""
     pool: Annotated[int, Field(ge=1, le=MAX_POOL, strict=True)] | None = None
