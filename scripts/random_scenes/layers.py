@@ -8,7 +8,7 @@ from typing import Any, get_args
 from render_farm.effects.effect import Effect, effect_kinds, effect_model
 from render_farm.layers.fireworks.model.cues import CLASSIC_SHELLS
 from render_farm.layers.fireworks.model.shell_design import ShellDesign, stock_designs
-from render_farm.layers.sparks.model import effect as sparks
+from render_farm.layers.sparks.model.effect import ParticleEffect
 from render_farm.layers.sparks.model.emitter import Emitter, Settle
 from render_farm.layers.sparks.model.values import Amount, Key, Vector
 from render_farm.scene.fields import LayerKey, Transform
@@ -78,7 +78,7 @@ class Layers(Tables):
         self.chances |= dict.fromkeys(("ShellCue.points", "ShellCue.text", "svg", "start", "end", "remove_after"), 0.15)
         self.chances |= {"look": 1} | dict.fromkeys(("smoke", "haze", "water", "shells", "tail"), 0.5)
         self.spans |= {"StarLayer.count": (1, 60), "horizon": (0.7, 1)}
-        self.chances |= {"Effect.ink": 0, "settle": 0}
+        self.chances |= {"ParticleEffect.ink": 0, "settle": 0}
         self.makers = {
             "Emitter.sprite": lambda: self.write(".svg", artwork.svg(rng).encode()),
             "Emitter.palette": lambda: [self._light() for _ in range(rng.choice([1, 3, 16]))],
@@ -121,7 +121,7 @@ class Layers(Tables):
         }
 
     def table(self, model: Any, **given: Any) -> Table:
-        if model is sparks.Effect:
+        if model is ParticleEffect:
             given["emitters"] = emitters = self.field(model, "emitters")
             if self.rng.random() < 0.25:
                 emitters[0]["settle"] = self.table(Settle)
