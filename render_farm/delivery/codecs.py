@@ -176,7 +176,7 @@ _FAST_X265 = "ctu=64:max-tu-size=16:tu-inter-depth=2:tu-intra-depth=3:signhide=1
 # Each quantiser is about the coarsest that matches the PSNR of x265's `medium` at CRF 18 on that kind of picture.
 # Smoke's and glitter's are finer, since their dim gradients would show blocks.
 _STANDARD_X265 = {
-    "graphics": "qp=17:ipratio=1.8:pbratio=1.5:subme=1:rdoq-level=2",
+    "graphics": "qp=17:ipratio=1.8:pbratio=1.5:rd=3:subme=1:rdoq-level=2",
     "footage": "qp=17:ipratio=1.8",
     "smoke": "qp=20:ipratio=2.6",
     "glitter": "qp=21:ipratio=2.9",

@@ -1,1 +1,0 @@
-from render_farm.exact.primaries import *  # noqa: F403
