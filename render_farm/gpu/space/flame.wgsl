@@ -56,7 +56,8 @@ fn shade_flame(sprite: Sprite, free_u: vec4f, free_v: vec4f) -> Shaded {
 
     // `fuel` is 0 on the sheet, and rises inside it.
     let fuel = 0.95 - abs(x) * (0.9 + 2.2 * abs(x)) - 1.25 * y;
-    let lit = saturate(fuel * sprite.first.w);
+    // Higher up the eddies squeeze the edge, so it starts out softer there.
+    let lit = saturate(fuel * sprite.first.w * (1.15 - 0.95 * up));
     let rim = reciprocal(1.0 + 14.0 * max(fuel, 0.0));
     // A fold of the far side of the sheet shows through, and the gas is drawn out into streaks.
     let crease = fuel - 0.3 + 1.3 * folded;

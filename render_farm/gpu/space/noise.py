@@ -11,7 +11,7 @@ from render_farm.gpu.space.layouts import NOISE_SIDE
 
 _SEED = 0x51A0CE
 _OCTAVES = ((8, 1.0), (16, 0.62), (32, 0.34), (64, 0.16))  # Cells across the table, and weight.
-_BILLOWS = ((9, 0.55), (19, 0.27), (41, 0.12), (79, 0.05))
+_BILLOWS = ((9, 0.48), (19, 0.27), (41, 0.16), (79, 0.08))
 
 
 def _gradient_noise(cells: int) -> F64:

@@ -6,7 +6,7 @@
 
 @group(1) @binding(16) var<storage, read> puffs: array<Puff>;
 
-const BILLOW_TEXELS = 0.13 * f32(NOISE_SIDE);
+const BILLOW_TEXELS = 0.16 * f32(NOISE_SIDE);
 
 // How much smoke a ray passes through, given the offset to a puff in that puff's radii.
 fn smoke_along(offset: vec3f, direction: vec3f) -> f32 {
@@ -82,7 +82,7 @@ fn shade_smoke(sprite: Sprite, free_u: vec4f, free_v: vec4f) -> Shaded {
     light = plus(light, times(four(sprite.second.rgb), lampward * lampward * open));
     if HAS_EMBERS {
         // Cooler is redder, as well as dimmer.
-        let heat = clamp(0.55 + 0.75 * sprite.second.w - 0.85 * height + 0.7 * (wisp - 0.5) + 0.35 * (z - 0.6), 0.0, 1.15);
+        let heat = clamp(0.55 + 0.75 * sprite.second.w - 0.9 * height + 0.85 * (wisp - 0.5) + 0.35 * (z - 0.6), 0.0, 1.15);
         let red = heat * heat * heat;
         light = plus(light, product(four(sprite.third.rgb), Four(red, red * (0.35 + 0.65 * heat), red * heat)));
     }

@@ -29,7 +29,7 @@ _MOST_PUFFS = 2048
 
 
 class SpacePass:
-    sample_hash = "b9974bdde72c691066143b1e55b308d8"
+    sample_hash = "048d555adf32a394b9b07ad6987fd475"
 
     def __init__(self, device: Device) -> None:
         self._device = device
