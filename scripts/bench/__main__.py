@@ -22,6 +22,7 @@ SECTIONS = (
     "fair",
     "encoders",
     "cluster",
+    "remotion",
     "sparks",
     "checks",
     "farm",
