@@ -11,14 +11,15 @@ _RINGING = 0.2  # Of the ink's strength: how far it moves the white beside that 
 _SPECK = 40  # Of 255: fainter ink that is nowhere wider than its edges is noise too.
 _DIMMEST_WHITE = 235
 _WHITE_SHARE_OF_BORDER = 0.5  # The mark may touch the sides.
+_SOLID_ALPHA, _MOST_SEAMS = 250, 0.05  # Traced drawings let a little through between their shapes.
 _EDGE_TEXELS = 2
 
 
 def without_white_ground(ink: Ink) -> Ink:
     """The ink itself, unless it is an opaque rectangle that is white along its border, with something on that white."""
-    is_solid = ink.overview[..., 3] == 255
+    is_solid = ink.overview[..., 3] >= _SOLID_ALPHA
     rgba = ink.overview[is_solid.any(axis=1)][:, is_solid.any(axis=0)][1:-1, 1:-1]
-    if not rgba.size or rgba[..., 3].min() < 255:
+    if not rgba.size or (rgba[..., 3] < _SOLID_ALPHA).mean() > _MOST_SEAMS:
         return ink
     border = np.concatenate([rgba[0], rgba[-1], rgba[:, 0], rgba[:, -1]])
     whites = border[border.min(axis=1) >= _DIMMEST_WHITE]
