@@ -5,7 +5,7 @@ import functools
 import logging
 import os
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,7 +21,7 @@ from render_farm.farm.folder import FileFacts, Folder, open_folder
 from render_farm.farm.job import Job, Output
 from render_farm.farm.joining import write_video
 from render_farm.farm.keys import file_key, is_frame_of, output_key
-from render_farm.farm.parts import Parts, parts_path
+from render_farm.farm.parts import Parts, parts_of_shards, parts_path
 from render_farm.farm.rules import ReplaceRules
 from render_farm.farm.shard import Shard
 from render_farm.gpu.convert.converter import LightLevels
@@ -71,10 +71,14 @@ class OutputResult(NamedTuple):
 
 
 class WriteOptions(NamedTuple):
-    """With a `shard`, every piece goes into that shard's folder, to be joined later."""
+    """With a `shard`, every piece goes into that shard's folder, to be joined later.
+
+    With `shard_roots`, even if empty, the pieces in shards' folders beside the outputs or under those are used.
+    """
 
     rules: ReplaceRules = ReplaceRules()
     shard: Shard | None = None
+    shard_roots: tuple[Path, ...] | None = None
 
 
 def input_paths(job: Job) -> list[Path]:
@@ -86,6 +90,7 @@ class PieceWriter:
 
     def __init__(self, job: Job, output: Output, options: WriteOptions, folders: Folders = open_folder) -> None:
         self.job, self.output, self.rules, self._shard = job, output, options.rules, options.shard
+        self._shard_roots = options.shard_roots
         self.key, self.folder = output_key(job, output), folders(output.path.parent)
 
     @functools.cached_property
@@ -101,7 +106,10 @@ class PieceWriter:
         if self.output.format.is_video or self._shard:
             self.parts.put(self.frames_of(piece.number, chunk_frames), piece.data)
             return None
-        return self.write(piece.number, lambda partial: partial.write_bytes(piece.data))
+        return self._write_data(piece.number, piece.data)
+
+    def _write_data(self, number: int, data: bytes) -> FileFacts:
+        return self.write(number, lambda partial: partial.write_bytes(data))
 
     def write(self, number: int, fill: Callable[[Path], object]) -> FileFacts:
         path, key = self.output.path_of(number), file_key(self.key, self.output, number)
@@ -117,6 +125,7 @@ class ShardFiles(PieceWriter):
 
     replaced: Sequence[Path] = ()
     stale: Sequence[Path] = ()
+    shards: Mapping[Shard, list[Parts]] = {}
     lacks_every_frame = False
 
     def survey(self, cuts: Sequence[range]) -> None:
@@ -152,7 +161,6 @@ class OutputFiles(PieceWriter):
         self.replaced: list[Path] = []
         self.stale: list[Path] = []
         self._bystanders: list[Path] = []
-        self.borrowed: dict[range, Callable[[], bytes]] = {}  # Segments that lie in shards' folders.
         last = output.path_of(output.frames[-1])
         if not isinstance(last, Url) and max(len(os.fsencode(part)) for part in last.parts) > _LONGEST_NAME_BYTES:
             raise InputError(f"cannot write {last}: file name too long, at over {_LONGEST_NAME_BYTES} bytes")
@@ -164,12 +172,19 @@ class OutputFiles(PieceWriter):
             self._classify(number, output.path_of(number))
         self.missing_count = len(self._numbers) - len(self._kept)
         self._whole_parts = self.parts.whole() if output.format.is_video and self.missing_count else set()
-        self.lacks_every_frame = output.frames == self.job.clip.frames and not (self._kept or self._whole_parts)
+        self.shards: Mapping[Shard, list[Parts]] = {}
+        if self.missing_count and self._shard_roots is not None:
+            self.shards = parts_of_shards(self.folder, output.path.name, self.key, self._shard_roots)
+        copies = (parts for copies in self.shards.values() for parts in copies)
+        self._borrowed = {frames: read for parts in copies for frames, read in parts.whole_readers().items()}
+        has_any = self._kept or self._whole_parts or self._borrowed
+        self.lacks_every_frame = output.frames == self.job.clip.frames and not has_any
 
     def wanted(self, frames: range) -> frozenset[int]:
         if self.output.format.is_video:
-            return frozenset(frames if self.missing_count and frames not in self._whole_parts else ())
-        return frozenset(self._shown_in(frames)) - self._kept
+            is_there = not self.missing_count or frames in self._whole_parts or frames in self._borrowed
+            return frozenset(() if is_there else frames)
+        return frozenset(n for n in self._shown_in(frames) if range(n, n + 1) not in self._borrowed) - self._kept
 
     def note(self, number: int, facts: FileFacts) -> None:
         self._facts[number - self._numbers.start] = facts
@@ -177,6 +192,9 @@ class OutputFiles(PieceWriter):
     def finish(self) -> OutputResult:
         output, written = self.output, self.missing_count
         light, flashes = self._join() if output.format.is_video and written else (None, None)
+        for frames, read in () if output.format.is_video else self._borrowed.items():
+            if frames.start in self._numbers and frames.start not in self._kept:
+                self.note(frames.start, self._write_data(frames.start, read()))
         if written:
             self.folder.clear_leftovers(output.path_of(n).name for n in self._numbers if n not in self._kept)
         # Looked at again, since the survey may have been hours ago.
@@ -217,7 +235,7 @@ class OutputFiles(PieceWriter):
         return set(map(file_identity, input_paths(self.job)))
 
     def _join(self) -> tuple[LightLevels | None, FlashReport]:
-        job, readers, measured = self.job, self.borrowed | self.parts.readers(), []
+        job, readers, measured = self.job, self.parts.readers() | self._borrowed, []
         if any(frames not in readers for frames in self._cuts):
             raise RenderFarmError(f"part of {self.output.path} has gone: is another render writing it?")
 

@@ -1,13 +1,14 @@
 """The pieces of an output that wait to be joined."""
 
 import functools
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from render_farm.core.errors import RenderFarmError
 from render_farm.core.files import name_digest
 from render_farm.exact.hashes import digest
-from render_farm.farm.folder import Folder
+from render_farm.farm.folder import Folder, open_folder
 from render_farm.farm.shard import Shard
 
 
@@ -31,15 +32,34 @@ class Parts:
         fields = ((name, name.split("-")) for name in self.folder.names(f"{self._key}-"))
         return {range(int(f[1]), int(f[2])): name for name, f in fields if len(f) == 4 and (f[1] + f[2]).isdecimal()}
 
+    def _whole_names(self) -> dict[range, str]:
+        return {frames: name for frames, name in self._listed().items() if self.folder.holds(name, name[-32:])}
+
     def whole(self) -> set[range]:
         """The frames of those that are not damaged."""
-        return {frames for frames, name in self._listed().items() if self.folder.holds(name, name[-32:])}
+        return set(self._whole_names())
 
     def readers(self) -> dict[range, Callable[[], bytes]]:
         return {frames: functools.partial(self._read, name) for frames, name in self._listed().items()}
+
+    def whole_readers(self) -> dict[range, Callable[[], bytes]]:
+        return {frames: functools.partial(self._read, name) for frames, name in self._whole_names().items()}
 
     def _read(self, name: str) -> bytes:
         if digest([data := self.folder.read(name)]) != name[-32:]:
             self.folder.delete(name)
             raise RenderFarmError(f"{self.folder.path / name} was damaged: run the command again")
         return data
+
+
+def parts_of_shards(folder: Folder, name: str, key: str, roots: Iterable[Path]) -> dict[Shard, list[Parts]]:
+    """Every copy of a shard's folder for the output `name`, in that output's `folder` or anywhere under `roots`."""
+    prefix = f"{name}.shard"
+    paths = folder.folders(prefix, is_deep=False)
+    paths += [path for root in roots for path in open_folder(root).folders(prefix, is_deep=True)]
+    found: dict[Shard, list[Parts]] = {}
+    for path in paths:
+        numbers = re.fullmatch(r"-([1-9]\d*)-of-([1-9]\d*)", path.name.removeprefix(prefix))
+        if numbers and int(numbers[1]) <= int(numbers[2]):
+            found.setdefault(Shard(*map(int, numbers.groups())), []).append(Parts(open_folder(path), key))
+    return found

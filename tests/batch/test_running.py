@@ -320,10 +320,40 @@ def test_disjoint_ranges_share_a_pattern_and_shards_split_a_long_sequence(tmp_pa
     assert files_in(tmp_path / "a") == files_in(tmp_path / "b") == frames
 
 
+@pytest.mark.parametrize("lost", [None, 2])
+def test_shards_split_a_long_video_and_a_run_over_their_folders_joins_it(tmp_path, one_process, lost):
+    text = FIREWORKS.replace("[1, 2, 3]", "[1]").replace("]\nsize", ', "out/poster.png"]\nsize')
+    (tmp_path / "all").mkdir()
+    job = write_job(tmp_path / "all", text)
+    for number in {1, 2, 3} - {lost}:
+        (folder := tmp_path / str(number)).mkdir()
+        first, again = (batch(write_job(folder, text), shard=Shard(number, 3)) for _ in range(2))
+        assert (first.outcomes[0].frames_drawn, statuses(again), again.orphans) == (4, ["kept"], [])
+        assert "`batch --only 1` joins it" in first.outcomes[0].warnings[0]
+        shown = first.as_json()["variants"][0]["outputs"][0]
+        assert shown == {"path": "out/1.mp4", "shard_folder": f"out/1.mp4.shard-{number}-of-3"}
+        shutil.copytree(folder / "out", tmp_path / "all/out", dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*"))
+    joined = batch(job)
+    assert (statuses(joined), joined.outcomes[0].frames_drawn) == (["rendered"], 4 if lost else 0)
+    for folder in list((tmp_path / "all/out").rglob("*.shard-*")):
+        shutil.rmtree(folder)
+    made = files_in(tmp_path / "all/out")
+    assert all(made[name] == data for name, data in one_process.items() if name.startswith("1"))
+    assert "poster.png" in made and statuses(batch(job, shard=Shard(2, 3))) == ["kept"]
+
+
+def test_a_shard_refuses_a_users_file_before_it_draws(tmp_path):
+    job = {"scenes": ["fireworks"], "outputs": [f"{tmp_path}/a.mp4"], "size": "64x48", "fps": 2, "duration": 6}
+    (tmp_path / "a.mp4").write_text("precious")
+    assert "not ours" in batch(job, shard=Shard(1, 3)).failures[0].cause
+
+
 def test_shards_are_balanced_by_length():
     job = {"scenes": ["fireworks"], "outputs": ["{duration}.mp4"], "matrix": {"duration": [1, 2, 60, 3, 30, 24]}}
     variants = load_batch(job).variants
     assert [list(deal(variants, Shard(number, 2))) for number in (1, 2)] == [[3], [1, 2, 4, 5, 6]]
+    dealt = [deal(variants, Shard(number, 3)) for number in (1, 2, 3)]
+    assert dealt == [{3: Shard(1, 3), 5: None}, {3: Shard(2, 3), 6: None}, {1: None, 2: None, 3: Shard(3, 3), 4: None}]
 
 
 def test_a_job_from_python_takes_scenes_as_dictionaries_and_pictures_as_arrays_or_bytes(tmp_path):

@@ -13,7 +13,7 @@ from render_farm.core.errors import InputError, MachineError
 from render_farm.core.urls import Url, downloads_in
 from render_farm.delivery.formats import Format
 from render_farm.exact.hashes import digest
-from render_farm.farm.batch.dealing import part_of
+from render_farm.farm.batch.dealing import needs_join, part_of
 from render_farm.farm.batch.python_jobs import SceneDocument
 from render_farm.farm.batch.variant import Variant
 from render_farm.farm.folder import open_folder
@@ -54,6 +54,7 @@ class PendingWork(NamedTuple):
     worker_bytes: float
     plugins: Mapping[str, str]
     music: Mapping[Path, str]
+    writing: WriteOptions
 
 
 @dataclass
@@ -73,7 +74,7 @@ class VariantCheck:
 
 
 class PreflightRequest(NamedTuple):
-    """Of a variant that is not to be run only the names count, since they may clash. `part` is of its frames."""
+    """Of a variant that is not to be run only the names count, since they may clash. `part` is this shard's of it."""
 
     variant: Variant
     is_chosen: bool
@@ -106,7 +107,9 @@ def inspect(requests: Sequence[PreflightRequest], rules: ReplaceRules, downloads
                 outputs = variant.outputs(_load_scene)
                 check.paths, check.excerpt = [path for _, path in outputs], variant.excerpt
                 if request.is_chosen:
-                    _survey(request, _plan(variant, outputs, request.part), rules, check, answer.contents)
+                    chunks, frames = (request.part, None) if needs_join(check.paths) else (None, request.part)
+                    job = _plan(variant, outputs, frames)
+                    _survey(request, job, _store(job, rules, chunks, check), check, answer.contents)
             except MachineError:  # A store that cannot be reached would keep each variant waiting in turn.
                 raise
             except Exception as error:  # Even a fault of ours costs only the variant that meets it.
@@ -129,14 +132,22 @@ def _plan(variant: Variant, outputs: list[tuple[Format, Path]], part: Shard | No
     return job
 
 
-def _survey(
-    request: PreflightRequest, job: Job, rules: ReplaceRules, check: VariantCheck, contents: dict[str, bytes]
-) -> None:
-    settings = request.variant.settings
+def _store(job: Job, rules: ReplaceRules, shard: Shard | None, check: VariantCheck) -> Store:
+    """A shard meets the rules for the finished files too, or a file in the way would show only when it is joined."""
     check.inputs = input_paths(job)
-    store = Store(job, WriteOptions(rules), _folders)
+    # Only what needs a join has shards' folders, and looking for them costs an object store a request.
+    may_join = not shard and len(job.clip.frames) > 1 and needs_join(check.paths)
+    store = Store(job, WriteOptions(rules, shard_roots=() if may_join else None), _folders)
     check.doomed = store.doomed
-    shown_at = None if request.part else settings.thumbnail_at or settings.poster_at
+    if not shard or store.is_finished:
+        return store
+    check.warnings.append(f"it is split: once all shards have run, `batch --only {check.number}` joins it")
+    return Store(job, WriteOptions(rules, shard), _folders)
+
+
+def _survey(request: PreflightRequest, job: Job, store: Store, check: VariantCheck, contents: dict[str, bytes]) -> None:
+    settings, shard = request.variant.settings, store.options.shard
+    shown_at = None if request.part and not needs_join(check.paths) else settings.thumbnail_at or settings.poster_at
     thumbnail_frame = frame_nearest(job.clip, shown_at, "thumbnail_at")
     if not any(thumbnail_frame in output.frames for output in job.outputs):
         raise InputError("thumbnail_at is a moment that no output shows: for a still, give poster_at")
@@ -152,9 +163,9 @@ def _survey(
     new_pixels: Counter[DiskTarget] = Counter()
     for index, output in enumerate(job.outputs):
         if missing := store.outputs[index].missing_count:
-            frame_count = len(output.frames) if output.format.is_video else missing
+            frame_count = len(output.frames) // (shard.of if shard else 1) if output.format.is_video else missing
             destination = DiskTarget(*_disk_of(output.path.parent), output.format)
-            if output.path_of(output.frames[-1]) not in check.doomed:
+            if shard or output.path_of(output.frames[-1]) not in check.doomed:
                 new_pixels[destination] += frame_count * frame_pixels
     check.work = PendingWork(
         job_name,
@@ -166,6 +177,8 @@ def _survey(
         worker_bytes(job),
         job.footage.plugin_digests,
         job.music_files,
+        # Most variants have no shards, and need not list their folders again.
+        store.options if any(files.shards for files in store.outputs) else store.options._replace(shard_roots=None),
     )
 
 

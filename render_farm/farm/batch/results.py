@@ -53,6 +53,9 @@ class VariantResult:
         """With paths that start from `folder`."""
         facts = {result.path: result.as_json() for result in self.results}
         outputs = [facts.get(path, {}) | {"path": relative_to(folder, path)} for path in self.paths]
+        for output, result in zip(outputs, self.results, strict=False):
+            if result.path not in self.paths:
+                output["shard_folder"] = relative_to(folder, result.path)
         return {
             "variant": self.number,
             "label": self.label,

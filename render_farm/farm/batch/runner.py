@@ -86,7 +86,7 @@ class BatchRunner:
         cleanup.callback(lambda: report.workers.extend(scheduler.records.values()))
         self._check_disks([work for work in works.values() if work.chunk_count], scheduler, spool)
         if not options.dry_run:
-            context = BatchContext(spool, functools.lru_cache(64)(open_folder), self._events, rules)
+            context = BatchContext(spool, functools.lru_cache(64)(open_folder), self._events)
             submissions = [VariantSubmission(work, self._outcomes[number], context) for number, work in works.items()]
             try:
                 scheduler.run(submissions)

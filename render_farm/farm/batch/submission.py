@@ -14,8 +14,6 @@ from render_farm.farm.batch.results import VariantResult
 from render_farm.farm.batch.spool import Spool
 from render_farm.farm.claim import claim
 from render_farm.farm.folder import Folder
-from render_farm.farm.output_files import WriteOptions
-from render_farm.farm.rules import ReplaceRules
 from render_farm.farm.scheduler.gathered_warnings import gathered_warnings
 from render_farm.farm.scheduler.tasks import ChunkStep, ChunkTask, Submission
 from render_farm.farm.scheduler.workers import describe_error
@@ -28,7 +26,6 @@ class BatchContext(NamedTuple):
     spool: Spool
     folders: Callable[[Path], Folder]
     events: BatchEvents
-    rules: ReplaceRules
 
 
 class VariantSubmission(Submission):
@@ -45,9 +42,10 @@ class VariantSubmission(Submission):
         work, context = self._work, self._context
         with self._blaming_the_variant():
             job = context.spool.job(work.job_name)
-            self._claim.enter_context(claim(job, wait=False))
+            if not work.writing.shard:  # Shards' pieces are named by their content, and they may share a disk.
+                self._claim.enter_context(claim(job, wait=False))
             # Surveyed again, since the preflight may have been hours ago.
-            self._store = Store(job, WriteOptions(context.rules), context.folders)
+            self._store = Store(job, work.writing, context.folders)
             return len(self._store.pending)
         return 0
 
