@@ -36,6 +36,11 @@ def real_path(path: Path) -> Path:
     return path if isinstance(path, Url) else Path(os.path.realpath(path))
 
 
+def through_link(path: Path) -> Path:
+    """The file that writing to `path` makes. Unless it is itself a link, that is `path` as it was written."""
+    return real_path(path) if not isinstance(path, Url) and os.path.islink(path) else path  # noqa: PTH114 (never raises)
+
+
 def checksum_of(path: Path) -> str:
     state = xxhash.xxh3_128()
     with path.open("rb", buffering=0) as file:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from render_farm.core.errors import InputError
-from render_farm.core.files import checksum_of, move_over, name_digest, real_path, write_error, write_whole
+from render_farm.core.files import checksum_of, move_over, name_digest, through_link, write_error, write_whole
 from render_farm.core.urls import OBJECT_STORES, Url
 from render_farm.farm.manifest import Manifest
 
@@ -134,7 +134,7 @@ class DiskFolder(Folder):
         self, name: str, key: str, fill: Callable[[Path], object], may_replace: Callable[[ExistingFile], object]
     ) -> FileFacts:
         path = self.path / name
-        partial = _partial_path(target := real_path(path) if path.is_symlink() else path)
+        partial = _partial_path(target := through_link(path))
         try:
             fill(partial)
             facts = FileFacts.of(partial)

@@ -76,6 +76,12 @@ class SceneFootage:
         return self.scene.paths
 
     @property
+    def sequence_patterns(self) -> list[Path]:
+        """Of the image sequences that the scene plays."""
+        sequences: list[Any] = [asset for asset in self.scene.assets.values() if getattr(asset, "is_sequence", False)]
+        return [asset.files[0].path.with_name(Path(asset.name).name) for asset in sequences]
+
+    @property
     def plugin_digests(self) -> Mapping[str, str]:
         return self.scene.plugin_digests
 

@@ -43,7 +43,8 @@ def is_frame_of(output: Output, file_key: str) -> bool:
 
 
 def _pattern_tag(output: Output) -> str:
-    return f"-p{name_digest(f'{frames.prefix}/{frames.suffix}')[:8]}" if (frames := output.sequence) else ""
+    frames = output.sequence
+    return f"-p{name_digest(f'{frames.prefix}/{frames.digits}/{frames.suffix}')[:8]}" if frames else ""
 
 
 @functools.cache

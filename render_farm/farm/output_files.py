@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from render_farm.core.errors import InputError, RenderFarmError
-from render_farm.core.files import InputFile, file_identity
+from render_farm.core.files import InputFile, file_identity, refuse_inputs
 from render_farm.core.urls import Url
 from render_farm.delivery.flashes.report import FlashReport
 from render_farm.exact.hashes import digest
@@ -218,6 +218,9 @@ class OutputFiles(PieceWriter):
                 is_stale = self.rules.replaces_ours and self._is_our_frame(path)
                 (self.stale if is_stale else self._bystanders).append(path)
         elif existing := self.folder.look_at(path.name):
+            # First, since no option that the rules would suggest allows it.
+            if file_identity(path) in self._input_identities:
+                refuse_inputs([path], input_paths(self.job))
             if self.rules.keeps(path, file_key(self.key, self.output, number), existing) and existing.facts:
                 self._kept.add(number)
                 self.note(number, existing.facts)
@@ -232,7 +235,7 @@ class OutputFiles(PieceWriter):
 
     @functools.cached_property
     def _input_identities(self) -> set[object]:
-        return set(map(file_identity, input_paths(self.job)))
+        return set(map(file_identity, input_paths(self.job))) - {None}
 
     def _join(self) -> tuple[LightLevels | None, FlashReport]:
         job, readers, measured = self.job, self.parts.readers() | self._borrowed, []

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from render_farm.core.files import refuse_inputs, write_error
+from render_farm.core.files import write_error
+from render_farm.farm.aliases import refuse_aliases
 from render_farm.farm.chunk import Chunk, Piece, cuts
 from render_farm.farm.folder import FileFacts, open_folder
 from render_farm.farm.job import Job
-from render_farm.farm.output_files import Folders, OutputFiles, ShardFiles, WriteOptions, input_paths
+from render_farm.farm.output_files import Folders, OutputFiles, ShardFiles, WriteOptions
 from render_farm.farm.output_files import OutputResult as OutputResult
 
 
@@ -27,6 +28,7 @@ class Store:
 
     def __init__(self, job: Job, options: WriteOptions, folders: Folders = open_folder) -> None:
         self.job, self.options, self._cuts = job, options, cuts(job)
+        refuse_aliases(job)
         kind, shard = ShardFiles if options.shard else OutputFiles, options.shard
         self.outputs = [kind(job, output, options, folders) for output in job.outputs]
         indices = shard.chunk_indices(len(self._cuts)) if shard else range(len(self._cuts))
@@ -35,8 +37,6 @@ class Store:
                 files.survey([self._cuts[index] for index in indices] if shard else self._cuts)
         except OSError as error:
             raise write_error(error, error.filename) from None
-        if replaced := [path for files in self.outputs for path in files.replaced]:
-            refuse_inputs(replaced, input_paths(job))
         if options.rules.own_keys is not None:
             options.rules.own_keys.update(files.key for files in self.outputs)
         self.pending: Sequence[int] = indices

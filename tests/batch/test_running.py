@@ -348,6 +348,24 @@ def test_a_shard_refuses_a_users_file_before_it_draws(tmp_path):
     assert "not ours" in batch(job, shard=Shard(1, 3)).failures[0].cause
 
 
+@pytest.mark.parametrize("part", [{"only": [1]}, {"shard": Shard(1, 2)}])
+def test_part_of_a_batch_spares_the_inputs_of_the_rest(tmp_path, part):
+    for name in ("a.png", "b.png"):
+        Image.new("RGB", (8, 8), "red").save(tmp_path / name)
+    before = files_in(tmp_path)
+    scene = {"version": 1, "vars": {"logo": ""}, "layers": [{"kind": "image", "file": "${logo}"}]}
+    rows = [{"name": "a", "logo": f"{tmp_path}/b.png"}, {"name": "c", "logo": f"{tmp_path}/a.png"}]
+    job = {"scenes": [scene], "rows": rows, "outputs": [tmp_path / "{name}.png"], "size": "32x32"}
+    assert "is an input of this batch" in batch(job, overwrite=True, **part).failures[0].cause
+    assert files_in(tmp_path) == before
+
+
+def test_variants_that_a_link_makes_one_file_clash(tmp_path):
+    (tmp_path / "2.png").symlink_to("1.png")
+    job = {"scenes": ["fireworks"], "outputs": [tmp_path / "{seed}.png"], "size": "32x32", "matrix": {"seed": [1, 2]}}
+    assert "clashes with an output of variant 1" in batch(job, overwrite=True).failures[0].cause
+
+
 def test_shards_are_balanced_by_length():
     job = {"scenes": ["fireworks"], "outputs": ["{duration}.mp4"], "matrix": {"duration": [1, 2, 60, 3, 30, 24]}}
     variants = load_batch(job).variants

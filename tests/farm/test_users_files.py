@@ -135,6 +135,39 @@ def test_an_input_is_never_replaced_or_deleted(capsys):
     assert sorted(path.stem for path in Path("f").glob("*.png")) == ["00", "01", "03"]
 
 
+def test_frames_of_a_pattern_of_another_width_are_not_deleted():
+    assert cli("-o ##.png --first-frame 98") == cli("-o ###.png --update") == 0
+    assert {"99.png", "100.png", "101.png"} < visible().keys()
+
+
+def test_footage_and_sounds_are_inputs_and_a_played_sequence_gains_no_frame(capsys):
+    tone("m.wav", 1)
+    assert cli("-o f/##.png -o sdr:in.mp4 -o song.webm --audio m.wav") == 0
+    layers = "".join(f'[[layers]]\nkind = "video"\nfile = "{name}"\n' for name in ("in.mp4", "f/##.png"))
+    Path("s.toml").write_text(f'version = 1\nduration = 2\n[[sounds]]\nfile = "song.webm"\n{layers}')
+    os.link("in.mp4", "hard.webm")
+    Path("next.png").symlink_to("f/04.png")
+    before = visible()
+    for output in (
+        "in.mp4",
+        "hard.webm",
+        "song.webm",
+        "f/01.png",
+        "f/04.png",
+        "next.png",
+        "f/%02d.png --first-frame 4",
+    ):
+        for flag in ("", "--update", "--overwrite"):
+            assert cli(f"-o {output} {flag}") == 2 and "is an input" in capsys.readouterr().err, output
+    assert visible() == before and cli("-o f/poster.png") == 0
+
+
+@pytest.mark.parametrize(("other", "target"), [("a.png", "a.png"), ("##.png", "01.png")])
+def test_outputs_that_a_link_makes_one_file_are_refused(capsys, other, target):
+    Path("b.png").symlink_to(target)
+    assert cli(f"-o {other} -o b.png -y") == 2 and "would write the same file" in capsys.readouterr().err
+
+
 def test_watch_replaces_only_what_it_wrote(monkeypatch):
     cli("-o ##.png --frames 2-3")
     before = visible()

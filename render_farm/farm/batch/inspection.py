@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from render_farm.core.errors import InputError, MachineError
-from render_farm.core.urls import Url, downloads_in
+from render_farm.core.urls import Url, downloads_in, path_or_url
 from render_farm.delivery.formats import Format
 from render_farm.exact.hashes import digest
 from render_farm.farm.batch.dealing import needs_join, part_of
@@ -20,7 +20,7 @@ from render_farm.farm.folder import open_folder
 from render_farm.farm.footage import SceneFootage
 from render_farm.farm.job import Job
 from render_farm.farm.keys import output_key
-from render_farm.farm.output_files import WriteOptions, input_paths
+from render_farm.farm.output_files import WriteOptions
 from render_farm.farm.plan import frame_nearest, plan
 from render_farm.farm.render import check_nothing_is_lost
 from render_farm.farm.rules import ReplaceRules
@@ -106,6 +106,11 @@ def inspect(requests: Sequence[PreflightRequest], rules: ReplaceRules, downloads
             try:
                 outputs = variant.outputs(_load_scene)
                 check.paths, check.excerpt = [path for _, path in outputs], variant.excerpt
+                # --overwrite must spare the inputs of variants that are left out, or fail later on, too.
+                if request.is_chosen or rules.overwrite:
+                    check.inputs += variant.scene(_load_scene).paths
+                    music = variant.settings.delivery(variant.folder).tracks
+                    check.inputs += (path_or_url(track.path) for track in music)
                 if request.is_chosen:
                     chunks, frames = (request.part, None) if needs_join(check.paths) else (None, request.part)
                     job = _plan(variant, outputs, frames)
@@ -134,7 +139,6 @@ def _plan(variant: Variant, outputs: list[tuple[Format, Path]], part: Shard | No
 
 def _store(job: Job, rules: ReplaceRules, shard: Shard | None, check: VariantCheck) -> Store:
     """A shard meets the rules for the finished files too, or a file in the way would show only when it is joined."""
-    check.inputs = input_paths(job)
     # Only what needs a join has shards' folders, and looking for them costs an object store a request.
     may_join = not shard and len(job.clip.frames) > 1 and needs_join(check.paths)
     store = Store(job, WriteOptions(rules, shard_roots=() if may_join else None), _folders)

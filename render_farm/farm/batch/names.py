@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from render_farm.core.errors import InputError
-from render_farm.core.files import real_path
+from render_farm.core.files import real_path, through_link
 from render_farm.core.urls import without_secrets
 from render_farm.delivery.sequence import Sequence
 from render_farm.exact import unicode
@@ -78,7 +78,8 @@ def find_clashes(paths: Mapping[int, list[Path]], excerpts: Mapping[int, range] 
         for path in outputs:
             if len(path.name) > _LONGEST_NAME:  # No disk takes it, so its variant has failed already.
                 continue
-            folder, name = real_folder(path.parent), _folded(path.name)
+            target = through_link(path)
+            folder, name = real_folder(target.parent), _folded(target.name)
             if sequence := Sequence.parse(Path(name)):
                 if variant in excerpts:
                     is_first = not (spans := shared.setdefault((folder, path.name), []))
