@@ -18,7 +18,7 @@ from render_farm.scene.model import Scene, SceneOptions
 
 if TYPE_CHECKING:
     from render_farm.farm.rules import ReplaceRules
-    from render_farm.farm.sheet import SheetCell
+    from render_farm.farm.sheet import ContactCell
 
 DEFAULT_SHEET = "time"
 DEFAULT_CELLS, MAX_CELLS = 12, 144
@@ -47,7 +47,7 @@ def scene_after_sheet(word: str | None) -> str:
     return word
 
 
-def sheet_cells(sheet: str, source: str, options: SceneOptions, scene: Scene, clip: Clip) -> list["SheetCell"]:
+def sheet_cells(sheet: str, source: str, options: SceneOptions, scene: Scene, clip: Clip) -> list["ContactCell"]:
     from render_farm.farm.sheet import cells_over_seeds, cells_over_time
     from render_farm.scene.load import load_scene
 

@@ -20,7 +20,7 @@ from render_farm.scene.stack import LayerStack
 DrawFrame = Callable[[int, Fraction, Range], Canvas]
 
 
-class Footage(Protocol):
+class FrameSource(Protocol):
     """Frames of linear light that can be asked for in any order. It can be pickled."""
 
     @property
@@ -49,6 +49,9 @@ class Footage(Protocol):
 
     def open(self, device: Device) -> DrawFrame:
         """For the use of one thread."""
+
+
+Footage = FrameSource
 
 
 @dataclass(frozen=True)

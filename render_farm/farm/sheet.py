@@ -36,25 +36,25 @@ _MIN_CELL_PX = 8
 _PAPER, _INK = (0.16, 0.16, 0.17), (0.86, 0.86, 0.88)
 
 
-class SheetCell(NamedTuple):
+class ContactCell(NamedTuple):
     scene: Scene
     time_s: Fraction
     caption: str
 
 
-def cells_over_time(scene: Scene, clip: Clip, count: int) -> list[SheetCell]:
+def cells_over_time(scene: Scene, clip: Clip, count: int) -> list[ContactCell]:
     """The middle frames of `count` equal parts of the clip."""
     numbers = dict.fromkeys(clip.frames[len(clip.frames) * (2 * part + 1) // (2 * count)] for part in range(count))
-    return [SheetCell(scene, clip.time_of(n), f"{float(clip.time_of(n)):.2f} s, frame {n}") for n in numbers]
+    return [ContactCell(scene, clip.time_of(n), f"{float(clip.time_of(n)):.2f} s, frame {n}") for n in numbers]
 
 
-def cells_over_seeds(scenes: Iterable[Scene], clip: Clip) -> list[SheetCell]:
+def cells_over_seeds(scenes: Iterable[Scene], clip: Clip) -> list[ContactCell]:
     """The clip's middle frame, of each scene."""
     time_s = clip.time_of(clip.frames[len(clip.frames) // 2])
-    return [SheetCell(scene, time_s, f"seed {scene.seed}") for scene in scenes]
+    return [ContactCell(scene, time_s, f"seed {scene.seed}") for scene in scenes]
 
 
-def plan_sheet(cells: Sequence[SheetCell], outputs: Outputs, picture: Picture, delivery: Delivery) -> Job:
+def plan_sheet(cells: Sequence[ContactCell], outputs: Outputs, picture: Picture, delivery: Delivery) -> Job:
     """Of a sheet that is about as wide as `picture`, and whose cells have its shape."""
     if picture.transparent:
         raise InputError("a contact sheet cannot be transparent")
@@ -67,7 +67,7 @@ def plan_sheet(cells: Sequence[SheetCell], outputs: Outputs, picture: Picture, d
 
 @dataclass(frozen=True)
 class SheetFootage:
-    cells: tuple[SheetCell, ...]
+    cells: tuple[ContactCell, ...]
     picture: Picture
     primaries = REC709
     transparent = False
