@@ -13,7 +13,7 @@ from typing import NamedTuple, Protocol
 from render_farm.core.errors import InputError
 from render_farm.core.files import checksum_of, move_over, name_digest, through_link, write_error, write_whole
 from render_farm.core.urls import OBJECT_STORES, Url
-from render_farm.farm.manifest import Manifest
+from render_farm.farm.manifest import MANIFEST_NAME, Manifest
 
 _PARTIAL_PREFIX = ".render-farm-partial-"
 _COARSEST_TICK_NS = 2_000_000_000
@@ -129,6 +129,8 @@ class DiskFolder(Folder):
         probe = _partial_path(self.path / "probe")
         probe.touch()
         probe.unlink(missing_ok=True)
+        if (manifest := self.path / MANIFEST_NAME).exists() and not os.access(manifest, os.W_OK):
+            raise InputError(f"cannot write {manifest}, which lists our files: permission denied")
 
     def write(
         self, name: str, key: str, fill: Callable[[Path], object], may_replace: Callable[[ExistingFile], object]

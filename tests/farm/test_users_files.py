@@ -168,6 +168,12 @@ def test_outputs_that_a_link_makes_one_file_are_refused(capsys, other, target):
     assert cli(f"-o {other} -o b.png -y") == 2 and "would write the same file" in capsys.readouterr().err
 
 
+def test_a_read_only_manifest_is_named_before_any_drawing(capsys, monkeypatch):
+    assert cli("-o a.png") == 0
+    monkeypatch.setattr(os, "access", lambda path, mode: Path(path).name != ".render-farm.jsonl")  # Root may write all.
+    assert cli("-o b.png") == 2 and "cannot write .render-farm.jsonl" in capsys.readouterr().err
+
+
 def test_watch_replaces_only_what_it_wrote(monkeypatch):
     cli("-o ##.png --frames 2-3")
     before = visible()
