@@ -78,7 +78,7 @@ def start(job, environment, *options, **popen):
 
 def finish(process, exit_code=0):
     """Gives the report. The pipes close only once every worker has ended too."""
-    output, errors = process.communicate(timeout=120)
+    output, errors = process.communicate(timeout=400)  # A machine's first batch compiles every shader.
     assert process.returncode == exit_code, errors
     assert "Traceback" not in errors
     return json.loads(output) if output else None

@@ -175,7 +175,10 @@ def test_a_worker_that_differs_gets_no_work(tmp_path, in_process, asked, answer,
 
 
 @pytest.mark.parametrize(("error", "attempts"), [(RuntimeError("device lost"), 3), (InputError("too many"), 1)])
-def test_faults_are_retried_on_another_worker_but_bad_input_is_not(tmp_path, in_process, error, attempts):
+def test_faults_are_retried_on_another_worker_but_bad_input_is_not(tmp_path, in_process, monkeypatch, error, attempts):
+    # Each fault has the whole canary drawn again, which takes seconds. Its mark must not outlive this stand-in.
+    monkeypatch.setattr(vetting, "inexact_parts", lambda adapter: {})
+    monkeypatch.setattr(vetting.tempfile, "tempdir", str(tmp_path))
     job, tried, both_at_work = write_job(tmp_path, ROWS, people_csv="name\nAnn\nBob\n"), [], threading.Barrier(2)
     started = set()
 

@@ -12,6 +12,7 @@ import pytest
 
 from render_farm import Clip, Picture, SceneOptions, Size, load_scene, render
 from render_farm.checks.verify.file import verify
+from tests.batch.support import write_tone
 
 TINY = Picture(Size(32, 32))
 COMMAND = [sys.executable, "-c", "from render_farm.cli.main import main; main()", "render", "fireworks"]
@@ -75,9 +76,11 @@ def test_a_stopped_render_leaves_only_whole_files(tmp_path, stop, exit_code):
 def test_a_disk_that_fills_leaves_the_old_file(tmp_path, name):
     """A limit on file size stands in for the disk. A video's segments fit under it, and the joined file does not."""
     (tmp_path / name).write_text("old")
-    size, limit = ("128x128", 500_000) if name == "a.mov" else ("320x180", 4000)
+    # Uncompressed sound and pixels, so that the sizes do not depend on what the scene shows.
+    video = ["--duration", "4", "--audio", write_tone(tmp_path / "tone.wav")]
+    options, limit = (video, 500_000) if name == "a.mov" else (["--at", "1", "--exr-compression", "none"], 4000)
     done = subprocess.run(
-        [*COMMAND, "--size", size, "--fps", "1", "--duration", "150", "-y", "-o", tmp_path / name],
+        [*COMMAND, "--size", "32x32", "--fps", "1", *options, "-y", "-o", tmp_path / name],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
         env=os.environ | {"MESA_SHADER_CACHE_DISABLE": "true", "PYTHONDONTWRITEBYTECODE": "1"},
         capture_output=True,

@@ -60,7 +60,10 @@ def test_more_shards_than_chunks_and_a_users_file_in_the_way(tmp_path):
     assert join(*what, overwrite=True)[0].written == 1
 
 
-def test_memory_before_the_first_frame_does_not_grow_with_the_clip(tmp_path):
+def test_memory_before_the_first_frame_does_not_grow_with_the_clip(tmp_path, monkeypatch):
+    # A second thread would start in the middle of the day, and the test would wait for it to get there.
+    monkeypatch.setattr("render_farm.farm.scheduler.local.core_count", lambda: 1)
+
     def stop(done, total):
         raise InterruptedError(psutil.Process().memory_info().rss)
 
