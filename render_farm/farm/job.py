@@ -18,7 +18,7 @@ from render_farm.delivery.sequence import Sequence
 from render_farm.delivery.settings import Delivery
 from render_farm.delivery.timecode import Timecode, has_timecode
 from render_farm.exact.primaries import NAMED
-from render_farm.farm.footage import Footage, SceneFootage
+from render_farm.farm.footage import FrameSource, SceneFootage
 from render_farm.gpu.convert.converter import LightLevels
 from render_farm.scene.looping import is_loop
 from render_farm.sound.mix import Soundtrack
@@ -46,7 +46,7 @@ class Output:
 class Job:
     """Made by `plan.plan`. It can be pickled, and says where files go without touching them."""
 
-    footage: Footage
+    footage: FrameSource
     clip: Clip
     delivery: Delivery
     outputs: tuple[Output, ...]
@@ -97,7 +97,7 @@ class Job:
         return self.timecode(output.frames.start) if is_wanted else None
 
     @property
-    def passes(self) -> dict[str, Footage]:
+    def passes(self) -> dict[str, FrameSource]:
         """Each top-level layer over nothing, without the scene's effects, named by its place and its kind."""
         if not (self.delivery.passes and isinstance(footage := self.footage, SceneFootage)):
             return {}

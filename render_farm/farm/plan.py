@@ -14,7 +14,7 @@ from render_farm.delivery.codecs import AnimationCodec, VideoCodec
 from render_farm.delivery.formats import parse_output
 from render_farm.delivery.sequence import Sequence
 from render_farm.delivery.settings import Delivery
-from render_farm.farm.footage import Footage
+from render_farm.farm.footage import FrameSource
 from render_farm.farm.job import Job, Output
 from render_farm.farm.soundtrack import plan_soundtrack
 
@@ -26,7 +26,7 @@ _MAX_FPS_TERM = 1_000_000
 
 
 def plan(
-    footage: Footage,
+    footage: FrameSource,
     clip: Clip,
     names: Iterable[OutputName],
     delivery: Delivery,
@@ -68,7 +68,7 @@ def frame_nearest(clip: Clip, time_s: Number | None, what: str) -> int:
 
 
 def _settle(
-    name: OutputName, footage: Footage, clip: Clip, delivery: Delivery, drawn_for: Range | None, poster: int
+    name: OutputName, footage: FrameSource, clip: Clip, delivery: Delivery, drawn_for: Range | None, poster: int
 ) -> Output:
     format, path = parse_output(name, delivery.destination.mp4_format)
     if delivery.encoder and isinstance(format.codec, VideoCodec):
@@ -94,11 +94,15 @@ def _settle(
 def _check_nothing_is_ignored(job: Job) -> None:
     """Each output takes what applies to it, and a setting that none takes is refused."""
     delivery, default = job.delivery, Delivery()
+    needs_peak = delivery.reference_white_nits > default.peak_nits
     takers: dict[str, tuple[str, Callable[[Output], object]]] = {
         "quality": ("--quality", lambda output: output.format.codec.qualities),
         "crf": ("--crf", lambda output: output.format.codec.has_presets),
         "preset": ("--preset", lambda output: output.format.codec.has_presets),
         "max_bytes": ("--max-size", lambda output: output.format.codec.rates),
+        # A white above the default peak is allowed only with a higher one, whatever the outputs.
+        "peak_nits": ("--peak", lambda output: output.signal.transfer in ("pq", "hlg") or needs_peak),
+        "display": ("--display", lambda output: output.signal.transfer == "pq"),
         "dither": ("--no-dither", lambda output: output.format.layout != "rgb"),
         "exr_compression": ("--exr-compression", lambda output: output.format.is_linear),
         "passes": ("--passes", lambda output: output.format.is_linear and job.passes),
@@ -140,7 +144,7 @@ def _check_distinct(outputs: tuple[Output, ...]) -> None:
                 raise InputError(f"outputs {output.path} and {other.path} would write the same file")
 
 
-def _check_video(output: Output, footage: Footage, clip: Clip, delivery: Delivery) -> None:
+def _check_video(output: Output, footage: FrameSource, clip: Clip, delivery: Delivery) -> None:
     size, fps, target = footage.size, clip.fps, delivery.destination
     if output.signal.layout == "420" and (size.width % 2 or size.height % 2):
         raise InputError(f"{output.path}: {output.format.name} video needs an even width and height, not {size}")
