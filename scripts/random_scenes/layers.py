@@ -78,9 +78,9 @@ class Layers(Tables):
         self.chances |= dict.fromkeys(("ShellCue.points", "ShellCue.text", "svg", "start", "end", "remove_after"), 0.15)
         self.chances |= {"look": 1} | dict.fromkeys(("smoke", "haze", "water", "shells", "tail"), 0.5)
         self.spans |= {"StarLayer.count": (1, 60), "horizon": (0.7, 1)}
-        self.chances |= {"ParticleEffect.ink": 0, "settle": 0}
+        self.chances |= {"ParticleEffect.ink": 0, "Emitter.sprite": 0, "settle": 0}
         self.makers = {
-            "Emitter.sprite": lambda: self.write(".svg", artwork.svg(rng).encode()),
+            "Emitter.sprite": lambda: self.write(".png", artwork.png(rng)),
             "Emitter.palette": lambda: [self._light() for _ in range(rng.choice([1, 3, 16]))],
             "aperture": lambda: self._stops(lambda: self.value(Amount, (0, 0.4))),
             "SparksCamera.focus": lambda: self._stops(lambda: self.value(Amount, (2, 12))),
@@ -130,6 +130,8 @@ class Layers(Tables):
         if model is Emitter:
             source = self.rng.choice(["burst", "rate"])
             given[source] = self.field(model, source)
+            if self.rng.random() < 0.03:  # Seldom, as each file takes a while to read.
+                given |= {"draw": self.rng.choice(["flake", "billboard"]), "sprite": self.field(model, "sprite")}
         elif "burst" in model.model_fields:
             given["burst"] = self.field(model, "burst")
         return super().table(model, **given)
