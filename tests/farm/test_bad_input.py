@@ -25,6 +25,8 @@ from render_farm.cli.main import run
         ("-o out/a.png --poster-at 9999", 2, "outside the clip"),
         ("-o out/a.mp4 --transparent", 2, "no output can be transparent"),
         ("-o out/a.mp4 --peak 100", 2, "reference white"),
+        ("-o out/a.png --peak 600", 2, "--peak was given, but it applies to none"),
+        ("-o hlg:out/a.mp4 --display rec709", 2, "--display was given, but it applies to none"),
         ("-o out/a.mp4 --peak nan", 2, "reference white"),
         ("-o out/a.mp4 --crf 99", 2, "CRF"),
         ("-o out/a.mp4 --fade-in 1", 2, "needs audio"),
