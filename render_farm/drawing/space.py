@@ -1,7 +1,7 @@
 """Things in three dimensions, seen through a perspective camera. Metres and radians; y is up; colour is linear."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -90,8 +90,8 @@ Batch = Instances | ParticleBatch
 class Room(NamedTuple):
     """The most particles that a layer may come to hold, and the bytes that they take on the device."""
 
-    particles: int = 0
-    size_bytes: int = 0
+    particles: int
+    size_bytes: int
 
 
 def square_to(direction: F64) -> tuple[F64, F64]:
@@ -145,7 +145,6 @@ class Space(DrawnLayer):
     burn: float = 0.0  # Takes each channel c of the sprites' light to c * (1 + burn * peak) / (1 + burn * c).
     has_knee: bool = False  # For SDR: rolls this layer's own light off below white.
     transform: Affine = IDENTITY  # Moves the camera's picture, which has no edges.
-    room: Room = field(default_factory=Room)
 
     def treated(self, treatment: Treatment) -> DrawnLayer:
         if treatment.transform.stretch < 1e-4:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from render_farm.core.errors import InputError
-from render_farm.core.picture import Size
+from render_farm.core.picture import Picture, Size
 from render_farm.drawing.particles.motion import curl_noise
 from render_farm.drawing.particles.on_host import as_columns
 from render_farm.exact.hashes import digest
@@ -13,9 +13,10 @@ from render_farm.gpu.renderer import Renderer
 from render_farm.layers.sparks.pool import Span
 from render_farm.layers.sparks.show import Simulation
 from render_farm.layers.sparks.system import SparksSystem
+from render_farm.pipeline.frame_renderer import FrameRenderer
 from render_farm.scene.load import load_scene
 from render_farm.scene.stack import LayerStack
-from tests.sparks.scenes import SIZE, batch_of, draw, drawing_of, effect_of, layer_of, listed, on_host, show_after
+from tests.sparks.scenes import SIZE, batch_of, drawing_of, effect_of, layer_of, listed, on_host, show_after
 
 PATH = {"origin": [[0, [0, 1, 0]], [2, [2, 2, 0]], [4, [0, 1, 1]]]}
 SPRITE = {"draw": "stretched", "stretch": 2}  # Whose `reach` is its velocity.
@@ -140,12 +141,14 @@ def test_a_ribbon_follows_its_own_particle_as_others_retire(device):
     assert np.allclose(tails[:, -1], particles.velocity * np.maximum(particles.spun_s - 16 / 60, 0), atol=1e-5)
 
 
-def test_a_count_that_the_adapter_cannot_hold_is_refused_with_the_count_that_it_can(device, monkeypatch):
+def test_a_count_that_the_adapter_cannot_hold_is_refused_before_the_first_frame(device, monkeypatch, tmp_path):
     monkeypatch.setattr(room, "spare_memory_bytes", lambda: 64e6)
     monkeypatch.setattr(room, "_reservable_bytes", lambda *_: 64e6)
-    later = effect_of(cue={"start": 5}, burst=10**7, max_particles=10**7, draw="point")
+    emitter = '{ burst = 10_000_000, max_particles = 10_000_000, draw = "point" }'
+    layer = f'{{ kind = "sparks", start = 5, effects = [{{ name = "a", emitters = [{emitter}] }}] }}'
+    (tmp_path / "late.toml").write_text(f'version = 1\nlayers = [{{ kind = "group", layers = [{layer}] }}]')
     with pytest.raises(InputError, match=r"may hold 10,000,000 particles, and .* has the memory for 2,000,000"):
-        draw(device, drawing_of(later))
+        FrameRenderer(LayerStack(load_scene(tmp_path / "late.toml"), SIZE), Picture(SIZE), device)
 
 
 @pytest.mark.parametrize("preset", ["sparks", "magic-swirl", "rocket-trail"])

@@ -4,6 +4,11 @@
 @group(1) @binding(0) var<uniform> settings: Settings;
 @group(1) @binding(1) var<storage, read_write> sums: array<atomic<i32>>;
 
+fn pixel_at(index: u32) -> vec2u {
+    if HAS_COPY { return copied_pixel(index); }
+    return pixels[index];
+}
+
 fn add_to_node(node: u32, light: vec4f) {
     let steps = vec4i(light * (STEPS_PER_WHITE / f32(CELL_PX * CELL_PX)));
     atomicAdd(&sums[4u * node], steps.r);
@@ -14,7 +19,7 @@ fn add_to_node(node: u32, light: vec4f) {
 // Of two pixels of a column, in the high halves of words. Positive float16 values order as their bits do, which is far
 // cheaper than unpacking them.
 fn brightest_of(top: u32, rows: vec2u) -> vec4i {
-    let pair = vec4u(pixels[top + rows.x], pixels[top + rows.y]);
+    let pair = vec4u(pixel_at(top + rows.x), pixel_at(top + rows.y));
     return max(bitcast<vec4i>(pair << 16u), bitcast<vec4i>(pair.xzxz));
 }
 
@@ -48,7 +53,7 @@ fn run(index: u32) {
         var row = vec4f(0.0);
         var row_right = vec4f(0.0);
         for (var x = 0u;; x++) {
-            let stored = unpack_pixel(pixels[pixel_index(corner + vec2u(x, y))]);
+            let stored = unpack_pixel(pixel_at(pixel_index(corner + vec2u(x, y))));
             let pixel = clamp(stored, vec4f(-MAX_LEVEL), vec4f(MAX_LEVEL));
             let peak = max(max(max(pixel.r, pixel.g), pixel.b), 1e-9);
             let light = pixel * (max(peak - settings.threshold, 0.0) / peak);

@@ -10,11 +10,12 @@ from render_farm.core.picture import Size
 from render_farm.drawing.glare import Glare
 from render_farm.drawing.layer import Drawing
 from render_farm.exact.maths import log
-from render_farm.gpu.buffers import Buffer
-from render_farm.gpu.canvas import Canvas
+from render_farm.gpu.buffers import TEXELS_ACROSS, Buffer
+from render_farm.gpu.canvas import PIXEL_BYTES, Canvas
 from render_farm.gpu.device import Device
 from render_farm.gpu.glow.glow_pass import MAX_LEVEL, STEPS_PER_WHITE, GlowPass
 from render_farm.gpu.kernel import GROUP, TILE_PX, Kernel, groups_for
+from render_farm.gpu.night.readable import TextureCopy
 from render_farm.gpu.renderer import Renderer
 from render_farm.gpu.variants import Variants
 
@@ -89,17 +90,18 @@ class GlarePass:
 
     def __init__(self, device: Device) -> None:
         self._device = device
-        shared = {"Settings": _SETTINGS, "GROUP": GROUP}
+        shared = {"Settings": _SETTINGS, "GROUP": GROUP, "TEXELS_ACROSS": TEXELS_ACROSS}
         self._gather = Variants(
             device,
             "entry",
             "glare/cell",
+            "glare/copy",
             "glare/gather",
             MAX_LEVEL=MAX_LEVEL,
             STEPS_PER_WHITE=STEPS_PER_WHITE,
             **shared,
         )
-        self._lay = Variants(device, "entry", "knee", "glare/cell", "glare/lay", **shared)
+        self._lay = Variants(device, "entry", "knee", "glare/cell", "glare/copy", "glare/lay", **shared)
         self._steps: dict[tuple[int, bool], Kernel] = {}
         self._settings = Buffer(device, "glare settings", uniform=True)
         self._levels = Buffer(device, "glare levels", uniform=True)
@@ -107,6 +109,8 @@ class GlarePass:
         self._glow = Buffer(device, "glare nodes")
         self._renderer = Renderer(device)
         self._apart: Canvas | None = None
+        self._copies: list[TextureCopy] = []  # Of each band of that.
+        self._no_copy = TextureCopy(device, 0, is_used=False)
 
     @staticmethod
     def sample(size: Size) -> Drawing:
@@ -118,24 +122,30 @@ class GlarePass:
         nodes_across, _ = _nodes(canvas.size)
         cover = 0 if layer.only_adds else layer.opacity
         self._settings.write(np.array((nodes_across, layer.threshold, layer.gain, layer.opacity, cover, 0), _SETTINGS))
+        copies = self._copies if layer.source else [self._no_copy] * len(lit.bands)
+        for copy, band in zip(copies, lit.bands, strict=True):
+            if copy.is_used:
+                copy.update(encoder, lit.pixels.wgpu, 0, band.pixels["size"], base=band.pixels["offset"])
         if layer.strength:
-            self._spread(encoder, layer, lit)
+            self._spread(encoder, layer, lit, copies)
         lay = self._lay(
             CELL_PX=cell,
             HAS_GLOW=layer.strength > 0,
             HAS_SOURCE=lit is not canvas,
+            HAS_COPY=copies[0].is_used,
             HAS_KNEE=layer.has_knee,
             IS_TREATED=(layer.gain, layer.opacity, cover) != (1, 1, 1),
             IS_FIRST=canvas.is_blank,
         )
         compute = encoder.begin_compute_pass()
-        for band, source in zip(canvas.bands, lit.bands, strict=True):
+        for band, source, copy in zip(canvas.bands, lit.bands, copies, strict=True):
             lay.dispatch(
                 compute,
                 band.group,
                 groups_for(band.tile_count),
                 settings=self._settings.wgpu,
                 glow=self._glow.wgpu,
+                copy=copy.wgpu,
                 # With no source these are never read, but a buffer that is being written cannot stand in.
                 source=source.pixels if layer.source else self._glow.wgpu,
                 source_stamps=source.stamps.wgpu if layer.source else self._glow.wgpu,
@@ -145,12 +155,15 @@ class GlarePass:
     def _draw_apart(self, layer: Glare, canvas: Canvas) -> Canvas:
         if self._apart is None or self._apart.size != canvas.size:
             self._apart = Canvas(self._device, canvas.size, transparent=True, band_px=canvas.bands[0].height_px)
+            is_used = self._device.is_software and canvas.size.width * canvas.size.height % 2 == 0
+            sizes = (canvas.size.width * band.height_px * PIXEL_BYTES for band in canvas.bands)
+            self._copies = [TextureCopy(self._device, size_bytes, is_used=is_used) for size_bytes in sizes]
         self._renderer.draw(layer.source, self._apart)
         self._apart.check()
         canvas.queued.take_over(self._apart.queued)
         return self._apart
 
-    def _spread(self, encoder: Any, layer: Glare, lit: Canvas) -> None:
+    def _spread(self, encoder: Any, layer: Glare, lit: Canvas, copies: list[TextureCopy]) -> None:
         pyramid = _plan_pyramid(layer.radius, layer.strength, lit.size)
         self._levels.write(pyramid.uniforms)
         self._sums.reserve(pyramid.node_count * _NODE_BYTES)
@@ -160,10 +173,10 @@ class GlarePass:
         encoder.clear_buffer(self._sums.wgpu, 0, across * down * _NODE_BYTES)
         compute = encoder.begin_compute_pass()
         cell = cell_px(lit.size)
-        for band in lit.bands:
+        for band, copy in zip(lit.bands, copies, strict=True):
             groups = groups_for((across - 1) * -(-band.height_px // cell))
-            self._gather(CELL_PX=cell).dispatch(
-                compute, band.group, groups, settings=self._settings.wgpu, sums=self._sums.wgpu
+            self._gather(CELL_PX=cell, HAS_COPY=copy.is_used).dispatch(
+                compute, band.group, groups, settings=self._settings.wgpu, sums=self._sums.wgpu, copy=copy.wgpu
             )
         for place, (level, shrinks, node_count) in enumerate(pyramid.steps):
             self._step(level, shrinks).dispatch(

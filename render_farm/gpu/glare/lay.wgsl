@@ -32,7 +32,7 @@ fn glow_at(node: u32) -> vec4f {
 // IS_TREATED: there is a gain or an opacity. IS_FIRST: nothing has been drawn on the canvas yet.
 fn lay(index: u32, glare: vec4f, blank: vec4f, was_lit: bool) {
     var own = glare;
-    if HAS_SOURCE { own += unpack_pixel(source[index]); }
+    if HAS_COPY { own += unpack_pixel(copied_pixel(index)); } else if HAS_SOURCE { own += unpack_pixel(source[index]); }
     if IS_TREATED { own *= vec4f(vec3f(settings.gain), 1.0); }
     if HAS_KNEE {
         own = vec4f((max(own, vec4f(0.0)) * knee_scale(max(max(own.r, own.g), own.b))).rgb, own.a);

@@ -60,6 +60,7 @@ fn enlarged(node: vec2i) -> vec4f {
 
 fn run(index: u32) {
     level = uploaded;
+    level.other_size.x |= zero_unlike_a_uniform(index);
     if index >= level.size.x * level.size.y { return; }
     let node = vec2i(vec2u(index % level.size.x, index / level.size.x));
     var total = vec4f(0.0);

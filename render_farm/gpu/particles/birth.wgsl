@@ -1,4 +1,4 @@
-// One invocation a particle that the slots do not hold yet: writes it as it was born. Twin: drawing/particles/on_host.py.
+// One invocation a particle that the slots do not hold yet: writes it as it was born. Twin: on_host.py.
 
 @group(1) @binding(0) var<storage, read> poses: array<Pose>;
 

@@ -46,9 +46,14 @@ fn run(own_word: u32) {
         let own = shown(number, load_particle(number));
         let reach = own.velocity * (emitter.stretch_s * 0.5);
         let instance = StoredInstance(
-            own.position, own.size, reach, own.angle, own.tint, own.life, segment.style, own.variant, own.settled, own.age_s,
+            own.position, own.size, reach, own.angle, own.tint, own.life,
+            segment.style, own.variant, own.settled, own.age_s,
         );
-        if IS_RIBBON { write_ribbon(number, rank, instance); } else { instances[segment.first_instance + rank] = instance; }
+        if IS_RIBBON {
+            write_ribbon(number, rank, instance);
+        } else {
+            instances[segment.first_instance + rank] = instance;
+        }
         if segment.sample_stride > 0u && rank % segment.sample_stride == 0u {
             samples[segment.first_sample + rank / segment.sample_stride] = vec4f(own.position, 0.0);
         }

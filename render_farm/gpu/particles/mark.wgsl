@@ -1,4 +1,4 @@
-// One invocation 32 particles: notes which are alive, so that list.wgsl can close the gaps in an order that never varies.
+// One invocation 32 particles: notes which are alive, so that list.wgsl can close the gaps in a fixed order.
 //
 // `marks` holds the count of live particles in each of MARK_BLOCKS blocks, and then a bit for each particle.
 

@@ -1,6 +1,6 @@
 // What the kernels of particles share. A segment is a run of particles with consecutive indices and slots.
 //
-// A slot holds two vectors, and for a ribbon a ring of past positions. All else about a particle is a hash of its index.
+// A slot holds two vectors, and for a ribbon a ring of past positions. All else is a hash of its index.
 
 struct Described { segment: Segment, emitter: Emitter }
 

@@ -15,7 +15,9 @@ from render_farm.gpu.device import Device
 def check_room(device: Device, room: Room) -> None:
     if room.size_bytes <= MAX_BINDING_BYTES:
         return
-    held_bytes = spare_memory_bytes() if device.is_software else _reservable_bytes(device, room.size_bytes)
+    held_bytes = spare_memory_bytes()
+    if not device.is_software:
+        held_bytes = device.shared(room, lambda: _reservable_bytes(device, room.size_bytes))
     if held_bytes < room.size_bytes:
         raise InputError(
             f"a sparks layer may hold {room.particles:,} particles, and {device.name} has the memory for "

@@ -1,4 +1,4 @@
-// A particle as the frame shows it. Between ticks the slots hold the later tick, so it is taken back along its velocity.
+// A particle as the frame shows it. Between ticks the slots hold the later tick, so it is moved back a little.
 
 struct Shown {
     position: vec3f,

@@ -63,7 +63,9 @@ fn project(point: vec3f, nearness: f32) -> vec2f {
     return vec2f(dot(settings.to_x.xyz, point), dot(settings.to_y.xyz, point)) * nearness;
 }
 
-fn blur_px_at(depth: f32) -> f32 { return min(abs(reciprocal(depth) - settings.focus_nearness) * settings.blur_px_m, 1e4); }
+fn blur_px_at(depth: f32) -> f32 {
+    return min(abs(reciprocal(depth) - settings.focus_nearness) * settings.blur_px_m, 1e4);
+}
 
 fn box_around(centre: vec2f, reach: vec2f) -> vec4f { return centre.xyxy + vec4f(-reach, reach); }
 

@@ -1,4 +1,4 @@
-// Flakes: flat pieces that tumble and catch the light, or show an image. A billboard with an image is one that never tips.
+// Flakes: flat pieces that tumble and catch the light, or show an image. A billboard with one never tips.
 //
 // A flake is a little curled, so its light runs from `first.rgb` at one end to `steps` at the other. `first.w` is its
 // opacity. `second` is the sharpness of its edges each way and its roundness, and `third` says where its image is.
@@ -23,7 +23,8 @@ fn flake_colour(instance: Instance, lamplight: Lamplight, normal: vec3f, to_eye:
     let patches = 0.5 + 0.5 * sin(4.0 * mirrored.x + 1.0) * sin(5.0 * mirrored.y);
     let foil = settings.ambient.xyz * (0.3 + 2.5 * patches * patches) + lamplight.colour * (lampward * patches)
         + settings.sun.xyz * (9.0 * glint * glint + 0.9 * exp2(-2.2 * off_sun) * (0.3 + patches));
-    let sheen = settings.sun.xyz * (glint * glint * glint * (0.15 + 1.5 * instance.style.metal) * most3(instance.albedo));
+    let gloss = glint * glint * glint * (0.15 + 1.5 * instance.style.metal);
+    let sheen = settings.sun.xyz * (gloss * most3(instance.albedo));
     return instance.emitted + instance.albedo * mix(paper, foil, instance.style.metal) + sheen;
 }
 
@@ -32,7 +33,7 @@ fn set_up_flake(instance: Instance, placed: Placed, lamplight: Lamplight) -> Sha
     let loose = 1.0 - instance.tail;
     let luck = unit_float(pcg3d(vec3u(bitcast<u32>(instance.variant), 0u, 0u)));
     let tumbles = style.form == FLAKE_FORM;
-    // It is tipped about `hinge`, which wanders, and turned in its own plane. One that has settled lies flat and upright.
+    // It is tipped about `hinge`, which wanders, and turned in its own plane. Once settled it lies flat and upright.
     let tip = turn_of(select(0.0, (instance.angle + 6.2831853 * luck.x) * loose, tumbles));
     let wander = select(-instance.angle, 0.23 * instance.angle + 6.2831853 * luck.y, tumbles);
     let hinge = turn_of(wander * loose - settings.roll);
@@ -41,7 +42,8 @@ fn set_up_flake(instance: Instance, placed: Placed, lamplight: Lamplight) -> Sha
     // One thinner than the blur is widened, and made faint to match.
     let blur_px = 0.6 + placed.blur_px * loose;
     let is_round = fract(luck.z * 17.0) < style.round;
-    let true_px = placed.radius_px * select(style.proportions.xy, vec2f(sqrt(style.proportions.x * style.proportions.y)), is_round);
+    let sides = style.proportions.xy;
+    let true_px = placed.radius_px * select(sides, vec2f(sqrt(sides.x * sides.y)), is_round);
     let half_px = max(true_px, vec2f(blur_px));
     let squash = max(abs(tip.x), min(blur_px / min(half_px.x, half_px.y), 1.0));
     let opacity = instance.opacity * (true_px.x / half_px.x) * (true_px.y / half_px.y) * abs(tip.x) / squash;
@@ -60,7 +62,8 @@ fn set_up_flake(instance: Instance, placed: Placed, lamplight: Lamplight) -> Sha
     sprite.per_thickness *= 4.0;
     if HAS_IMAGES && style.image > 0u {
         // Each level of an image is half as wide as the one before, and they lie side by side.
-        let level = min(u32(i32(max(log2(f32(IMAGE_SIDE) / (4.0 * min(slopes.x, slopes.y))) + 0.3, 0.0))), IMAGE_LEVELS - 1u);
+        let halvings = log2(f32(IMAGE_SIDE) / (4.0 * min(slopes.x, slopes.y))) + 0.3;
+        let level = min(u32(i32(max(halvings, 0.0))), IMAGE_LEVELS - 1u);
         let side = IMAGE_SIDE >> level;
         let first_row = (style.image - 1u) * IMAGE_SIDE;
         sprite.third = vec4f(vec4i(vec4u(2u * (IMAGE_SIDE - side), first_row, side, 0u)));

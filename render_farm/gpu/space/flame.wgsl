@@ -1,5 +1,5 @@
 // Flames: each is a tongue that stands on its particle. Gas burns in a thin sheet round the fuel, so a tongue is
-// brightest where that is seen edge on, and is clear between. Eddies that rise through it fold the sheet and tear the tip.
+// brightest where that is seen edge on, and is clear between. Rising eddies fold the sheet and tear the tip.
 //
 // `first` is how far the eddies have risen, its height over its width, and how ragged and how sharp it is.
 
@@ -12,7 +12,8 @@ fn set_up_flame(instance: Instance, placed: Placed) -> Shaped {
     let reach_px = max(true_px, vec2f(2.0));
     var sprite = begun(instance, placed, axis, reach_px);
     sprite.centre_px = project(instance.position, reciprocal(placed.depth)) + axis * (0.8 * reach_px.x);
-    sprite.steps = to_steps(instance.emitted) * (instance.opacity * (true_px.x / reach_px.x) * (true_px.y / reach_px.y));
+    let kept = true_px / reach_px;
+    sprite.steps = to_steps(instance.emitted) * (instance.opacity * kept.x * kept.y);
     let sharpness = clamp(placed.radius_px / (8.0 + 2.0 * placed.blur_px), 1.0, 12.0);
     sprite.first = vec4f(instance.head * 3.6, reach_px.x / reach_px.y, 0.45 + 0.75 * instance.style.noise, sharpness);
     return Shaped(sprite, axis, reach_px, true, placed.radius_px > 32.0, true);

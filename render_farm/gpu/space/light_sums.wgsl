@@ -1,18 +1,22 @@
 // Turns sums of light, in steps of Rec.2020, into pixels of the band.
 
+fn not_negative(a: Four) -> Four { return Four(max(a.x, 0.0), max(a.y, 0.0), max(a.z, 0.0)); }
+
 // `alpha` is how much of what lies beneath is hidden.
 fn to_light(steps: Four, alpha: vec4f, burn: f32) -> Quad {
     var light = Four(
-        dots(four(STEPS_TO_REC709[0]), steps), dots(four(STEPS_TO_REC709[1]), steps), dots(four(STEPS_TO_REC709[2]), steps),
+        dots(four(STEPS_TO_REC709[0]), steps),
+        dots(four(STEPS_TO_REC709[1]), steps),
+        dots(four(STEPS_TO_REC709[2]), steps),
     );
     if HAS_BURN {
-        let burnt = Four(max(light.x, 0.0) * burn + 1.0, max(light.y, 0.0) * burn + 1.0, max(light.z, 0.0) * burn + 1.0);
+        let burnt = plus(times(not_negative(light), vec4f(burn)), four(vec3f(1.0)));
         let peak = max(max(burnt.x, burnt.y), burnt.z);
         light = product(light, times(Four(reciprocal(burnt.x), reciprocal(burnt.y), reciprocal(burnt.z)), peak));
     }
     if HAS_KNEE {
         let peak = max(max(light.x, light.y), light.z);
-        light = times(Four(max(light.x, 0.0), max(light.y, 0.0), max(light.z, 0.0)), knee_scale(peak));
+        light = times(not_negative(light), knee_scale(peak));
     }
     return Quad(light.x, light.y, light.z, alpha);
 }

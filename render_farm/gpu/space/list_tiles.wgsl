@@ -1,4 +1,4 @@
-// One invocation a tile: if it has sprites, lists it to be shaded at every pixel, or coarsely where that cannot be seen.
+// One invocation a tile: if it has sprites, lists it to be shaded at every pixel, or coarsely where that is enough.
 
 @group(1) @binding(1) var<storage, read> cells: array<vec4u>;
 @group(1) @binding(2) var<storage, read_write> work: array<u32>;

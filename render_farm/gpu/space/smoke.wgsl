@@ -35,7 +35,8 @@ fn set_up_smoke(instance: Instance, placed: Placed, lamplight: Lamplight) -> Sha
     let daylight = daylight_at(instance.position - settings.forward.xyz * (instance.size * 0.15));
     let sun = on_screen(settings.towards_sun.xyz);
     let lamp = on_screen(lamplight.side);
-    let across = across_of(placed.axis);
+    let along = placed.axis;
+    let across = across_of(along);
     let level = most3(instance.emitted);
 
     var sprite = begun(instance, placed, placed.axis, reach_px);
@@ -45,7 +46,7 @@ fn set_up_smoke(instance: Instance, placed: Placed, lamplight: Lamplight) -> Sha
     sprite.first = vec4f(to_steps(instance.albedo * settings.sun.xyz * daylight.x), opacity);
     sprite.second = vec4f(to_steps(instance.albedo * lamplight.colour * (0.6 + 0.3 * lamp.z)), level / (level + 2.0));
     sprite.third = vec4f(to_steps(instance.emitted), sun.z);
-    sprite.fourth = vec4f(dot(sun.xy, placed.axis), dot(sun.xy, across), dot(lamp.xy, placed.axis), dot(lamp.xy, across));
+    sprite.fourth = vec4f(dot(sun.xy, along), dot(sun.xy, across), dot(lamp.xy, along), dot(lamp.xy, across));
     // Out of focus, or too small to show them, it loses its billows.
     sprite.shading = 0.5 * saturate(placed.radius_px / (14.0 * placed.blur_px + 10.0));
     return Shaped(sprite, placed.axis, reach_px, true, placed.radius_px > 56.0, true);
@@ -82,7 +83,8 @@ fn shade_smoke(sprite: Sprite, free_u: vec4f, free_v: vec4f) -> Shaded {
     light = plus(light, times(four(sprite.second.rgb), lampward * lampward * open));
     if HAS_EMBERS {
         // Cooler is redder, as well as dimmer.
-        let heat = clamp(0.55 + 0.75 * sprite.second.w - 0.9 * height + 0.85 * (wisp - 0.5) + 0.35 * (z - 0.6), 0.0, 1.15);
+        let in_creases = 0.55 + 0.75 * sprite.second.w - 0.9 * height;
+        let heat = clamp(in_creases + 0.85 * (wisp - 0.5) + 0.35 * (z - 0.6), 0.0, 1.15);
         let red = heat * heat * heat;
         light = plus(light, product(four(sprite.third.rgb), Four(red, red * (0.35 + 0.65 * heat), red * heat)));
     }

@@ -27,7 +27,8 @@ fn set_up_soft(instance: Instance, placed: Placed, lamplight: Lamplight) -> Shap
     let lamplit = instance.albedo * (lamplight.colour * 0.5);
     let colour = instance.emitted + instance.albedo * settings.ambient.xyz + sunlit + lamplit;
     let per_peak = reciprocal(max(most3(colour), 1e-9));
-    let side = on_screen(settings.towards_sun.xyz * most3(sunlit) + lamplight.side * most3(lamplit)).xy * (0.9 * per_peak);
+    let towards_light = settings.towards_sun.xyz * most3(sunlit) + lamplight.side * most3(lamplit);
+    let side = on_screen(towards_light).xy * (0.9 * per_peak);
 
     var sprite = begun(instance, placed, placed.axis, vec2f(along_px, across_px));
     let along_per_length = along_px / max(length_px, across_px * 0.5);

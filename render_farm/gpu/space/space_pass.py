@@ -10,12 +10,11 @@ from render_farm.core.arrays import Array
 from render_farm.core.picture import Size
 from render_farm.drawing.layer import Drawing
 from render_farm.drawing.particles.batch import ParticleBatch
-from render_farm.drawing.space import Batch, Room, Space
+from render_farm.drawing.space import Batch, Space
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import PIXEL_BYTES, Canvas
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import groups_for
-from render_farm.gpu.particles.room import check_room
 from render_farm.gpu.space import layouts
 from render_farm.gpu.space.binning import Binner
 from render_farm.gpu.space.framing import set_camera, set_shadow_grid
@@ -41,7 +40,6 @@ class SpacePass:
         self.sprites = Sprites(device)
         self._points = Points(device)
         self._veils = Buffer(device, "depths")
-        self._checked_room = Room()
 
     @staticmethod
     def sample(size: Size) -> Drawing:
@@ -50,9 +48,6 @@ class SpacePass:
         return [sample_space()]
 
     def encode(self, encoder: Any, layer: Space, canvas: Canvas) -> None:
-        if layer.room != self._checked_room:
-            check_room(self._device, layer.room)
-            self._checked_room = layer.room
         # The shaders tell the batches that may be thinned by their coming last.
         batches = sorted((batch for batch in layer.batches if batch.count), key=lambda batch: batch.is_large)
         meshes = [batch for batch in batches if batch.style.is_mesh]

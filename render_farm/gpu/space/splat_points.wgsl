@@ -12,7 +12,9 @@ const MOST_TAP_STEPS = 0x1p30f;
 // Gives a bit for each channel that overflowed.
 fn add_steps(word: u32, steps: vec3f) -> u32 {
     let added = vec3u(vec3i(steps));
-    let old = vec3u(atomicAdd(&sums[word], added.x), atomicAdd(&sums[word + 1u], added.y), atomicAdd(&sums[word + 2u], added.z));
+    let old = vec3u(
+        atomicAdd(&sums[word], added.x), atomicAdd(&sums[word + 1u], added.y), atomicAdd(&sums[word + 2u], added.z),
+    );
     let flags = (old | (old + added)) >> 31u;
     return flags.x | flags.y << 1u | flags.z << 2u;
 }
@@ -123,7 +125,8 @@ fn work_on(number: u32) {
         let out_px = sqrt(out * (radius_px * radius_px * (0.33 + 0.4 * out * out) + blur_px * blur_px)) * spread;
         // A streak is brightest near its head.
         let weight = 1.0 + taper * ((1.0 - along * along) * (1.5 + along) - 1.0);
-        tap(centre_px + span_px * along + direction * out_px, min(steps * weight, MOST_TAP_STEPS), fract(luck.x + scattered) * 0.999);
+        let place_px = centre_px + span_px * along + direction * out_px;
+        tap(place_px, min(steps * weight, MOST_TAP_STEPS), fract(luck.x + scattered) * 0.999);
         direction = direction.x * GOLDEN_TURN + direction.y * vec2f(-GOLDEN_TURN.y, GOLDEN_TURN.x);
         if count + 1.0 >= taps { break; }
     }

@@ -10,14 +10,13 @@ import numpy as np
 
 from render_farm.core.arrays import Array
 from render_farm.core.picture import Size
-from render_farm.drawing.particles.batch import POSE, TICKS_PER_S, Emission, ParticleBatch, slot_bytes
-from render_farm.drawing.space import Room, Style
+from render_farm.drawing.particles.batch import POSE, TICKS_PER_S, Emission, ParticleBatch
+from render_farm.drawing.space import Style
 from render_farm.layers.sparks.camera import CameraPath, frame_through
 from render_farm.layers.sparks.curves import Spline
 from render_farm.layers.sparks.emissions import (
     emitter_record,
     forces_of,
-    past_points,
     slots_needed,
     wave_count,
 )
@@ -42,13 +41,6 @@ class EmitterBatches:
         self._emissions: dict[Running, Emission] = {}
         self._styles: dict[tuple[int, int], Style] = {}
         self._ink = functools.cache(self._sample_ink)
-        sizes = (
-            int(effect.most_runs) * slots_needed(emitter) * slot_bytes(past_points(emitter))
-            for effect in layer.effects
-            for emitter in effect.emitters
-        )
-        particles = min(layer.most_reserved, layer.pool or layer.most_reserved)
-        self.room = Room(particles, sum(sizes) * particles // max(layer.most_reserved, 1))
 
     def restyle(self, layer: SparksLayer) -> None:
         for effect, emitter in list(self._styles):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from render_farm.core.arrays import F64, Array
-from render_farm.drawing.particles.batch import EDDIES, EMITTER, TICK_S, TICKS_PER_S, Forces
+from render_farm.drawing.particles.batch import EDDIES, EMITTER, TICK_S, TICKS_PER_S, Forces, slot_bytes
 from render_farm.exact.hashes import uniform3
 from render_farm.exact.maths import PI, TAU, cos, sin_cos
 from render_farm.exact.vectors import cross, unit
@@ -42,6 +42,10 @@ def slots_needed(emitter: Emitter) -> int:
     fewest, most = life_span_ticks(emitter)
     # Lives are spread evenly, so a full share is renewed under three times in the longest.
     return min(math.ceil(emitter.rate * (most + 1) / TICKS_PER_S) + 1, capacity * min(-(-most // fewest), 3))
+
+
+def device_bytes(emitter: Emitter) -> int:
+    return slots_needed(emitter) * slot_bytes(past_points(emitter))
 
 
 def emitter_record(emitter: Emitter, seed: int, ink: InkSample | None) -> Array:

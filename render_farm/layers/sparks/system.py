@@ -51,7 +51,6 @@ class SparksSystem:
             layer.stage.background and layer.stage.fog,
             layer.burn,
             has_knee=range == "sdr" and not glare,
-            room=self._batches.room,
         )
         drawing: list[DrawnLayer] = [glare.around([space], range) if glare else space]
         if layer.panel:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
 
-from render_farm.drawing.space import MAX_LAMPS
+from render_farm.drawing.space import MAX_LAMPS, Room
 from render_farm.drawing.text.fonts import Fonts, FontStyle
 from render_farm.layers.sparks.model.effect import ParticleEffect
 from render_farm.layers.sparks.model.emitter import MAX_LISTED, MAX_POOL
@@ -191,6 +191,15 @@ class SparksLayer(Layer):
                     f"a key gives {path} {len(value)} items, and can only glide to as many as it has: {len(held)}"
                 )
         return self
+
+    @property
+    def room(self) -> Room:
+        """What a renderer checks its adapter for, before the first frame."""
+        from render_farm.layers.sparks.emissions import device_bytes
+
+        size_bytes = sum(int(effect.most_runs) * sum(map(device_bytes, effect.emitters)) for effect in self.effects)
+        particles = min(self.most_reserved, self.pool or self.most_reserved)
+        return Room(particles, size_bytes * particles // max(self.most_reserved, 1))
 
     @property
     def default_pool(self) -> int:
