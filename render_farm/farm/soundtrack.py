@@ -9,13 +9,13 @@ from render_farm.core.errors import InputError
 from render_farm.core.files import checksum_of, stamp_of
 from render_farm.core.urls import fetched, path_or_url
 from render_farm.delivery.settings import Delivery, Music
-from render_farm.farm.footage import Footage, SceneFootage
+from render_farm.farm.footage import FrameSource, SceneFootage
 from render_farm.sound.mix import Soundtrack
 from render_farm.sound.recording import Recording
 from render_farm.sound.track import Sound
 
 
-def plan_soundtrack(footage: Footage, clip: Clip, delivery: Delivery, *, is_heard: bool) -> Soundtrack | None:
+def plan_soundtrack(footage: FrameSource, clip: Clip, delivery: Delivery, *, is_heard: bool) -> Soundtrack | None:
     """`is_heard` says that some output can hold sound."""
     if not is_heard:
         if delivery.tracks or delivery.loudness_lufs is not None:
