@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import click
 import numpy as np
+import pillow_heif
 from PIL import Image
 
 import render_farm as rf
@@ -23,7 +24,9 @@ ROOT = Path(__file__).parents[2]
 TEXT_LAYER = '[[layers]]\nkind = "text"\ntext = "A"\n'
 SCENE = f"version = 1\nduration = 6\n{TEXT_LAYER}"
 LOGO = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><path fill="red" d="M0 0H9L4 8z"/></svg>'
-FILE_NAME = re.compile(r"(?<![\w/.:$#{}*-])[\w][\w/-]*\.(?:svg|png|jpg|mp3|wav|mp4|mov|ttf|otf|woff2|json|toml|csv)\b")
+FILE_NAME = re.compile(
+    r"(?<![\w/.:$#{}*-])[\w][\w/-]*\.(?:svg|png|jpg|heic|mp3|wav|mp4|mov|ttf|otf|woff2|json|toml|csv)\b"
+)
 # These need a cluster, a store or the reader's machine, take long, or repeat a job. Their options are checked.
 NOT_RUN = re.compile(r"://|--watch|--plot|--from |\$|/usr/|examples/plugin|^doctor|^batch(?!.*--dry-run)|--adapter")
 
@@ -139,7 +142,9 @@ def _saver_scene():
 
 
 def _make_media(path):
-    if path.suffix in (".png", ".jpg"):
+    if path.suffix == ".heic":
+        pillow_heif.from_pillow(Image.new("RGB", (64, 64), "teal")).save(path)
+    elif path.suffix in (".png", ".jpg"):
         Image.fromarray(np.random.default_rng(1).integers(0, 256, (18, 32, 3), np.uint8)).save(path)
     elif path.suffix in (".mp4", ".mov"):
         ffmpeg("-f", "lavfi", "-i", "testsrc=s=64x36:r=2:d=30", "-f", "lavfi", "-i", "sine=r=8000:d=30", path)
@@ -164,7 +169,8 @@ def _small(words):
         if is_recording:
             words += ["--count", "1"]
         elif "--target" in words or "--flash" in words:  # These need a real frame rate.
-            words += ["--duration", "0.1"]
+            at = words.index("--duration") if "--duration" in words else len(words)
+            words[at : at + 2] = "--duration", "0.1"
             if "--poster-at" in words:
                 words[words.index("--poster-at") + 1] = "0"
         elif words[0] in ("render", "join", "hash"):
