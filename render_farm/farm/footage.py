@@ -51,9 +51,6 @@ class FrameSource(Protocol):
         """For the use of one thread."""
 
 
-Footage = FrameSource
-
-
 @dataclass(frozen=True)
 class SceneFootage:
     """A scene, drawn for whichever range is asked for from one simulation."""
