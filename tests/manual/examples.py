@@ -87,6 +87,9 @@ class Reader:
             code = re.sub(r"Size\(\d+, \d+\)", "Size(64, 36)", example.text)
             code = re.sub(r'frames="(\d+)-\d+"', lambda found: f'frames="{found[1]}-{int(found[1]) + 1}"', code)
             code = re.sub(r"\b(advise|screen_flashes|perceive)\((scene[^()]*)\)", _small_call, code)
+            if re.search(r"(?<![\w.])layer\.file", code):  # An excerpt of a plug-in.
+                logo = {"kind": "svg", "file": LOGO.encode()}
+                self.names["layer"] = rf.load_scene({"version": 1, "layers": [logo]}).layers[0]
             exec(compile(code, f"line {example.line}", "exec"), self.names)
 
     def _command(self, line, may_fail):
