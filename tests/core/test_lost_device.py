@@ -101,3 +101,10 @@ def test_a_lock_is_recorded_and_checked_through_a_loss(tmp_path):
 def test_a_report_is_the_same_after_a_loss(numbers, command):
     whole, done = (run_losing(each, *command, "--json", moment="read") for each in ("", numbers))
     assert (done.returncode, done.stdout) == (0, whole.stdout) and "was lost: opening it again" in done.stderr
+
+
+def test_particles_that_were_on_a_lost_device_are_worked_out_again():
+    clip = ["hash", "confetti", "--size", "96x54", "--frames", "50-57"]
+    done = run_losing("4", *clip)
+    assert (done.returncode, done.stdout) == (0, run_losing("", *clip).stdout)
+    assert "was lost: opening it again" in done.stderr
