@@ -116,7 +116,9 @@ class _Page:
         yield self._section("Every layer", self._definitions[self._tables[0]] | {"description": about}, shared)
         for name in self._tables:  # It grows as the sections refer to more.
             left_out = shared if issubclass(model := self._models[name], Layer) else ()
-            own = {key: field for key, field in _fields(model).items() if key not in left_out}
+            fields = _fields(model).items()
+            # Sparks have `effects` of their own, which are not the ones that every layer has.
+            own = {key: field for key, field in fields if key not in left_out or field.alias != shared[key].alias}
             yield self._section(name, self._definitions[name], own)
 
     def _section(self, title: str, table: Shape, fields: dict[str, FieldInfo]) -> str:
@@ -158,7 +160,7 @@ class _Page:
         if shape.get("type") == "array":
             limit = f"up to {shape['maxItems']:,} " if "maxItems" in shape else ""
             return f"list of {limit}({self._described(shape.get('items', {}))})"
-        return _scalar(shape)
+        return "linear colour" if shape.get("type") == ["string", "array"] else _scalar(shape)
 
 
 def _fields(model: type[Model]) -> dict[str, FieldInfo]:

@@ -67,7 +67,7 @@ class Trial:
         """The best that encoders reach on all cores with frames that are ready in memory, from a few of the chunks."""
         job, cores = self.job(name), core_count()
         (output,), chunks = job.outputs, cuts(job)
-        sampled = chunks[len(chunks) // (2 * _SAMPLED_CHUNKS) :: max(1, len(chunks) // _SAMPLED_CHUNKS)]
+        sampled = list(chunks)[len(chunks) // (2 * _SAMPLED_CHUNKS) :: max(1, len(chunks) // _SAMPLED_CHUNKS)]
         ready = [
             [coded._replace(planes=tuple(map(np.copy, coded.planes))) for coded in self.coded(name, frames)]
             for frames in sampled[:_SAMPLED_CHUNKS]

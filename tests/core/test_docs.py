@@ -19,7 +19,7 @@ def test_the_scene_reference_is_current():
     [
         '| `outline_color` | colour | `"#000000"` |',
         "| `eye` | stops of (3 numbers, each -10000 to 10000) | `[0, 3.6, 9]` |",
-        "| `lifetime` | range within 1e-06 to 600 | `1` |",
+        "| `lifetime` | range within 1e-06 to 600 or time | `1` |",
     ],
 )
 def test_the_scene_reference_gives_values_as_they_are_written(row):

@@ -17,8 +17,8 @@ from render_farm.gpu.canvas import PIXEL_BYTES, Band, Canvas, Laid
 from render_farm.gpu.convert.probes import GOLDEN_TURN, PROBE_COUNT, tap_step_px
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import GROUP, TILE_PX, Kernel, groups_for
-from render_farm.gpu.night.readable import TextureCopy
 from render_farm.gpu.sparse import SparseKernel
+from render_farm.gpu.texture_copy import TextureCopy
 
 Matrix = tuple[Rgb, Rgb, Rgb]
 Siting = Literal["left", "topleft"]

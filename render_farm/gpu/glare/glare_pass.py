@@ -15,8 +15,8 @@ from render_farm.gpu.canvas import PIXEL_BYTES, Canvas
 from render_farm.gpu.device import Device
 from render_farm.gpu.glow.glow_pass import MAX_LEVEL, STEPS_PER_WHITE, GlowPass
 from render_farm.gpu.kernel import GROUP, TILE_PX, Kernel, groups_for
-from render_farm.gpu.night.readable import TextureCopy
 from render_farm.gpu.renderer import Renderer
+from render_farm.gpu.texture_copy import TextureCopy
 from render_farm.gpu.variants import Variants
 
 _SETTINGS = np.dtype(

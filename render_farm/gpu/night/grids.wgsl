@@ -1,4 +1,4 @@
-// Grids of nodes, one after another in one buffer. With HAS_COPIES they are read from a texture: see readable.py.
+// Grids of nodes, one after another in one buffer. With HAS_COPIES they are read from a texture: see texture_copy.py.
 
 @group(1) @binding(6) var<storage, read_write> grids: array<vec4u>;
 @group(1) @binding(7) var grids_copy: texture_storage_2d<rgba32uint, read>;

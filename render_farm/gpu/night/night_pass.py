@@ -25,9 +25,9 @@ from render_farm.gpu.canvas import Band, Canvas
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import GROUP, Kernel, groups_for
 from render_farm.gpu.night import view
-from render_farm.gpu.night.readable import ROW_BYTES, TextureCopy
 from render_farm.gpu.night.sample import sample_nights
 from render_farm.gpu.night.view import LAMP_CELLS, LEVEL, MIRROR_ROWS, VIEW, NodeGrids
+from render_farm.gpu.texture_copy import ROW_BYTES, TextureCopy
 
 _SPARKS_A_JOB = 8
 _GLITTER_LIGHT = 45.0

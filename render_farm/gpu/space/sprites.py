@@ -7,10 +7,10 @@ from render_farm.drawing.space import Space, Style
 from render_farm.gpu.canvas import Band
 from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import groups_for
-from render_farm.gpu.night.readable import TextureCopy
 from render_farm.gpu.space import layouts
 from render_farm.gpu.space.layouts import Total, kernels
 from render_farm.gpu.space.noise import noise_table
+from render_farm.gpu.texture_copy import TextureCopy
 
 _ROWS_OF_FOUR_PER_TILE = 16
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from importlib.resources import files
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PlainValidator, model_validator
+from pydantic import BeforeValidator, Field, PlainValidator, SerializeAsAny, model_validator
 
 from render_farm.exact.colour import Rgb
 from render_farm.scene.colours import Colour, parse_colour
@@ -28,7 +28,9 @@ def listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
-StarColour = Annotated[CueColour | Rgb, PlainValidator(_star_colour, json_schema_input_type=Colour)]
+StarColour = Annotated[
+    CueColour | Rgb, PlainValidator(_star_colour, json_schema_input_type=CueColour | Colour), SerializeAsAny()
+]
 
 
 class Tail(Model):
