@@ -1,7 +1,9 @@
 """Renders the pictures of the README and the docs into docs/images: `make gallery`."""
 
+import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +36,7 @@ NIGHT_AGES_S = {
 }
 NIGHT = ('look="night"', "smoke=true", "haze=true", "sky=true", "wind=3", "ambient=false")
 POSTER_TIMES_S = {"explosion": 0.75, "sparks": 1.9, "fireworks": 0.9, "intro": 1.9, "launch": 11.3}
-POSTER_TIMES_S |= {"finale": 10.2, "countdown": 12.2, "confetti": 1.6, "sting": 2.6, "assemble": 2.2, "milestone": 3.2}
+POSTER_TIMES_S |= {"finale": 10.2, "countdown": 12.2, "confetti": 1.6, "sting": 2.6, "assemble": 3.0, "milestone": 4.4}
 
 
 def still(source: str, time_s: float, size: Size, *overrides: str) -> Image.Image:
@@ -90,8 +92,10 @@ def night_shell(kind: str, age_s: float) -> Image.Image:
 
 def main() -> None:
     FOLDER.mkdir(exist_ok=True)
-    hero = ("finale", "--size", "768x432", "--fps", "20", "--frames", "130-235", "--overwrite", "-o")
-    subprocess.run([sys.executable, "-m", "render_farm", "render", *hero, FOLDER / "finale.webp"], check=True)
+    hero = ("finale", "--size", "768x432", "--fps", "20", "--frames", "130-235", "--max-size", "3MB", "-o")
+    with tempfile.TemporaryDirectory() as scratch:  # So that no manifest is left among the images.
+        subprocess.run([sys.executable, "-m", "render_farm", "render", *hero, f"{scratch}/a.webp"], check=True)
+        shutil.copyfile(f"{scratch}/a.webp", FOLDER / "finale.webp")
     save("night-shells", in_rows([night_shell(*each) for each in NIGHT_AGES_S.items()], 5))
 
     shells = [shell(kind, f"shell = '{kind}', color = '{colour}'", age_s) for kind, (colour, age_s) in SHELLS.items()]

@@ -1,5 +1,6 @@
 """The controls over how frames are delivered. None of them changes a frame itself."""
 
+import math
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -142,7 +143,7 @@ def parse_bytes(text: str) -> int:
     """Reads `10MB`, `2.5 GB` or `8MiB`. A megabyte is a million bytes."""
     if not (match := re.fullmatch(r"(\d{1,15}(?:\.\d{1,15})?) *(?:([kmg])(i?))?b?", text.strip().lower(), re.ASCII)):
         raise InputError(f"size limit {text!r} is not a number of bytes, such as 10MB")
-    return int(Fraction(match[1]) * (1024 if match[3] else 1000) ** " kmg".index(match[2] or " "))
+    return int(Fraction(match[1]) * math.prod([1024 if match[3] else 1000] * " kmg".index(match[2] or " ")))
 
 
 def _check_choice(what: str, value: str | None, choices: Collection[str]) -> None:

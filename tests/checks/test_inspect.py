@@ -143,7 +143,7 @@ def test_pictures(tmp_path, capsys):
     assert is_mean[:, 200].argmax() - is_mean[:, 1100].argmax() == approx(80 * np.log10(8), abs=2)
 
     before = false.read_bytes()
-    assert run(["inspect", *arguments, "--at", "0"]) == 2
+    assert run(["inspect", path, "--at", "0", *arguments[3:]]) == 2
     assert "--overwrite" in capsys.readouterr().err and false.read_bytes() == before
 
 

@@ -34,6 +34,8 @@ def test_filters_match_chromium(load, shoot, browser_page):
             <div style="position:absolute;left:60px;top:70px;width:80px;height:60px;background:#d09040"></div>
             <div style="position:absolute;left:90px;top:60px;width:20px;height:80px;background:#203060"></div>"""
         )
+        # A page that has not yet been painted cannot be captured.
+        browser_page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
         theirs = np.asarray(Image.open(io.BytesIO(browser_page.screenshot())).convert("RGB"))
         group = {
             "kind": "group",

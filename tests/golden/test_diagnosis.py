@@ -27,7 +27,12 @@ def edit(path, old, new):
 
 def change_shader(monkeypatch):
     read = kernel._read_shader
-    monkeypatch.setattr(kernel, "_read_shader", lambda name: read(name).replace("t4), 0.75)", "t4), 0.76)"))
+
+    def changed(shader):
+        name, text = read(shader)
+        return name, text.replace("t4 * 0.75", "t4 * 0.76")
+
+    monkeypatch.setattr(kernel, "_read_shader", changed)
 
 
 def test_an_unchanged_scene_passes_whatever_its_comments(project, checked):

@@ -66,7 +66,7 @@ def in_browser(page, document):
     moment = system(document, WINDOW, viewport=WINDOW).playing(Fraction(4))[0].moment
     warm_up = math.ceil(math.log(1 / 255, document["ghosting"])) if "ghosting" in document else 0
     times_ms = [4000 - back * 1000 / 60 for back in range(warm_up, -1, -1)]
-    passes = [{"t": time_ms, "inputs": list(cast_of(moment, time_ms))} for time_ms in times_ms]
+    passes = [{"t": time_ms, "cast": list(cast_of(moment, time_ms))} for time_ms in times_ms]
     job = {"scene": document, "passes": passes, "w": 960, "h": 540}
     png = page.evaluate(Path(__file__).with_name("canvas.js").read_text(), job)
     return iio.imread(base64.b64decode(png))[..., :3]

@@ -98,7 +98,8 @@ def test_the_panels_text_stays_inside_it(device, name, width):
 
 @pytest.mark.parametrize(("preset", "range", "moment"), [("sparks", "hdr", "41/24"), ("explosion", "sdr", "17/24")])
 def test_a_frame_is_the_same_on_every_adapter_alone_or_after_others(device, each_device, preset, range, moment):
-    scene, picture, moment = load_scene(preset), Picture(SIZE, range), Fraction(moment)
+    no_sky = SceneOptions(overrides=("vars.scenery=0",) if preset == "explosion" else ())  # Its light would add.
+    scene, picture, moment = load_scene(preset, no_sky), Picture(SIZE, range), Fraction(moment)
     canvas = FrameRenderer(LayerStack(scene, SIZE), picture, device).draw(moment)
     alone = canvas.read()
     camera = FrameRenderer(LayerStack(scene, SIZE), picture, each_device)

@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from render_farm import Clip, Picture, Size, hashes, load_scene
+from render_farm import Clip, Picture, Size, frames, hashes, load_scene
 from render_farm.core.errors import InputError
 from render_farm.drawing.outlines.flatten import Line
 from render_farm.drawing.outlines.rings import area
@@ -67,17 +67,18 @@ def test_the_largest_frames_take_fewer_layers(load):
         LayerStack(load(FIREWORKS * 32 + '[[layers]]\nkind = "scene"\nfile = "fireworks"'), Size(7680, 4320))
 
 
-SMALL_SVGS_OF_MUCH_WORK = {
-    "flattens to more than": f'<path d="M0 0{"c9e9 0 0 9e9 1 0" * 4000}"/>',
-    "more than 20,000 dashes": '<path d="M0 0H99" stroke="red" stroke-dasharray="1e-29"/>',
-    "<style> sets more than": f"<style>*{{{'fill:red;' * 2000}}}</style>{'<g/>' * 1001}",
-}
-
-
-@pytest.mark.parametrize("cause", SMALL_SVGS_OF_MUCH_WORK)
-def test_a_small_svg_cannot_ask_for_endless_work(load, cause):
+@pytest.mark.parametrize(
+    ("svg", "cause"),
+    [
+        (f'<path d="M0 0{"c9e9 0 0 9e9 1 0" * 4000}"/>', "shows nothing"),
+        ('<path d="M0 0H99" stroke="red" stroke-dasharray="1e-29"/>', "shows nothing"),
+        (f"<style>*{{{'fill:red;' * 2000}}}</style>{'<g/>' * 1001}", "<style> sets more than"),
+    ],
+    ids=["curves", "dashes", "styles"],
+)
+def test_a_small_svg_cannot_ask_for_endless_work(load, svg, cause):
     with pytest.raises(InputError, match=cause):
-        load(SVG_LAYER, SMALL_SVGS_OF_MUCH_WORK[cause])
+        load(SVG_LAYER, svg)
 
 
 HATCHING = "".join(f'<path d="M0 {n / 13}h99v.01H0zM{n / 13} 0v99h.01V0z"/>' for n in range(1100))
@@ -92,9 +93,9 @@ HATCHING = "".join(f'<path d="M0 {n / 13}h99v.01H0zM{n / 13} 0v99h.01V0z"/>' for
     ],
     ids=["cue", "colour", "clip"],
 )
-def test_shapes_that_cross_too_often_to_be_joined_are_refused_at_loading(load, text, svg):
-    with pytest.raises(InputError, match=r"a\.svg.*may cross itself"):
-        load(text, svg)
+def test_shapes_that_cross_a_million_times_are_drawn(load, text, svg):
+    (frame,) = frames(load(text, svg), Picture(Size(600, 600), transparent=True), Clip.select(1, at=2))
+    assert frame.pixels.any()
 
 
 def test_ambient_shells_that_end_for_good_are_planned_no_further(load, monkeypatch):

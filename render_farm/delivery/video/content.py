@@ -39,8 +39,8 @@ class ContentMeter:
             return None
         quarters = np.minimum(np.abs(4 * own - sum(around)), 4 * np.abs(own - last))[is_lit].astype(np.int64)
         total, squares = int(quarters.sum()), int(np.square(quarters).sum())
-        if squares * count >= (_EDGES_ALONE * total) ** 2:
+        if squares * count >= _EDGES_ALONE * total * (_EDGES_ALONE * total):
             return "graphics"
-        if squares >= (4 * _GLITTER_CODES) ** 2 * count:
+        if squares >= 16 * _GLITTER_CODES * _GLITTER_CODES * count:
             return "glitter" if 2 * count > is_lit.size else "sparks"
-        return "smoke" if squares * count >= (_LOCAL_MOTION * total) ** 2 else "footage"
+        return "smoke" if squares * count >= _LOCAL_MOTION * total * (_LOCAL_MOTION * total) else "footage"

@@ -99,7 +99,7 @@ def _number(number: Decimal, tokens: list[_Token]) -> str:
     codes = [token.code for token in tokens]
     if any(code[:1] in tuple("ymdhsa[") for code in codes):
         raise ValueError(number)  # It is outside the range of dates.
-    number *= 100 ** codes.count("%")
+    number *= _ten_to(2 * codes.count("%"))
     if "general" in codes or "@" in codes:
         # How many digits a sheet shows depends on the column's width. A telephone number needs them all.
         return "".join(f"{float(number):.15g}" if token.code in ("general", "@") else token.text for token in tokens)
@@ -131,6 +131,10 @@ def _decimal(number: Decimal, tokens: list[_Token]) -> str:
     return _whole(int(whole), before, is_grouped=is_grouped) + after
 
 
+def _ten_to(power: int) -> int:
+    return int("1" + "0" * power)
+
+
 def _places(tokens: list[_Token]) -> int:
     return sum(token.code in _BLANKS for token in tokens)
 
@@ -153,7 +157,7 @@ def _scientific(number: Decimal, mantissa: list[_Token], mark: _Token, exponent:
     point = next((at for at, token in enumerate(mantissa) if token.code == "."), len(mantissa))
     step = max(_places(mantissa[:point]), 1)
     power = number.adjusted() // step * step if number else 0
-    if Decimal(f"{number.scaleb(-power):.{_places(mantissa[point:])}f}") >= 10**step:
+    if Decimal(f"{number.scaleb(-power):.{_places(mantissa[point:])}f}") >= _ten_to(step):
         power += step
     sign = "-" if power < 0 else mark.code[1].strip("-")
     return _decimal(number.scaleb(-power), mantissa) + mark.text[0] + sign + _whole(abs(power), exponent)
@@ -167,7 +171,7 @@ def _fraction(number: Decimal, before: list[_Token], after: list[_Token]) -> str
     top, bottom = (
         (int(f"{rest * int(below[1]):.0f}"), int(below[1]))
         if below[1]
-        else Fraction(rest).limit_denominator(10 ** len(below[2]) - 1).as_integer_ratio()
+        else Fraction(rest).limit_denominator(_ten_to(len(below[2])) - 1).as_integer_ratio()
     )
     if _places(before[:start]) and top in (0, bottom):
         return (_decimal(whole + top // bottom, before[:start]).rstrip() or "0") + below[3]
@@ -183,7 +187,7 @@ def _date(value: datetime.date | datetime.time | datetime.timedelta, section: _S
     moment = value if isinstance(value, datetime.datetime) else datetime.datetime.combine(value, datetime.time())
     codes = [token.code for token in section.tokens]
     decimals = codes.count("0")
-    moment += datetime.timedelta(seconds=0.5 / 10**decimals)
+    moment += datetime.timedelta(seconds=0.5 / _ten_to(decimals))
     fields = [(at, code) for at, code in enumerate(codes) if code[:1].isalpha() or code[:1] == "["]
     letters = ["", *(code.lstrip("[")[0] for _, code in fields), ""]
     texts, fractions = [token.text for token in section.tokens], iter(f"{moment.microsecond:06}")
