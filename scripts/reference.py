@@ -160,6 +160,8 @@ class _Page:
         if shape.get("type") == "array":
             limit = f"up to {shape['maxItems']:,} " if "maxItems" in shape else ""
             return f"list of {limit}({self._described(shape.get('items', {}))})"
+        if isinstance(named := shape.get("additionalProperties"), dict):
+            return f"table of names, each ({self._described(named)})"
         return "linear colour" if shape.get("type") == ["string", "array"] else _scalar(shape)
 
 

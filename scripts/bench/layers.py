@@ -6,24 +6,18 @@ import tempfile
 
 from render_farm.scene.load import load_scene
 from scripts.bench.fireworks import time_hashes
-from scripts.bench.timing import Bench, process_s, report
-
-# The title of the preset has settled by then.
-_FIRST_FRAME = 180
+from scripts.bench.timing import FRESH, Bench, process_s, report
 
 
 def run(bench: Bench) -> None:
-    frames = range(_FIRST_FRAME, _FIRST_FRAME + bench.frame_count)
-    skyline = load_scene("skyline")
-    sky, fireworks, _, title, *_ = skyline.layers
-    time_hashes(skyline, bench, frames[:10], 1)  # Compiles the shaders.
-    alone, titled, layered = (
-        time_hashes(dataclasses.replace(skyline, layers=layers, layers_by_aspect={}), bench, frames)
-        for layers in ((fireworks,), (sky, fireworks, title), skyline.layers)
-    )
-    report("the skyline's fireworks alone", len(frames), alone)
-    for label, timing in ("with its sky and title", titled), ("with all five still layers", layered):
-        report(label, len(frames), timing, note=f"{timing.wall_s / alone.wall_s - 1:+.0%} frame time")
+    frames = range(bench.frame_count)
+    greeting = load_scene(FRESH["layers"])
+    _, fireworks, _ = greeting.layers
+    time_hashes(greeting, bench, frames[:10], 1)  # Compiles the shaders.
+    alone = time_hashes(dataclasses.replace(greeting, layers=(fireworks,), layers_by_aspect={}), bench, frames)
+    layered = time_hashes(greeting, bench, frames)
+    report("classic fireworks alone", len(frames), alone)
+    report("between a sky and a title", len(frames), layered, note=f"{layered.wall_s / alone.wall_s - 1:+.0%} time")
 
     with tempfile.TemporaryDirectory() as folder:
         command = bench.command("render", "skyline", "--at", 5, "--size", bench.size, "-o")

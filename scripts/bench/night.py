@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 from render_farm import SceneOptions, load_scene
+from render_farm.gpu.device import open_device
 from render_farm.scene.stack import LayerStack
 from scripts.bench.fireworks import time_hashes
 from scripts.bench.plain_baseline import plain_fps
@@ -21,9 +22,9 @@ def run(bench: Bench) -> None:
         scene = load_scene("finale", SceneOptions(overrides=(f"vars.quality={quality}",)))
         stack = LayerStack(scene, bench.size)
         points = min(stack.describe(Fraction(number, 60))[0]["live"] for number in _BUSIEST_SECOND[::10])
-        frames = _BUSIEST_SECOND[:: 6 if quality == "film" and bench.baselines else 1]
+        frames = _BUSIEST_SECOND[: 10 if quality == "film" and open_device(bench.adapter).is_software else None]
         time_hashes(scene, bench, frames[:1], 1)
-        timing = time_hashes(scene, bench, range(frames.start, frames.start + len(frames)), 1)
+        timing = time_hashes(scene, bench, frames, 1)
         report(f"its busiest second at {quality}", len(frames), timing, plain_fps(bench), f"{points:,} points or more")
 
     ambient = load_scene("fireworks", SceneOptions(overrides=_AMBIENT))

@@ -149,7 +149,9 @@ def test_a_cut_file_is_broken_and_fails(swatches, tmp_path, name):
     assert (is_broken(swatches / name), is_broken(tmp_path / name)) == (False, name != "a.webp")
 
 
-def test_each_resumes_and_works_in_a_batch_with_the_same_bytes(tmp_path):
+def test_each_resumes_and_works_in_a_batch_with_the_same_bytes(tmp_path, monkeypatch):
+    monkeypatch.setattr("render_farm.farm.scheduler.local.core_count", lambda: 1)  # So the first chunk ends first.
+
     def interrupt(done, total):
         if done == total:
             raise KeyboardInterrupt

@@ -20,7 +20,7 @@ OLD_CPU = {
 
 
 def test_every_preset_is_in_the_lock():
-    assert {case.subject.name for case in read_lock(LOCK)} >= set(list_presets())
+    assert {case.subject.scene for case in read_lock(LOCK)} >= set(list_presets())
 
 
 def test_the_lock_holds(each_device):

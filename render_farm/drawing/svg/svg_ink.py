@@ -23,7 +23,7 @@ from render_farm.drawing.text.web_fonts import opentype_data
 
 MAX_DRAWING_BYTES = 4 << 30
 # Of CPU time for one raster: this much, and as much again for each million texels.
-MAX_DRAWING_S = 8
+MAX_DRAWING_S = 20
 # A group with a clip, a mask, a filter or an opacity gets a raster of its own, however little of it is in view.
 MAX_GROUP_TEXELS = 1 << 26
 
