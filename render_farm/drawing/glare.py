@@ -25,6 +25,7 @@ class Glare(DrawnLayer):
     gain: float = 1.0  # This and the next two apply to the source and its glare as one picture.
     opacity: float = 1.0
     only_adds: bool = False  # The source covers nothing.
+    burn: float = 0.0  # As a Space's. It comes after the glare, so that halos keep the colour that cores lose.
 
     def treated(self, treatment: Treatment) -> Self:
         move = Treatment(transform=treatment.transform)

@@ -8,10 +8,12 @@ from typing import Any
 import wgpu
 
 from render_farm.core.errors import MachineError
+from render_farm.core.host import core_count
 from render_farm.gpu.cffi_patch import shorten_type_parsing
 
 INSTALL_HINT = "install a GPU driver, or Mesa's software one (Debian: sudo apt-get install mesa-vulkan-drivers)"
 
+_MOST_MESA_THREADS = 32
 _TYPE_ORDER = ("DiscreteGPU", "IntegratedGPU", "VirtualGPU", "Unknown", "CPU")
 
 
@@ -20,6 +22,8 @@ def list_adapters() -> tuple[Any, ...]:
     """Every adapter that wgpu sees: GPUs before software, and OpenGL last among equals."""
     # Mesa probes for a Wayland display and prints errors where this is unset, as it is on headless machines.
     os.environ.setdefault("XDG_RUNTIME_DIR", tempfile.gettempdir())
+    # Mesa's software drivers give each thread one fixed part of a dispatch. With a thread a core, cores stand idle.
+    os.environ.setdefault("LP_NUM_THREADS", str(min(2 * core_count(), _MOST_MESA_THREADS)))
     shorten_type_parsing()
     return tuple(sorted(wgpu.gpu.enumerate_adapters_sync(), key=_slowness))
 

@@ -20,7 +20,7 @@ from render_farm.gpu.texture_copy import TextureCopy
 from render_farm.gpu.variants import Variants
 
 _SETTINGS = np.dtype(
-    [("nodes_across", "u4"), ("threshold", "f4"), ("gain", "f4"), ("opacity", "f4"), ("cover", "f4"), ("pad", "f4")]
+    [("nodes_across", "u4"), ("threshold", "f4"), ("gain", "f4"), ("opacity", "f4"), ("cover", "f4"), ("burn", "f4")]
 )
 # The other level is the finer one on the way down, and the coarser one (if any) on the way back.
 _LEVEL = np.dtype(
@@ -121,7 +121,8 @@ class GlarePass:
         cell = cell_px(canvas.size)
         nodes_across, _ = _nodes(canvas.size)
         cover = 0 if layer.only_adds else layer.opacity
-        self._settings.write(np.array((nodes_across, layer.threshold, layer.gain, layer.opacity, cover, 0), _SETTINGS))
+        settings = nodes_across, layer.threshold, layer.gain, layer.opacity, cover, layer.burn
+        self._settings.write(np.array(settings, _SETTINGS))
         copies = self._copies if layer.source else [self._no_copy] * len(lit.bands)
         for copy, band in zip(copies, lit.bands, strict=True):
             if copy.is_used:
@@ -134,6 +135,7 @@ class GlarePass:
             HAS_SOURCE=lit is not canvas,
             HAS_COPY=copies[0].is_used,
             HAS_KNEE=layer.has_knee,
+            HAS_BURN=layer.burn > 0,
             IS_TREATED=(layer.gain, layer.opacity, cover) != (1, 1, 1),
             IS_FIRST=canvas.is_blank,
         )

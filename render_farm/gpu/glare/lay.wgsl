@@ -34,7 +34,10 @@ fn lay(index: u32, glare: vec4f, blank: vec4f, was_lit: bool) {
     var own = glare;
     if HAS_COPY { own += unpack_pixel(copied_pixel(index)); } else if HAS_SOURCE { own += unpack_pixel(source[index]); }
     if IS_TREATED { own *= vec4f(vec3f(settings.gain), 1.0); }
-    if HAS_KNEE {
+    if HAS_BURN {
+        own = vec4f(burnt(own.rgb, vec3f(max(max(own.r, own.g), own.b)), settings.burn), own.a);
+        if HAS_KNEE { own = vec4f(own_knee(own.rgb), own.a); }
+    } else if HAS_KNEE {
         own = vec4f((max(own, vec4f(0.0)) * knee_scale(max(max(own.r, own.g), own.b))).rgb, own.a);
     }
     if IS_TREATED { own *= vec4f(vec3f(settings.opacity), settings.cover); }

@@ -1,7 +1,7 @@
 // One node an invocation: all the soft light in front of the backdrop, and how much of the backdrop smoke hides.
 
 const HAZE_ALBEDO = 0.006;
-const SMOKE_ALBEDO = 0.115;
+const SMOKE_ALBEDO = 0.1;
 
 fn smoke_at(node: vec2f) -> f32 { return between_nodes(view.smoke_grid, view.nodes, node).x; }
 
@@ -20,7 +20,7 @@ fn run(index: u32) {
         let before = smoke_at(as_floats(node) + towards * 6.0);
         let shade = clamp(1.0 + 0.9 * (depth - before) / (depth + before + 0.02), 0.3, 1.7) / (1.0 + 0.6 * before);
         cover = 1.0 - exp(-depth);
-        light += (falling.rgb * (SMOKE_ALBEDO * shade) + min(glare, vec3f(0.6)) * 1.4 + view.sky.rgb * 0.8) * cover;
+        light += (falling.rgb * (SMOKE_ALBEDO * shade) + min(glare, vec3f(0.6)) * 0.7 + view.sky.rgb * 0.8) * cover;
     }
     set_node(view.air_grid + index, vec4f(light, cover));
 }

@@ -29,7 +29,7 @@ fn with_shore(sky: vec4f, place: vec2f, falling: vec3f) -> vec4f {
         past,
     ) * saturate(place.y * view.shore_px_per_m + 0.5);
     let street = reciprocal(1.0 + max(place.y, 0.0) / 9.0);
-    let lit = (falling * 0.012 + STREET_LIGHT * (view.town_glow * (0.1 + 2.0 * street * street))) * mix(left.w, right.w, past);
+    let lit = (falling * 0.0045 + STREET_LIGHT * (view.town_glow * (0.1 + 2.0 * street * street))) * mix(left.w, right.w, past);
     // Each rank is darker than the one behind, for there is less haze before it.
     let hills = mix(sky, sky * 0.4 + vec4f(0.0, 0.0, 0.0, 0.6), covers.x);
     let far = mix(hills, sky * 0.16 + vec4f(lit * 0.7, 0.84), covers.y);

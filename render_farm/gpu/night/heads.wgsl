@@ -88,6 +88,8 @@ fn draw(batch: Batch, star: Star, part: u32) {
     let centre = (front.pixel + back.pixel) * 0.5;
     let outside = max(-centre, centre - vec2f(f32(i32(band.width_px)), f32(i32(band.frame_height_px))));
     if max(outside.x, outside.y) > MAX_REACH_PX || front.gain <= 0.0 { return; }
-    let radius_px = bitcast<f32>(batch.own) * view.focal_px * front.nearness * select(0.55, 1.0, part == 0u);
+    // No two are pressed alike, and each burns down.
+    let bulk = (0.6 + 0.75 * unit_float(star.seed * 0x2c1b3c6du)) * (1.15 - 0.45 * star.age_s / star.life_s);
+    let radius_px = bitcast<f32>(batch.own) * bulk * view.focal_px * front.nearness * select(0.45, 1.0, part == 0u);
     deposit_streak(centre, (front.pixel - back.pixel) * 0.5, radius_px, steps * (share * front.gain));
 }

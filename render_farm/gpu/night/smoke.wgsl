@@ -22,7 +22,7 @@ fn add_to_level(number: u32, pixel: vec2f, amount: f32) {
     add_to_node(level, vec2i(corner) + vec2i(1, 1), lower * past.x);
 }
 
-fn swelling_of(fate: vec3f) -> f32 { return max(fate.y - 0.4, 0.0); }
+fn swelling_of(fate: vec3f) -> f32 { return max(fate.y - 0.25, 0.0); }
 
 fn draw(batch: Batch, star: Star, part: u32) {
     let smoke = batch_floats(batch, 2u);  // Amount, life, first radius and ignition.
@@ -44,10 +44,10 @@ fn draw(batch: Batch, star: Star, part: u32) {
 
     // Some stays a thread along the star's path, and the rest swells and joins its neighbours in a bank.
     let swelling = swelling_of(fate);
-    let radius_nodes = (smoke.z + stirred * (0.3 + swelling * (1.5 + 0.55 * age_s))) * view.focal_px * seen.nearness / f32(CELL_PX);
+    let radius_nodes = (smoke.z + stirred * (0.3 + 0.08 * age_s + swelling * (1.7 + 0.8 * age_s))) * view.focal_px * seen.nearness / f32(CELL_PX);
     let octave = min(f32(bitcast<i32>(max(radius_nodes, 1.0)) - 0x3f800000) / 8388608.0, view.last_level - 1.0);
     let finer = floor(octave);
-    let amount = smoke.x * left * left * saturate(age_s * 1.2) * saturate(born_s / smoke.w) * (0.3 + 0.5 * fate.z) * mix(left, 1.0 + 2.0 * swelling, saturate(swelling * 5.0));
+    let amount = smoke.x * left * left * saturate(age_s * 0.55) * saturate(born_s / smoke.w) * (0.3 + 0.5 * fate.z) * mix(left, 1.0 + 2.0 * swelling, saturate(swelling * 5.0));
     let steps = min(amount * seen.gain * saturate((place.y - view.floor_m - 5.0) / 6.0), 1.0) * STEPS_PER_PUFF;
     add_to_level(u32(i32(finer)), seen.pixel, steps * (1.0 - (octave - finer)));
     add_to_level(u32(i32(finer)) + 1u, seen.pixel, steps * (octave - finer));

@@ -24,7 +24,7 @@ _PUFF_M2 = 42.0  # What a whole puff hides, before it spreads.
 _MIRRORED_M = 1150.0  # How high above the far shore the water can mirror.
 
 # A lens's glare: the share of all light in each octave of blur, from a standard deviation of 2 reference pixels.
-_GLARE_SHARES = (0.0, 0.09, 0.07, 0.045, 0.027, 0.016, 0.01, 0.006, 0.004, 0.0)
+_GLARE_SHARES = (0.0, 0.075, 0.05, 0.032, 0.02, 0.013, 0.01, 0.006, 0.004, 0.0)
 
 _ROWS = (
     "to_x",

@@ -6,3 +6,11 @@ fn knee_scale(peak: floats) -> floats {
     let above = max(peak, 0.8);
     return select(1.0, (above - 0.64) / ((above - 0.6) * above), peak > 0.8);
 }
+
+// One channel of a colour whose max(R, G, B) is `peak`, run towards white as on film. The peak is kept.
+// Such light takes the knee in each channel apart, so that adding to it never darkens one.
+fn burnt(channel: floats, peak: floats, burn: f32) -> floats {
+    return channel * (max(peak, 0.0) * burn + 1.0) * reciprocal(max(channel, 0.0) * burn + 1.0);
+}
+
+fn own_knee(channel: floats) -> floats { return max(channel, 0.0) * knee_scale(channel); }

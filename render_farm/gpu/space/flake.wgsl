@@ -58,7 +58,7 @@ fn set_up_flake(instance: Instance, placed: Placed, lamplight: Lamplight) -> Sha
     let curl = vec3f(turned(own, hinge) * (0.22 * loose), 0.0);
     sprite.steps = to_steps(flake_colour(instance, lamplight, normalize(normal + curl), to_eye));
     sprite.first = vec4f(to_steps(flake_colour(instance, lamplight, normalize(normal - curl), to_eye)), opacity);
-    sprite.second = vec4f(slopes, max(f32(is_round), saturate(1.6 - min(slopes.x, slopes.y))), 0.0);
+    sprite.second = vec4f(slopes, max(f32(is_round), saturate(1.2 - min(slopes.x, slopes.y))), 0.0);
     sprite.per_thickness *= 4.0;
     if HAS_IMAGES && style.image > 0u {
         // Each level of an image is half as wide as the one before, and they lie side by side.

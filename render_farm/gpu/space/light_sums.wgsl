@@ -9,13 +9,11 @@ fn to_light(steps: Four, alpha: vec4f, burn: f32) -> Quad {
         dots(four(STEPS_TO_REC709[1]), steps),
         dots(four(STEPS_TO_REC709[2]), steps),
     );
+    let peak = max(max(light.x, light.y), light.z);
     if HAS_BURN {
-        let burnt = plus(times(not_negative(light), vec4f(burn)), four(vec3f(1.0)));
-        let peak = max(max(burnt.x, burnt.y), burnt.z);
-        light = product(light, times(Four(reciprocal(burnt.x), reciprocal(burnt.y), reciprocal(burnt.z)), peak));
-    }
-    if HAS_KNEE {
-        let peak = max(max(light.x, light.y), light.z);
+        light = Four(burnt(light.x, peak, burn), burnt(light.y, peak, burn), burnt(light.z, peak, burn));
+        if HAS_KNEE { light = Four(own_knee(light.x), own_knee(light.y), own_knee(light.z)); }
+    } else if HAS_KNEE {
         light = times(not_negative(light), knee_scale(peak));
     }
     return Quad(light.x, light.y, light.z, alpha);

@@ -116,6 +116,7 @@ fn work_on(number: u32) {
     let spread = saturate(2.0 * reach_px - 1.0);
     let taper = saturate(0.25 * (length_px - reach_px));
     let luck = random(number, SWAY_STREAM);
+    let aside = vec2f(-span_px.y, span_px.x) * (1.2 * spread * reach_px / max(length_px, 1e-3));
     var direction = vec2f(sin_turns(luck.z), sin_turns(luck.z + 0.25));
     for (var count = 0.0; ; count += 1.0) {
         let even = (count + mix(0.5, own.variant, per_tap)) * per_tap;
@@ -125,7 +126,10 @@ fn work_on(number: u32) {
         let out_px = sqrt(out * (radius_px * radius_px * (0.33 + 0.4 * out * out) + blur_px * blur_px)) * spread;
         // A streak is brightest near its head.
         let weight = 1.0 + taper * ((1.0 - along * along) * (1.5 + along) - 1.0);
-        let place_px = centre_px + span_px * along + direction * out_px;
+        // A spiral would clump along a long streak, so there the taps are a lattice that thins towards its sides.
+        let side = 2.0 * scattered - 1.0;
+        let off_px = select(direction * out_px, aside * (side * (0.62 + 0.38 * side * side)), length_px > 2.0 * reach_px);
+        let place_px = centre_px + span_px * along + off_px;
         tap(place_px, min(steps * weight, MOST_TAP_STEPS), fract(luck.x + scattered) * 0.999);
         direction = direction.x * GOLDEN_TURN + direction.y * vec2f(-GOLDEN_TURN.y, GOLDEN_TURN.x);
         if count + 1.0 >= taps { break; }

@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -49,10 +50,10 @@ class SparksSystem:
             [*self._props, *particles],
             layer.stage.background,
             layer.stage.background and layer.stage.fog,
-            layer.burn,
+            0.0 if glare else layer.burn,
             has_knee=range == "sdr" and not glare,
         )
-        drawing: list[DrawnLayer] = [glare.around([space], range) if glare else space]
+        drawing: list[DrawnLayer] = [replace(glare.around([space], range), burn=layer.burn) if glare else space]
         if layer.panel:
             from render_farm.layers.sparks.panel import draw_panel  # Loads HarfBuzz.
 

@@ -184,7 +184,7 @@ def _burst(
     bulk = min(1.0, 0.15 + 0.85 * shell.radius_m / shell.design.radius) if shell.flight_s else 1.0
     level = STAR_LIGHT * max(stars.brightness, 1e-3) * bulk * bulk
     first, second = draws(seed, Purpose.FLICKER, 2, count)
-    strength = 0.3 + 2.8 * first * second
+    strength = 0.14 + 4.3 * first * first * second
     paths = paths._replace(light=stages[0][:, (side * stages[0].shape[1]).astype(np.intp)] * (level * strength))
     batches.add(paths)
 
@@ -195,10 +195,10 @@ def _burst(
         batches.heads(
             size=stars.size * math.sqrt(bulk),
             changes=[stage[:, 0] * level for stage in stages[1:]],
-            flame_s=0.15 if stars.size >= 0.5 and not stars.strobe else 0.0,
+            flame_s=0.26 if stars.size >= 0.5 and not stars.strobe else 0.0,
             ignite_s=ignite_s,
             fade_s=fade_s,
-            flicker=0.5,
+            flicker=0.62,
             flicker_hz=13,
             strobe_hz=strobe_hz,
             strobe_from_s=0.0 if stars.split else 0.2 * stars.burn,

@@ -9,7 +9,7 @@ from render_farm.exact.colour import REC709_TO_REC2020, Rgb, oklab_to_linear
 from render_farm.exact.maths import exp, transform
 
 # Planck's law at one wavelength for each primary, against its value at the white balance, is close enough for a spark.
-_WAVELENGTHS_NM = np.array([606.0, 541.0, 462.0])
+_WAVELENGTHS_NM = np.array([606.0, 549.0, 452.0])
 _SECOND_RADIATION_NM_K = 1.438777e7
 _WHITE_BALANCE_K = 4900.0
 _COLDEST_K = 1150.0

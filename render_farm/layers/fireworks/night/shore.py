@@ -121,7 +121,7 @@ def _buildings(seed: int, rows: F64, x_m: F64, rank: int) -> _Lights:
     working = draws(seed + 42, Purpose.SHORE, 1, 64 * count)[0][64 * owner + floor % 64]
     is_seen = (lit < (0.1 + 0.55 * busy[owner]) * (0.25 + 2 * working * working * working)) & (abs(x) < _HALF_WIDTH_M)
     is_seen &= (rank == 2) | (y > rows[2, _index(x)] + 1)
-    light = _lamp_colours(between((0.2, 1), 0.75 * pick[owner] + 0.25 * odd)) * (0.25 + 1.7 * bright * bright * bright)
+    light = _lamp_colours(between((0.2, 1), 0.75 * pick[owner] + 0.25 * odd)) * (0.07 + 2.4 * bright * bright * bright)
     beacons = np.flatnonzero(height_m > 85)
     return (
         np.concatenate([x[is_seen], (left_m + width_m / 2)[beacons]]),
