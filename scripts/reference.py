@@ -11,7 +11,8 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
 
 from render_farm.exact.colour import linear_to_srgb
-from render_farm.scene.fields import Layer, Model
+from render_farm.scene.fields import Model
+from render_farm.scene.layer import Layer
 from render_farm.scene.load import ASPECTS, SceneFile
 from render_farm.scene.schema import scene_schema
 

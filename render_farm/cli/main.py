@@ -45,7 +45,7 @@ class _LazyGroup(click.Group):
             return command
         if ctx.resilient_parsing:  # A shell is completing a word.
             return None
-        from render_farm.scene.fields import suggest
+        from render_farm.scene.suggest import suggest
 
         ctx.fail(f"there is no command {cmd_name!r}: {suggest(cmd_name, _COMMANDS)}")
 

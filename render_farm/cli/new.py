@@ -26,8 +26,8 @@ def command(preset: str, output: Path | None, overwrite: bool) -> None:
 
     A TOML scene ends with comments on the keys of its layers.
     """
-    from render_farm.scene.fields import suggest
     from render_farm.scene.load import load_scene
+    from render_farm.scene.suggest import suggest
 
     if preset not in (sources := preset_paths()):
         raise InputError(
@@ -53,7 +53,7 @@ def command(preset: str, output: Path | None, overwrite: bool) -> None:
 
 def _reference(scene: Scene) -> Iterator[str]:
     """Comment lines for the keys of each kind of layer in the scene."""
-    from render_farm.scene.fields import Layer
+    from render_farm.scene.layer import Layer
 
     yield from _section("Every layer", Layer.model_fields)
     for kind, model in {layer.kind: type(layer) for layer in scene.layers}.items():

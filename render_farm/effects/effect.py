@@ -14,7 +14,9 @@ from render_farm.core.picture import Range, Size
 from render_farm.drawing.group import Box, Filter, Group, extent_of
 from render_farm.drawing.layer import Drawing
 from render_farm.drawing.outlines.affine import Affine
-from render_farm.scene.fields import MAX_KEYS, LayerKey, Model, field_reader, read_keys, suggest
+from render_farm.scene.fields import Model
+from render_farm.scene.layer_keys import MAX_KEYS, LayerKey, field_reader, read_keys
+from render_farm.scene.suggest import suggest
 
 # As a share of the frame's short side.
 Radius = Annotated[float, Field(ge=0, le=0.25, strict=True)]

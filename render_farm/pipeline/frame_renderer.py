@@ -9,7 +9,7 @@ from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.device import Device
 from render_farm.gpu.renderer import Renderer
 from render_farm.gpu.shutter import Shutter
-from render_farm.scene.fields import Layer
+from render_farm.scene.layer import Layer
 from render_farm.scene.stack import LayerStack
 
 

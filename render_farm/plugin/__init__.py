@@ -14,6 +14,7 @@ from render_farm.exact import colour, maths
 from render_farm.exact.hashes import uniform3
 from render_farm.scene.assets import Asset, AssetFile, readable_by
 from render_farm.scene.colours import Colour
-from render_farm.scene.fields import Duration, Layer, Model, Time
+from render_farm.scene.fields import Duration, Model, Time
 from render_farm.scene.kinds import LayerKind
+from render_farm.scene.layer import Layer
 from render_farm.scene.layout import LaidOutLayer

@@ -10,7 +10,8 @@ from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, field
 from render_farm.core.picture import Size
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.outlines.rings import Box
-from render_farm.scene.fields import Anchor, Layer, Shift, Unit, anchor_shares
+from render_farm.scene.fields import Anchor, Shift, Unit, anchor_shares
+from render_farm.scene.layer import Layer
 
 Area = Literal["frame", "action", "title", "social"] | tuple[Unit, Unit, Unit, Unit]
 SMALLEST_SHARE = 1e-6  # Far under a pixel, and far above where a scale's reciprocal overflows.

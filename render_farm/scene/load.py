@@ -20,13 +20,15 @@ from render_farm.core.files import file_identity
 from render_farm.exact.hashes import GOLDEN_RATIO_32
 from render_farm.scene.assets import MAX_SCENE_BYTES, Assets, blame_field, decode_text, read_file, written_in
 from render_farm.scene.clock import END, MARKER_NAME, SCENE_MOMENT, Clock
-from render_farm.scene.fields import AnyLayer as AnyLayer
-from render_farm.scene.fields import Effects, Flag, Layer, Model, SceneTime, Seed, describe_faults, fault_at, suggest
+from render_farm.scene.faults import describe_faults, fault_at
+from render_farm.scene.fields import Flag, Model, SceneTime, Seed
 from render_farm.scene.kinds import SCENE_FORMATS, class_of, kind_for_file, plugin_digest, registered
+from render_farm.scene.layer import Effects, Layer
 from render_farm.scene.model import Aspect, Scene, SceneOptions
 from render_farm.scene.overrides import Step, format_path, merged, parse_override, parse_value, set_value
 from render_farm.scene.presets import preset_paths
 from render_farm.scene.sound import MAX_SOUNDS, SoundFile
+from render_farm.scene.suggest import suggest
 from render_farm.scene.toml_text import parse_toml
 from render_farm.scene.variables import filled, typed_value
 

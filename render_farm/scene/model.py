@@ -16,7 +16,7 @@ from render_farm.core.picture import Size
 # The command line needs the options for `--help`, which must not wait for NumPy and pydantic.
 if TYPE_CHECKING:
     from render_farm.scene.assets import Asset, HeldFileName
-    from render_farm.scene.fields import Layer
+    from render_farm.scene.layer import Layer
     from render_farm.scene.sound import SoundFile
     from render_farm.sound.track import Sound
 

@@ -8,7 +8,8 @@ from pydantic import BeforeValidator, Field, model_validator
 from render_farm.core.clip import as_written
 from render_farm.core.picture import Size
 from render_farm.scene.assets import AssetFile, blame_field
-from render_farm.scene.fields import Duration, Flag, Layer, Model, SceneTime
+from render_farm.scene.fields import Duration, Flag, Model, SceneTime
+from render_farm.scene.layer import Layer
 
 if TYPE_CHECKING:
     from render_farm.sound.recording import Recording

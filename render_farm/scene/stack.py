@@ -10,8 +10,8 @@ from render_farm.core.errors import InputError
 from render_farm.core.picture import Range, Size
 from render_farm.drawing.layer import Drawing
 from render_farm.exact.hashes import digest
-from render_farm.scene.fields import Layer
 from render_farm.scene.kinds import class_of
+from render_farm.scene.layer import Layer
 from render_farm.scene.model import Scene
 from render_farm.scene.timed_layer import TimedLayer
 

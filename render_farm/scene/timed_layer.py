@@ -11,9 +11,9 @@ from render_farm.drawing.layer import Drawing
 from render_farm.drawing.outlines.affine import IDENTITY, Affine
 from render_farm.drawing.treatment import UNTREATED, Treatment
 from render_farm.exact.maths import exp2
-from render_farm.scene.fields import Layer, Transform
 from render_farm.scene.keyframes import Animation
 from render_farm.scene.kinds import class_of
+from render_farm.scene.layer import Layer, Transform
 from render_farm.scene.transitions import AT_REST, WAYS, Pose, passages_of
 
 _SLIDE = 0.08  # Of the frame's short side.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from render_farm.core.clip import as_written
 from render_farm.exact.easing import Bezier, EaseName, eased
-from render_farm.scene.fields import Layer, Transition
+from render_farm.scene.layer import Layer, Transition
 
 WAYS = {"right": (1, 0), "down": (0, 1), "left": (-1, 0), "up": (0, -1)}
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from render_farm.core.errors import InputError
-from render_farm.scene.fields import suggest
 from render_farm.scene.overrides import Step, format_path, parse_value
+from render_farm.scene.suggest import suggest
 
 MAX_FILLED_LENGTH = 1 << 20
 

@@ -11,8 +11,9 @@ from render_farm.layers.fireworks.model.shell_design import ShellDesign, stock_d
 from render_farm.layers.sparks.model.effect import ParticleEffect
 from render_farm.layers.sparks.model.emitter import Emitter, Settle
 from render_farm.layers.sparks.model.values import Amount, Key, Vector
-from render_farm.scene.fields import LayerKey, Transform
 from render_farm.scene.kinds import class_of
+from render_farm.scene.layer import Transform
+from render_farm.scene.layer_keys import LayerKey
 from render_farm.scene.load import SceneReader
 from scripts.random_scenes import artwork, footage
 from scripts.random_scenes.saver import Savers

@@ -12,11 +12,11 @@ from render_farm.core.errors import InputError
 from render_farm.core.picture import FULL_HD, Picture, Size
 from render_farm.delivery.settings import DEFAULT_PEAK_NITS
 from render_farm.gpu.recovery import on_device
-from render_farm.scene.fields import suggest
 from render_farm.scene.kinds import class_of, registered
 from render_farm.scene.looping import loop_length_s
 from render_farm.scene.model import Scene
 from render_farm.scene.overrides import format_path
+from render_farm.scene.suggest import suggest
 
 
 def advise(

@@ -17,9 +17,9 @@ from render_farm.core.clip import as_written
 from render_farm.core.picture import Range, Size
 from render_farm.drawing.layer import Drawing, DrawnLayer
 from render_farm.drawing.paint.painting import Painting
-from render_farm.scene.fields import Layer
 from render_farm.scene.keyframes import ValuePath
 from render_farm.scene.kinds import class_of
+from render_farm.scene.layer import Layer
 from render_farm.scene.model import Scene
 from render_farm.scene.timed_layer import TimedLayer
 from render_farm.scene.transitions import passages_of

@@ -23,9 +23,10 @@ from render_farm.farm.batch.rows import DataRow, column_key, read_rows, rows_fro
 from render_farm.farm.batch.settings import RenderSettings
 from render_farm.farm.batch.variant import Variant
 from render_farm.scene.assets import MAX_SCENE_BYTES, decode_text, read_file
-from render_farm.scene.fields import describe_faults, suggest
+from render_farm.scene.faults import describe_faults
 from render_farm.scene.load import find_scene
 from render_farm.scene.presets import preset_paths
+from render_farm.scene.suggest import suggest
 from render_farm.scene.toml_text import parse_toml
 
 logger = logging.getLogger(__name__)

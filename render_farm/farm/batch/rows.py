@@ -18,7 +18,7 @@ from render_farm.core.errors import InputError
 from render_farm.exact import unicode
 from render_farm.farm.batch.workbooks import SheetCell, SheetRows, Worksheet, opened_workbook
 from render_farm.scene.assets import read_file
-from render_farm.scene.fields import suggest
+from render_farm.scene.suggest import suggest
 
 _DELIMITERS = ",;\t|"
 _TOTALS = ("total", "totals", "grand total", "sum")

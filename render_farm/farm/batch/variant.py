@@ -17,7 +17,7 @@ from render_farm.farm.batch.python_jobs import SceneDocument
 from render_farm.farm.batch.rows import DataRow, column_key
 from render_farm.farm.batch.settings import RenderSettings
 from render_farm.scene.assets import HeldFileName
-from render_farm.scene.fields import describe_faults
+from render_farm.scene.faults import describe_faults
 from render_farm.scene.model import Scene, SceneOptions
 
 # From a scene's source and options to the scene, as `load_scene` goes.

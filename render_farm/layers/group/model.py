@@ -8,8 +8,8 @@ from pydantic import Field
 
 from render_farm.core.clip import as_written
 from render_farm.core.picture import Size
-from render_farm.scene.fields import Layer
-from render_farm.scene.load import MAX_LAYERS, AnyLayer
+from render_farm.scene.layer import AnyLayer, Layer
+from render_farm.scene.load import MAX_LAYERS
 
 
 class GroupLayer(Layer):

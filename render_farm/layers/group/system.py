@@ -6,7 +6,7 @@ from typing import Any
 from render_farm.core.picture import Range, Size
 from render_farm.drawing.group import Group
 from render_farm.drawing.layer import Drawing
-from render_farm.scene.fields import Layer
+from render_farm.scene.layer import Layer
 from render_farm.scene.stack import LayerStack
 
 

@@ -8,8 +8,8 @@ from pydantic import Field, PrivateAttr, ValidationInfo, field_serializer, model
 
 from render_farm.core.picture import Size
 from render_farm.scene.assets import Assets, FileName
-from render_farm.scene.fields import Layer
 from render_farm.scene.keyframes import ValuePath
+from render_farm.scene.layer import Layer
 from render_farm.scene.load import SceneReader
 from render_farm.scene.model import Scene, SceneOptions
 

@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import Any
 
 from render_farm.core.picture import Size
-from render_farm.scene.fields import Layer
+from render_farm.scene.layer import Layer
 from render_farm.scene.stack import LayerStack
 
 

@@ -11,7 +11,8 @@ from render_farm.drawing.outlines.paths import parse_path
 from render_farm.drawing.outlines.rings import Box, bounds, check_crossings
 from render_farm.drawing.outlines.strokes import Cap, Join
 from render_farm.scene.colours import parse_colour
-from render_farm.scene.fields import Point, Unit, fault_at
+from render_farm.scene.faults import fault_at
+from render_farm.scene.fields import Point, Unit
 from render_farm.scene.layout import Area, LaidOutLayer
 
 Rgba = tuple[float, float, float, float]

@@ -16,9 +16,12 @@ from render_farm.layers.fireworks.sound.model import OptionalSounds
 from render_farm.scene.assets import Assets
 from render_farm.scene.clock import LENGTH
 from render_farm.scene.colours import Colour, parse_colour
-from render_farm.scene.fields import Duration, Flag, Layer, Model, Time, Unit, fault_at, suggest
+from render_farm.scene.faults import fault_at
+from render_farm.scene.fields import Duration, Flag, Model, Time, Unit
 from render_farm.scene.glare import GlareSettings
+from render_farm.scene.layer import Layer
 from render_farm.scene.model import SceneOptions
+from render_farm.scene.suggest import suggest
 
 if TYPE_CHECKING:
     from render_farm.sound.track import Sound

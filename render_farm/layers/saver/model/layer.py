@@ -22,8 +22,9 @@ from render_farm.layers.saver.model.validate import repaired, sample_times
 from render_farm.layers.saver.model.validate_sequence import check_document
 from render_farm.layers.saver.model.values import Json
 from render_farm.scene.assets import MAX_SCENE_BYTES, AssetFile, Assets, advice_logger, decode_text
-from render_farm.scene.fields import Layer, fault_at
+from render_farm.scene.faults import fault_at
 from render_farm.scene.keyframes import ValuePath, with_value
+from render_farm.scene.layer import Layer
 from render_farm.scene.model import SceneOptions
 from render_farm.scene.syntax_errors import explained
 from render_farm.scene.text_fonts import load_fonts, warn_of_unused

@@ -15,8 +15,9 @@ from render_farm.layers.sparks.model.values import (
     Vector,
     to_ticks,
 )
-from render_farm.scene.fields import AnyLayer, Flag, Layer, Model, Seed, Time, Unit
+from render_farm.scene.fields import Flag, Model, Seed, Time, Unit
 from render_farm.scene.kinds import class_of
+from render_farm.scene.layer import AnyLayer, Layer
 
 
 def life_ticks(emitter: Emitter) -> int:

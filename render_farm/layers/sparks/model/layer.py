@@ -23,8 +23,9 @@ from render_farm.layers.sparks.model.values import (
     Vector,
 )
 from render_farm.scene.assets import Assets
-from render_farm.scene.fields import Effects, Flag, Layer, Model, Unit
+from render_farm.scene.fields import Flag, Model, Unit
 from render_farm.scene.glare import GlareSettings
+from render_farm.scene.layer import Effects, Layer
 from render_farm.scene.text_fonts import load_fonts
 
 PANEL_FONT = FontStyle(("monospace",), weight=500)

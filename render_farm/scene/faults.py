@@ -1,0 +1,38 @@
+"""Faults in a scene, each with the path of the value that has it."""
+
+import reprlib
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
+
+from render_farm.scene.overrides import Step, format_path
+
+_MOST_FAULTS_SHOWN = 20
+
+
+def describe_faults(error: ValidationError, place: tuple[Step, ...]) -> str:
+    """One line that gives each fault with its path, up to a readable number."""
+    errors = error.errors()
+    # A list whose items are all faulty is also reported as too short.
+    inside = {fault["loc"][:depth] for fault in errors for depth in range(len(fault["loc"]))}
+    found = [fault for fault in errors if fault["type"] != "too_short" or fault["loc"] not in inside]
+    faults = [(format_path((*place, *fault["loc"])), _cause(fault)) for fault in found[:_MOST_FAULTS_SHOWN]]
+    if (rest := len(found) - _MOST_FAULTS_SHOWN) > 0:
+        faults.append(("", f"and {rest} more"))
+    return "; ".join(f"{path}: {text}" if path else text for path, text in faults)
+
+
+def _cause(fault: Mapping[str, Any]) -> str:
+    cause: str = fault["msg"].removeprefix("Value error, ").replace("Input s", "s")
+    # Such text may have come through a variable, from a spreadsheet that writes 0,15.
+    wants_no_text = fault["type"] in ("float_type", "int_type", "bool_type") or fault["loc"] == ("version",)
+    if wants_no_text and isinstance(fault["input"], str):
+        return f"{cause}, not the text {reprlib.repr(fault['input'])}"
+    return cause
+
+
+def fault_at(place: tuple[Step, ...], cause: object) -> ValidationError:
+    """For a validator to raise about a value inside the one that it checks."""
+    fault: Any = {"type": "value_error", "loc": place, "ctx": {"error": cause}}
+    return ValidationError.from_exception_data("scene", [fault])
