@@ -172,9 +172,12 @@ class Layer(Model):
 
     def sounds(self, size: Size) -> "Iterable[Sound]":
         """What it adds to the mix, on its own clock. By default, the sounds of the layers that it is made of."""
-        from render_farm.scene.sound import sounds_of
+        return (sound for layer in self.layers_for(size) for sound in layer.timed_sounds(size))
 
-        return sounds_of(self.layers_for(size), size)
+    def timed_sounds(self, size: Size) -> "Iterator[Sound]":
+        """Its sounds, moved from its own clock and cut to its `start` and `end`."""
+        start_s, end_s = as_written(self.start), None if self.end is None else as_written(self.end)
+        return (sound.delayed(start_s - as_written(self.skip)).within(start_s, end_s) for sound in self.sounds(size))
 
     def laps_s(self) -> Sequence[Fraction | None]:
         """The period of each thing in it that moves by itself, or None for one that never repeats."""

@@ -65,9 +65,8 @@ class Scene:
 
     def sounds_for(self, size: Size) -> list[Sound]:
         """Its own and its layers'."""
-        from render_farm.scene.sound import sounds_of
-
-        return [*(sound for file in self.sounds for sound in file.sounds()), *sounds_of(self.layers_for(size), size)]
+        own = [sound for file in self.sounds for sound in file.sounds()]
+        return own + [sound for layer in self.layers_for(size) for sound in layer.timed_sounds(size)]
 
     def laps_s(self) -> list[Fraction | None]:
         """As `Layer.laps_s`."""

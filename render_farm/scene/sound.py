@@ -1,15 +1,13 @@
-"""A scene's `[[sounds]]`, and the sounds of its layers on the scene's clock."""
+"""A scene's `[[sounds]]`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from render_farm.core.clip import as_written
-from render_farm.core.picture import Size
 from render_farm.scene.assets import AssetFile, blame_field
 from render_farm.scene.fields import Duration, Flag, Model, SceneTime
-from render_farm.scene.layer import Layer
 
 if TYPE_CHECKING:
     from render_farm.sound.recording import Recording
@@ -73,11 +71,3 @@ class SoundFile(Model):
         from render_farm.sound.recording import Recording
 
         return Recording(self.file.name, self.file.digest, self.file, loops=self.loop)
-
-
-def sounds_of(layers: Iterable[Layer], size: Size) -> Iterator["Sound"]:
-    """Each layer's sounds, moved from its own clock and cut to its `start` and `end`."""
-    for layer in layers:
-        start_s, end_s = as_written(layer.start), None if layer.end is None else as_written(layer.end)
-        for sound in layer.sounds(size):
-            yield sound.delayed(start_s - as_written(layer.skip)).within(start_s, end_s)
