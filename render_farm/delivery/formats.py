@@ -2,12 +2,13 @@
 
 import difflib
 import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from render_farm.core.errors import InputError
 from render_farm.core.picture import Range
-from render_farm.core.urls import Url, path_or_url
+from render_farm.core.urls import Url, is_url, path_or_url
 from render_farm.delivery import codecs
 from render_farm.delivery.codecs import Codec, StillCodec, VideoCodec
 from render_farm.delivery.settings import Delivery
@@ -104,8 +105,7 @@ _NEARLY = 0.85
 def parse_output(named: str | os.PathLike[str], mp4_format: str = "hdr10") -> tuple[Format, Path]:
     """Reads `clip.mp4` or `sdr:clip.mp4`. A `Path` is only a path, whatever it holds."""
     prefix, colon, rest = named.partition(":") if isinstance(named, str) else ("", "", "")
-    # What is nearly a format's name is a slip, and is refused below. Anything else is part of the file's name.
-    prefixed = bool(colon and difflib.get_close_matches(prefix.lower(), _FORMAT_WORDS, 1, _NEARLY))
+    prefixed = bool(colon) and _is_meant_as_format(prefix.lower(), rest)
     path = path_or_url(rest if prefixed else named)
     if "\0" in str(path):
         raise InputError(f"output {named!r} is not a path")
@@ -127,3 +127,13 @@ def parse_output(named: str | os.PathLike[str], mp4_format: str = "hdr10") -> tu
             "If it is part of the file's name, put ./ before it"
         )
     return fitting[name], path
+
+
+def _is_meant_as_format(prefix: str, rest: str) -> bool:
+    """Slips count, so that they are refused. Anything else before a colon is part of the file's name."""
+    if difflib.get_close_matches(prefix, _FORMAT_WORDS, 1, _NEARLY):
+        return True
+    if not re.fullmatch(r"[\w-]{2,}", prefix) or isinstance(path_or_url(f"{prefix}:{rest}"), Url):
+        return False
+    starts_a_path = is_url(rest) or rest.lstrip(".~").startswith("/")
+    return starts_a_path or (prefix.partition("-")[0] in _FORMAT_WORDS and not rest[:1].isdigit())

@@ -206,13 +206,18 @@ def test_lossless_exr_survives_noise_flat_rows_and_strides(tmp_path, compression
     assert read_exr(tmp_path / "a.exr")[0].tobytes() == pixels.tobytes()
 
 
-@pytest.mark.parametrize("name", ["launch_12:30.mp4", "take:2.mp4", "out/a:b.mp4", "./sdr:a.mp4", "C:a.mp4"])
+UNKNOWN_FORMATS = ["prores-4444-sdr:/tmp/x/a.mov", "prores-4444-sdr:a.mov", "dnx:../a.mov", "dnx:s3://bucket/a.mov"]
+
+
+@pytest.mark.parametrize(
+    "name", ["launch_12:30.mp4", "hdr-at-12:30.mp4", "take:2.mp4", "out/a:b.mp4", "./sdr:a.mp4", "C:a.mp4", "C:/a.mp4"]
+)
 def test_a_colon_may_be_part_of_a_name(name):
     assert parse_output(name) == (parse_output("a.mp4")[0], Path(name))
     assert parse_output(f"sdr:{name}") == (parse_output("sdr:a.mp4")[0], Path(name))
 
 
-@pytest.mark.parametrize("name", ["hdr:a.mp4", "h264:a.mp4", "pq:a.mp4", "prorez-pq:a.mov"])
+@pytest.mark.parametrize("name", ["hdr:a.mp4", "h264:a.mp4", "pq:a.mp4", "prorez-pq:a.mov", *UNKNOWN_FORMATS])
 def test_a_slip_in_a_format_is_not_taken_for_a_name(name):
     with pytest.raises(InputError, match="is not a format for"):
         parse_output(name)
