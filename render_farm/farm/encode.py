@@ -18,7 +18,7 @@ from render_farm.delivery.sequence import Sequence, find_sequence
 from render_farm.delivery.settings import Delivery
 from render_farm.exact.hashes import digest
 from render_farm.exact.primaries import NAMED, Primaries
-from render_farm.farm.footage import DrawFrame
+from render_farm.farm.footage import DrawFrame, FrameSource
 from render_farm.farm.plan import plan
 from render_farm.farm.render import Outputs, as_list
 from render_farm.farm.rules import ReplaceRules
@@ -30,25 +30,24 @@ from render_farm.gpu.device import Device
 _INHERITED = ("scene_digest", "seed", "assets_digest")
 
 
-@dataclass(frozen=True)
-class SequenceFootage:
+@dataclass
+class SequenceFootage(FrameSource):
     """EXR files, one for each of the job's frames."""
 
     files: tuple[InputFile, ...]
+    facts: dict[str, Any]
+    layer: str | None
     size: Size
     primaries: Primaries
     transparent: bool
     seed: int
-    provenance: dict[str, Any]
-    layer: str | None = None
+
+    def __post_init__(self) -> None:
+        self.paths = [file.path for file in self.files]
 
     @property
-    def paths(self) -> list[Path]:
-        return [file.path for file in self.files]
-
-    @property
-    def plugin_digests(self) -> dict[str, str]:
-        return {}
+    def provenance(self) -> dict[str, Any]:
+        return self.facts
 
     def open(self, device: Device) -> DrawFrame:
         canvas: Canvas | None = None
@@ -115,7 +114,7 @@ def encode(
         provenance["layer_digest"] = digest([layer.encode(errors="replace")])
     seed = made_from["seed"] if isinstance(made_from.get("seed"), int) else 0
     transparent = header.has_alpha and (bool(layer) or bool(made_from.get("transparent", True)))
-    footage = SequenceFootage(files, header.size, space, transparent, seed, provenance, layer)
+    footage = SequenceFootage(files, provenance, layer, header.size, space, transparent, seed)
     clip = Clip(range(len(numbers)), parse_fps(str(header.fps) if fps is None else fps), is_whole=frames is None)
     drawn_for: Range = "sdr" if made_from.get("range") == "sdr" else "hdr"
     try:

@@ -1,11 +1,12 @@
 """Where a job's frames come from."""
 
 import functools
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from render_farm.core.picture import Picture, Range, Size
 from render_farm.exact.hashes import digest
@@ -20,70 +21,36 @@ from render_farm.scene.stack import LayerStack
 DrawFrame = Callable[[int, Fraction, Range], Canvas]
 
 
-class FrameSource(Protocol):
+class FrameSource(ABC):
     """Frames of linear light that can be asked for in any order. It can be pickled."""
 
-    @property
-    def size(self) -> Size: ...
+    size: Size
+    paths: Collection[Path]  # The files that it is made from, which no output may replace.
+    primaries: Primaries = REC709
+    transparent = False
+    seed = 0
+    plugin_digests: Mapping[str, str] = {}  # Of the code of each outside kind of layer that draws it.
+    sequence_patterns: Collection[Path] = ()  # Of the image sequences that it plays.
 
     @property
-    def primaries(self) -> Primaries: ...
-
-    @property
-    def transparent(self) -> bool: ...
-
-    @property
-    def seed(self) -> int: ...
-
-    @property
+    @abstractmethod
     def provenance(self) -> dict[str, Any]:
         """All that decides the frames, as JSON values."""
 
-    @property
-    def paths(self) -> Collection[Path]:
-        """The files that it is made from, which no output may replace."""
-
-    @property
-    def plugin_digests(self) -> Mapping[str, str]:
-        """Of the code of each outside kind of layer that draws it."""
-
+    @abstractmethod
     def open(self, device: Device) -> DrawFrame:
         """For the use of one thread."""
 
 
-@dataclass(frozen=True)
-class SceneFootage:
+class SceneFootage(FrameSource):
     """A scene, drawn for whichever range is asked for from one simulation."""
 
-    scene: Scene
-    picture: Picture
-    primaries = REC709
-
-    @property
-    def size(self) -> Size:
-        return self.picture.size
-
-    @property
-    def transparent(self) -> bool:
-        return self.picture.transparent
-
-    @property
-    def seed(self) -> int:
-        return self.scene.seed
-
-    @property
-    def paths(self) -> Collection[Path]:
-        return self.scene.paths
-
-    @property
-    def sequence_patterns(self) -> list[Path]:
-        """Of the image sequences that the scene plays."""
-        sequences: list[Any] = [asset for asset in self.scene.assets.values() if getattr(asset, "is_sequence", False)]
-        return [asset.files[0].path.with_name(Path(asset.name).name) for asset in sequences]
-
-    @property
-    def plugin_digests(self) -> Mapping[str, str]:
-        return self.scene.plugin_digests
+    def __init__(self, scene: Scene, picture: Picture) -> None:
+        self.scene, self.picture = scene, picture
+        self.size, self.transparent = picture.size, picture.transparent
+        self.seed, self.paths, self.plugin_digests = scene.seed, scene.paths, scene.plugin_digests
+        played: list[Any] = [asset for asset in scene.assets.values() if getattr(asset, "is_sequence", False)]
+        self.sequence_patterns = [asset.files[0].path.with_name(Path(asset.name).name) for asset in played]
 
     @functools.cached_property
     def provenance(self) -> dict[str, Any]:

@@ -2,10 +2,9 @@
 
 import functools
 import math
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from render_farm.core.clip import Clip
@@ -19,8 +18,7 @@ from render_farm.drawing.text.fonts import Fonts, FontStyle
 from render_farm.drawing.text.line import shape_line
 from render_farm.drawing.text.pinned_fonts import pinned_name, read_pinned
 from render_farm.exact.hashes import digest
-from render_farm.exact.primaries import REC709
-from render_farm.farm.footage import DrawFrame, SceneFootage
+from render_farm.farm.footage import DrawFrame, FrameSource, SceneFootage
 from render_farm.farm.job import Job
 from render_farm.farm.plan import plan
 from render_farm.farm.render import Outputs, as_list
@@ -58,50 +56,27 @@ def plan_sheet(cells: Sequence[ContactCell], outputs: Outputs, picture: Picture,
     """Of a sheet that is about as wide as `picture`, and whose cells have its shape."""
     if picture.transparent:
         raise InputError("a contact sheet cannot be transparent")
-    footage, range = SheetFootage(tuple(cells), picture), picture.drawn_for(None)
+    footage, range = SheetFootage(cells, picture), picture.drawn_for(None)
     job = plan(footage, Clip.select(1, at=0), as_list(outputs), delivery, range=range)
     if videos := [output.path for output in job.outputs if output.format.is_video]:
         raise InputError(f"{videos[0]}: a contact sheet is one picture: use .png or .exr")
     return job
 
 
-@dataclass(frozen=True)
-class SheetFootage:
-    cells: tuple[ContactCell, ...]
-    picture: Picture
-    primaries = REC709
-    transparent = False
-    seed = 0
-
-    def __post_init__(self) -> None:
+class SheetFootage(FrameSource):
+    def __init__(self, cells: Sequence[ContactCell], picture: Picture) -> None:
+        self.cells, self.picture = cells, picture
+        self.paths, self.plugin_digests = cells[0].scene.paths, cells[0].scene.plugin_digests
+        self._columns = math.isqrt(len(cells) - 1) + 1
+        cell_width = (picture.size.width - _GAP_PX) // self._columns - _GAP_PX
+        self._cell_size = Size(cell_width, round(cell_width * picture.size.height / picture.size.width))
+        self.size = Size(*self._corner_px(-(-len(cells) // self._columns), self._columns))
         if min(self._cell_size) < _MIN_CELL_PX or self.size.height > MAX_SIDE_PX:
-            raise InputError(f"{len(self.cells)} thumbnails do not fit a sheet of size {self.picture.size}")
-
-    @property
-    def _columns(self) -> int:
-        return math.isqrt(len(self.cells) - 1) + 1
-
-    @property
-    def _cell_size(self) -> Size:
-        width, height = self.picture.size
-        cell_width = (width - _GAP_PX) // self._columns - _GAP_PX
-        return Size(cell_width, round(cell_width * height / width))
+            raise InputError(f"{len(cells)} thumbnails do not fit a sheet of size {picture.size}")
 
     def _corner_px(self, row: int, column: int) -> tuple[int, int]:
         width, height = self._cell_size
         return _GAP_PX + column * (width + _GAP_PX), _GAP_PX + row * (height + _CAPTION_PX)
-
-    @property
-    def size(self) -> Size:
-        return Size(*self._corner_px(-(-len(self.cells) // self._columns), self._columns))
-
-    @property
-    def paths(self) -> Collection[Path]:
-        return self.cells[0].scene.paths
-
-    @property
-    def plugin_digests(self) -> Mapping[str, str]:
-        return self.cells[0].scene.plugin_digests
 
     @functools.cached_property
     def provenance(self) -> dict[str, Any]:

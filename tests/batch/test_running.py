@@ -273,7 +273,9 @@ def test_a_report_replaces_only_a_report(tmp_path, name):
 
 
 def test_a_worker_with_another_plugin_does_not_draw(tmp_path, monkeypatch):
-    monkeypatch.setattr("render_farm.farm.footage.SceneFootage.plugin_digests", {"dots": "abc"})
+    monkeypatch.setattr(
+        "render_farm.farm.footage.SceneFootage.plugin_digests", property(lambda _: {"dots": "abc"}, lambda *_: None)
+    )
     monkeypatch.setattr(remote, "plugin_digest", lambda kind: "other")
     assert "its plug-in dots is other" in batch(write_job(tmp_path, ONE_CHUNK)).stop_reason
 
