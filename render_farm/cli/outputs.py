@@ -21,7 +21,7 @@ from render_farm.delivery.settings import (
 )
 
 if TYPE_CHECKING:
-    from render_farm.farm.store import OutputResult
+    from render_farm.farm.output_files import OutputResult
 
 _FORMAT_LINES = "".join(f"  {extension:5} {', '.join(names)}\n" for extension, names in BY_EXTENSION.items())
 FORMATS_HELP = f"""\b

@@ -8,9 +8,9 @@ import av
 import OpenEXR
 
 from render_farm.core.errors import InputError
+from render_farm.core.media import open_media
 from render_farm.delivery.png import png_chunks
 from render_farm.delivery.video.boxes import boxes_in
-from render_farm.delivery.video.local_media import open_local
 
 _PROVENANCE_START = b'{"renderer": "render-farm '
 _MATROSKA, _MATROSKA_SEGMENT = b"\x1a\x45\xdf\xa3", b"\x18\x53\x80\x67\x01"
@@ -68,7 +68,7 @@ def _picture_fails(path: Path) -> bool:
 
 def _video_fails(path: Path) -> bool:
     try:
-        with open_local(path) as container:
+        with open_media(path) as container:
             # A stream that we have no decoder for is not one that we wrote.
             for stream in (stream for stream in container.streams.video[:1] if stream.codec_context):
                 for _ in container.decode(stream):

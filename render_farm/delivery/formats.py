@@ -11,7 +11,6 @@ from render_farm.core.picture import Range
 from render_farm.core.urls import Url, is_url, path_or_url
 from render_farm.delivery import codecs
 from render_farm.delivery.codecs import Codec, StillCodec, VideoCodec
-from render_farm.delivery.settings import Delivery
 
 if TYPE_CHECKING:
     from render_farm.delivery.colour.signal import Layout, Signal, Transfer
@@ -31,7 +30,8 @@ class Format(NamedTuple):
 
     @property
     def signal(self) -> "Signal":
-        from render_farm.delivery.colour.signal import NAMED, Signal
+        from render_farm.delivery.colour.signal import Signal
+        from render_farm.exact.primaries import NAMED
 
         tag = self.codec.srgb_tag if isinstance(self.codec, VideoCodec) and self.transfer == "srgb" else None
         return Signal(self.transfer, NAMED[self.primaries], self.layout, self.bits, self.has_alpha, transfer_tag=tag)
@@ -56,21 +56,6 @@ class Format(NamedTuple):
     @property
     def range(self) -> Range:
         return "sdr" if self.transfer == "srgb" else "hdr"
-
-    @property
-    def version(self) -> int:
-        return self.codec.version
-
-    @property
-    def libraries(self) -> tuple[str, ...]:
-        return self.codec.libraries
-
-    @property
-    def most_bytes_per_pixel(self) -> float:
-        return self.codec.most_bytes_per_pixel
-
-    def memory_bytes_per_pixel(self, delivery: Delivery) -> float:
-        return self.codec.held_bytes_per_pixel(delivery)
 
 
 # The first for an extension is its default.

@@ -19,11 +19,10 @@ from render_farm.delivery.settings import Delivery
 from render_farm.exact.hashes import digest
 from render_farm.exact.primaries import NAMED, Primaries
 from render_farm.farm.footage import DrawFrame, FrameSource
-from render_farm.farm.plan import plan
-from render_farm.farm.render import Outputs, as_list
+from render_farm.farm.output_files import OutputResult
+from render_farm.farm.plan import Outputs, plan
 from render_farm.farm.rules import ReplaceRules
 from render_farm.farm.running import RunOptions, run
-from render_farm.farm.store import OutputResult
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.device import Device
 
@@ -118,7 +117,7 @@ def encode(
     clip = Clip(range(len(numbers)), parse_fps(str(header.fps) if fps is None else fps), is_whole=frames is None)
     drawn_for: Range = "sdr" if made_from.get("range") == "sdr" else "hdr"
     try:
-        job = plan(footage, clip, as_list(outputs), delivery, range=drawn_for, poster_at=poster_at)
+        job = plan(footage, clip, outputs, delivery, range=drawn_for, poster_at=poster_at)
     except InputError as error:
         raise InputError(f"encoding {first}: {error}") from None
     if any(output.format.is_linear for output in job.outputs):

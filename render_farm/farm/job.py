@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -57,8 +56,9 @@ class Job:
         """The digest of each. They are read by name, when a video is joined."""
         return self.soundtrack.files if self.soundtrack else {}
 
-    def with_music_at(self, copies: Mapping[Path, Path]) -> "Job":
-        return replace(self, soundtrack=self.soundtrack and self.soundtrack.with_paths(copies))
+    @property
+    def input_paths(self) -> list[Path]:
+        return [*self.footage.paths, *self.music_files]
 
     @property
     def loops(self) -> bool:

@@ -11,12 +11,12 @@ import av
 from render_farm.core.arrays import Array
 from render_farm.core.errors import MachineError, RenderFarmError
 from render_farm.core.host import core_count
+from render_farm.core.media import open_media
 from render_farm.delivery.codecs import AnimationCodec, Encoding
 from render_farm.delivery.fitting import best_that_fits
 from render_farm.delivery.flashes.report import FlashReport
 from render_farm.delivery.flashes.screening import Screening
 from render_farm.delivery.settings import Target
-from render_farm.delivery.video.local_media import open_local
 from render_farm.delivery.video.movie import Movie, write_movie
 from render_farm.delivery.video.segment import EncodedFrames, FrameEncoder, FrameKeeper, VideoSegment, VideoTrack
 from render_farm.farm.job import Job, Output
@@ -71,7 +71,7 @@ def write_video(
 def _write_checked(output: Output, partial: Path, movie: Movie, frames: Callable[[], Iterable[EncodedFrames]]) -> None:
     try:
         write_movie(partial, movie, frames)
-        with open_local(partial) as written:
+        with open_media(partial) as written:
             count = written.streams.video[0].frames or sum(packet.size > 0 for packet in written.demux(video=0))
     except av.FFmpegError as error:
         raise MachineError(f"cannot write {output.path}: {error.strerror}") from None

@@ -24,7 +24,7 @@ def output_key(job: Job, output: Output) -> str:
     # Each file's provenance follows from its number and that of frame 0.
     facts = json.loads(job.provenance(output, 0))
     del facts["renderer"]
-    versions = output.format.extension, output.format.version, *map(_version, output.format.libraries)
+    versions = output.format.extension, output.format.codec.version, *map(_version, output.format.codec.libraries)
     return digest([json.dumps([facts, versions, dict(job.footage.plugin_digests)], sort_keys=True).encode()])
 
 

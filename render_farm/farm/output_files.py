@@ -5,7 +5,7 @@ import functools
 import logging
 import os
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -79,10 +79,6 @@ class WriteOptions(NamedTuple):
     rules: ReplaceRules = ReplaceRules()
     shard: Shard | None = None
     shard_roots: tuple[Path, ...] | None = None
-
-
-def input_paths(job: Job) -> list[Path]:
-    return [*job.footage.paths, *job.music_files]
 
 
 class PieceWriter:
@@ -171,12 +167,12 @@ class OutputFiles(PieceWriter):
         for number in present:
             self._classify(number, output.path_of(number))
         self.missing_count = len(self._numbers) - len(self._kept)
-        self._whole_parts = self.parts.whole() if output.format.is_video and self.missing_count else set()
+        self._whole_parts = self.parts.whole() if output.format.is_video and self.missing_count else {}
         self.shards: Mapping[Shard, list[Parts]] = {}
         if self.missing_count and self._shard_roots is not None:
             self.shards = parts_of_shards(self.folder, output.path.name, self.key, self._shard_roots)
         copies = (parts for copies in self.shards.values() for parts in copies)
-        self._borrowed = {frames: read for parts in copies for frames, read in parts.whole_readers().items()}
+        self._borrowed = {frames: read for parts in copies for frames, read in parts.whole().items()}
         has_any = self._kept or self._whole_parts or self._borrowed
         self.lacks_every_frame = output.frames == self.job.clip.frames and not has_any
 
@@ -220,7 +216,7 @@ class OutputFiles(PieceWriter):
         elif existing := self.folder.look_at(path.name):
             # First, since no option that the rules would suggest allows it.
             if file_identity(path) in self._input_identities:
-                refuse_inputs([path], input_paths(self.job))
+                refuse_inputs([path], self.job.input_paths)
             if self.rules.keeps(path, file_key(self.key, self.output, number), existing) and existing.facts:
                 self._kept.add(number)
                 self.note(number, existing.facts)
@@ -235,7 +231,7 @@ class OutputFiles(PieceWriter):
 
     @functools.cached_property
     def _input_identities(self) -> set[object]:
-        return set(map(file_identity, input_paths(self.job))) - {None}
+        return set(map(file_identity, self.job.input_paths)) - {None}
 
     def _join(self) -> tuple[LightLevels | None, FlashReport]:
         job, readers, measured = self.job, self.parts.readers() | self._borrowed, []
@@ -249,17 +245,13 @@ class OutputFiles(PieceWriter):
                     segments = _downloaded(segments, Path(reading.enter_context(tempfile.TemporaryDirectory())))
                 for path, checksum in job.music_files.items():
                     reading.enter_context(InputFile(path, checksum).unchanged())
-                measured.append(write_video(job, self.output, partial, functools.partial(_each_read, segments)))
+                measured.append(write_video(job, self.output, partial, lambda: (read() for read in segments)))
             with partial.open("ab") as file:
                 os.fsync(file.fileno())  # The segments are about to go.
 
         self.note(self._numbers.start, self.write(self._numbers.start, fill))
         self.parts.folder.remove()
         return measured[0]
-
-
-def _each_read(readers: Sequence[Callable[[], bytes]]) -> Iterator[bytes]:
-    return (read() for read in readers)
 
 
 def _downloaded(readers: Sequence[Callable[[], bytes]], folder: Path) -> list[Callable[[], bytes]]:

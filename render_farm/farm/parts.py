@@ -32,18 +32,13 @@ class Parts:
         fields = ((name, name.split("-")) for name in self.folder.names(f"{self._key}-"))
         return {range(int(f[1]), int(f[2])): name for name, f in fields if len(f) == 4 and (f[1] + f[2]).isdecimal()}
 
-    def _whole_names(self) -> dict[range, str]:
-        return {frames: name for frames, name in self._listed().items() if self.folder.holds(name, name[-32:])}
-
-    def whole(self) -> set[range]:
-        """The frames of those that are not damaged."""
-        return set(self._whole_names())
+    def whole(self) -> dict[range, Callable[[], bytes]]:
+        """As `readers`, for those that are not damaged."""
+        sound = {frames: name for frames, name in self._listed().items() if self.folder.holds(name, name[-32:])}
+        return {frames: functools.partial(self._read, name) for frames, name in sound.items()}
 
     def readers(self) -> dict[range, Callable[[], bytes]]:
         return {frames: functools.partial(self._read, name) for frames, name in self._listed().items()}
-
-    def whole_readers(self) -> dict[range, Callable[[], bytes]]:
-        return {frames: functools.partial(self._read, name) for frames, name in self._whole_names().items()}
 
     def _read(self, name: str) -> bytes:
         if digest([data := self.folder.read(name)]) != name[-32:]:

@@ -8,18 +8,19 @@ from dataclasses import replace
 
 from render_farm.core.clip import Clip, Number, parse_fraction
 from render_farm.core.errors import InputError
-from render_farm.core.files import real_path
 from render_farm.core.picture import Range
 from render_farm.delivery.codecs import AnimationCodec, VideoCodec
 from render_farm.delivery.formats import parse_output
 from render_farm.delivery.sequence import Sequence
 from render_farm.delivery.settings import Delivery
+from render_farm.farm.aliases import refuse_aliases
 from render_farm.farm.footage import FrameSource
 from render_farm.farm.job import Job, Output
 from render_farm.farm.soundtrack import plan_soundtrack
 
 OutputName = str | os.PathLike[str]
 
+Outputs = OutputName | Iterable[OutputName]
 _MIN_VIDEO_SIDE_PX = 16
 _MAX_ANIMATION_PIXELS = 500_000_000  # All are held in memory at once.
 _MAX_FPS_TERM = 1_000_000
@@ -28,7 +29,7 @@ _MAX_FPS_TERM = 1_000_000
 def plan(
     footage: FrameSource,
     clip: Clip,
-    names: Iterable[OutputName],
+    names: Outputs,
     delivery: Delivery,
     *,
     range: Range | None = None,
@@ -42,10 +43,10 @@ def plan(
     if max(clip.fps.as_integer_ratio()) > _MAX_FPS_TERM:
         raise InputError(f"frame rate {clip.fps} is too fine for a file to state: round it, or give a ratio")
     poster = frame_nearest(clip, poster_at, "poster time")
-    outputs = tuple(_settle(name, footage, clip, delivery, range, poster) for name in names)
+    outputs = tuple(_settle(name, footage, clip, delivery, range, poster) for name in as_list(names))
     if not outputs:
         raise InputError("give at least one output")
-    _check_distinct(outputs)
+    refuse_aliases(outputs)
     videos = [output for output in outputs if output.format.is_video]
     for video in videos:
         _check_video(video, footage, clip, delivery)
@@ -111,9 +112,7 @@ def _check_nothing_is_ignored(job: Job) -> None:
         "encoder": (f"--encoder {delivery.encoder}", lambda output: _takes_encoder(job, output)),
     }
     for name, (option, takes) in takers.items():
-        if getattr(delivery, name) != getattr(default, name) and not [
-            output for output in job.outputs if takes(output)
-        ]:
+        if getattr(delivery, name) != getattr(default, name) and not list(filter(takes, job.outputs)):
             formats = ", ".join(dict.fromkeys(output.path.name for output in job.outputs))
             raise InputError(f"{option} was given, but it applies to none of the outputs ({formats})")
 
@@ -130,18 +129,6 @@ def _takes_encoder(job: Job, output: Output) -> bool:
         return False
     admit(track)
     return True
-
-
-def _check_distinct(outputs: tuple[Output, ...]) -> None:
-    for index, output in enumerate(outputs):
-        names = {output.path_of(output.frames[end]).name for end in (0, -1)}
-        for other in outputs[:index] + outputs[index + 1 :]:
-            if other.sequence:
-                clashes = any(other.sequence.number_of(name) is not None for name in names)
-            else:
-                clashes = other.path.name in names
-            if clashes and real_path(other.path.parent) == real_path(output.path.parent):
-                raise InputError(f"outputs {output.path} and {other.path} would write the same file")
 
 
 def _check_video(output: Output, footage: FrameSource, clip: Clip, delivery: Delivery) -> None:
@@ -170,3 +157,7 @@ def _check_video(output: Output, footage: FrameSource, clip: Clip, delivery: Del
     if target.fps_limits and not target.fps_limits[0] <= fps <= target.fps_limits[1]:
         slowest, fastest = target.fps_limits
         raise InputError(f"target {delivery.target} takes {slowest} to {fastest} fps, not {float(fps):g}")
+
+
+def as_list(outputs: Outputs) -> list[OutputName]:
+    return [outputs] if isinstance(outputs, str | os.PathLike) else list(outputs)

@@ -9,16 +9,14 @@ from render_farm.core.picture import Picture, Range
 from render_farm.delivery.settings import Delivery
 from render_farm.farm.footage import SceneFootage
 from render_farm.farm.job import Job
-from render_farm.farm.plan import OutputName, plan
+from render_farm.farm.output_files import OutputResult
+from render_farm.farm.plan import Outputs, as_list, plan
 from render_farm.farm.rules import ReplaceRules
 from render_farm.farm.running import RunOptions, run
 from render_farm.farm.scheduler.workers import DEFAULT_TIMEOUT_S
 from render_farm.farm.shard import Shard
 from render_farm.farm.shard_join import join_job
-from render_farm.farm.store import OutputResult
 from render_farm.scene.model import Scene
-
-Outputs = OutputName | Iterable[OutputName]
 
 
 def render(
@@ -85,7 +83,7 @@ def plan_render(
     picture = picture or Picture(delivery.destination.size)
     clip = clip or Clip.select(scene.duration_s, fps=delivery.destination.fps)
     footage, range = SceneFootage(scene, picture), picture.drawn_for(range)
-    job = plan(footage, clip, as_list(outputs), delivery, range=range, poster_at=poster_at)
+    job = plan(footage, clip, outputs, delivery, range=range, poster_at=poster_at)
     check_nothing_is_lost(job, wants_every_frame=wants_every_frame and poster_at is None)
     return job
 
@@ -96,7 +94,3 @@ def check_nothing_is_lost(job: Job, *, wants_every_frame: bool) -> None:
         raise InputError("no output can be transparent: use .mov, .webm, .webp, .png or .exr")
     if wants_every_frame and all(len(output.frames) < len(job.clip.frames) for output in job.outputs):
         raise InputError(f"{job.outputs[0].path} holds one frame: put #### in its name, or choose one with --at")
-
-
-def as_list(outputs: Outputs) -> list[OutputName]:
-    return [outputs] if isinstance(outputs, str | os.PathLike) else list(outputs)

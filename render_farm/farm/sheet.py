@@ -20,8 +20,7 @@ from render_farm.drawing.text.pinned_fonts import pinned_name, read_pinned
 from render_farm.exact.hashes import digest
 from render_farm.farm.footage import DrawFrame, FrameSource, SceneFootage
 from render_farm.farm.job import Job
-from render_farm.farm.plan import plan
-from render_farm.farm.render import Outputs, as_list
+from render_farm.farm.plan import Outputs, plan
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.device import Device
 from render_farm.gpu.renderer import Renderer
@@ -57,7 +56,7 @@ def plan_sheet(cells: Sequence[ContactCell], outputs: Outputs, picture: Picture,
     if picture.transparent:
         raise InputError("a contact sheet cannot be transparent")
     footage, range = SheetFootage(cells, picture), picture.drawn_for(None)
-    job = plan(footage, Clip.select(1, at=0), as_list(outputs), delivery, range=range)
+    job = plan(footage, Clip.select(1, at=0), outputs, delivery, range=range)
     if videos := [output.path for output in job.outputs if output.format.is_video]:
         raise InputError(f"{videos[0]}: a contact sheet is one picture: use .png or .exr")
     return job

@@ -11,8 +11,7 @@ from render_farm.farm.aliases import refuse_aliases
 from render_farm.farm.chunk import Chunk, Piece, cuts
 from render_farm.farm.folder import FileFacts, open_folder
 from render_farm.farm.job import Job
-from render_farm.farm.output_files import Folders, OutputFiles, ShardFiles, WriteOptions
-from render_farm.farm.output_files import OutputResult as OutputResult
+from render_farm.farm.output_files import Folders, OutputFiles, OutputResult, ShardFiles, WriteOptions
 
 
 class StoredPiece(NamedTuple):
@@ -28,7 +27,7 @@ class Store:
 
     def __init__(self, job: Job, options: WriteOptions, folders: Folders = open_folder) -> None:
         self.job, self.options, self._cuts = job, options, cuts(job)
-        refuse_aliases(job)
+        refuse_aliases(job.outputs, job.footage.sequence_patterns)
         kind, shard = ShardFiles if options.shard else OutputFiles, options.shard
         self.outputs = [kind(job, output, options, folders) for output in job.outputs]
         indices = shard.chunk_indices(len(self._cuts)) if shard else range(len(self._cuts))

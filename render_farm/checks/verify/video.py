@@ -13,10 +13,10 @@ import av
 from render_farm.checks.verify.flashes import FlashMeter
 from render_farm.checks.verify.light import LightMeter
 from render_farm.checks.verify.report import Report
+from render_farm.core.media import open_media
 from render_farm.delivery.formats import VIDEO_CODECS
 from render_farm.delivery.provenance import parse_provenance, pictures_digest
 from render_farm.delivery.video.boxes import boxes_in, video_entry_boxes
-from render_farm.delivery.video.local_media import open_local
 
 # ITU-T H.273.
 _TAG_NAMES = {
@@ -33,7 +33,7 @@ _LEVELLED_PROFILES = ("Main", "Main 10", "High")
 
 def verify_video(path: Path, report: Report, loops: bool) -> None:
     try:
-        with open_local(path) as container:
+        with open_media(path) as container:
             if not container.streams.video:
                 report.fault("it holds no video")
                 return

@@ -13,7 +13,6 @@ from render_farm.delivery.settings import DEFAULT_PEAK_NITS, PQ_PEAK_NITS
 from render_farm.exact import curves
 from render_farm.exact.colour import REC709_LUMA, Rgb, linear_to_srgb
 from render_farm.exact.hashes import pcg3d
-from render_farm.exact.primaries import NAMED as NAMED
 from render_farm.exact.primaries import REC709, REC2020, Primaries, rgb_to_rgb
 from render_farm.gpu.convert.converter import Conversion, Matrix, Siting, curve_inputs
 

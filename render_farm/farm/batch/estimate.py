@@ -59,7 +59,7 @@ def _disks(works: Sequence[PendingWork], bytes_a_pixel: Mapping[str, float]) -> 
     folders: dict[int | None, Path] = {}
     for work in works:
         for (disk, folder, format), pixels in work.new_pixels.items():
-            needed[disk] += round(pixels * bytes_a_pixel.get(_label(format), format.most_bytes_per_pixel))
+            needed[disk] += round(pixels * bytes_a_pixel.get(_label(format), format.codec.most_bytes_per_pixel))
             folders.setdefault(disk, folder)
     return {
         folder: (needed[disk], None if disk is None else shutil.disk_usage(folder).free)

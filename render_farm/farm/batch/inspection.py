@@ -20,7 +20,7 @@ from render_farm.farm.folder import open_folder
 from render_farm.farm.footage import SceneFootage
 from render_farm.farm.job import Job
 from render_farm.farm.keys import output_key
-from render_farm.farm.output_files import WriteOptions
+from render_farm.farm.output_files import OutputResult, WriteOptions
 from render_farm.farm.plan import frame_nearest, plan
 from render_farm.farm.render import check_nothing_is_lost
 from render_farm.farm.rules import ReplaceRules
@@ -29,7 +29,7 @@ from render_farm.farm.scheduler.gathered_warnings import gathered_warnings
 from render_farm.farm.scheduler.local import worker_bytes
 from render_farm.farm.scheduler.workers import describe_error
 from render_farm.farm.shard import Shard
-from render_farm.farm.store import OutputResult, Store
+from render_farm.farm.store import Store
 from render_farm.scene.load import load_scene
 from render_farm.scene.model import Scene, SceneOptions
 

@@ -9,8 +9,8 @@ from typing import Any, Literal, get_args
 
 from render_farm.core.errors import RenderFarmError
 from render_farm.core.urls import Url, without_secrets
+from render_farm.farm.output_files import OutputResult
 from render_farm.farm.scheduler.workers import WorkerRecord
-from render_farm.farm.store import OutputResult
 
 # `pending` is for a variant that the run ended before, and for all that a dry run would render.
 Status = Literal["rendered", "kept", "failed", "pending"]

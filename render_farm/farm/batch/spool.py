@@ -6,6 +6,7 @@ import pickle
 import shutil
 import tempfile
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 from render_farm.core.errors import InputError, MachineError
@@ -54,4 +55,5 @@ class Spool(contextlib.ExitStack):
     def job(self, name: str) -> Job:
         frozen: FrozenJob = pickle.loads(self.get(name))
         job = frozen.thaw(self.get)
-        return job.with_music_at({path: self._music[digest] for path, digest in job.music_files.items()})
+        copies = {path: self._music[digest] for path, digest in job.music_files.items()}
+        return replace(job, soundtrack=job.soundtrack and job.soundtrack.with_paths(copies))

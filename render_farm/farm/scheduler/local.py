@@ -40,7 +40,7 @@ def worker_count(job: Job, chunk_count: int, cores: int) -> int:
 
 def worker_bytes(job: Job) -> float:
     """About what one worker holds while it runs a chunk of `job`."""
-    bytes_per_pixel = sum(output.format.memory_bytes_per_pixel(job.delivery) for output in job.outputs)
+    bytes_per_pixel = sum(output.format.codec.held_bytes_per_pixel(job.delivery) for output in job.outputs)
     return _WORKER_BYTES + math.prod(job.footage.size) * bytes_per_pixel
 
 
