@@ -118,13 +118,10 @@ def _fitted_grid(onsets: F64, rough: float) -> tuple[float, float]:
     def fit(tempo: float) -> float:
         return float(_folded(onsets, tempo, 64).max())
 
-    def best_near(tempo: float) -> float:
-        """Each step moves the track's last beat by under a hundredth of a beat."""
-        beats = len(onsets) * _HOP_S * tempo / 60
-        coarse = max(tempo * (1 + np.arange(-0.05, 0.05, 0.1 / beats)), key=fit)
-        return float(max(coarse * (1 + np.arange(-0.15, 0.15, 0.005) / beats), key=fit))
-
-    tempo = best_near(rough)
+    # Each step moves the track's last beat by under a hundredth of a beat.
+    beats = len(onsets) * _HOP_S * rough / 60
+    coarse = max(rough * (1 + np.arange(-0.05, 0.05, 0.1 / beats)), key=fit)
+    tempo = float(max(coarse * (1 + np.arange(-0.15, 0.15, 0.005) / beats), key=fit))
     # Most music is made at a whole tempo.
     drift_s = abs(round(tempo) / tempo - 1) * len(onsets) * _HOP_S
     tempo = float(round(tempo)) if drift_s < 3 * _HOP_S else round(tempo, 3)

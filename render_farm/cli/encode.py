@@ -1,11 +1,12 @@
 """`render-farm encode`."""
 
+from typing import Any
+
 import click
 
 from render_farm.cli import options as shared
 from render_farm.cli import outputs as writing
 from render_farm.cli.progress import show_progress
-from render_farm.delivery.settings import Delivery
 
 
 @click.command("encode")
@@ -21,20 +22,7 @@ from render_farm.delivery.settings import Delivery
 @writing.delivery_options()
 @shared.adapter_option
 @shared.json_option
-def command(
-    source: str,
-    outputs: tuple[str, ...],
-    update: bool,
-    overwrite: bool,
-    fps: str | None,
-    frames: str | None,
-    primaries: str | None,
-    layer: str | None,
-    poster_at: str | None,
-    delivery: Delivery,
-    adapter: str | None,
-    as_json: bool,
-) -> None:
+def command(as_json: bool, **options: Any) -> None:
     """Make video from FRAMES: a pattern such as shot.####.exr, or a folder that holds one EXR sequence.
 
     The outputs are those of `render`, save for EXR.
@@ -42,18 +30,5 @@ def command(
     from render_farm.farm.encode import encode
 
     with show_progress() as progress:
-        results = encode(
-            source,
-            outputs,
-            delivery,
-            fps=fps,
-            frames=frames,
-            primaries=primaries,
-            layer=layer,
-            poster_at=poster_at,
-            update=update,
-            overwrite=overwrite,
-            adapter=adapter,
-            progress=progress,
-        )
+        results = encode(**options, progress=progress)
     writing.print_results(results, as_json)

@@ -134,10 +134,10 @@ def check_command(
 
 def _write_page(path: Path | None, lock: Path, outcomes: "list[CaseResult]") -> Path | None:
     """A page that cannot be written must not hide the check's own result."""
-    from render_farm.checks.golden.report import default_report_path, write_page
+    from render_farm.checks.golden.report import write_page
 
     try:
-        write_page(path := path or default_report_path(lock), lock, outcomes)
+        path = write_page(path, lock, outcomes)
     except InputError as error:
         logging.getLogger(__name__).warning("no report was written: %s", error)
         return None

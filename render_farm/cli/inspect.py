@@ -91,11 +91,11 @@ def command(
     else:
         click.echo("\n".join(difference_lines(facts) if other else moment_lines(facts, map_name)))
     if false_color:
-        from render_farm.checks.perception.light_pictures import false_colour
+        from render_farm.checks.perception.charts import false_colour
 
         write_whole(false_color, false_colour(scene, picture, time_s, adapter))
     if plot:
-        from render_farm.checks.perception.light_pictures import light_plot
+        from render_farm.checks.perception.charts import light_plot
 
         with show_progress() as progress:
             write_whole(plot, light_plot(scene, picture, clip, peak_nits, adapter, progress))

@@ -98,11 +98,10 @@ def _check(lock: Path, subject: "Subject", config: pytest.Config) -> str | None:
         return None
     lines = [f"{outcome.name}: {outcome.explanation}", "to accept it: pytest --golden-accept"]
     if outcome.comparison:
-        from render_farm.checks.golden.report import default_report_path, write_page
+        from render_farm.checks.golden.report import write_page
 
         try:
-            write_page(default_report_path(lock), lock, outcomes)
-            lines.append(f"report: {default_report_path(lock)}")
+            lines.append(f"report: {write_page(None, lock, outcomes)}")
         except RenderFarmError as error:
             lines.append(f"no report: {error}")
     return "\n".join(lines)

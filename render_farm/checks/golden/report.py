@@ -19,20 +19,19 @@ from render_farm.core.picture import REFERENCE_WHITE_NITS
 _UNSEALED = rb"<!doctype html>.{,400}<title>[^<]* cases failed</title>.*\.map\(show\)\);\s*</script>\s*\Z"
 
 
-def default_report_path(lock: Path) -> Path:
-    return lock.with_name(f"{lock.name}.html")
-
-
 def check_page(path: Path) -> None:
     check_report(path, _UNSEALED)
 
 
-def write_page(path: Path, lock: Path, outcomes: Sequence[CaseResult]) -> None:
+def write_page(path: Path | None, lock: Path, outcomes: Sequence[CaseResult]) -> Path:
+    """By default, beside the lock."""
+    path = path or lock.with_name(f"{lock.name}.html")
     source = (files(__package__) / "report.html").read_text("utf-8")
     template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
     failed = [outcome for outcome in outcomes if not outcome.passed]
     page = template.render(lock=lock, failed=failed, total=len(outcomes), measure=_measured, packed=_packed)
     write_report(path, page.encode(errors="replace"), _UNSEALED)
+    return path
 
 
 def _packed(values: Array) -> str:
