@@ -1,13 +1,16 @@
 """Faults in a scene, each with the path of the value that has it."""
 
+import contextlib
 import reprlib
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
+from render_farm.core.errors import InputError
 from render_farm.scene.overrides import Step, format_path
 
+M = TypeVar("M", bound=BaseModel)
 _MOST_FAULTS_SHOWN = 20
 
 
@@ -36,3 +39,19 @@ def fault_at(place: tuple[Step, ...], cause: object) -> ValidationError:
     """For a validator to raise about a value inside the one that it checks."""
     fault: Any = {"type": "value_error", "loc": place, "ctx": {"error": cause}}
     return ValidationError.from_exception_data("scene", [fault])
+
+
+def validate(model: type[M], table: Any, context: object = None) -> M:
+    with faults_at(()):
+        return model.model_validate(table, context=context)
+
+
+@contextlib.contextmanager
+def faults_at(place: tuple[Step, ...]) -> Iterator[None]:
+    """Makes the error one line that gives every fault with its path."""
+    try:
+        yield
+    except ValidationError as error:
+        raise InputError(describe_faults(error, place)) from None
+    except (InputError, ValueError) as error:
+        raise InputError(f"{format_path(place)}: {error}" if place else str(error)) from None

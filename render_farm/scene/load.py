@@ -7,10 +7,10 @@ import logging
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, TypeAdapter, ValidationError
 
@@ -20,12 +20,12 @@ from render_farm.core.files import file_identity
 from render_farm.exact.hashes import GOLDEN_RATIO_32
 from render_farm.scene.assets import MAX_SCENE_BYTES, Assets, blame_field, decode_text, read_file, written_in
 from render_farm.scene.clock import END, MARKER_NAME, SCENE_MOMENT, Clock
-from render_farm.scene.faults import describe_faults, fault_at
+from render_farm.scene.faults import fault_at, faults_at, validate
 from render_farm.scene.fields import Flag, Model, SceneTime, Seed
 from render_farm.scene.kinds import SCENE_FORMATS, class_of, kind_for_file, plugin_digest, registered
 from render_farm.scene.layer import Effects, Layer
 from render_farm.scene.model import Aspect, Scene, SceneOptions
-from render_farm.scene.overrides import Step, format_path, merged, parse_override, parse_value, set_value
+from render_farm.scene.overrides import Step, merged, parse_override, parse_value, set_value
 from render_farm.scene.presets import preset_paths
 from render_farm.scene.sound import MAX_SOUNDS, SoundFile
 from render_farm.scene.suggest import suggest
@@ -34,7 +34,6 @@ from render_farm.scene.variables import filled, typed_value
 
 logger = logging.getLogger(__name__)
 
-M = TypeVar("M", bound=Model)
 
 MAX_LAYERS = 256
 MAX_INCLUDES = 32
@@ -42,7 +41,7 @@ MAX_DEPTH = 16
 MAX_MARKERS = 200
 ASPECTS: tuple[Aspect, ...] = get_args(Aspect)
 
-_USUAL_DURATION_S = 10.0
+USUAL_DURATION_S = 10.0
 _SEED = TypeAdapter(Seed)
 
 # A batch loads one file thousands of times. The result is shared, and must not be changed.
@@ -65,7 +64,7 @@ class SceneFile(Meter):
     """The version of the scene format."""
     description: str = ""
     """A line for people."""
-    duration: Annotated[float, Field(gt=0, le=MAX_TIME_S, strict=True), SCENE_MOMENT] = _USUAL_DURATION_S
+    duration: Annotated[float, Field(gt=0, le=MAX_TIME_S, strict=True), SCENE_MOMENT] = USUAL_DURATION_S
     """The default length of a clip, in seconds. It is the marker `end`."""
     seed: Seed = 1
     """Decides everything random."""
@@ -134,7 +133,7 @@ class SceneReader(Assets):
         self.path, self.options = path, options
         self._includers: tuple[SceneReader, ...] = (*includer._includers, includer) if includer else ()
         self._included = self._depth = 0
-        self.clock = Clock({END: _USUAL_DURATION_S})
+        self.clock = Clock({END: USUAL_DURATION_S})
         self.layer_table: Mapping[str, Any] = {}  # That is being read. Times in it are held on its own clock.
         self._seed, self._ordinals, self._plugin_digests = 0, Counter[str](), dict[str, str]()
         self._aspect: Aspect | None = None  # That layers are being read for,
@@ -182,7 +181,7 @@ class SceneReader(Assets):
         except RecursionError:
             raise InputError("its values nest too deeply") from None
         self.clock = self._read_clock(document)
-        file = validate(SceneFile, document, (), self)
+        file = validate(SceneFile, document, self)
         seed = self._seed = file.seed if self.options.seed is None else self.options.seed
         variants = [self._variants(table, ("layers", index)) for index, table in enumerate(file.layers)]
         by_aspect = {
@@ -197,13 +196,13 @@ class SceneReader(Assets):
         return Scene(self.path.stem, duration_s, seed, layers, self.by_name, *facts, sounds=file.sounds, finish=finish)
 
     def _read_clock(self, document: dict[str, Any]) -> Clock:
-        meter = validate(Meter, {key: document[key] for key in Meter.model_fields if key in document}, (), self)
+        meter = validate(Meter, {key: document[key] for key in Meter.model_fields if key in document}, self)
         if not isinstance(markers := document.get("markers", {}), dict) or len(markers) > MAX_MARKERS:
             raise InputError(f"markers: should be a table of up to {MAX_MARKERS} times")
         for name in markers:
             if name == END or not re.fullmatch(MARKER_NAME, name):
                 raise InputError(f"markers.{name}: a name has letters, digits and _, and `{END}` is the duration")
-        return Clock(markers | {END: document.get("duration", _USUAL_DURATION_S)}, meter.tempo, meter.first_beat)
+        return Clock(markers | {END: document.get("duration", USUAL_DURATION_S)}, meter.tempo, meter.first_beat)
 
     def _edited(self, document: dict[str, Any], variables: Mapping[str, Any]) -> dict[str, Any]:
         """The document with its variables filled in and `--set` applied. Neither kind of value is searched for more."""
@@ -243,7 +242,7 @@ class SceneReader(Assets):
         variants: dict[Aspect | None, Layer] = {}
         for self._aspect in (aspect for aspect in (None, *ASPECTS) if not aspect or aspect in self._aspects_met):
             self._ordinals = ordinals.copy()
-            with _faults_at((*place, self._aspect) if self._aspect in table else place):
+            with faults_at((*place, self._aspect) if self._aspect in table else place):
                 variants[self._aspect] = self.layer(table)
         return variants
 
@@ -283,19 +282,3 @@ def _is_for(layer: dict[str, Any], key: Step, value: Any) -> bool:
     if key == "loop":  # A scene's is true or false; a layer's is a length.
         return not isinstance(value, bool)
     return key not in SceneFile.model_fields or (key in layer and key not in ("layers", "vars"))
-
-
-def validate(model: type[M], table: Any, place: tuple[Step, ...], assets: Assets) -> M:
-    with _faults_at(place):
-        return model.model_validate(table, context=assets)
-
-
-@contextlib.contextmanager
-def _faults_at(place: tuple[Step, ...]) -> Iterator[None]:
-    """Makes the error one line that gives every fault with its path."""
-    try:
-        yield
-    except ValidationError as error:
-        raise InputError(describe_faults(error, place)) from None
-    except (InputError, ValueError) as error:
-        raise InputError(f"{format_path(place)}: {error}" if place else str(error)) from None

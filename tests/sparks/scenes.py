@@ -12,7 +12,7 @@ from render_farm.gpu.renderer import Renderer
 from render_farm.layers.sparks.model import SparksLayer
 from render_farm.layers.sparks.show import Simulation
 from render_farm.layers.sparks.system import SparksSystem
-from render_farm.scene.load import validate
+from render_farm.scene.faults import validate
 
 SIZE = Size(101, 67)  # Neither side is a whole number of tiles.
 

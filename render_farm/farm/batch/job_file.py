@@ -10,9 +10,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, cast
+from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, ValidationError
+from pydantic import BeforeValidator, Field
 
 from render_farm.core.clip import MAX_TIME_S
 from render_farm.core.errors import InputError
@@ -23,8 +23,8 @@ from render_farm.farm.batch.rows import DataRow, column_key, read_rows, rows_fro
 from render_farm.farm.batch.settings import RenderSettings
 from render_farm.farm.batch.variant import Variant
 from render_farm.scene.assets import MAX_SCENE_BYTES, decode_text, read_file
-from render_farm.scene.faults import describe_faults
-from render_farm.scene.load import find_scene
+from render_farm.scene.faults import validate
+from render_farm.scene.load import USUAL_DURATION_S, find_scene
 from render_farm.scene.presets import preset_paths
 from render_farm.scene.suggest import suggest
 from render_farm.scene.toml_text import parse_toml
@@ -32,7 +32,6 @@ from render_farm.scene.toml_text import parse_toml
 logger = logging.getLogger(__name__)
 
 MAX_VARIANTS = 100_000
-_USUAL_DURATION_S = 10.0
 
 _SETTINGS = tuple(RenderSettings.model_fields)
 _Name = Annotated[str, BeforeValidator(lambda name: os.fspath(name) if isinstance(name, os.PathLike) else name)]
@@ -79,22 +78,18 @@ def load_batch(job: Mapping[str, Any] | str | os.PathLike[str]) -> Batch:
 
 def _expanded(document: dict[str, Any], path: Path | None) -> Batch:
     folder = path.parent if path else Path()
-    is_given = path is None and not isinstance(document.get("rows"), str | os.PathLike | None)
     mappings, pictures, documents = None, HeldPictures(), {}
-    if is_given:
-        if not isinstance(rows := document.pop("rows"), Iterable):
-            raise InputError("rows: should be a file's path, or an iterable of mappings")
-        mappings = map(pictures.named, rows)
     if path is None:
+        if not isinstance(document.get("rows"), str | os.PathLike | None):
+            if not isinstance(rows := document.pop("rows"), Iterable):
+                raise InputError("rows: should be a file's path, or an iterable of mappings")
+            mappings = map(pictures.named, rows)
         if isinstance(scenes := document.get("scenes"), list | tuple):
             named = [(f"scene-{number}", scene) for number, scene in enumerate(scenes, 1)]
             documents = {name: SceneDocument.of(name, scene) for name, scene in named if isinstance(scene, Mapping)}
             document["scenes"] = [name if name in documents else scene for name, scene in named]
         document = pictures.named(document)
-    try:
-        job = JobFile.model_validate(document)
-    except ValidationError as error:
-        raise InputError(describe_faults(error, ())) from None
+    job = validate(JobFile, document)
     read = filter(None, [path, folder / path_or_url(job.rows) if job.rows else None])
     return Batch(path, tuple(_Expansion(job, folder, mappings, documents, pictures).variants()), tuple(read))
 
@@ -113,6 +108,7 @@ class _Expansion:
         self._job, self._folder, self._pictures = job, folder, pictures
         self._patterns = tuple(map(NamePattern, job.outputs))
         self._fields = {field for pattern in self._patterns for field in pattern.fields}
+        self._named = {column_key(field.removeprefix("vars.")) for field in self._fields - {"scene", "row"}}
         if address := next(filter(is_url, job.scenes), None):
             raise InputError(f"scenes: {without_secrets(address)} is an address, but a scene is a preset or a file")
         self._sources = [
@@ -129,9 +125,12 @@ class _Expansion:
             raise InputError("encoding and sheet are for a file of rows, and there is none")
         self._rows_name = without_secrets(job.rows or "the rows")
         if mappings is not None:
-            self._rows = rows_from_mappings(mappings, MAX_VARIANTS, self._ignored)
+            rows = rows_from_mappings(mappings, MAX_VARIANTS, self._ignored)
         else:
-            self._rows = self._read_rows(folder / path_or_url(job.rows)) if job.rows else []
+            rows = self._read_rows(folder / path_or_url(job.rows)) if job.rows else []
+        self._rows = [
+            row._replace(cells={k: v for k, v in row.cells.items() if k not in self._ignored}) for row in rows
+        ]
         self._columns = list(self._rows[0].cells) if self._rows else []
         self._setting_columns = self._check_columns()
         self._check_fields()
@@ -174,23 +173,18 @@ class _Expansion:
                 raise InputError(f"{name}: no scene has such a variable: {advice}")
 
     def _read_rows(self, path: Path) -> list[DataRow]:
-        named = (field.removeprefix("vars.") for field in self._fields - {"scene", "row"})
-        known = {column_key(name) for name in (*self._variables, *named, *self._job.ignore_columns, "seed")}
+        known = {*map(column_key, self._variables), *self._named, *self._ignored, "seed"}
         return read_rows(path, known, MAX_VARIANTS, self._job.encoding, self._job.sheet, read_file(path), self._ignored)
 
     def _check_columns(self) -> list[str]:
         """Gives the columns that are settings."""
-        ignored = self._ignored
         variables = {column_key(name): f"vars.{name}" for name in self._variables}
-        named = {column_key(field.removeprefix("vars.")) for field in self._fields - {"scene", "row"}}
-        self._rows = [row._replace(cells=_without(row.cells, ignored)) for row in self._rows]
-        self._columns = [column for column in self._columns if column not in ignored]
         if twice := next((column for column in self._columns if variables.get(column, column) in self._matrix), None):
             raise InputError(f"{twice!r} is both a column of {self._rows_name} and in the matrix")
         settings = [column for column in self._columns if column in _SETTINGS and column not in variables]
         unfilled = [key for key in variables if key not in self._columns]
         if None not in self._declared:
-            unused = [column for column in self._columns if column not in {*variables, *named, *settings}]
+            unused = [column for column in self._columns if column not in {*variables, *self._named, *settings}]
             self._check_unused(unused, unfilled, is_any_used=bool(settings) or len(unfilled) < len(variables))
         return settings
 
@@ -218,10 +212,6 @@ class _Expansion:
             raise InputError(f"outputs: {{{field}}} is not the scene, a setting or a column{columns}: {advice}")
 
 
-def _without(cells: dict[str, str], ignored: set[str]) -> dict[str, str]:
-    return {column: cell for column, cell in cells.items() if column not in ignored}
-
-
 def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Dotted keys nest in TOML. A variable that is a table stays whole."""
     for name, value in table.items():
@@ -240,12 +230,11 @@ def _declared(source: str | Path | SceneDocument) -> tuple[dict[str, Any] | None
             text = decode_text(read_file(path := find_scene(source), MAX_SCENE_BYTES), path)
             document = {} if path.suffix.lower() == ".json" else parse_toml(text)
     except InputError:
-        return None, _USUAL_DURATION_S
+        return None, USUAL_DURATION_S
     variables, duration_s = document.get("vars", {}), document.get("duration")
-    is_plain = isinstance(duration_s, int | float) and 0 < duration_s <= MAX_TIME_S
-    return variables if isinstance(variables, dict) else None, cast(
-        float, duration_s
-    ) if is_plain else _USUAL_DURATION_S
+    if not (isinstance(duration_s, int | float) and 0 < duration_s <= MAX_TIME_S):
+        duration_s = USUAL_DURATION_S
+    return variables if isinstance(variables, dict) else None, duration_s
 
 
 def _overrides(values: Mapping[str, Any], row: DataRow | None, declared: Mapping[str, Any]) -> Iterator[str]:

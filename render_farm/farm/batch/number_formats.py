@@ -6,10 +6,10 @@ What is not understood raises ValueError, so that nothing is ever shown wrongly.
 import datetime
 import functools
 import locale
-import operator
 import re
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from fractions import Fraction
+from operator import eq, ge, gt, le, lt, ne
 from typing import NamedTuple
 
 CellValue = str | float | datetime.date | datetime.time | datetime.timedelta
@@ -21,13 +21,7 @@ _TOKEN = re.compile(
 )
 _CONDITION = re.compile(r"(<=|>=|<>|<|>|=)(-?[\d.]+)")
 _COLOUR = re.compile(r"black|blue|cyan|green|magenta|red|white|yellow|color ?\d+", re.IGNORECASE)
-_COMPARE = dict(
-    zip(
-        ("<", "<=", "=", "<>", ">=", ">"),
-        (operator.lt, operator.le, operator.eq, operator.ne, operator.ge, operator.gt),
-        strict=True,
-    )
-)
+_COMPARE = {"<": lt, "<=": le, "=": eq, "<>": ne, ">=": ge, ">": gt}
 _BLANKS = {"0": "0", "?": " ", "#": ""}  # What each digit's place shows where there is no digit.
 _UNIT_S = {"h": 3600, "m": 60, "s": 1}
 

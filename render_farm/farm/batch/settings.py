@@ -94,8 +94,7 @@ class RenderSettings(Model):
             max_bytes=None if self.max_size is None else parse_bytes(self.max_size),
             music=music_of([folder / path_or_url(path) for path in self.audio], written),
             loudness_lufs=self.loudness,
-            mute=self.mute,
-            **{name: getattr(self, name) for name in _DELIVERY_NAMES},
+            **{name: value for name, value in self if name in Delivery.__dataclass_fields__},
         )
 
     def picture(self, delivery: Delivery) -> Picture:
@@ -109,18 +108,3 @@ class RenderSettings(Model):
 
     def _fps(self, delivery: Delivery) -> str:
         return str(delivery.destination.fps) if self.fps is None else self.fps
-
-
-_DELIVERY_NAMES = (
-    "target",
-    "quality",
-    "crf",
-    "preset",
-    "display",
-    "dither",
-    "exr_compression",
-    "encoder",
-    "first_frame",
-    "timecode",
-    "passes",
-)

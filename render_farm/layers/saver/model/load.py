@@ -4,7 +4,7 @@ from render_farm.layers.saver.model.layer import SaverLayer, parse_document
 from render_farm.layers.saver.model.overrides import read_value
 from render_farm.layers.saver.model.sequence import is_sequence
 from render_farm.scene.assets import Assets
-from render_farm.scene.load import validate
+from render_farm.scene.faults import validate
 from render_farm.scene.model import Scene, SceneOptions
 from render_farm.scene.overrides import format_path, parse_override
 
@@ -23,6 +23,6 @@ def load_saver_scene(text: str, name: str, options: SceneOptions, assets: Assets
             table[_PLAYBACK_PATHS[path]] = read_value(value)
         else:
             table["set"].append(override)
-    layer = validate(SaverLayer, table, (), assets)
+    layer = validate(SaverLayer, table, assets)
     seed = (layer.seed or HOST_SEED) if options.seed is None else options.seed
     return Scene(name, layer.duration_s, seed, (layer.model_copy(update={"seed": seed}),), assets.by_name)
