@@ -14,7 +14,6 @@ from render_farm.delivery.settings import DEFAULT_PEAK_NITS, Delivery
 from render_farm.gpu.convert.converter import Coded, Converter
 from render_farm.gpu.recovery import attempts
 from render_farm.pipeline.frame_renderer import FrameRenderer
-from render_farm.scene.looping import is_loop
 from render_farm.scene.model import Scene
 from render_farm.scene.stack import LayerStack
 
@@ -57,4 +56,4 @@ def screen_flashes(
     screening = Screening.of_signal(signal, clip.fps, clip.time_of(clip.frames.start))
     for coded in coded_frames(scene, picture, clip, signal, adapter, progress):
         screening.add(cast(Array, coded.probes))
-    return screening.report(loops=loops or is_loop(scene, clip))
+    return screening.report(loops=loops or bool(scene.loop_length_s(clip)))

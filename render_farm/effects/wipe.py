@@ -33,6 +33,6 @@ class WipeEffect(Effect):
         return self.filtered(drawing, {"shown": (-a / width, -b / width, (edge - c) / width)})
 
 
-def wiped(drawing: Drawing, size: Size, progress: float, angle_degrees: float, softness: float = 0.1) -> Drawing:
-    wipe = WipeEffect.model_construct(kind="wipe", progress=progress, angle=angle_degrees, softness=softness)
+def wiped(drawing: Drawing, size: Size, progress: float, angle_degrees: float) -> Drawing:
+    wipe = WipeEffect.model_construct(kind="wipe", progress=progress, angle=angle_degrees)
     return wipe.applied(drawing, EffectContext(size))

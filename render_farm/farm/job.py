@@ -19,7 +19,6 @@ from render_farm.delivery.timecode import Timecode, has_timecode
 from render_farm.exact.primaries import NAMED
 from render_farm.farm.footage import FrameSource, SceneFootage
 from render_farm.gpu.convert.converter import LightLevels
-from render_farm.scene.looping import is_loop
 from render_farm.sound.mix import Soundtrack
 
 if TYPE_CHECKING:
@@ -62,7 +61,7 @@ class Job:
 
     @property
     def loops(self) -> bool:
-        return isinstance(self.footage, SceneFootage) and is_loop(self.footage.scene, self.clip)
+        return isinstance(self.footage, SceneFootage) and bool(self.footage.scene.loop_length_s(self.clip))
 
     def plays_as_loop(self, output: Output) -> bool:
         return self.loops or self.delivery.destination.loops or isinstance(output.format.codec, AnimationCodec)

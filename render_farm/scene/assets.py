@@ -16,6 +16,7 @@ from render_farm.core.errors import InputError
 from render_farm.core.urls import fetched, is_url, path_or_url, without_secrets
 from render_farm.exact.hashes import digest
 
+_logger = logging.getLogger(__name__)
 # For warnings that `check` gives as advice instead.
 advice_logger = logging.getLogger("render_farm.advice")
 
@@ -108,6 +109,12 @@ class Assets:
         while self.by_name.setdefault(asset.name, asset) != asset:
             asset = replace(asset, name=f"./{asset.name}")
         return asset
+
+    def warn_once(self, message: str, logger: logging.Logger = _logger) -> None:
+        """A layer is read again for each aspect that it has a table for."""
+        if message not in self.warnings:
+            self.warnings.add(message)
+            logger.warning("%s", message)
 
     def path_of(self, asset: Asset) -> Path:
         return next(path for (_, path), other in self._by_source.items() if other == asset)

@@ -65,9 +65,8 @@ class Key:
     value: Any
     duration_s: Fraction = Fraction(1)
     ease: EaseName | Bezier = "smooth"
-    limits: tuple[float, float] | None = (
-        None  # How far an ease may carry numbers past the ends. By default, not at all.
-    )
+    # How far an ease may carry numbers past the ends. By default, not at all.
+    limits: tuple[float, float] | None = None
 
 
 class Track:

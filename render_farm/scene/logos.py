@@ -10,7 +10,7 @@ from render_farm.core.errors import InputError
 from render_farm.drawing.text.fonts import Fonts
 from render_farm.exact.hashes import digest
 from render_farm.scene.assets import Asset, AssetFile, Assets, blame_field
-from render_farm.scene.text_fonts import load_fonts, warn_once
+from render_farm.scene.text_fonts import load_fonts
 
 if TYPE_CHECKING:
     from render_farm.drawing.artwork.ink import Ink
@@ -22,13 +22,11 @@ class _SvgWithText(Asset):
     fonts: Fonts
 
 
+@functools.lru_cache(maxsize=64)
 def logo_of(asset: Asset, on_dark: bool = False) -> "Ink":
     """A raster picture loses a plain white ground. With `on_dark` an SVG does too, and dark parts are lightened."""
-    return _on_dark(asset) if on_dark else _ink(asset)
-
-
-@functools.lru_cache(maxsize=32)
-def _on_dark(asset: Asset) -> "Ink":
+    if not on_dark:
+        return _ink(asset)
     from render_farm.drawing.artwork.on_dark import for_dark_ground
     from render_farm.drawing.artwork.white_ground import without_white_ground
 
@@ -71,7 +69,7 @@ def with_fonts(asset: Asset, assets: Assets) -> Asset:
         return asset
     document = _document(Asset(asset.name, asset.digest, asset.data))
     for warning in document.warnings:
-        warn_once(assets, f"{asset.name}: {warning}")
+        assets.warn_once(f"{asset.name}: {warning}")
     if not document.texts:
         return asset
     files = [*(Asset(name, digest([data]), data) for name, data in document.font_files.items()), *assets.fonts]

@@ -11,6 +11,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from render_farm.core.clip import Clip
 from render_farm.core.picture import Size
 
 # The command line needs the options for `--help`, which must not wait for NumPy and pydantic.
@@ -71,6 +72,13 @@ class Scene:
     def laps_s(self) -> list[Fraction | None]:
         """As `Layer.laps_s`."""
         return [self.duration_s] if self.loops else [lap_s for layer in self.layers for lap_s in layer.laps_s()]
+
+    def loop_length_s(self, clip: Clip) -> Fraction | None:
+        """The whole laps that the clip is, to within a frame, if the scene says that it loops or all its layers do."""
+        length_s = len(clip.frames) / clip.fps
+        wholes_s = {round(length_s / lap_s) * lap_s if lap_s else Fraction(0) for lap_s in self.laps_s()}
+        is_whole = bool(wholes_s) and all(whole_s and abs(whole_s - length_s) < 1 / clip.fps for whole_s in wholes_s)
+        return max(wholes_s) if is_whole else None
 
     def _repr_png_(self) -> bytes:
         """For notebooks. It goes by name, since a scene knows nothing of the GPU."""

@@ -73,3 +73,17 @@ def _layer_count(layers: Iterable[Layer], size: Size) -> int:
         + (3 + _layer_count([layer.matte], size) if layer.matte else 0)
         for layer in layers
     )
+
+
+class StackSystem:
+    """The system of a layer that is made of others."""
+
+    def __init__(self, layer: Layer, size: Size) -> None:
+        self._stack = LayerStack(layer, size)
+        self.state = self._stack.state
+
+    def draw(self, time_s: Fraction, range: Range) -> Drawing:
+        return self._stack.draw(time_s, range)
+
+    def describe(self, time_s: Fraction) -> dict[str, Any]:
+        return {"layers": self._stack.describe(time_s)}

@@ -40,16 +40,16 @@ def load_fonts(assets: Assets, texts: Iterable[tuple[str, FontStyle]], files: Se
         chain = _shared_chain(style, given, read_pinned)
         if not any(generic_family(family) or unicode.casefold(family) in own_names for family in style.families):
             names, stand_in = ", ".join(style.families), chain.primary.face.family
-            warn_once(assets, f"no font file is given for {names}, so {stand_in} is used: name one with --font FILE")
+            assets.warn_once(f"no font file is given for {names}, so {stand_in} is used: name one with --font FILE")
         # The space is there for lines that are broken or joined later.
         chosen = {cluster: chain.choose(cluster) for text in [*strings, " "] for cluster in clusters(one_line(text))}
         used |= {chain.primary.face.file, *(source.face.file for source in chosen.values())}
         for cluster, source in chosen.items():
             has_plain_emoji |= source.face.file.name == EMOJI and is_emoji(cluster)
             for look in source.faked if cluster.strip() else ():
-                warn_once(assets, f"{source.face.family} has no {look}, so one is faked: give its {look} font file")
+                assets.warn_once(f"{source.face.family} has no {look}, so one is faked: give its {look} font file")
     if has_plain_emoji:
-        warn_once(assets, "emoji are drawn in one colour: for colour, name a COLR or bitmap font with --font FILE")
+        assets.warn_once("emoji are drawn in one colour: for colour, name a COLR or bitmap font with --font FILE")
     pinned = tuple(sorted(used.difference(own), key=lambda file: file.name))
     for file in pinned:
         assets.enter(Asset(f"font:{file.name}", file.digest, file.data))
@@ -61,12 +61,6 @@ def _shared_chain(style: FontStyle, given: Fonts, find_pinned: Callable[[str], F
     from render_farm.drawing.text.fallback import FontChain
 
     return FontChain(style, given, find_pinned)
-
-
-def warn_once(assets: Assets, message: str) -> None:
-    if message not in assets.warnings:
-        assets.warnings.add(message)
-        logger.warning("%s", message)
 
 
 def warn_of_unused(fonts: Fonts, texts: Iterable[tuple[str, FontStyle]]) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from render_farm.core.clip import as_written
 from render_farm.core.picture import Range, Size
+from render_farm.drawing.group import Group
 from render_farm.drawing.layer import Drawing
 from render_farm.drawing.outlines.affine import IDENTITY, Affine
 from render_farm.drawing.treatment import UNTREATED, Treatment
@@ -49,8 +50,6 @@ class TimedLayer:
             drawing = self._with_effects(drawing, time_s, range)
         if not (drawing and self._matte):
             return _treated(drawing, self.treatment)
-        from render_farm.drawing.group import Group
-
         moved = Group.of(_treated(drawing, Treatment(transform=self.treatment.transform)))
         cut = replace(moved, matte=tuple(self._matte.draw(time_s, range)), matte_mode=self._layer.matte_mode)
         return _treated([cut], self.treatment._replace(transform=IDENTITY))

@@ -13,7 +13,6 @@ from render_farm.core.picture import FULL_HD, Picture, Size
 from render_farm.delivery.settings import DEFAULT_PEAK_NITS
 from render_farm.gpu.recovery import on_device
 from render_farm.scene.kinds import class_of, registered
-from render_farm.scene.looping import loop_length_s
 from render_farm.scene.model import Scene
 from render_farm.scene.overrides import format_path
 from render_farm.scene.suggest import suggest
@@ -61,7 +60,7 @@ def _advice(
     found += whole_clip.light_advice(scene, probes, watched, peak_nits, viewer)
     for probe in probes:  # After the sampled frames, so that simulations only ever run forwards.
         found += whole_clip.budget_advice(probe, watched.time_of(watched.frames.stop))
-    if lap_s := loop_length_s(scene, clip) or (length_s if loops else None):
+    if lap_s := scene.loop_length_s(clip) or (length_s if loops else None):
         found += whole_clip.seam_advice(probes, start_s, lap_s, viewer)
     return found
 

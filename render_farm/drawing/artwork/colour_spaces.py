@@ -9,6 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from render_farm.core.arrays import F32, F64, Array
+from render_farm.core.picture import REFERENCE_WHITE_NITS
 from render_farm.drawing.artwork.gain_maps import GainMap
 from render_farm.exact import curves
 from render_farm.exact.colour import REC709_LUMA, srgb_to_linear
@@ -17,7 +18,6 @@ from render_farm.exact.primaries import P3_D65, REC709, REC2020, Primaries, rgb_
 
 Curve: TypeAlias = Callable[[F64], F64]
 
-_WHITE_NITS = 203.0
 _PQ, _HLG = 16, 18
 _D65 = REC709.white
 _SMPTE_170 = Primaries((0.630, 0.340), (0.310, 0.595), (0.155, 0.070), _D65)
@@ -64,7 +64,7 @@ def _tables(space: ColourSpace, largest_code: int) -> list[F32]:
 @functools.cache
 def _hlg_gains() -> F32:
     """The OOTF of BT.2100's reference display."""
-    gains = power(np.arange(65536) / 65535, 2 * (curves.HLG_GAMMA - 1)) * (curves.HLG_PEAK_NITS / _WHITE_NITS)
+    gains = power(np.arange(65536) / 65535, 2 * (curves.HLG_GAMMA - 1)) * (curves.HLG_PEAK_NITS / REFERENCE_WHITE_NITS)
     return gains.astype(np.float32)
 
 
@@ -81,7 +81,7 @@ _CICP_CURVES: dict[int, Curve] = {
     4: gamma_curve(2.2),
     5: gamma_curve(2.8),
     8: lambda signal: signal,
-    _PQ: lambda signal: curves.pq_to_nits(signal) / _WHITE_NITS,
+    _PQ: lambda signal: curves.pq_to_nits(signal) / REFERENCE_WHITE_NITS,
     _HLG: curves.hlg_to_scene,
 }
 

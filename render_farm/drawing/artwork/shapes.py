@@ -17,21 +17,12 @@ if TYPE_CHECKING:
 @functools.lru_cache(maxsize=512)
 def artwork_shapes(artwork: Artwork, ink: Rgb = (1.0, 1.0, 1.0)) -> Shapes:
     """In the artwork's units, for a painting that blends encoded values. Move or fade the result with `styled`."""
-    return _batch(artwork, ink)
+    return joined([_fill(item, ink) for item in artwork])
 
 
-def _batch(artwork: Artwork, ink: Rgb) -> Shapes:
-    return joined(
-        [
-            builders.grouped(_batch(item.items, ink), item.opacity)
-            if isinstance(item, OpacityGroup)
-            else _fill(item, ink)
-            for item in artwork
-        ]
-    )
-
-
-def _fill(shape: Shape, ink: Rgb) -> Shapes:
+def _fill(shape: Shape | OpacityGroup, ink: Rgb) -> Shapes:
+    if isinstance(shape, OpacityGroup):
+        return builders.grouped(joined([_fill(item, ink) for item in shape.items]), shape.opacity)
     outline = Outline.of(shape.rings)
     if isinstance(shape.paint, Gradient | Bitmap):
         return builders.fills(IDENTITY, outline, opacities=shape.opacity, paint=_paint(shape.paint))

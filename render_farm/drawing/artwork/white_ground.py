@@ -4,7 +4,6 @@ import numpy as np
 
 from render_farm.core.arrays import Array
 from render_farm.drawing.artwork.ink import Ink, grown, largest_channel
-from render_farm.drawing.outlines.rings import Box
 
 _NOISE = 14  # Of 255: how far JPEG moves a flat white.
 _RINGING = 0.2  # Of the ink's strength: how far it moves the white beside that ink.
@@ -27,10 +26,7 @@ def without_white_ground(ink: Ink) -> Ink:
         return ink
     white = np.sort(whites[:, :3], axis=0)[len(whites) // 2].astype(np.int16)
 
-    def lifted_off(rgba: Array, window: Box) -> Array:
-        return _lifted_off(rgba, white)
-
-    bare = ink.retouched(lifted_off)
+    bare = ink.retouched(lambda pixels, _window: _lifted_off(pixels, white))
     return bare if any(bare.extent) else ink
 
 

@@ -41,10 +41,6 @@ def intersect(first: Sequence[F64], second: Sequence[F64]) -> Rings:
     return _combine(pyclipper.CT_INTERSECTION, first, second)
 
 
-def subtract(first: Sequence[F64], second: Sequence[F64]) -> Rings:
-    return _combine(pyclipper.CT_DIFFERENCE, first, second)
-
-
 def intersect_each(subjects: Sequence[Rings], region: Rings) -> list[Rings]:
     """Each subject's part in the region. A subject pays only for the part of the region's edge that is near it."""
     if len(subjects) < 2 or sum(map(len, region)) <= _FEW_POINTS:

@@ -31,9 +31,8 @@ class FontStyle:
     size_px: float | None = None
     tracking_em: float = 0.0  # Added between clusters.
     is_display: bool = False  # Asks a font with optical sizes for its cut for headlines.
-    is_tabular: bool = (
-        False  # Asks for figures of one width, and lays a line out by its advances, so that none jitters.
-    )
+    # Asks for figures of one width, and lays a line out by its advances, so that none jitters.
+    is_tabular: bool = False
 
     @property
     def generic(self) -> Generic:

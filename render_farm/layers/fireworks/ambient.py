@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Generic
 
 from render_farm.exact.maths import log
-from render_farm.layers.fireworks.direction import Controls, ShowSettings
+from render_farm.layers.fireworks.controls import Controls, ShowSettings
 from render_farm.layers.fireworks.model.layer import FireworksLayer, Rect
 from render_farm.layers.fireworks.palette import SILVER, Oklab, sorted_hues, sweep_index
 from render_farm.layers.fireworks.shells import Launch, Planner, S, ShellRequest
@@ -66,8 +66,8 @@ def choose_apex(seed: int, keep_clear: Rect | None, mirror_of: Point | None = No
 class Scheduler(Generic[S]):
     """Launch n draws only from seed n, so settings that move or drop one launch leave the looks of the others alone."""
 
-    def __init__(self, layer: FireworksLayer, planner: Planner[S], direction: Controls) -> None:
-        self._layer, self._planner, self._direction = layer, planner, direction
+    def __init__(self, layer: FireworksLayer, planner: Planner[S], controls: Controls) -> None:
+        self._layer, self._planner, self._controls = layer, planner, controls
         self._hues = sorted_hues(layer.palette)
         self._mix = {
             kind: 1.0 for kind in layer.ambient_shells if kind not in ("glyph", "shape")
@@ -86,7 +86,7 @@ class Scheduler(Generic[S]):
         for number in itertools.count():
             if len(landings_s) >= gate:
                 time_s = max(time_s, sorted(landings_s)[-gate])
-            if time_s >= min(until_s, self._direction.ambient_end_s):
+            if time_s >= min(until_s, self._controls.ambient_end_s):
                 return
             landings_s = [landing_s for landing_s in landings_s if landing_s > time_s]
             seed = child_seed(self._layer.seed or 0, Purpose.AMBIENT_SHELL, number)
@@ -94,7 +94,7 @@ class Scheduler(Generic[S]):
             mirror_of = None
             double_s = time_s + between((0.12, 0.32), delay) / max(pace, 1)
             for launch_s in (time_s, double_s)[: 1 + (double < _DOUBLE_SHARE)]:
-                settings = self._direction.at(launch_s)
+                settings = self._controls.at(launch_s)
                 if settings.ambient:
                     shell = self._planner.plan(self._order(seed, sweep, settings, mirror_of))
                     shell = replace(shell, break_s=launch_s + shell.flight_s)

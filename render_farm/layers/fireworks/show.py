@@ -10,8 +10,8 @@ import numpy as np
 from render_farm.core.clip import MAX_TIME_S
 from render_farm.core.errors import InputError
 from render_farm.layers.fireworks.ambient import FIRST_LAUNCH_S, MIN_WAIT_S, Scheduler
+from render_farm.layers.fireworks.controls import Controls
 from render_farm.layers.fireworks.cues import cued_shells
-from render_farm.layers.fireworks.direction import Controls
 from render_farm.layers.fireworks.model.layer import FireworksLayer
 from render_farm.layers.fireworks.shells import Launch, Planner, S
 
@@ -19,8 +19,8 @@ from render_farm.layers.fireworks.shells import Launch, Planner, S
 class Show(Generic[S]):
     """Plans ambient shells only as far as it is asked, and keeps only the recent ones."""
 
-    def __init__(self, layer: FireworksLayer, planner: Planner[S], direction: Controls) -> None:
-        self._scheduler = Scheduler(layer, planner, direction)
+    def __init__(self, layer: FireworksLayer, planner: Planner[S], controls: Controls) -> None:
+        self._scheduler = Scheduler(layer, planner, controls)
         self._longest_s = planner.longest_ambient_s
         self._ambient_until_s = 2.0 * MAX_TIME_S
         self.fixed = cued_shells(layer, planner)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic
 from render_farm.core.clip import as_written
 from render_farm.core.picture import Size
 from render_farm.drawing.glow import Ceiling
-from render_farm.layers.fireworks.direction import Controls
+from render_farm.layers.fireworks.controls import Controls
 from render_farm.layers.fireworks.model.layer import FireworksLayer, Rect
 from render_farm.layers.fireworks.shells import Planner, S, Shell
 from render_farm.layers.fireworks.show import Show
@@ -35,8 +35,8 @@ class FireworksSystem(Generic[S]):
     def __init__(self, layer: FireworksLayer, size: Size, planner: Planner[S]) -> None:
         self._layer, self._size = layer, size
         self.world = planner.world
-        self._direction = Controls(layer)
-        self.show = Show(layer, planner, self._direction)
+        self._controls = Controls(layer)
+        self.show = Show(layer, planner, self._controls)
 
     def restyle(self, layer: FireworksLayer) -> None:
         self._layer = layer
@@ -47,7 +47,7 @@ class FireworksSystem(Generic[S]):
     def _kept_clear(self, time_s: float) -> list[tuple[Rect, float]]:
         """Each rectangle with its strength."""
         rects: dict[Rect, float] = {}
-        for settings, weight in self._direction.eased(time_s):
+        for settings, weight in self._controls.eased(time_s):
             if settings.keep_clear and weight:
                 rects[settings.keep_clear] = rects.get(settings.keep_clear, 0.0) + weight
         return list(rects.items())

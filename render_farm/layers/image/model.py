@@ -3,10 +3,9 @@
 import functools
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import Field
-
 from render_farm.drawing.artwork.bitmaps import Pixels, decode_image
 from render_farm.scene.assets import Asset, AssetFile, readable_by
+from render_farm.scene.fields import Unit
 from render_farm.scene.layout import FittedLayer
 
 
@@ -23,5 +22,5 @@ class ImageLayer(FittedLayer):
     kind: Literal["image"]
     file: Annotated[AssetFile, readable_by(pixels_of)]
     """A PNG, JPEG, HEIC, AVIF, WebP, GIF, BMP or TIFF file."""
-    radius: Annotated[float, Field(ge=0, le=1, strict=True)] = 0.0
+    radius: Unit = 0.0
     """Rounds its corners, as a share of the frame's short side."""

@@ -1,10 +1,9 @@
 """A layer that shows a logo or an illustration."""
 
-from typing import Annotated, ClassVar, Literal
-
-from pydantic import Field
+from typing import ClassVar, Literal
 
 from render_farm.scene.colours import Colour
+from render_farm.scene.fields import Unit
 from render_farm.scene.layout import FittedLayer
 from render_farm.scene.logos import LogoFile
 
@@ -23,5 +22,5 @@ class SvgLayer(FittedLayer):
     """Lightens what would be lost against a night sky, and takes away a plain white ground."""
     color: Colour | None = None
     """Paints all of it in this one colour."""
-    radius: Annotated[float, Field(ge=0, le=1, strict=True)] = 0.0
+    radius: Unit = 0.0
     """Rounds its corners, as a share of the frame's short side."""

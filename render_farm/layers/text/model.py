@@ -133,13 +133,12 @@ class TextLayer(LaidOutLayer):
 
     def piece_count(self, by: str) -> int:
         words = (text := self.longest_text).split()
-        return (
-            len("".join(words))
-            if by == "letter"
-            else len(words)
-            if by == "word"
-            else max(self.max_lines, len(text.splitlines()))
-        )
+        counts = {
+            "letter": len("".join(words)),
+            "word": len(words),
+            "line": max(self.max_lines, len(text.splitlines())),
+        }
+        return counts[by]
 
     @property
     def style(self) -> FontStyle:

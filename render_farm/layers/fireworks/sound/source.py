@@ -5,7 +5,7 @@ import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from render_farm.core.arrays import F32
 from render_farm.core.picture import Size
 from render_farm.exact.hashes import digest, uniform3
 from render_farm.exact.maths import power
+from render_farm.layers.fireworks.model.layer import FireworksLayer
 from render_farm.layers.fireworks.sound.events import EventKind, SoundEvent, event_steps
 from render_farm.layers.fireworks.sound.model import MAX_SAMPLE_S, ShellSounds, sample_of
 from render_farm.layers.fireworks.sound.voices import VARIANTS, Voice, smoothed, synthesised
@@ -21,10 +22,7 @@ from render_farm.layers.fireworks.world import between
 from render_farm.scene.assets import Asset
 from render_farm.sound.track import SAMPLE_RATE, panned, sample_at
 
-if TYPE_CHECKING:
-    from render_farm.layers.fireworks.model.layer import FireworksLayer
-
-_KINDS: tuple[EventKind, ...] = "lift", "break", "crackle", "hiss"
+_KINDS = get_args(EventKind)
 _LONGEST_S = 2 * MAX_SAMPLE_S  # That an event is heard for.
 # Sound takes this long from the front of a show 520 m away, and from its back.
 _SHORTEST_DELAY_S, _LONGEST_DELAY_S = 1.5, 2.5
@@ -33,7 +31,7 @@ _LOWEST_PITCH, _HIGHEST_PITCH = 0.7, 1.4
 
 @dataclass(frozen=True)
 class ShowSound:
-    layer: "FireworksLayer"
+    layer: FireworksLayer
     size: Size
     settings: ShellSounds
 

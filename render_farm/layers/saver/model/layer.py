@@ -21,7 +21,7 @@ from render_farm.layers.saver.model.timeline import animate
 from render_farm.layers.saver.model.validate import repaired, sample_times
 from render_farm.layers.saver.model.validate_sequence import check_document
 from render_farm.layers.saver.model.values import Json
-from render_farm.scene.assets import MAX_SCENE_BYTES, AssetFile, Assets, advice_logger, decode_text
+from render_farm.scene.assets import MAX_SCENE_BYTES, AssetFile, Assets, advice_logger, blame_field, decode_text
 from render_farm.scene.faults import fault_at
 from render_farm.scene.keyframes import ValuePath, with_value
 from render_farm.scene.layer import Layer
@@ -149,11 +149,9 @@ class SaverLayer(Layer):
             name for holder in (self.scene, *scenes_of(self.scene)) for name in holder.get("fonts", ())
         )
         texts = list(_texts(self.keys_by_scene()))
-        try:
+        with blame_field():
             files = [*self.fonts, *(assets.load((folder / name).as_posix(), home / name) for name in names)]
             self._loaded_fonts = load_fonts(assets, texts, files)
-        except InputError as error:
-            raise ValueError(str(error)) from None
         warn_of_unused(self._loaded_fonts, texts)
         return self
 
@@ -184,10 +182,8 @@ def _as_document(tree: Any) -> Json:
 def _checked(document: Json, assets: Assets) -> Json:
     findings = check_document(document)
     for finding in findings:
-        # A layer is read again for each aspect that it has a table for.
-        if finding.code and str(finding) not in assets.warnings:
-            assets.warnings.add(str(finding))
-            advice_logger.warning("%s", finding)
+        if finding.code:
+            assets.warn_once(str(finding), advice_logger)
     if errors := errors_in(findings):
         rest = [f"and {len(errors) - _MOST_ERRORS_SHOWN} more"] if len(errors) > _MOST_ERRORS_SHOWN else []
         raise InputError("; ".join([*map(str, errors[:_MOST_ERRORS_SHOWN]), *rest]))

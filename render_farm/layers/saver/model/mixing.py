@@ -31,16 +31,12 @@ def mix_values(start: Any, end: Any, progress: float, name: str | int = "") -> A
             channels = mix(list(colour_bytes(start)), list(colour_bytes(end)), progress)
             return "#" + bytes(map(round_half_up, channels)).hex()
         return _mix_paths(start, end, progress) if name == "path" and start != end else end
-    if name == "transform" and isinstance(start, dict) and isinstance(end, dict):
-        unpaired = {member: value for member, value in _IDENTITY.items() if (member in start) != (member in end)}
-        start, end = unpaired | start, unpaired | end
-    if (
-        name == "background"
-        and isinstance(start, dict)
-        and isinstance(end, dict)
-        and start.get("type") != end.get("type")
-    ):
-        return end
+    if isinstance(start, dict) and isinstance(end, dict):
+        if name == "transform":
+            unpaired = {member: value for member, value in _IDENTITY.items() if (member in start) != (member in end)}
+            start, end = unpaired | start, unpaired | end
+        elif name == "background" and start.get("type") != end.get("type"):
+            return end
     value = mix(start, end, progress, name, mix_values)
     if name in ("count", "octaves", "quantize") and is_number(value):
         value = round_half_up(value)

@@ -41,6 +41,7 @@ Columns = Annotated[Whole, Field(ge=1, le=100)]
 Degrees = Annotated[Number, Field(ge=-360, le=360)]
 DegreesOrRange = Annotated[Short[Degrees] | Long[Range[Degrees]], EITHER_FORM]
 Scale = Annotated[Number, Field(ge=0, le=8)]
+Levels = Annotated[Whole, require(lambda levels: levels in (0, *range(2, 9)), "must be 0, or 2 to 8")]
 Version = Annotated[Whole, require(lambda version: version == 1, "must be 1")]
 GroupName = Annotated[
     StrictStr,
@@ -218,9 +219,7 @@ class FieldBackground(SpecModel):
     bands: Annotated[list[Hex], Field(min_length=2, max_length=8)]
     octaves: Annotated[Whole, Field(ge=1, le=4)] = 2
     warp: Share = 0
-    quantize: Maybe[Annotated[Whole, require(lambda levels: levels in (0, *range(2, 9)), "must be 0, or 2 to 8")]] = (
-        None
-    )
+    quantize: Maybe[Levels] = None
     seed: Maybe[Number] = None
     drift: Maybe[FieldDrift] = None
 

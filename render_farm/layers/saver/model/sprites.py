@@ -25,6 +25,7 @@ from render_farm.layers.saver.model.values import (
     Whole,
     require,
 )
+from render_farm.scene.fields import Anchor
 
 MAX_BLOCK_CODE_UNITS = 2000
 MAX_STRING_CHARACTERS = 4000  # Our limit: the format has none.
@@ -143,11 +144,8 @@ class Polygon(Shaped, PathPaint):
         """Back to front. A lone `path` is one part, and a plain polygon has none."""
         if self.path is None:
             return self.parts or []
-        return [
-            PolygonPart.model_construct(
-                path=self.path, **{name: getattr(self, name) for name in PathPaint.model_fields}
-            )
-        ]
+        paint = {name: getattr(self, name) for name in PathPaint.model_fields}
+        return [PolygonPart.model_construct(path=self.path, **paint)]
 
 
 class StrokeSprite(Shaped):
@@ -212,9 +210,7 @@ class TextBlock(SpecModel):
     opacity: Share = 1
     role: Maybe[Role] = None
     font: Annotated[Name, require(lambda font: not _CSS_SIZE.search(font), "must name no size: use fontSize")] = ""
-    anchor: Maybe[
-        Literal["top-left", "top", "top-right", "left", "center", "right", "bottom-left", "bottom", "bottom-right"]
-    ] = None
+    anchor: Maybe[Anchor] = None
     reveal: Maybe[Reveal] = None
 
 
