@@ -2,9 +2,7 @@
 
 import contextlib
 import errno
-import logging
 import os
-import re
 import secrets
 import shutil
 from collections.abc import Hashable, Iterable, Iterator
@@ -17,13 +15,6 @@ from render_farm.core.errors import InputError, MachineError, RenderFarmError
 from render_farm.core.urls import DOWNLOAD_PREFIX, Url, download_name, path_or_url
 
 _MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EFBIG)
-_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP)
-_SEAL = re.compile(rb"render-farm report ([0-9a-f]{32})")
-_BLANK_SEAL = b"render-farm report " + b"0" * 32
-
-
-class BusyError(RenderFarmError):
-    """Another run is writing a file."""
 
 
 def write_error(error: OSError, path: object) -> RenderFarmError:
@@ -62,7 +53,7 @@ def write_whole(path: Path, data: bytes) -> None:
     A link is followed, and a file that is replaced keeps its mode. Whether it may be replaced is the caller's to check.
     """
     try:
-        _check_is_file(path)
+        check_is_file(path)
         (target := real_path(path)).parent.mkdir(parents=True, exist_ok=True)
         partial = target.parent / f".render-farm-{secrets.token_hex(6)}"
         try:
@@ -96,46 +87,13 @@ def file_identity(path: Path) -> Hashable | None:
     return (status.st_dev, status.st_ino) if status.st_ino else real_path(path)  # Some shares number no file.
 
 
-def check_report(path: Path, unsealed: bytes | None = None) -> None:
-    """Raises unless `path` is free, empty, or a report of ours that nobody has edited.
-
-    Reports from release 0.1.0 carry no seal: `unsealed` is a pattern that only they match.
-    """
-    try:
-        _check_is_file(path)
-        old = path.read_bytes() if path.exists() else b""
-    except OSError as error:
-        raise write_error(error, path) from None
-    if seals := list(_SEAL.finditer(old)):
-        is_ours = _sealed(old[: seals[-1].start()], old[seals[-1].end() :]) == old
-    else:
-        is_ours = not old or bool(unsealed and re.match(unsealed, old, re.DOTALL))
-    if not is_ours:
-        raise InputError(
-            f"{path} exists and is not a report of ours, or has been edited: move it, or give another name"
-        )
-
-
-def write_report(path: Path, data: bytes, unsealed: bytes | None = None) -> None:
-    """Writes HTML, XML or a JSON object, sealed with its own checksum, over nothing but a report of ours."""
-    check_report(path, unsealed)
-    if (data := data.rstrip()).endswith(b"}"):
-        write_whole(path, _sealed(data[:-1].rstrip() + b',\n  "seal": "', b'"\n}\n'))
-    else:
-        write_whole(path, _sealed(data + b"\n<!-- ", b" -->\n"))
-
-
-def _sealed(before: bytes, after: bytes) -> bytes:
-    return before + _BLANK_SEAL[:-32] + xxhash.xxh3_128_hexdigest(before + _BLANK_SEAL + after).encode() + after
-
-
-def _check_is_local(path: Path) -> None:
+def check_is_local(path: Path) -> None:
     if isinstance(address := path_or_url(path), Url):
         raise InputError(f"cannot write {address}: only a render's outputs may be addresses")
 
 
-def _check_is_file(path: Path) -> None:
-    _check_is_local(path)
+def check_is_file(path: Path) -> None:
+    check_is_local(path)
     if path.exists() and not path.is_file():
         raise InputError(f"cannot write {path}: it exists and is not a file")
 
@@ -143,40 +101,6 @@ def _check_is_file(path: Path) -> None:
 def name_digest(name: str) -> str:
     """Stands for a file's name in those of our hidden files, which would otherwise grow too long."""
     return xxhash.xxh3_128_hexdigest(os.fsencode(name))[:16]
-
-
-@contextlib.contextmanager
-def locked(path: Path, *, wait: bool = True, quietly: bool = False) -> Iterator[None]:
-    """Lets one run or thread at a time change `path`, and makes its folder. A killed run's lock is freed."""
-    from filelock import FileLock, Timeout
-
-    _check_is_local(path)
-    target = real_path(path)
-    lock_path = target.parent / f".render-farm-lock-{name_digest(os.path.normcase(target.name))}"
-    lock = FileLock(lock_path, thread_local=False, fallback_to_soft=False)
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            if not wait:
-                raise BusyError(f"another run is writing {path}") from None
-            if not quietly:
-                logging.getLogger(__name__).info("waiting for another run to finish %s", path)
-            lock.acquire(poll_interval=0.002 if quietly else 0.05)
-    except (OSError, NotImplementedError) as error:
-        if isinstance(error, OSError) and error.errno not in _NO_LOCKS:
-            raise write_error(error, path) from None
-        raise MachineError(
-            f"the disk of {path} has no file locks, which keep two runs apart: mount it with locks, or use another"
-        ) from None
-    try:
-        yield
-    finally:
-        # Removed while it is held: a run that had opened it sees that it is gone, and makes another.
-        with contextlib.suppress(OSError):
-            lock_path.unlink()
-        lock.release()
 
 
 class InputFile(NamedTuple):

@@ -8,7 +8,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from render_farm.core.files import BusyError, locked, name_digest, real_path, write_whole
+from render_farm.core.files import name_digest, real_path, write_whole
+from render_farm.core.locks import BusyError, locked
 from render_farm.core.urls import Url
 from render_farm.delivery.sequence import Sequence
 from render_farm.farm.job import Job, Output

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from render_farm.core.files import checksum_of, locked
+from render_farm.core.files import checksum_of
+from render_farm.core.locks import locked
 
 MANIFEST_NAME = ".render-farm.jsonl"
 

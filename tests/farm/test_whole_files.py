@@ -6,7 +6,9 @@ from xml.etree import ElementTree
 import pytest
 
 from render_farm.core.errors import InputError, MachineError
-from render_farm.core.files import BusyError, locked, refuse_inputs, write_report, write_whole
+from render_farm.core.files import refuse_inputs, write_whole
+from render_farm.core.locks import BusyError, locked
+from render_farm.core.reports import write_report
 
 
 def test_replacing_follows_a_link_and_keeps_the_mode(tmp_path):

@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from render_farm.checks.golden.check import CaseResult
-from render_farm.core.files import check_report, write_report
+from render_farm.core.reports import check_report, write_report
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _UNSEALED = (

@@ -13,7 +13,8 @@ from render_farm.checks.golden.lock import read_merged_lock, write_lock
 from render_farm.checks.golden.references import References
 from render_farm.core.arrays import F16
 from render_farm.core.errors import InputError
-from render_farm.core.files import locked, write_error
+from render_farm.core.files import write_error
+from render_farm.core.locks import locked
 from render_farm.core.picture import Range
 from render_farm.gpu.device import Device
 from render_farm.gpu.recovery import on_device

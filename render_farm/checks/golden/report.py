@@ -13,8 +13,8 @@ import numpy as np
 from render_farm.checks.golden.check import CaseResult, Comparison
 from render_farm.checks.golden.colour_difference import delta_e_itp
 from render_farm.core.arrays import Array
-from render_farm.core.files import check_report, write_report
 from render_farm.core.picture import REFERENCE_WHITE_NITS
+from render_farm.core.reports import check_report, write_report
 
 _UNSEALED = rb"<!doctype html>.{,400}<title>[^<]* cases failed</title>.*\.map\(show\)\);\s*</script>\s*\Z"
 

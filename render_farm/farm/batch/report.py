@@ -13,7 +13,8 @@ from urllib.parse import quote
 from rich.filesize import decimal
 
 from render_farm.core.errors import RenderFarmError
-from render_farm.core.files import check_report, write_error, write_report
+from render_farm.core.files import write_error
+from render_farm.core.reports import check_report, write_report
 from render_farm.core.urls import Url, path_or_url
 from render_farm.delivery.sequence import Sequence
 from render_farm.farm.batch.options import BatchOptions

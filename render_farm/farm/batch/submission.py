@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from render_farm.core.errors import MachineError
-from render_farm.core.files import BusyError, write_error, write_whole
+from render_farm.core.files import write_error, write_whole
+from render_farm.core.locks import BusyError
 from render_farm.farm.batch.events import BatchEvents
 from render_farm.farm.batch.inspection import PendingWork
 from render_farm.farm.batch.results import VariantResult

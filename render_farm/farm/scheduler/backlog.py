@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from render_farm.core.files import BusyError
+from render_farm.core.locks import BusyError
 
 if TYPE_CHECKING:
     from render_farm.farm.scheduler.tasks import Submission

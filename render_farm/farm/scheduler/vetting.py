@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 
 from render_farm.core.errors import RenderFarmError
-from render_farm.core.files import locked
+from render_farm.core.locks import locked
 from render_farm.exact.hashes import digest
 from render_farm.farm.keys import code_digest, library_versions
 from render_farm.gpu.adapters import matching_adapters
