@@ -108,8 +108,7 @@ def _folded(onsets: F64, tempo: float, bins: int) -> F64:
     """The onsets of all beats laid over one, and blurred a little."""
     places = (np.arange(len(onsets)) * (_HOP_S * tempo / 60) % 1 * bins).astype(np.intp)
     means = np.bincount(places, onsets, bins) / np.maximum(np.bincount(places, minlength=bins), 1)
-    blurred: F64 = (np.roll(means, 1) + 2 * means + np.roll(means, -1)) / 4
-    return blurred
+    return (np.roll(means, 1) + 2 * means + np.roll(means, -1)) / 4
 
 
 def _fitted_grid(onsets: F64, rough: float) -> tuple[float, float]:

@@ -52,16 +52,14 @@ _LMS_TO_REC709 = (
 def srgb_to_linear(encoded: Array) -> F64:
     """The sRGB decoding curve (IEC 61966-2-1), continued above 1 and mirrored below 0."""
     level = np.abs(np.asarray(encoded, np.float64))
-    linear: F64 = np.copysign(np.where(level <= 0.04045, level / 12.92, power((level + 0.055) / 1.055, 2.4)), encoded)
-    return linear
+    return np.copysign(np.where(level <= 0.04045, level / 12.92, power((level + 0.055) / 1.055, 2.4)), encoded)
 
 
 def linear_to_srgb(linear: Array) -> F64:
     """The inverse of `srgb_to_linear`."""
     level = np.abs(np.asarray(linear, np.float64))
     curve = 1.055 * power(level, 1 / 2.4) - 0.055
-    encoded: F64 = np.copysign(np.where(level <= 0.0031308, level * 12.92, curve), linear)
-    return encoded
+    return np.copysign(np.where(level <= 0.0031308, level * 12.92, curve), linear)
 
 
 def linear_to_oklab(rec709: Array | Rgb) -> F64:

@@ -124,8 +124,7 @@ def atan2(y: Real, x: Real) -> Real:
 
 
 def acos(x: Real) -> Real:
-    result: Real = atan2(np.sqrt((1 - x) * (1 + x)), x)
-    return result
+    return atan2(np.sqrt((1 - x) * (1 + x)), x)
 
 
 def saturate(x: Real) -> Real:
@@ -136,8 +135,7 @@ def saturate(x: Real) -> Real:
 
 def ease(t: Real) -> Real:
     """Takes 0..1 onto itself, flat at both ends. It keeps the precision of `t`."""
-    result: Real = t * t * (3 - 2 * t)
-    return result
+    return t * t * (3 - 2 * t)
 
 
 def smoothstep(start: float | F64, end: float | F64, x: Real) -> Real:

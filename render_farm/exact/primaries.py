@@ -60,5 +60,4 @@ def rgb_to_rgb(source: Primaries, target: Primaries) -> F64:
         return np.eye(3)
     cone_gains = transform(_BRADFORD, _white_xyz(target)) / transform(_BRADFORD, _white_xyz(source))
     cones = cone_gains[:, None] * transform(_BRADFORD, _to_xyz(source))
-    matrix: F64 = transform(_inverse(_to_xyz(target)), transform(_inverse(_BRADFORD), cones))
-    return matrix
+    return transform(_inverse(_to_xyz(target)), transform(_inverse(_BRADFORD), cones))

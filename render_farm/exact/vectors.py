@@ -18,5 +18,4 @@ def cross(a: Array, b: Array) -> Array:
 
 def unit(vector: Sequence[float] | Array) -> F64:
     wide = np.asarray(vector, np.float64)
-    result: F64 = wide / np.sqrt(dot(wide, wide))
-    return result
+    return wide / np.sqrt(dot(wide, wide))

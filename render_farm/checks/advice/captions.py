@@ -44,8 +44,7 @@ class Caption:
 
     @property
     def shares(self) -> F64:
-        shares: F64 = self.boxes / (*self.frame, *self.frame)
-        return shares
+        return self.boxes / (*self.frame, *self.frame)
 
     def box(self, index: int) -> Box:
         left, top, right, bottom = self.shares[index].round(5).tolist()
@@ -123,8 +122,7 @@ def grounds_behind(caption: Caption, screen: F32) -> Iterator[tuple[int, F64]]:
 def contrast_ratio(first_srgb: Array, second_srgb: Array) -> F64:
     """WCAG's, from 1 to 21."""
     first, second = (luma(srgb_to_linear(np.clip(srgb, 0, 1))) + 0.05 for srgb in (first_srgb, second_srgb))
-    ratio: F64 = np.maximum(first / second, second / first)
-    return ratio
+    return np.maximum(first / second, second / first)
 
 
 def legibility_advice(caption: Caption, ratios: Iterable[tuple[float, int, float]]) -> Iterator[Advisory]:

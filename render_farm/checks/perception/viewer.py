@@ -34,8 +34,7 @@ def encoded(linear: Array) -> F32:
 
 def luma(rgb: Array) -> Array:
     """Along the last axis. Of linear values it is the relative luminance."""
-    weighed: Array = rgb @ np.array(REC709_LUMA, np.float32)
-    return weighed
+    return rgb @ np.array(REC709_LUMA, np.float32)
 
 
 def luminance_nits(pixels: F16) -> F32:

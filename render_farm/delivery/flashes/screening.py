@@ -42,8 +42,7 @@ class Fields:
 
     def shares(self, marked: Array) -> F32:
         """The share of the frame that the marked probes stand for, then their share of each of the web's fields."""
-        shares: F32 = (self._counts(marked) / self._totals).astype(np.float32)
-        return shares
+        return (self._counts(marked) / self._totals).astype(np.float32)
 
     def _counts(self, marked: Array) -> Array:
         side, step = _GRID_CELLS + 1, _FIELD_CELLS

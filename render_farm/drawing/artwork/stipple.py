@@ -83,8 +83,7 @@ def _lattice(ink: Rings, box: Box, spacing: float, rim: F64) -> F64:
     is_clear = np.ones(len(points), bool)
     for point, neighbour in level_pairs(points[:, 1], rim[:, 1] - spacing, rim[:, 1] + spacing):
         is_clear[point[lengths(points[point] - rim[neighbour]) <= _RIM_CLEARANCE * spacing]] = False
-    clear: F64 = points[is_clear]
-    return clear
+    return points[is_clear]
 
 
 def _composited(painted: list[Shape], points: F64) -> F64:

@@ -47,5 +47,4 @@ def walk_outlines(rings: Sequence[F64], count: int, phase: float = 0.0) -> F64:
 
 def outline_burst(outline: Sequence[Sequence[float]] | Array, count: int) -> F64:
     """The directions, as (count, 2) with y down, in which sparks leave so as to draw an outline that has y up."""
-    directions: F64 = walk_outlines([np.asarray(outline, np.float64)], count).T * (1, -1)
-    return directions
+    return walk_outlines([np.asarray(outline, np.float64)], count).T * (1, -1)

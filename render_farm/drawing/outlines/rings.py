@@ -158,13 +158,11 @@ def mapped(rings: Sequence[F64], affine: Affine) -> Rings:
 
 
 def cross(first: F64, second: F64) -> F64:
-    product: F64 = first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0]
-    return product
+    return first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0]
 
 
 def dot(first: F64, second: F64) -> F64:
-    product: F64 = first[..., 0] * second[..., 0] + first[..., 1] * second[..., 1]
-    return product
+    return first[..., 0] * second[..., 0] + first[..., 1] * second[..., 1]
 
 
 def lengths(vectors: F64) -> F64:

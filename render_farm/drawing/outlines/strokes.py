@@ -110,8 +110,7 @@ class _Stroker:
         # An inner corner with no room goes by way of the corner itself, which keeps the winding positive.
         offsets[~is_outer[corner] & (rank == 1)] = 0
         offsets[meets[corner]] = _left(before + after)[meets] / (1 + cosine[meets, None])
-        outline: F64 = corners[corner] + offsets * self.radius
-        return outline
+        return corners[corner] + offsets * self.radius
 
     def _cap(self, end: F64, ahead: F64, cap: Cap) -> F64:
         """From the left side round to the right."""

@@ -44,8 +44,7 @@ def _sought_share(age_s: Array) -> F32:
     place = np.minimum(age_s, _SEEK_S) * np.float32(_SEEK_STEPS_PER_S)
     step = np.floor(place)
     index = step.astype(np.intp)
-    share: F32 = _SEEK[index] + (_SEEK[index + 1] - _SEEK[index]) * (place - step)
-    return share
+    return _SEEK[index] + (_SEEK[index + 1] - _SEEK[index]) * (place - step)
 
 
 def speed_left(particles: ParticleTable, age_s: Array) -> F32:

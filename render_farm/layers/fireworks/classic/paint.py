@@ -53,13 +53,11 @@ class PaintSettings:
     def light(self, rec709: Array) -> F32:
         """Colours as the splats take them."""
         matrix = (_SDR_TO_REC2020 if self.is_sdr else _TO_REC2020 * self.exposure).astype(np.float32)
-        light: F32 = np.maximum(transform(matrix, rec709.astype(np.float32, copy=False)), np.float32(0))
-        return light
+        return np.maximum(transform(matrix, rec709.astype(np.float32, copy=False)), np.float32(0))
 
     def radius_px(self, size: Array) -> F32:
         """SDR cannot make sparks brighter, so it makes them bigger."""
-        radius: F32 = size * np.float32(self.height_px * _RADIUS_PER_SIZE * (_SDR_SIZE if self.is_sdr else 1))
-        return radius
+        return size * np.float32(self.height_px * _RADIUS_PER_SIZE * (_SDR_SIZE if self.is_sdr else 1))
 
     def dim(self, places: Array) -> F32:
         """1 in the open sky, easing down to KEEP_CLEAR_DIM at the edge of the rectangle."""

@@ -20,8 +20,7 @@ class _Rows:
         _Rows.taken += count
 
     def __get__(self, particles: "ParticleTable", owner: type) -> F32:
-        rows: F32 = particles.table[self._rows]
-        return rows
+        return particles.table[self._rows]
 
     def __set__(self, particles: "ParticleTable", value: Any) -> None:
         particles.table[self._rows] = value

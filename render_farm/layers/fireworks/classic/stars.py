@@ -108,5 +108,4 @@ def _embers(shell: ClassicShell, world: World, hue: F64, drag_scale: Array, rate
 
 def crowded_s(count: int, size: Array, speed: float) -> F64:
     """How long stars take to spread out so far that they no longer cover each other."""
-    seconds: F64 = 0.6 * math.sqrt(max(count - 1, 0)) * size / speed
-    return seconds
+    return 0.6 * math.sqrt(max(count - 1, 0)) * size / speed
