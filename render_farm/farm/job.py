@@ -59,12 +59,9 @@ class Job:
     def input_paths(self) -> list[Path]:
         return [*self.footage.paths, *self.music_files]
 
-    @property
-    def loops(self) -> bool:
-        return isinstance(self.footage, SceneFootage) and bool(self.footage.scene.loop_length_s(self.clip))
-
     def plays_as_loop(self, output: Output) -> bool:
-        return self.loops or self.delivery.destination.loops or isinstance(output.format.codec, AnimationCodec)
+        scene_loops = isinstance(self.footage, SceneFootage) and bool(self.footage.scene.loop_length_s(self.clip))
+        return scene_loops or self.delivery.destination.loops or isinstance(output.format.codec, AnimationCodec)
 
     def track(self, output: Output) -> "VideoTrack | None":
         """None for a file that has no video track."""

@@ -60,10 +60,8 @@ class Passage(NamedTuple):
     def poses(self, time_s: Fraction, short_side_px: float, usual_distance_px: float) -> list[Pose]:
         """Of each piece."""
         given, over_s, stagger_s = self.transition.distance, self.transition.over, float(self._stagger_s)
-        since_s, distance_px = (
-            float(time_s - self.span_s[0]),
-            usual_distance_px if given is None else given * short_side_px,
-        )
+        since_s = float(time_s - self.span_s[0])
+        distance_px = usual_distance_px if given is None else given * short_side_px
         lags_s = (since_s - index * stagger_s for index in range(self.pieces))
         times = (min(max(lag_s / over_s, 0.0), 1.0) if over_s else float(lag_s >= 0) for lag_s in lags_s)
         return [self._pose(1 - time if self.is_exit else time, distance_px) for time in times]

@@ -160,8 +160,7 @@ def drawing_of(probes: Iterable[LayerProbe], time_s: Fraction, range: Range = "s
 
 def whole_drawing(scene: Scene, probes: Sequence[LayerProbe], time_s: Fraction, range: Range) -> Drawing:
     """With the effects on the whole scene."""
+    if not scene.finish:
+        return drawing_of(probes, time_s, range)
     layers = SimpleNamespace(draw=functools.partial(drawing_of, probes))
-    drawing: Drawing = (TimedLayer(scene.finish, layers, probes[0].size) if scene.finish else layers).draw(
-        time_s, range
-    )
-    return drawing
+    return TimedLayer(scene.finish, layers, probes[0].size).draw(time_s, range)

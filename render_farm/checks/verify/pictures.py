@@ -33,9 +33,8 @@ def verify_pictures(paths: list[Path], numbers: list[int] | None, report: Report
     first: Path | None = None
     for path in paths:
         try:
-            facts, provenance = {".exr": _read_exr, ".png": _read_png}.get(path.suffix.lower(), _read_other)(
-                path, meter, report
-            )
+            read = {".exr": _read_exr, ".png": _read_png}.get(path.suffix.lower(), _read_other)
+            facts, provenance = read(path, meter, report)
         except InputError as error:
             report.fault(str(error))
             continue

@@ -28,9 +28,8 @@ def flat_regions(rgba: Array, with_colours: bool) -> Iterator[tuple[Outline, Rgb
     changes = (words[:-1, :-1] != words[1:, :-1]) | (words[:-1, :-1] != words[:-1, 1:])
     is_busy = changes.reshape(len(cells), _CELL, -1).any(axis=1).reshape(*cells.shape, _CELL).any(axis=2)
     colours, counts = np.unique(cells[~is_busy & (cells >> 24 == 255) & with_colours], return_counts=True)
-    colours = colours[counts >= _LEAST_CELLS][np.argsort(-counts[counts >= _LEAST_CELLS], kind="stable")][
-        :_MOST_COLOURS
-    ]
+    is_common = counts >= _LEAST_CELLS
+    colours = colours[is_common][np.argsort(-counts[is_common], kind="stable")][:_MOST_COLOURS]
     is_busy |= (cells != 0) & ~np.isin(cells, colours)
     # Ink that reaches a side ends there, at an edge that only one shape may draw.
     is_busy[[0, -1]] |= cells[[0, -1]] != 0

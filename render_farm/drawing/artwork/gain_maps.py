@@ -26,10 +26,8 @@ class GainMap(NamedTuple):
 
     def applied(self, channel: int, light: F32) -> F32:
         """To one channel of a picture of the map's size, in that picture's own primaries."""
-        gain, (before, after) = (
-            self.gains[channel].take(self.codes[..., channel % self.codes.shape[2]]),
-            self.offsets[channel],
-        )
+        gain = self.gains[channel].take(self.codes[..., channel % self.codes.shape[2]])
+        before, after = self.offsets[channel]
         return np.asarray(np.maximum((light + before) * gain - after, 0))
 
     def enlarged(self, rows: int, columns: int) -> "GainMap":
