@@ -231,7 +231,8 @@ def test_an_upgrade_redoes_a_file_only_if_its_bytes_may_differ(monkeypatch):
     monkeypatch.setattr("render_farm.farm.job.VERSION", "9.9")
     monkeypatch.setattr(keys, "code_digest", lambda: "other")
     assert cli("-o a.png") == 0 and "9.9" not in verify("a.png").provenance["renderer"]
-    changes = [("job.PICTURE_VERSION", 99), ("keys._version", str), ("footage.SceneFootage.plugin_digests", {"a": "b"})]
+    plugged = property(lambda _: {"a": "b"}, lambda *_: None)
+    changes = [("job.PICTURE_VERSION", 99), ("keys._version", str), ("footage.SceneFootage.plugin_digests", plugged)]
     for name, value in changes:
         with monkeypatch.context() as upgraded:
             upgraded.setattr(f"render_farm.farm.{name}", value)
