@@ -24,6 +24,7 @@ from render_farm.farm.batch.settings import RenderSettings
 from render_farm.farm.batch.variant import Variant
 from render_farm.scene.assets import MAX_SCENE_BYTES, decode_text, read_file
 from render_farm.scene.faults import validate
+from render_farm.scene.kinds import SCENE_FORMATS, registered
 from render_farm.scene.load import USUAL_DURATION_S, find_scene
 from render_farm.scene.presets import preset_paths
 from render_farm.scene.suggest import suggest
@@ -228,7 +229,7 @@ def _declared(source: str | Path | SceneDocument) -> tuple[dict[str, Any] | None
             document = source.document
         else:
             text = decode_text(read_file(path := find_scene(source), MAX_SCENE_BYTES), path)
-            document = {} if path.suffix.lower() == ".json" else parse_toml(text)
+            document = {} if path.suffix.lower()[1:] in registered(SCENE_FORMATS) else parse_toml(text)
     except InputError:
         return None, USUAL_DURATION_S
     variables, duration_s = document.get("vars", {}), document.get("duration")
