@@ -8,7 +8,7 @@ from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.outlines.fills import fill_point_count, fill_rings, line_point_count
 from render_farm.drawing.outlines.flatten import Line, flatten
 from render_farm.drawing.outlines.paths import parse_path
-from render_farm.drawing.outlines.rings import area, intersect, intersect_each, is_inside, union
+from render_farm.drawing.outlines.rings import area, is_inside, union
 from render_farm.drawing.outlines.strokes import dashed, stroke_rings
 
 
@@ -148,14 +148,6 @@ def test_a_stroke_made_in_pieces_is_the_same_region(monkeypatch, count, closed, 
 def scattered_triangles(count, spread):
     random = np.random.default_rng(1)
     return list(random.uniform(0, spread, (count, 1, 2)) + random.uniform(-1, 1, (count, 3, 2)))
-
-
-def test_cutting_many_shapes_at_once_is_cutting_each():
-    region = fill_rings(parse_path(circle(19) + circle(9) + circle(5) + square(0.5, x=7)), "evenodd", 0.01)
-    subjects = [union([ring]) for ring in scattered_triangles(150, 20)]
-    expected = [total_area(intersect(subject, region)) for subject in subjects]
-    assert 20 < expected.count(0) < 130
-    assert list(map(total_area, intersect_each(subjects, region))) == pytest.approx(expected, abs=1e-6)
 
 
 def test_a_sweep_from_the_side_gives_the_same_region(monkeypatch):

@@ -9,7 +9,7 @@ import numpy as np
 from render_farm.core.arrays import F64
 from render_farm.drawing.outlines.affine import IDENTITY, Affine
 from render_farm.drawing.outlines.paths import Point
-from render_farm.drawing.outlines.rings import Box, Rings, bounds, box_ring, dot, intersect_each, mapped, union
+from render_farm.drawing.outlines.rings import Box, Rings, bounds, box_ring, dot, intersect, mapped, union
 from render_farm.drawing.paint.sources import Spread
 from render_farm.exact.colour import Rgb
 
@@ -90,17 +90,6 @@ def silhouette(parts: Iterable[Shape]) -> Rings:
     return union(rings_of(parts))
 
 
-def redrawn(artwork: Artwork, looks: Iterator[tuple[Rings, Paint]]) -> Artwork:
-    """The same groups and opacities, with the next rings and paint for each shape. A shape with no rings is dropped."""
-    items: list[Shape | OpacityGroup] = []
-    for item in artwork:
-        if isinstance(item, OpacityGroup):
-            items += faded(redrawn(item.items, looks), item.opacity)
-        elif (shape := Shape(*next(looks), item.opacity)).rings:
-            items.append(shape)
-    return tuple(items)
-
-
 def faded(artwork: Artwork, opacity: float) -> Artwork:
     if opacity <= 0 or not artwork:
         return ()
@@ -129,9 +118,13 @@ def placed(artwork: Artwork, affine: Affine) -> Artwork:
 
 def clipped(artwork: Artwork, region: Rings) -> Artwork:
     """The part of the artwork that lies in the region."""
-    parts = list(shapes(artwork))
-    cut = intersect_each([shape.rings for shape in parts], region)
-    return redrawn(artwork, zip(cut, (shape.paint for shape in parts), strict=True))
+    items: list[Shape | OpacityGroup] = []
+    for item in artwork:
+        if isinstance(item, OpacityGroup):
+            items += faded(clipped(item.items, region), item.opacity)
+        elif rings := intersect(item.rings, region):
+            items.append(replace(item, rings=rings))
+    return tuple(items)
 
 
 def colours_at(shape: Shape, points: F64) -> F64:

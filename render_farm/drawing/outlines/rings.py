@@ -26,7 +26,6 @@ MAX_CROSSINGS = 4_000_000
 # The grid has this many bits up to the largest coordinate, which keeps Clipper's products within 64 bits.
 _GRID_BITS = 28
 _PAIRS_AT_ONCE = 1 << 16
-_FEW_POINTS = 64
 _COSTLY_SWEEP = 1 << 22  # Points, times the edges that a level line meets.
 _QUARTER_TURN = Affine(0, 1, -1, 0)
 _FILL_TYPES = {"nonzero": pyclipper.PFT_NONZERO, "evenodd": pyclipper.PFT_EVENODD}
@@ -39,44 +38,6 @@ def union(rings: Sequence[F64], rule: WindingRule = "nonzero") -> Rings:
 
 def intersect(first: Sequence[F64], second: Sequence[F64]) -> Rings:
     return _combine(pyclipper.CT_INTERSECTION, first, second)
-
-
-def intersect_each(subjects: Sequence[Rings], region: Rings) -> list[Rings]:
-    """Each subject's part in the region. A subject pays only for the part of the region's edge that is near it."""
-    if len(subjects) < 2 or sum(map(len, region)) <= _FEW_POINTS:
-        return [intersect(subject, region) for subject in subjects]
-    results: list[Rings] = [()] * len(subjects)
-    boxes, region_box = np.array([bounds(subject) for subject in subjects]), box_ring(bounds(region))
-
-    def cut(which: Array, points: F64, ring_of: Array) -> None:
-        low, high = boxes[which, :2].min(axis=0), boxes[which, 2:].max(axis=0)
-        if len(points) > _FEW_POINTS:
-            points, ring_of = _straightened_outside(points, ring_of, low, high)
-        if len(which) > 1 and len(points) > _FEW_POINTS:
-            along_longer_side = np.argsort(boxes[which, (high - low).argmax()], kind="stable")
-            for half in np.array_split(which[along_longer_side], 2):
-                cut(half, points, ring_of)
-        elif len(points):
-            near = np.split(points, 1 + np.flatnonzero(np.diff(ring_of)))
-            for index in which.tolist():
-                grid = _cells_per_unit([*subjects[index], region_box])
-                results[index] = _combine(pyclipper.CT_INTERSECTION, subjects[index], near, cells_per_unit=grid)
-
-    cut(np.arange(len(subjects)), np.concatenate(region), np.repeat(np.arange(len(region)), list(map(len, region))))
-    return results
-
-
-def _straightened_outside(points: F64, ring_of: Array, low: F64, high: F64) -> tuple[F64, Array]:
-    """Rings that fill the same part of a box. Of each run of points beyond one of its sides, only the ends are kept."""
-    for axis, is_past, side in (0, np.less, low), (1, np.less, low), (0, np.greater, high), (1, np.greater, high):
-        is_out = is_past(points[:, axis], side[axis])
-        is_kept = ~is_out
-        # A ring's first and last points are kept too, unless all of it is beyond the side.
-        ends_run = (is_out[1:] != is_out[:-1]) | (ring_of[1:] != ring_of[:-1])
-        is_kept |= np.append(ends_run, True) | np.append(True, ends_run)
-        is_kept &= np.isin(ring_of, ring_of[~is_out], kind="table")
-        points, ring_of = points[is_kept], ring_of[is_kept]
-    return points, ring_of
 
 
 def _cells_per_unit(rings: Sequence[F64]) -> float:
