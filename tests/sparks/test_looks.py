@@ -212,3 +212,30 @@ def test_every_form_is_the_same_on_every_adapter(device, each_device):
     effects = [effect_of(form, **cloud, draw=form) for form in ("point", "flake", "smoke", "flame")]
     drawing = drawing_of(*effects, ticks=Fraction(21, 2), camera=HEAD_ON | {"aperture": 0.3})
     assert np.array_equal(draw(each_device, drawing), draw(device, drawing))
+
+
+LONE = "burst = 1, max_particles = 1, lifetime = 9, speed = 0"
+FACING = "camera = { eye = [0, 0, 4], target = [0, 0, 0] }"
+
+
+@pytest.mark.parametrize("fade", ["opacity = 0.2", 'matte = { kind = "shape", opacity = 0.2 }'])
+def test_a_soft_edge_gets_no_rim_when_its_group_fades(render, fade):
+    puff = f'{{ {LONE}, size = 3, draw = "billboard", blend = "alpha", noise = 0, color = "#fff", emission = 0.9 }}'
+    layer = f'kind = "sparks", {FACING}, effects = [{{ name = "a", emitters = [{puff}] }}]'
+    row = render(f'kind = "group", {fade}, layers = [{{ {layer} }}]', at=5)[45, :, 0]
+    assert 0 < row.max() < 1.1 * row[80]
+
+
+def test_burning_light_never_darkens_a_glow_in_sdr(tmp_path):
+    def shown(*colours):
+        lights = ", ".join(
+            f'{{ {LONE}, size = 2, draw = "billboard", color = {each}, emission = 2 }}' for each in colours
+        )
+        effects = f'effects = [{{ name = "a", emitters = [{lights}] }}]'
+        scene = f'version = 1\nlayers = [{{ kind = "sparks", {FACING}, burn = 0.5, glare = {{}}, {effects} }}]'
+        (tmp_path / "scene.toml").write_text(scene)
+        (frame,) = frames(load_scene(tmp_path / "scene.toml"), Picture(Size(64, 36), "sdr"), Clip(range(5, 6)))
+        return frame.pixels[..., :3].astype(np.float32)
+
+    white, with_red = shown([1, 1, 1]), shown([1, 1, 1], [4, 0.2, 0])
+    assert white.max() > 0.9 and (with_red >= white - 2e-3).all()

@@ -121,5 +121,5 @@ def sprite_frame(sprites, size, burn):
         clear[clear < 2**-13] = 0
     light = np.array([dot(row, steps.astype(F)) for row in (np.array(REC2020_TO_REC709) / STEPS_PER_WHITE).astype(F)])
     burnt = np.maximum(light, 0) * F(burn) + 1
-    light *= reciprocal(burnt) * burnt.max(axis=0)
+    light = light * burnt.max(axis=0) * reciprocal(burnt)
     return to_half(np.stack([*light, 1 - clear], axis=-1))

@@ -9,10 +9,10 @@ import av
 import numpy as np
 
 from render_farm.core.errors import InputError, RenderFarmError
+from render_farm.core.media import open_media
 from render_farm.delivery.codecs import Encoding, VideoCodec
 from render_farm.delivery.settings import PRESETS, Target
 from render_farm.delivery.video.av_frames import plane_rows
-from render_farm.delivery.video.local_media import open_local
 from render_farm.delivery.video.movie import Movie, write_movie
 from render_farm.delivery.video.segment import FrameEncoder, VideoTrack
 
@@ -76,7 +76,7 @@ def _trial_fault(track: VideoTrack, path: Path) -> str | None:
             encoder.add([np.full(shape, code, np.uint16) for shape, code in zip(shapes, colour, strict=True)])
         segments.append(encoder.finish())
     write_movie(path, Movie(track, None, None, Target(), "{}"), lambda: segments)
-    with open_local(path) as container:
+    with open_media(path) as container:
         frames = list(container.decode(video=0))
     if len(frames) != len(colours):
         return f"{len(colours)} frames came back as {len(frames)}"

@@ -13,12 +13,12 @@ import av
 from av.packet import PacketSideData, packet_sidedata_type_from_literal
 
 from render_farm.core.errors import InputError, RenderFarmError
+from render_farm.core.media import file_url
 from render_farm.delivery.colour.mastering import Mastering
 from render_farm.delivery.provenance import pictures_digest
 from render_farm.delivery.settings import Target
 from render_farm.delivery.timecode import Timecode
 from render_farm.delivery.video.boxes import with_video_entry_boxes
-from render_farm.delivery.video.local_media import file_url
 from render_farm.delivery.video.segment import ALPHA_SIDE_DATA, EncodedFrames, VideoTrack, configure
 from render_farm.sound.mix import Soundtrack
 from render_farm.sound.track import SAMPLE_RATE

@@ -60,7 +60,8 @@ class GroupPass:
         content = image.content, settings.tobytes(), self._still_frames >= FRAMES_BEFORE_SURVEY
         if self._footprint.set(canvas, content, self._shows):
             self._settings.write(settings)
-        lay = self._lay(HAS_GAIN=layer.gain != 1, **mixing_constants(canvas, layer.blend))
+        fades = layer.opacity < 1 and layer.blend != "lighter"
+        lay = self._lay(HAS_GAIN=layer.gain != 1, FADES=fades, **mixing_constants(canvas, layer.blend))
         self._footprint.encode(encoder, canvas, [lay], uploaded=self._settings.wgpu, image=image.wgpu)
 
     def _filtered(self, encoder: Any, layer: Group, canvas: Canvas) -> SparseImage:

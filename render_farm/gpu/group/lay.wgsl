@@ -13,6 +13,7 @@ fn draw_row(start: vec2u, count: u32, is_drawn: bool) {
         if HAS_GAIN {
             source = Split(vec4f(encode(decode(source.paint.rgb) * own.gain), source.paint.a), source.light * own.gain);
         }
+        if FADES { source = with_edge_light_dimmed(source, own.opacity); }
         let under = canvas_at(first + x, is_drawn & !hides(source, own.opacity));
         let laid = pack_pixel(layer_over(under, source, own.opacity, own.mode));
         if x < count { pixels[first + x] = laid; }

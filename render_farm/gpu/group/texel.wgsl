@@ -23,3 +23,12 @@ fn plus(sum: Split, pixel: Split) -> Split { return Split(sum.paint + pixel.pain
 
 // The texel that stands for a pixel. `window` is the pixel at the first texel, and then the last texel.
 fn texel_of(pixel: vec2i, window: vec4i) -> vec2i { return clamp(pixel - window.xy, vec2i(0), window.zw); }
+
+// Particles cover in linear light, so part of a soft edge was taken for light. To keep it from showing as a rim when
+// the pixel is faded to `share`, this takes that part down as paint goes.
+fn with_edge_light_dimmed(pixel: Split, share: f32) -> Split {
+    let part = min(1.15 * pixel.paint.a * (1.0 - pixel.paint.a) / max(peak_of(pixel.light), 1e-9), 1.0);
+    return Split(pixel.paint, pixel.light * (1.0 - part * (1.0 - share)));
+}
+
+fn dissolved(pixel: Split, share: f32) -> Split { return faded(with_edge_light_dimmed(pixel, share), share); }

@@ -150,7 +150,7 @@ class SparksLayer(Layer):
     stage: Stage = Field(default_factory=Stage)
     """Without one, the layer lies over any other."""
     burn: Annotated[float, Field(ge=0, le=16, strict=True)] = 0.0
-    """How fast bright sprites run to white, as on film: a red flame turns yellow and then white. Peaks are kept."""
+    """How fast bright sprites run to white, as on film. With `glare`, it acts after that, on all of the layer."""
     glare: GlareSettings | None = None
     panel: Flag = False
     """Shows what each effect is costing."""
