@@ -33,9 +33,8 @@ class Encoding(NamedTuple):
         added = dict(self.by_content).get(content)
         return Encoding(self.preset, f"{self.parameters}:{added}") if added else self
 
-    @property
-    def numbers(self) -> dict[str, float]:
-        return {name: float(value) for name, value in (pair.split("=") for pair in self.parameters.split(":"))}
+    def number(self, name: str) -> float:
+        return float(dict(pair.split("=") for pair in self.parameters.split(":"))[name])
 
 
 class Container(NamedTuple):
@@ -152,22 +151,22 @@ def _vp9_options(track: "VideoTrack", threads: int) -> dict[str, str]:
     speed = (8, 7, 5, 4, 4, 3, 2, 1, 0)[PRESETS.index(track.encoding.preset)]
     fixed = {"b": "0", "threads": "4", "row-mt": "1", "tile-columns": "2"}
     deadline = "realtime" if speed > 5 else "good"
-    return {**fixed, "deadline": deadline, "cpu-used": str(speed), "crf": f"{track.encoding.numbers['crf']:.0f}"}
+    return {**fixed, "deadline": deadline, "cpu-used": str(speed), "crf": f"{track.encoding.number('crf'):.0f}"}
 
 
 def _prores_options(track: "VideoTrack", threads: int) -> dict[str, str]:
     # Holding each slice to a bit rate takes seven times as long as a fixed quantiser, and starves the detailed ones.
-    quality = f"{track.encoding.numbers['quantiser'] * _LAMBDA_PER_QUANTISER:.0f}"
+    quality = f"{track.encoding.number('quantiser') * _LAMBDA_PER_QUANTISER:.0f}"
     alpha_bits = str(16 * track.signal.has_alpha)
     return {"threads": str(threads), "profile": "4444", "alpha_bits": alpha_bits, "global_quality": quality}
 
 
 def _gif_options(encoding: Encoding) -> dict[str, Any]:
-    return {"colours": int(encoding.numbers["colours"])}
+    return {"colours": int(encoding.number("colours"))}
 
 
 def _webp_options(encoding: Encoding) -> dict[str, Any]:
-    quality = int(encoding.numbers["quality"])
+    quality = int(encoding.number("quality"))
     return {"quality": quality, "alpha_quality": quality, "method": 3}
 
 
@@ -221,7 +220,7 @@ H264 = VideoCodec(
     qualities=_encodings(
         ("veryfast", "crf=26"),
         ("medium", "crf=23"),
-        ("veryfast", "crf=16"),
+        ("veryfast", "crf=16:subme=1:me=dia"),  # A finer search gains next to no PSNR at this rate.
         ("veryfast", "crf=12"),
         ("medium", "crf=15"),
         ("slow", "crf=10"),

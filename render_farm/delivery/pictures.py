@@ -28,7 +28,7 @@ _FULL_CHROMA = 0
 def encode_jpeg(
     coded: Coded, signal: Signal, provenance: str, mastering: Mastering | None, encoding: Encoding
 ) -> bytes:
-    options = {"quality": int(encoding.numbers["quality"]), "subsampling": _FULL_CHROMA, "optimize": True}
+    options = {"quality": int(encoding.number("quality")), "subsampling": _FULL_CHROMA, "optimize": True}
     return _written([_interleaved(coded.planes)], ".jpg", exif=_exif(provenance), **options)
 
 

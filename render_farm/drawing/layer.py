@@ -18,3 +18,11 @@ class DrawnLayer:
 
 # Back to front.
 Drawing: TypeAlias = Sequence[DrawnLayer]
+
+
+def is_same(drawing: Drawing, other: Drawing) -> bool:
+    """Whether they are known to give the same pixels."""
+    try:
+        return tuple(drawing) == tuple(other)
+    except ValueError:  # Layers that hold arrays of their own have no answer to `==`.
+        return False

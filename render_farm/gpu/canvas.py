@@ -93,9 +93,10 @@ class Canvas:
             self.faults = ReadableBuffer(device, 4)
             self.bands = [Band(self, top, min(band_px, size.height - top)) for top in range(0, size.height, band_px)]
         self.queued = Queued(device)
-        self._stamp = 0
+        self.stamp = 0
         self.laid: list[Laid] = []
         self.is_blank = True  # While no layer has been drawn in this frame.
+        self.is_all_lit = False  # Once every tile is known to have this frame's stamp.
         # A pass sets this if a tile might hold more than MAX_LOOP_TURNS of work; `check` then asks the device.
         self.may_be_crowded = False
 
@@ -104,11 +105,11 @@ class Canvas:
         self.queued.submit()
         self.pixels.release()
         self.may_be_crowded = False
-        self.is_blank = True
-        self._stamp += 2
+        self.is_blank, self.is_all_lit = True, False
+        self.stamp += 2
         self.laid = []
         for band in self.bands:
-            band.begin_frame(self._stamp)
+            band.begin_frame(self.stamp)
 
     def upload(self, pixels: F16) -> None:
         """Takes a frame that was not drawn here, of shape (height, width, 4). Its blank tiles count as unlit."""
@@ -119,7 +120,7 @@ class Canvas:
             self.begin_frame()
             self.device.wgpu.queue.write_buffer(self.pixels.wgpu, 0, whole.view(np.uint8))
             for band, is_lit in zip(self.bands, lit_tiles, strict=True):
-                band.stamps.write(is_lit * np.uint32(self._stamp))
+                band.stamps.write(is_lit * np.uint32(self.stamp))
 
     def check(self) -> None:
         """Raises if the frame could not be drawn in full. Whoever takes a frame from the device calls this."""

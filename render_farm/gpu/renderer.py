@@ -6,6 +6,7 @@ from render_farm.gpu.device import Device
 from render_farm.gpu.passes import LayerPass, load_pass
 from render_farm.gpu.queued import Queued
 from render_farm.gpu.sparse import SparseKernel
+from render_farm.gpu.still_layers import StillLayers
 
 
 class Renderer:
@@ -15,6 +16,7 @@ class Renderer:
         self._device = device
         self._passes: dict[tuple[str, int], LayerPass] = {}
         self._sweep = SparseKernel(device, "sweep")
+        self._still = StillLayers()
         self._last_queued: Queued | None = None
 
     def draw(self, drawing: Drawing, canvas: Canvas) -> None:
@@ -30,20 +32,21 @@ class Renderer:
                 # The passes count on work that will never run.
                 canvas.queued.take()
                 self._passes.clear()
+                self._still = StillLayers()
                 raise
 
     def _encode(self, drawing: Drawing, canvas: Canvas) -> None:
         encoder = self._device.wgpu.create_command_encoder()
-        seen: list[str] = []
-        for layer in drawing:
-            name = layer.pass_name
-            self._pass(name, seen.count(name)).encode(encoder, layer, canvas)
-            seen.append(name)
+        names = [layer.pass_name for layer in drawing]
+        for place in range(self._still.restore(encoder, drawing, canvas), len(drawing)):
+            self._pass(names[place], names[:place].count(names[place])).encode(encoder, drawing[place], canvas)
             canvas.is_blank = False
-        compute = encoder.begin_compute_pass()
-        for band in canvas.bands:
-            self._sweep.dispatch(compute, band)
-        compute.end()
+            self._still.note_drawn(encoder, place, drawing[place], canvas)
+        if not canvas.is_all_lit:
+            compute = encoder.begin_compute_pass()
+            for band in canvas.bands:
+                self._sweep.dispatch(compute, band)
+            compute.end()
         canvas.queued.add(encoder)
 
     def _pass(self, name: str, ordinal: int) -> LayerPass:

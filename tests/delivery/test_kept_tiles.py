@@ -86,3 +86,25 @@ def test_a_saver_scene_with_an_open_shutter(device):
 def test_random_scenes(tmp_path, device, seed):
     subject = write_scene(tmp_path, seed)
     assert_as_fresh(subject.load(tmp_path), subject.picture("hdr"), device)
+
+
+@pytest.mark.parametrize("case", OVER_IT)
+def test_still_layers_that_are_kept_as_one_give_the_frames_and_codes_of_a_fresh_start(tmp_path, device, case):
+    # The card rests, moves while the layer over it is changing, and rests again.
+    card = 'kind = "shape"\nheight = 0.5\neffects = ["shadow"]\nkeys = [{ at = 1, over = 0.1, set = { width = 0.5 } }]'
+    layers = ['kind = "shape"\nfill = ["#123", "#789"]', card, OVER_IT[case]]
+    (tmp_path / "scene.toml").write_text("\n[[layers]]\n".join(["version = 1", *layers]))
+    scene, picture = load_scene(tmp_path / "scene.toml"), Picture(Size(156, 90))
+
+    def start():
+        renderer = FrameRenderer(LayerStack(scene, picture.size), picture, device)
+        return renderer, Converter(device, picture.size, HDR10.conversion())
+
+    (renderer, kept), kept_counts = start(), set()
+    for time_s in (Fraction(number, 12) for number in range(24)):
+        alone, fresh = start()
+        canvas, expected = renderer.draw(time_s), alone.draw(time_s)
+        np.testing.assert_equal(tuple(kept.convert(canvas)), tuple(fresh.convert(expected)), f"at {time_s}")
+        np.testing.assert_equal(canvas.read(), expected.read(), f"at {time_s}")
+        kept_counts.add(len(renderer._renderer._still._kept))
+    assert {0, 2} <= kept_counts

@@ -18,7 +18,7 @@ SIZE = Size(101, 67)  # Neither side is a whole number of tiles.
 
 
 def layer_of(*effects, **table):
-    return validate(SparksLayer, {"kind": "sparks", "seed": 1, "effects": effects, **table}, (), None)
+    return validate(SparksLayer, {"kind": "sparks", "seed": 1, "effects": effects, **table})
 
 
 def effect_of(name="one", cue=None, **emitter):

@@ -40,7 +40,7 @@ def with_encoder(codec: VideoCodec, name: str) -> VideoCodec | None:
 
 def _options(track: VideoTrack, threads: int) -> dict[str, str]:
     """A fixed quantiser, on H.264's scale, in each family's words. Without B-frames, times need no repair."""
-    quantiser, effort = round(track.encoding.numbers["crf"]), PRESETS.index(track.encoding.preset)
+    quantiser, effort = round(track.encoding.number("crf")), PRESETS.index(track.encoding.preset)
     qp = str(quantiser * (1 if track.codec.reorder_frames else 4))  # The others' scale runs to 255.
     by_family = {
         "nvenc": {"rc": "constqp", "qp": qp, "preset": f"p{min(7, max(1, effort))}"},

@@ -146,7 +146,7 @@ class FrameEncoder:
 
     def _follow(self, content: Content) -> None:
         by_content = self._track.encoding.for_content
-        is_unlike = abs(by_content(content).numbers["qp"] - by_content(self._content).numbers["qp"]) >= _UNLIKE_QP
+        is_unlike = abs(by_content(content).number("qp") - by_content(self._content).number("qp")) >= _UNLIKE_QP
         self._unlike_frames = self._unlike_frames + 1 if is_unlike else 0
         if self._unlike_frames == _SETTLING_FRAMES and self._changes < _MOST_CHANGES:
             self._encode(None)

@@ -220,7 +220,8 @@ def _by_exponent(curves: Callable[[], Array] | None) -> Callable[[], Array]:
 
 def _light_constants(conversion: Conversion) -> dict[str, Any]:
     curves = {"CURVE_FIRST": _CURVE_FIRST, "CURVE_LAST": _CURVE_LAST, "LIGHT_LIMIT": _LIGHT_LIMIT}
-    return curves | {"TO_LIGHT": conversion.to_light, "ROLLS_OFF": conversion.rolls_off, "PEAK": conversion.peak}
+    primaries = {"TO_LIGHT": conversion.to_light, "KEEPS_PRIMARIES": np.array_equal(conversion.to_light, np.eye(3))}
+    return curves | primaries | {"ROLLS_OFF": conversion.rolls_off, "PEAK": conversion.peak}
 
 
 def _probe_kernel(device: Device, conversion: Conversion) -> Kernel:

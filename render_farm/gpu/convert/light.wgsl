@@ -27,7 +27,10 @@ fn look_up(curve: u32, x: vec4f) -> vec4f {
     return vec4f(curve_entry(at.x), curve_entry(at.y), curve_entry(at.z), curve_entry(at.w));
 }
 
-fn in_primaries(q: Quad) -> Quad { return Quad(weigh(q, TO_LIGHT[0]), weigh(q, TO_LIGHT[1]), weigh(q, TO_LIGHT[2]), q.a); }
+fn in_primaries(q: Quad) -> Quad {
+    if KEEPS_PRIMARIES { return q; }
+    return Quad(weigh(q, TO_LIGHT[0]), weigh(q, TO_LIGHT[1]), weigh(q, TO_LIGHT[2]), q.a);
+}
 
 fn rolled_off(light: Quad) -> Quad {
     if !ROLLS_OFF { return hold(light, PEAK); }

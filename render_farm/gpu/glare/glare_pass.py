@@ -86,7 +86,7 @@ def _plan_pyramid(radius: float, strength: float, size: Size) -> _Pyramid:
 
 
 class GlarePass:
-    sample_hash = "a949415098c098b826ae236eb997a17d"
+    sample_hash = "ca5d0a73b9a591963b5645e700fee7f0"
 
     def __init__(self, device: Device) -> None:
         self._device = device
@@ -114,7 +114,8 @@ class GlarePass:
 
     @staticmethod
     def sample(size: Size) -> Drawing:
-        return [Glare(0.6, 0.1, 0.2, has_knee=True, source=GlowPass.sample(size), gain=1.3, opacity=0.9)]
+        source = GlowPass.sample(size)
+        return [Glare(0.6, 0.1, 0.2, has_knee=True, source=source, gain=1.3, opacity=0.9, burn=burn) for burn in (0, 1)]
 
     def encode(self, encoder: Any, layer: Glare, canvas: Canvas) -> None:
         lit = self._draw_apart(layer, canvas) if layer.source else canvas

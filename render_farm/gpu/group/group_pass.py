@@ -8,7 +8,7 @@ import numpy as np
 from render_farm.core.arrays import Array
 from render_farm.core.picture import Size
 from render_farm.drawing.group import Filter, Group, MatteMode
-from render_farm.drawing.layer import Drawing
+from render_farm.drawing.layer import Drawing, is_same
 from render_farm.drawing.paint import builders
 from render_farm.drawing.paint.painting import DrawList, Painting
 from render_farm.drawing.paint.shapes import BLENDS
@@ -18,8 +18,9 @@ from render_farm.gpu.device import Device
 from render_farm.gpu.group.blur import Blur
 from render_farm.gpu.group.image import SparseImage, reached, tile_starts_px
 from render_farm.gpu.kernel import TILE_PX
-from render_farm.gpu.paint.laying import FRAMES_BEFORE_SURVEY, Footprint, mixing_constants, mixing_kernels, pixel_spans
+from render_farm.gpu.paint.laying import Footprint, mixing_constants, mixing_kernels, pixel_spans
 from render_farm.gpu.renderer import Renderer
+from render_farm.gpu.still_layers import FRAMES_BEFORE_SURVEY
 
 _LAYING = np.dtype([("window", "i4", 4), ("gain", "f4"), ("opacity", "f4"), ("mode", "u4")])
 _MATTE_SHADER = Path(__file__).with_name("matte.wgsl")
@@ -35,7 +36,7 @@ class GroupPass:
         self._shown: object = None
         self._still_frames = 0
 
-    sample_hash = "647414ebea13b0ba258c7d766ff4be25"
+    sample_hash = "30764d18d25705694b60caaa94ae3a04"
 
     @staticmethod
     def sample(size: Size) -> Drawing:
@@ -87,7 +88,7 @@ class _Offscreen:
         self._drawn: Drawing | None = None
 
     def draw(self, compute: Any, drawing: Drawing, like: Canvas) -> SparseImage:
-        if _is_same(drawing, self._drawn):
+        if self._drawn is not None and is_same(drawing, self._drawn):
             return self._image
         canvas = self._canvas = self._canvas or Canvas(
             self._device, like.size, transparent=True, is_matted=True, band_px=like.bands[0].height_px
@@ -104,13 +105,6 @@ class _Offscreen:
         read = self._device.wgpu.queue.read_buffer
         stamps = [np.frombuffer(read(band.stamps.wgpu, 0, band.tile_count * 4), np.uint32) for band in canvas.bands]
         return np.asarray(np.concatenate(stamps).reshape(-1, canvas.bands[0].tiles_across) != 0)
-
-
-def _is_same(drawing: Drawing, drawn: Drawing | None) -> bool:
-    try:
-        return tuple(drawing) == drawn
-    except ValueError:  # Layers that hold arrays of their own have no answer to `==`.
-        return False
 
 
 class _FilterStage:

@@ -54,7 +54,7 @@ def _tasks(batches: Array, parts_a_job: int) -> Array:
 
 
 class NightPass:
-    sample_hash = "8551943270e0ead8f64786130c626665"
+    sample_hash = "89b41bd799a25eed8ccebbd07a164b56"
 
     def __init__(self, device: Device) -> None:
         self._device = device
@@ -160,6 +160,7 @@ class NightPass:
         for band, use in zip(canvas.bands, uses, strict=True):
             self._compose(layer, canvas, band, use)
         self._end_compute()
+        canvas.is_all_lit = True
 
     def _expose(self, layer: Night, canvas: Canvas, number: int, groups: dict[str, int], mirrors: bool) -> Any:
         """Fills one band's film, and gives what kernels need to read that band."""

@@ -15,7 +15,6 @@ from render_farm.gpu.device import Device
 from render_farm.gpu.kernel import GROUP, TILE_PX, Kernel, groups_for
 from render_farm.gpu.paint.cache import LayerCache
 from render_farm.gpu.paint.laying import (
-    FRAMES_BEFORE_SURVEY,
     TileList,
     band_tiles,
     mixing_constants,
@@ -23,6 +22,7 @@ from render_farm.gpu.paint.laying import (
     pixel_spans,
 )
 from render_farm.gpu.paint.tiles import SIDE_PX, TileGrid
+from render_farm.gpu.still_layers import FRAMES_BEFORE_SURVEY
 
 _LAYING = np.dtype(
     [
@@ -99,8 +99,10 @@ class Compositor:
                     ways = {"IS_COPY": is_copy, "IS_MOVED": is_moved, "IN_LIGHT": in_light or is_copy}
                     lay = self._lay(**ways, **mixing_constants(canvas, painting.blend))
                     lay.dispatch(compute, band.group, tiles.groups, tiles=tiles.buffer.wgpu, **shared)
-            self._stamp.dispatch(compute, band.group, groups_for(plan.drawn.count), tiles=plan.drawn.buffer.wgpu)
+            if not canvas.is_all_lit:
+                self._stamp.dispatch(compute, band.group, groups_for(plan.drawn.count), tiles=plan.drawn.buffer.wgpu)
         compute.end()
+        canvas.is_all_lit |= sum(plan.drawn.count for plan in self._plans) == self._tile_versions.size
 
     def _plan(self, cache: LayerCache, painting: Painting, canvas: Canvas) -> None:
         is_moved = painting.placement != IDENTITY

@@ -16,8 +16,6 @@ from render_farm.gpu.paint.tiles import counted
 from render_farm.gpu.variants import Variants
 
 BLEND_CODES = {mode.upper(): code for code, mode in enumerate(BLENDS) if code}
-# A picture that has been still this long will probably stay so, which repays a look at its tiles.
-FRAMES_BEFORE_SURVEY = 3
 MIXING_SHADERS = ("entry", "quad", "paint/blend", "paint/srgb", "paint/mix")
 
 
@@ -92,5 +90,7 @@ class Footprint:
             for tiles, kernel, stamp in zip(lists, kernels, self._stamps, strict=True):
                 if kernel:
                     kernel.dispatch(compute, band.group, tiles.groups, tiles=tiles.buffer.wgpu, **bound)
-                    stamp.dispatch(compute, band.group, groups_for(tiles.count), tiles=tiles.buffer.wgpu)
+                    if not canvas.is_all_lit:
+                        stamp.dispatch(compute, band.group, groups_for(tiles.count), tiles=tiles.buffer.wgpu)
         compute.end()
+        canvas.is_all_lit |= sum(tiles.count for lists in self._lists for tiles in lists) == self._versions.size

@@ -28,7 +28,7 @@ _MOST_PUFFS = 2048
 
 
 class SpacePass:
-    sample_hash = "048d555adf32a394b9b07ad6987fd475"
+    sample_hash = "e8ba08bf70b7b77fc48e7b7bb1002f8d"
 
     def __init__(self, device: Device) -> None:
         self._device = device

@@ -100,7 +100,7 @@ def _flash(
     batches.heads(size=3.0, ignite_s=0.012, fade_s=0.16)
     batches.lamp(_FLASH_COLOUR * (70_000 * strength), time_s, 0.015, time_s + 0.02, 0.2)
     if has_smoke:
-        batches.smoke(0.6 if is_lift else 0.25 * strength, radius_m=0.9, ignite_s=0.01)
+        batches.smoke(0.6 if is_lift else 0.25 * strength, radius_m=0.9 if is_lift else 5.0, ignite_s=0.01)
 
     speed = between((0.25, 0.8), far * far) * size_m * 6.0
     batches.add(Paths(place_m, aim * speed, 6.0, time_s, between((0.16, 0.4), long), light * 0.35))
