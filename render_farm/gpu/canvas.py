@@ -144,6 +144,12 @@ class Canvas:
             if not self.pixels.is_fetched:
                 self.pixels.fetch(self.queued.take())
 
+    def defer_fetch(self) -> None:
+        """Starts the drawing now, and leaves the fetch to `Device.submit_deferred`."""
+        with self.device.lock:
+            self.queued.submit()
+            self.device.deferred.append(self.fetch)
+
     def read(self) -> F16:
         """The frame, shape (height, width, 4), valid until this canvas is next used on the device."""
         self.fetch()

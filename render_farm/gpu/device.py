@@ -51,6 +51,7 @@ class Device:
         self.wgpu = adapter.request_device_sync(required_features=features, required_limits=LIMITS)
         self.lock = threading.RLock()
         self._shared: dict[Hashable, Any] = {}
+        self.deferred: list[Callable[[], None]] = []  # Submits that should not hold up a result which the host awaits.
 
     @property
     def is_lost(self) -> bool:
@@ -73,6 +74,11 @@ class Device:
         with self.lock:
             self.check()  # wgpu aborts the process on a submit to a lost device.
             self.wgpu.queue.submit(commands)
+
+    def submit_deferred(self) -> None:
+        with self.lock:
+            while self.deferred:
+                self.deferred.pop(0)()
 
     def wait(self, promise: Any) -> None:
         """Other threads may queue work meanwhile, except on OpenGL, which aborts when two want its context."""

@@ -68,7 +68,10 @@ def _overlapped(
     """Simulates a frame while the one before is drawn, and `use` runs on those before that."""
     # Each reader needs a canvas, and a software adapter draws faster on few, which stay in the cache.
     readers = 1 if device.is_software else min(4, core_count())
-    renderer = FrameRenderer(stack, picture, device, depth=readers + 1)
+    # A copy to the host takes a GPU as long as the drawing does, so it waits until the next frame is under way.
+    lag = 0 if device.maps_storage else 1
+    renderer = FrameRenderer(stack, picture, device, depth=readers + lag + 1)
+    drawn: deque[tuple[int, str, Canvas]] = deque()
     pending: deque[tuple[int, str, Future[T]]] = deque()
 
     def read(canvas: Canvas) -> T:
@@ -78,8 +81,16 @@ def _overlapped(
         for number in clip.frames:
             time_s = clip.time_of(number)
             canvas = renderer.draw(time_s)
-            canvas.fetch()
-            pending.append((number, stack.state_hash(time_s), pool.submit(read, canvas)))
-            while len(pending) > (readers if number != clip.frames[-1] else 0):
+            device.submit_deferred()
+            goes_on = number != clip.frames[-1]
+            if lag and goes_on:
+                canvas.defer_fetch()
+            else:
+                canvas.fetch()
+            drawn.append((number, stack.state_hash(time_s), canvas))
+            while len(drawn) > lag * goes_on:
+                done, state_hash, oldest = drawn.popleft()
+                pending.append((done, state_hash, pool.submit(read, oldest)))
+            while len(pending) > readers * goes_on:
                 done, state_hash, result = pending.popleft()
                 yield done, state_hash, result.result()

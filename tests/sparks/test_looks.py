@@ -239,3 +239,14 @@ def test_burning_light_never_darkens_a_glow_in_sdr(tmp_path):
 
     white, with_red = shown([1, 1, 1]), shown([1, 1, 1], [4, 0.2, 0])
     assert white.max() > 0.9 and (with_red >= white - 2e-3).all()
+
+
+@pytest.mark.parametrize("count", [40, 20_000])
+def test_points_are_the_same_when_lanes_share_their_taps_as_on_a_gpu(device, count):
+    streaks = effect_of(burst=40, max_particles=count, speed=9, size=[0.01, 1], draw="point", streak=0.3, lifetime=9)
+    drawing, pictures = drawing_of(streaks, ticks=20, camera=HEAD_ON, pool=count), []
+    for shares_taps in False, True:
+        renderer = Renderer(device)
+        renderer._pass("space", 0).points.shares_taps = shares_taps
+        pictures.append(draw(device, drawing, renderer=renderer))
+    assert pictures[0][..., :3].any() and np.array_equal(*pictures)

@@ -172,8 +172,8 @@ class ParticleStore:
         declare: dict[str, Any],
         buffers: dict[str, Any],
     ) -> None:
-        """Runs a kernel once for each particle, live or not."""
-        groups = [groups_for(segment.length) for segment in self._segments]
+        """Runs a kernel for each particle, live or not: once, or as often as it declares LANES."""
+        groups = [groups_for(segment.length * declare.get("LANES", 1)) for segment in self._segments]
         self._dispatch(compute, band, shaders, declare, groups, buffers)
 
     def _dispatch(

@@ -142,6 +142,7 @@ class Binner:
                 variants(**choices).dispatch(compute, band_group, groups, **bindings)
         compute.end()
         self._totals.fetch([encoder.finish()])
+        self._device.submit_deferred()  # They then run while the host encodes the rest.
         totals: list[int] = self._totals.read().view(np.uint32).tolist()
         self._totals.release()
         return totals

@@ -13,6 +13,7 @@ from render_farm.gpu.space.layouts import DECLARED
 from render_farm.gpu.sparse import SparseKernel
 
 _MOST_TAPS, _TAPS_IN_ALL = 4096, 1 << 25
+_RUN_TAPS = 32
 
 
 def tap_settings(particles: ParticleBatch) -> dict[str, float]:
@@ -26,6 +27,7 @@ class Points:
         self._device = device
         self._sums = Buffer(device, "light of points")
         self._lay: dict[tuple[bool, bool], SparseKernel] = {}
+        self.shares_taps = not device.is_software  # Or a GPU would wait on the few lanes that have the longest streaks.
         self._shape: tuple[int, int] | None = None
 
     def encode(
@@ -50,7 +52,10 @@ class Points:
         compute = encoder.begin_compute_pass()
         for particles, store in batches:
             choices = store.choices | hidden_by | {"IS_STRETCHED": bool(particles.emission.emitter["stretch_s"])}
-            store.run_each(compute, band.group, shaders, DECLARED | choices, bindings)
+            runs = max(int(tap_settings(particles)["most_taps"]) // _RUN_TAPS, 1)
+            lanes = 1 << (runs.bit_length() - 1) // 3 * 3 if self.shares_taps else 1  # A power of 8, for few kernels.
+            declared = DECLARED | choices | {"LANES": lanes, "RUN_TAPS": _RUN_TAPS}
+            store.run_each(compute, band.group, shaders, declared, bindings)
         self._lay_kernel(layer.burn > 0, layer.has_knee).dispatch(compute, band, **bindings)
         compute.end()
 

@@ -28,7 +28,7 @@ _MOST_PUFFS = 2048
 
 
 class SpacePass:
-    sample_hash = "e8ba08bf70b7b77fc48e7b7bb1002f8d"
+    sample_hash = "055098a8cb4180ffd43e03635ca72fd5"
 
     def __init__(self, device: Device) -> None:
         self._device = device
@@ -38,7 +38,7 @@ class SpacePass:
         self._prepare = kernels(device, "prepare")
         self._sort = kernels(device, "sort")
         self.sprites = Sprites(device)
-        self._points = Points(device)
+        self.points = Points(device)
         self._veils = Buffer(device, "depths")
 
     @staticmethod
@@ -90,7 +90,7 @@ class SpacePass:
                 self.sprites.encode(encoder, layer, styles, band, totals, choices, bindings)
             if points:
                 hidden_by = {"HAS_BODIES": bool(meshes), "HAS_VEIL": has_veil}
-                self._points.encode(encoder, layer, stored, canvas, band, hidden_by, bindings)
+                self.points.encode(encoder, layer, stored, canvas, band, hidden_by, bindings)
 
 
 def _settings(layer: Space, meshes: Sequence[Batch], sprites: Sequence[Batch], canvas: Canvas) -> Array:

@@ -1,12 +1,14 @@
-// One invocation a particle: adds its light straight to `sums`, in integers, so that order cannot matter.
+// LANES invocations a particle: adds its light straight to `sums`, in integers, so that order cannot matter.
 //
 // A point is some taps, each shared among four pixels. One that is wide, blurred or stretched has more of them.
+// They come in runs, which the lanes take in turn.
 
 @group(1) @binding(5) var<storage, read_write> sums: array<atomic<u32>>;
 @group(1) @binding(6) var<storage, read> depths: array<vec2u>;
 @group(1) @binding(7) var<storage, read> veils: array<u32>;
 
 const GOLDEN_TURN = vec2f(-0.73736888, 0.67549029);
+const GOLDEN_TURNS = 0.38196601;
 const MOST_TAP_STEPS = 0x1p30f;
 
 // Gives a bit for each channel that overflowed.
@@ -69,7 +71,8 @@ fn seen_share(place_px: vec2f, depth: f32) -> f32 {
     return share;
 }
 
-fn work_on(number: u32) {
+fn work_on(invocation: u32) {
+    let number = invocation / LANES;
     load_uniforms(number);
     if number >= segment.count { return; }
     let particle = load_particle(number);
@@ -117,21 +120,31 @@ fn work_on(number: u32) {
     let taper = saturate(0.25 * (length_px - reach_px));
     let luck = random(number, SWAY_STREAM);
     let aside = vec2f(-span_px.y, span_px.x) * (1.2 * spread * reach_px / max(length_px, 1e-3));
-    var direction = vec2f(sin_turns(luck.z), sin_turns(luck.z + 0.25));
-    for (var count = 0.0; ; count += 1.0) {
-        let even = (count + mix(0.5, own.variant, per_tap)) * per_tap;
-        let scattered = fract(count * 0.41421356 + own.variant);
-        let along = select(scattered, even, length_px > reach_px) * 2.0 - 1.0;
-        let out = select(even, scattered, length_px > reach_px);
-        let out_px = sqrt(out * (radius_px * radius_px * (0.33 + 0.4 * out * out) + blur_px * blur_px)) * spread;
-        // A streak is brightest near its head.
-        let weight = 1.0 + taper * ((1.0 - along * along) * (1.5 + along) - 1.0);
-        // A spiral would clump along a long streak, so there the taps are a lattice that thins towards its sides.
-        let side = 2.0 * scattered - 1.0;
-        let off_px = select(direction * out_px, aside * (side * (0.62 + 0.38 * side * side)), length_px > 2.0 * reach_px);
-        let place_px = centre_px + span_px * along + off_px;
-        tap(place_px, min(steps * weight, MOST_TAP_STEPS), fract(luck.x + scattered) * 0.999);
-        direction = direction.x * GOLDEN_TURN + direction.y * vec2f(-GOLDEN_TURN.y, GOLDEN_TURN.x);
-        if count + 1.0 >= taps { break; }
+    var count = f32(i32(invocation % LANES * RUN_TAPS));
+    if count >= taps { return; }
+    loop {
+        let turns = luck.z + count * GOLDEN_TURNS;
+        var direction = vec2f(sin_turns(turns), sin_turns(turns + 0.25));
+        let end = min(count + f32(RUN_TAPS), taps);
+        loop {
+            let even = (count + mix(0.5, own.variant, per_tap)) * per_tap;
+            let scattered = fract(count * 0.41421356 + own.variant);
+            let along = select(scattered, even, length_px > reach_px) * 2.0 - 1.0;
+            let out = select(even, scattered, length_px > reach_px);
+            let out_px = sqrt(out * (radius_px * radius_px * (0.33 + 0.4 * out * out) + blur_px * blur_px)) * spread;
+            // A streak is brightest near its head.
+            let weight = 1.0 + taper * ((1.0 - along * along) * (1.5 + along) - 1.0);
+            // A spiral would clump along a long streak. There they are a lattice, which thins towards the sides.
+            let side = 2.0 * scattered - 1.0;
+            let across_px = aside * (side * (0.62 + 0.38 * side * side));
+            let off_px = select(direction * out_px, across_px, length_px > 2.0 * reach_px);
+            let place_px = centre_px + span_px * along + off_px;
+            tap(place_px, min(steps * weight, MOST_TAP_STEPS), fract(luck.x + scattered) * 0.999);
+            direction = direction.x * GOLDEN_TURN + direction.y * vec2f(-GOLDEN_TURN.y, GOLDEN_TURN.x);
+            count += 1.0;
+            if count >= end { break; }
+        }
+        count += f32((LANES - 1u) * RUN_TAPS);
+        if count >= taps { break; }
     }
 }
