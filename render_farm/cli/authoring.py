@@ -24,7 +24,7 @@ DEFAULT_SHEET = "time"
 DEFAULT_CELLS, MAX_CELLS = 12, 144
 
 _SHEET = re.compile(r"(time|seeds)(?::([0-9]{1,9}))?")
-_POLL_S = 0.15
+_POLL_S = 0.08
 
 logger = logging.getLogger(__name__)
 

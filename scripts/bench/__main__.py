@@ -9,6 +9,7 @@ from render_farm.gpu.device import open_device
 from scripts.bench.timing import Bench
 
 SECTIONS = (
+    "presets",
     "fireworks",
     "delivery",
     "launch",
@@ -27,6 +28,7 @@ SECTIONS = (
     "checks",
     "farm",
     "commands",
+    "watch",
     "outputs",
     "interfaces",
     "growth",

@@ -5,7 +5,7 @@ const SMOKE_ALBEDO = 0.1;
 
 fn smoke_at(node: vec2f) -> f32 { return between_nodes(view.smoke_grid, view.nodes, node).x; }
 
-fn run(index: u32) {
+fn work_on(index: u32) {
     let node = vec2u(index % view.nodes.x, index / view.nodes.x);
     if node.y >= view.nodes.y { return; }
     let coarse = as_floats(node) / f32(LAMP_CELLS);

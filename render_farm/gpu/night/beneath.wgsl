@@ -1,6 +1,6 @@
 // One cell of the band an invocation: the mean of what the canvas already holds there, for the water to mirror.
 
-fn run(index: u32) {
+fn work_on(index: u32) {
     let across = (band.width_px + CELL_PX - 1u) / CELL_PX;
     let cell = vec2u(index % across, index / across);
     let corner = cell * CELL_PX;

@@ -8,7 +8,7 @@ fn octave(place: vec2f, size_m: f32, salt: u32) -> vec2f {
     return noise(turned * over_size, drift * over_size, view.air_time, salt) * saturate(size_m * view.nodes_per_m - 1.0);
 }
 
-fn run(index: u32) {
+fn work_on(index: u32) {
     let node = vec2u(index % view.nodes.x, index / view.nodes.x);
     if node.y >= view.nodes.y { return; }
     let place = on_display(as_floats(node) * f32(CELL_PX));

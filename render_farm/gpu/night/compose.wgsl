@@ -63,7 +63,7 @@ fn finish(pixel: vec2u, left: Side, right: Side, past: f32, was_lit: bool) {
     if pixel.x < band.width_px { lay(pixel, own + vec4f(film_steps(pixel) * view.direct_per_step, 0.0), falling, was_lit); }
 }
 
-fn run(index: u32) {
+fn work_on(index: u32) {
     let across = (band.width_px + RUN_PX - 1u) / RUN_PX;
     var pixel = vec2u(index % across * RUN_PX, index / across + rows.first);
     if pixel.y >= rows.end { return; }

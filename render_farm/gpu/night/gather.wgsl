@@ -10,7 +10,26 @@ fn add_to_node(node: u32, steps: vec3f) {
     atomicAdd(&sums[4u * node + 2u], added.b);
 }
 
-fn run(index: u32) {
+fn steps_at(pixel: vec2u) -> vec3f {
+    return select(vec3f(), film_steps(min(pixel, vec2u(band.width_px, band.height_px) - 1u)), in_band(pixel));
+}
+
+struct RowSums { whole: vec3f, right: vec3f }
+
+fn with_pixel(sums: RowSums, start: vec2u, column: u32) -> RowSums {
+    let steps = steps_at(start + vec2u(column, 0u));
+    return RowSums(sums.whole + steps, sums.right + steps * ((f32(i32(column)) + 0.5) / f32(CELL_PX)));
+}
+
+// Up to four pixels of a cell's row. They are written out, since a loop's turn costs llvmpipe as much as its sums.
+fn row_sums(start: vec2u, first: u32) -> RowSums {
+    var sums = with_pixel(RowSums(), start, first);
+    if CELL_PX > 1u { sums = with_pixel(sums, start, first + 1u); }
+    if CELL_PX > 2u { sums = with_pixel(with_pixel(sums, start, first + 2u), start, first + 3u); }
+    return sums;
+}
+
+fn work_on(index: u32) {
     let across = (band.width_px + CELL_PX - 1u) / CELL_PX;
     let cell = vec2u(index % across, index / across);
     let corner = cell * CELL_PX;
@@ -19,19 +38,20 @@ fn run(index: u32) {
     var right = vec3f();
     var lower = vec3f();
     var lower_right = vec3f();
-    var step = 0u;
+    var row = 0u;
     loop {
-        let inside = vec2u(step % CELL_PX, step / CELL_PX);
-        if in_band(corner + inside) {
-            let steps = film_steps(corner + inside);
-            let past = (as_floats(inside) + 0.5) / f32(CELL_PX);
-            total += steps;
-            right += steps * past.x;
-            lower += steps * past.y;
-            lower_right += steps * (past.x * past.y);
+        var along = row_sums(corner + vec2u(0u, row), 0u);
+        if CELL_PX > 4u {
+            let further = row_sums(corner + vec2u(0u, row), 4u);
+            along = RowSums(along.whole + further.whole, along.right + further.right);
         }
-        step++;
-        if step == CELL_PX * CELL_PX { break; }
+        let down = (f32(i32(row)) + 0.5) / f32(CELL_PX);
+        total += along.whole;
+        right += along.right;
+        lower += along.whole * down;
+        lower_right += along.right * down;
+        row++;
+        if row == CELL_PX { break; }
     }
     let node = (cell.y + band.top_px / CELL_PX) * view.nodes.x + cell.x;
     if peak(total) > 0.0 {

@@ -2,7 +2,7 @@
 
 @group(1) @binding(1) var lamps: texture_storage_2d<rgba32uint, read>;
 
-fn run(index: u32) {
+fn work_on(index: u32) {
     let node = vec2u(index % view.lamp_nodes.x, index / view.lamp_nodes.x);
     if node.y >= view.lamp_nodes.y { return; }
     let pixel = as_floats(node) * f32(CELL_PX * LAMP_CELLS);

@@ -63,7 +63,7 @@ fn blurred(column: u32, row: u32) -> vec3f {
     return total / weights;
 }
 
-fn run(index: u32) {
+fn work_on(index: u32) {
     let column = index % view.mirror_columns;
     let row = index / view.mirror_columns;
     if BLURRED {

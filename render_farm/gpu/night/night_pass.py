@@ -147,7 +147,7 @@ class NightPass:
         self._bound = {
             **{name: texture.wgpu for name, texture in self._textures.items()},
             **{"grids": self._grids_buffer, "sums": self._grids_buffer, "grids_copy": self._grids_copy.wgpu},
-            "view": self._uniform(view.view_settings(layer, canvas.size, grids, direct_share), "view"),
+            "uploaded": self._uniform(view.view_settings(layer, canvas.size, grids, direct_share), "view"),
         }
         last_sums = ("sums", len(grids.sizes) - 1)
         encoder.clear_buffer(self._grids_buffer, 0, 16 * grids.spans[last_sums].stop)

@@ -65,7 +65,7 @@ fn grow(block: vec2i) {
     store(node + vec2i(1, 1), right.odd, tent(second.odd, third.odd, fourth.odd));
 }
 
-fn run(index: u32) {
+fn work_on(index: u32) {
     let node = vec2u(index % level.coarser_size.x, index / level.coarser_size.x);
     if node.y >= level.coarser_size.y { return; }
     if GROWS { grow(vec2i(node)); } else { shrink(vec2i(node)); }

@@ -64,6 +64,7 @@ fn main(
     @builtin(num_workgroups) groups: vec3u,
     @builtin(local_invocation_index) lane: u32,
 ) {
+    view = uploaded;
     let number = flat_group(group, groups);
     if number >= textureLoad(batches, vec2u(0u)).x { return; }
     // The batch's first texel, the workgroup's first job in it, the jobs for each star, and the step between stars.

@@ -2,7 +2,15 @@
 //
 // Soft light is worked out at nodes, which stand at the corners of cells of CELL_PX pixels, and are interpolated.
 
-@group(1) @binding(0) var<uniform> view: View;
+@group(1) @binding(0) var<uniform> uploaded: View;
+
+// A copy, since under any branch llvmpipe loads a uniform lane by lane.
+var<private> view: View;
+
+fn run(index: u32) {
+    view = uploaded;
+    work_on(index);
+}
 
 fn as_floats(whole: vec2u) -> vec2f { return vec2f(vec2i(whole)); }
 

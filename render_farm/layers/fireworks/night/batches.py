@@ -28,7 +28,7 @@ FLAME_PIECES = 3
 _SPARKS = ((0.7, 40, 0.17, 4.0), (LONGEST_SPARK, 26, 0.2, 4.5))
 _DUST = (1.55, 270, 0.63, 1.5)
 # How many times as many sparks, and as much dust.
-QUALITIES = {"low": (0.5, 0.25), "mid": (0.75, 0.5), "high": (1.0, 1.0), "film": (1.5, 16.0)}
+QUALITIES = {"low": (0.5, 0.25), "mid": (0.75, 0.5), "high": (1.0, 1.0), "film": (1.5, 26.0)}
 _MOST_STAR_SECONDS = 2500.0  # Past this a layer's sparks grow larger, and no more in number.
 _FAINT_FROM = 4.0  # With so many times as much, a speck of dust cannot be seen to step from pixel to pixel.
 _MOST_SMOKING_STARS, _PUFFS = 110, 18
