@@ -16,7 +16,7 @@ demo: setup
 	$(BIN)/render-farm render finale --update --fps 30 -o out/finale.mp4 -o out/finale.png --poster-at 10
 
 test: setup
-	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist loadfile
+	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal
 
 lint: .venv/installed
 	$(BIN)/ruff check .
