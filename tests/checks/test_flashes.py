@@ -20,6 +20,7 @@ from render_farm.farm.render import render
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.convert.converter import Converter
 from render_farm.gpu.convert.probes import PROBE_COUNT, median_of_taps, probe_taps
+from render_farm.scene.load import load_scene
 from tests.checks.scenes import load, square, strobe, write
 
 SMALL = Picture(Size(96, 64))
@@ -231,3 +232,8 @@ def test_verify_screens_video_from_elsewhere(tmp_path, transfer, pixels, dark, s
             check=True,
         )
         assert verify(path).flashes["passes"] == (light == safe)
+
+
+@pytest.mark.parametrize(("preset", "frames"), [("sting", range(30, 100)), ("assemble", range(80, 170))])
+def test_particles_that_close_in_on_a_logo_pass_in_a_square_frame(preset, frames):
+    assert screen_flashes(load_scene(preset), Picture(Size(1080, 1080)), Clip(frames)).web.passes

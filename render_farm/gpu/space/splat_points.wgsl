@@ -101,7 +101,9 @@ fn work_on(invocation: u32) {
         let downwards_px = dot(settings.to_x.xyz, segment.down) * nearness;
         let area_px = length(vec2f(across_px, dot(settings.to_y.xyz, segment.right) * nearness))
             * length(vec2f(downwards_px, dot(settings.to_y.xyz, segment.down) * nearness)) * emitter.ink_share;
-        let landed = own.settled * own.settled * own.settled;
+        // Only at the very end, or a cloud as bright as the ink would seethe, and could fail the flash screening.
+        let near = saturate(own.settled * 25.0 - 24.0);
+        let landed = near * near;
         light = mix(light, own.ink_colour * area_px, landed);
         radius_px = mix(radius_px, sqrt(area_px), landed);
     }
