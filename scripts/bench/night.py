@@ -7,6 +7,7 @@ from render_farm.gpu.device import open_device
 from render_farm.scene.stack import LayerStack
 from scripts.bench.fireworks import time_hashes
 from scripts.bench.plain_baseline import plain_fps
+from scripts.bench.sparks import time_running
 from scripts.bench.timing import Bench, report
 
 _BUSIEST_SECOND = range(612, 672)
@@ -22,10 +23,9 @@ def run(bench: Bench) -> None:
         scene = load_scene("finale", SceneOptions(overrides=(f"vars.quality={quality}",)))
         stack = LayerStack(scene, bench.size)
         points = min(stack.describe(Fraction(number, 60))[0]["live"] for number in _BUSIEST_SECOND[::10])
-        frames = _BUSIEST_SECOND[: 10 if quality == "film" and open_device(bench.adapter).is_software else None]
-        time_hashes(scene, bench, frames[:1], 1)
-        timing = time_hashes(scene, bench, frames, 1)
-        report(f"its busiest second at {quality}", len(frames), timing, plain_fps(bench), f"{points:,} points or more")
+        count = 10 if quality == "film" and open_device(bench.adapter).is_software else len(_BUSIEST_SECOND)
+        timing = time_running(scene, bench, _BUSIEST_SECOND.start, count)
+        report(f"its busiest second at {quality}", count, timing, plain_fps(bench), f"{points:,} points or more")
 
     ambient = load_scene("fireworks", SceneOptions(overrides=_AMBIENT))
     time_hashes(ambient, bench, range(120, 122), 1)
