@@ -216,11 +216,12 @@ class SegmentEncoder:
         self._last_bits: Array = np.zeros(1, np.uint16)
 
     def add(self, coded: Coded) -> None:
+        # First, since prores_ks takes twice as long when it follows ISA-L on a thread (seen on an AMD EPYC).
+        self._encoder.add(coded.planes)
         self._light = self._light.merged(coded.light)
         bits = cast(Array, coded.probes).view(np.uint16)
         self._probes.append(deflate([(bits ^ self._last_bits).view(np.uint8)]))
         self._last_bits = bits
-        self._encoder.add(coded.planes)
 
     def finish(self) -> VideoSegment:
         return VideoSegment(self._encoder.finish(), self._light, self._probes)
