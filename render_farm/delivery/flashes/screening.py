@@ -1,4 +1,4 @@
-"""Screens a clip for flashes that can cause seizures. docs/checks.md gives the method and what it leaves out."""
+"""Screens a clip for flashes that can cause seizures. docs/flashes.md gives the method and what it leaves out."""
 
 import copy
 import itertools
