@@ -14,12 +14,16 @@ def run(bench: Bench) -> None:
     """Each is drawn from end to end, or for `--seconds`. A software adapter draws every fourth frame."""
     fps = _SOFTWARE_FPS if open_device(bench.adapter).is_software else 60
     for name in os.environ.get("BENCH_PRESETS", ",".join(list_presets())).split(","):
-        scene = load_scene(name)
+        _time_preset(bench, name, fps)
 
-        def hash_all(clip: Clip, scene=scene) -> None:
-            list(hashes(scene, Picture(bench.size), clip, adapter=bench.adapter))
 
-        seconds = min(scene.duration_s, bench.seconds)
-        hash_all(Clip.select(seconds, fps=2))  # Compiles the shaders.
-        clip = Clip.select(seconds, fps=fps)
-        report(name, len(clip.frames), timed(lambda clip=clip: hash_all(clip)), plain_fps(bench))
+def _time_preset(bench: Bench, name: str, fps: int) -> None:
+    scene = load_scene(name)
+
+    def hash_all(clip: Clip) -> None:
+        list(hashes(scene, Picture(bench.size), clip, adapter=bench.adapter))
+
+    seconds = min(scene.duration_s, bench.seconds)
+    hash_all(Clip.select(seconds, fps=2))  # Compiles the shaders.
+    clip = Clip.select(seconds, fps=fps)
+    report(name, len(clip.frames), timed(lambda: hash_all(clip)), plain_fps(bench))
