@@ -177,7 +177,7 @@ class Layer(Model):
     def timed_sounds(self, size: Size) -> "Iterator[Sound]":
         """Its sounds, moved from its own clock and cut to its `start` and `end`."""
         start_s, end_s = as_written(self.start), None if self.end is None else as_written(self.end)
-        return (sound.delayed(start_s - as_written(self.skip)).within(start_s, end_s) for sound in self.sounds(size))
+        return (sound.delayed(self.zero_s).within(start_s, end_s) for sound in self.sounds(size))
 
     def laps_s(self) -> Sequence[Fraction | None]:
         """The period of each thing in it that moves by itself, or None for one that never repeats."""

@@ -73,9 +73,16 @@ def test_a_scenes_sounds_are_placed_on_its_clock_and_summed(folder):
 
 def test_a_layer_moves_and_cuts_the_sound_of_what_it_holds(folder):
     (folder / "inner.toml").write_text(f'version = 1\nsounds = [{{ file = "ramp.wav" }}]\n{TEXT}')
-    inner = '{ kind = "scene", file = "inner.toml", start = 0.25, skip = 0.5 }'
+    inner = '{ kind = "scene", file = "inner.toml", start = 0.75, skip = 0.5 }'
     mix = scene_mix(folder, f'[[layers]]\nkind = "group"\nstart = 0.5\nend = 1\nlayers = [{inner}]')
     assert at(mix[0], 0.7, 0.75, 0.95, 1) == [0, 0.25, 0.35, 0]
+
+
+def test_a_groups_start_cuts_sound_and_leaves_it_on_the_clock_of_the_picture(folder):
+    (folder / "inner.toml").write_text(f'version = 1\nsounds = [{{ file = "ramp.wav" }}]\n{TEXT}')
+    inner = '{ kind = "scene", file = "inner.toml" }'
+    mix = scene_mix(folder, f'[[layers]]\nkind = "group"\nstart = 0.5\nlayers = [{inner}]')
+    assert at(mix[0], 0.45, 0.5, 0.9) == [0, 0.25, 0.45]
 
 
 @pytest.mark.parametrize(
