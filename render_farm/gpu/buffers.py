@@ -13,13 +13,11 @@ from render_farm.gpu.device import LIMITS, Device
 
 MAX_BINDING_BYTES = LIMITS["max-storage-buffer-binding-size"]
 
-TEXEL_BYTES, TEXELS_ACROSS = 16, 2048
-
 _Usage = wgpu.BufferUsage
 _STORAGE = _Usage.STORAGE | _Usage.COPY_DST | _Usage.COPY_SRC
 
 
-def _check_size(holds: str, size_bytes: int) -> None:
+def check_size(holds: str, size_bytes: int) -> None:
     if size_bytes > MAX_BINDING_BYTES:
         raise InputError(
             f"a frame's {holds} need {size_bytes >> 20} MiB on the device, over the limit of "
@@ -27,20 +25,26 @@ def _check_size(holds: str, size_bytes: int) -> None:
         )
 
 
+def part(buffer: Any, offset: int, size_bytes: int) -> dict[str, Any]:
+    """Some bytes of a wgpu buffer, as a binding."""
+    return {"buffer": buffer, "offset": offset, "size": size_bytes}
+
+
 class Buffer:
-    """A storage or uniform buffer that grows on demand. Growing loses its content.
+    """A storage buffer that starts as zeros and grows on demand. Growing loses its content.
 
     Writes land before the next submit, so one buffer cannot serve two dispatches of a frame with different data.
     """
 
-    def __init__(self, device: Device, holds: str, *, uniform: bool = False) -> None:
-        self._device = device
-        self._holds = holds
-        self._usage = _Usage.UNIFORM | _Usage.COPY_DST if uniform else _STORAGE | _Usage.INDIRECT
+    _usage = _STORAGE | _Usage.INDIRECT
+
+    def __init__(self, device: Device, holds: str = "settings", size_bytes: int = 0) -> None:
+        self._device, self._holds = device, holds
         self.wgpu: Any = device.wgpu.create_buffer(size=256, usage=self._usage)
+        self.reserve(size_bytes)
 
     def reserve(self, size_bytes: int) -> None:
-        _check_size(self._holds, size_bytes)
+        check_size(self._holds, size_bytes)
         if size_bytes > self.wgpu.size:
             self.wgpu = self._device.wgpu.create_buffer(size=1 << (size_bytes - 1).bit_length(), usage=self._usage)
 
@@ -49,34 +53,20 @@ class Buffer:
             self.reserve(data.nbytes)
             self._device.wgpu.queue.write_buffer(self.wgpu, 0, np.ascontiguousarray(data).reshape(-1).view(np.uint8))
 
+    def read(self, word_count: int) -> Array:
+        """A copy of its first words, once the device has done all that was submitted."""
+        return np.frombuffer(self._device.wgpu.queue.read_buffer(self.wgpu, 0, 4 * word_count), np.uint32)
 
-class Texels:
-    """Lists that the host writes and shaders read, as rows of `rgba32uint` texels. It grows as a `Buffer` does.
 
-    llvmpipe loads from a storage texture about three times as fast as from a storage buffer.
-    """
+class Uniform(Buffer):
+    """It is sent only what differs from the last write."""
 
-    def __init__(self, device: Device, holds: str) -> None:
-        self._device, self._holds = device, holds
-        self._allocate(1)
+    _usage, _written = _Usage.UNIFORM | _Usage.COPY_DST, b""
 
-    def write(self, lists: Sequence[Array]) -> None:
-        """One after another. Each fills whole texels."""
-        words = [np.ascontiguousarray(items).reshape(-1).view(np.uint32) for items in lists]
-        count = sum(map(len, words))
-        _check_size(self._holds, 4 * count)
-        height = max(1, -(-count // self._rows.shape[1]))
-        if height > len(self._rows):
-            self._allocate(1 << (height - 1).bit_length())
-        np.concatenate(words, out=self._rows.reshape(-1)[:count])
-        layout, size = {"bytes_per_row": self._rows.strides[0]}, (TEXELS_ACROSS, height, 1)
-        self._device.wgpu.queue.write_texture({"texture": self._texture}, self._rows[:height], layout, size)
-
-    def _allocate(self, height: int) -> None:
-        self._rows = np.zeros((height, 4 * TEXELS_ACROSS), np.uint32)
-        size, usage = (TEXELS_ACROSS, height, 1), "STORAGE_BINDING | COPY_DST"
-        self._texture = self._device.wgpu.create_texture(size=size, format="rgba32uint", usage=usage)
-        self.wgpu: Any = self._texture.create_view()
+    def write(self, data: Array) -> None:
+        if (written := data.tobytes()) != self._written:
+            super().write(data)
+            self._written = written
 
 
 class ReadableBuffer:

@@ -1,19 +1,22 @@
 """The float16 target: a whole frame on the device, bound one band of rows at a time."""
 
 from collections.abc import Hashable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from render_farm.core.arrays import F16, Array
 from render_farm.core.errors import InputError
 from render_farm.core.picture import Size
-from render_farm.gpu.buffers import MAX_BINDING_BYTES, Buffer, ReadableBuffer
+from render_farm.gpu.buffers import MAX_BINDING_BYTES, Buffer, ReadableBuffer, Uniform, part
+from render_farm.gpu.commands import Queued
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import BAND, TILE_PX, BandBindings
-from render_farm.gpu.queued import Queued
 
-PIXEL_BYTES = 8
+PIXEL_BYTES, TILE_PX = 8, 8
+BAND = np.dtype(
+    [("opaque_zero", "u4"), ("stamp", "u4"), ("blank", "u4", 2)]
+    + [(name, "u4") for name in ("width_px", "height_px", "top_px", "frame_height_px", "tiles_across", "tiles_down")]
+)
 
 # llvmpipe silently ends every loop of a shader after 65,535 turns in all. Shaders stop short of that, and say so.
 MAX_LOOP_TURNS = 60_000
@@ -30,7 +33,7 @@ class Laid(NamedTuple):
 
 
 class Band:
-    """Rows of a canvas that fit one storage binding. `group` is bind group 0 of every kernel: see `canvas.wgsl`."""
+    """Rows of a canvas that fit one storage binding. `bound` is for bind group 0 of every kernel: see `canvas.wgsl`."""
 
     def __init__(self, canvas: "Canvas", top_px: int, height_px: int) -> None:
         width_px = canvas.size.width
@@ -40,18 +43,12 @@ class Band:
         self.stamps = Buffer(canvas.device, "tile stamps")
         self.stamps.write(np.ones(self.tile_count, np.uint32))  # Stale, so that the first frame blanks every tile.
         row_bytes = width_px * PIXEL_BYTES
-        self.pixels = {"buffer": canvas.pixels.wgpu, "offset": top_px * row_bytes, "size": height_px * row_bytes}
+        self.pixels = part(canvas.pixels.wgpu, top_px * row_bytes, height_px * row_bytes)
         shape = (width_px, height_px, top_px, canvas.size.height, self.tiles_across, self.tiles_down)
         self._settings = np.array((0, 0, canvas.blank.view(np.uint32), *shape), BAND)
-        self._uniform = Buffer(canvas.device, "band settings", uniform=True)
-        self.group = BandBindings(
-            {
-                "band": self._uniform.wgpu,
-                "pixels": self.pixels,
-                "stamps": self.stamps.wgpu,
-                "faults": canvas.faults.wgpu,
-            }
-        )
+        self._uniform = Uniform(canvas.device)
+        self.bound = {"band": self._uniform, "pixels": self.pixels, "stamps": self.stamps, "faults": canvas.faults}
+        self.bind_groups: dict[Any, Any] = {}  # By layout, since a kernel is given only the buffers that it uses.
 
     def tiles_with_any(self, flags: Array) -> Array:
         """For each tile of the band, whether any of a whole frame's pixel flags is set in it."""

@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 
 import wgpu
 
-from render_farm.core.arrays import Array
 from render_farm.core.errors import MachineError
 from render_farm.gpu.adapters import matching_adapters
 
@@ -95,19 +94,6 @@ class Device:
                 self._shared[key] = make()
             made: T = self._shared[key]
             return made
-
-    def look_up_table(self, make: Callable[[], Array]) -> Any:
-        """A storage texture of `make()`, uploaded once: rows of floats, or of four words. llvmpipe reads it fast."""
-
-        def upload() -> Any:
-            rows = make()
-            size = (rows.shape[1], rows.shape[0], 1)
-            format = "r32float" if rows.ndim == 2 else "rgba32uint"
-            texture = self.wgpu.create_texture(size=size, format=format, usage="STORAGE_BINDING | COPY_DST")
-            self.wgpu.queue.write_texture({"texture": texture}, rows, {"bytes_per_row": rows.strides[0]}, size)
-            return texture.create_view()
-
-        return self.shared((make, "texture"), upload)
 
 
 def open_device(wanted: str | None = None) -> Device:

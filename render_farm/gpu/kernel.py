@@ -1,11 +1,9 @@
 """Compiles compute shaders, and binds buffers to them by name.
 
 A kernel's source is its constants and structs, then `exact.wgsl` and `canvas.wgsl`, then its own files, less whatever
-`main` does not reach. Bind group 0 is a band of the canvas; group 1 is the kernel's own; and a group 2, if any, is set
-by whoever begins the pass.
+`main` does not reach. Bind group 0 is a band of the canvas, and group 1 is the kernel's own.
 """
 
-import copy
 import functools
 import re
 from collections.abc import Hashable, Mapping, Sequence
@@ -13,9 +11,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import wgpu
 
+from render_farm.gpu.buffers import Buffer
+from render_farm.gpu.canvas import BAND, MAX_LOOP_TURNS, TILE_PX, Band
+from render_farm.gpu.commands import Commands
 from render_farm.gpu.device import Device
+from render_farm.gpu.textures import TEXELS_ACROSS
 from render_farm.gpu.wgsl.compiler import compile_wgsl
 from render_farm.gpu.wgsl.source import ShaderError
 from render_farm.gpu.wgsl.types import Type
@@ -31,24 +32,9 @@ class Generated(NamedTuple):
 # "glow/bin" is glow/bin.wgsl beside its pass, a bare name is in shaders/, and a plug-in gives a Path.
 Shader = str | Path | Generated
 
-TILE_PX = 8
-# Invocations in a workgroup of `entry.wgsl`.
-GROUP = 64
+GROUP = 64  # Invocations in a workgroup, unless a kernel declares another number.
 
-BAND = np.dtype(
-    [
-        ("opaque_zero", "u4"),
-        ("stamp", "u4"),
-        ("blank", "u4", 2),
-        ("width_px", "u4"),
-        ("height_px", "u4"),
-        ("top_px", "u4"),
-        ("frame_height_px", "u4"),
-        ("tiles_across", "u4"),
-        ("tiles_down", "u4"),
-    ]
-)
-
+_CONSTANTS = {"TILE_PX": TILE_PX, "GROUP": GROUP, "TEXELS_ACROSS": TEXELS_ACROSS, "MAX_LOOP_TURNS": MAX_LOOP_TURNS}
 _MAX_GROUPS_ACROSS = 65535
 _MAX_UNIFORMS = 3  # With more, lavapipe 22.3 may write past a table of its own, and crash.
 _BINDING = re.compile(r"@group\((\d)\) @binding\((\d+)\) var(<[a-z_, ]+>)? (\w+): ([^;]+);")
@@ -63,10 +49,6 @@ _BINDING_LAYOUTS = {
         for format in ("r32float", "r32uint", "rg32uint", "rgba32uint", "rgba32float")
     },
 }
-
-
-def groups_for(invocations: int) -> int:
-    return -(-invocations // GROUP)
 
 
 @functools.cache
@@ -113,102 +95,89 @@ def _read_shader(shader: Shader) -> tuple[str, str]:
 
 def kernel_source(shaders: Sequence[Shader], declare: Mapping[str, Any]) -> str:
     """What goes to the driver."""
-    declare = {"TILE_PX": TILE_PX, "Band": BAND, **declare}
+    declare = {"Band": BAND, **_CONSTANTS, **declare}
     constants = {name: value for name, value in declare.items() if not isinstance(value, np.dtype)}
     structs = "\n".join(wgsl_struct(name, layout) for name, layout in declare.items() if name not in constants)
     sources = (("structs", structs), *map(_read_shader, ("exact", "canvas", *shaders)))
+    if not any("fn main(" in text for _, text in sources):
+        sources += (_read_shader("entry"),)
     code = compile_wgsl(sources, tuple((name, _wgsl_type(value)) for name, value in constants.items()))
     return "".join(f"const {name} = {_wgsl_value(value)};\n" for name, value in constants.items()) + code
 
 
-def _bindings(source: str, group: int) -> dict[str, tuple[int, str]]:
-    found = sorted(_BINDING.findall(source))
-    return {
-        name: (int(slot), (space or kind).replace(" ", "")) for at, slot, space, name, kind in found if int(at) == group
-    }
-
-
-class BindGroup:
-    """The buffers of one group, by the names that the shader gives them. Rebinds only when one has changed."""
+class _GroupLayout:
+    """The bindings of one group, by the names that the shader gives them."""
 
     def __init__(self, device: Device, source: str, group: int) -> None:
-        self._device = device
-        self._slots = _bindings(source, group)
-        entries = [
-            {"binding": slot, "visibility": wgpu.ShaderStage.COMPUTE, **_BINDING_LAYOUTS[space]}
-            for slot, space in self._slots.values()
-        ]
-        create = device.wgpu.create_bind_group_layout
-        self.key = tuple(self._slots.values())
-        self.layout = device.shared(self.key, lambda: create(entries=entries))
-        self._bound: Mapping[str, Any] | None = None
-        self._group: Any = None
+        found = sorted(fields for at, *fields in _BINDING.findall(source) if int(at) == group)
+        kinds = {int(slot): (space or type).replace(" ", "") for slot, space, _, type in found}
+        entries = [{"binding": slot, "visibility": "COMPUTE", **_BINDING_LAYOUTS[kind]} for slot, kind in kinds.items()]
+        self._device, self._slots = device, {name: int(slot) for slot, _, name, _ in found}
+        self.wgpu = device.shared(tuple(kinds.items()), lambda: device.wgpu.create_bind_group_layout(entries=entries))
 
-    def of(self, buffers: Mapping[str, Any]) -> Any:
-        """Each value is a wgpu buffer or texture view, or a dict of `buffer`, `offset` and `size`."""
-        if buffers != self._bound:
-            entries = [{"binding": slot, "resource": buffers[name]} for name, (slot, _) in self._slots.items()]
-            self._group = self._device.wgpu.create_bind_group(layout=self.layout, entries=entries)
-            self._bound = buffers
-        return self._group
+    def resources(self, bound: Mapping[str, Any]) -> list[Any]:
+        return [getattr(bound[name], "wgpu", bound[name]) for name in self._slots]
 
-
-class BandBindings:
-    """Bind group 0. A kernel gets only the buffers that it uses, as each counts against WebGPU's limit of eight."""
-
-    def __init__(self, buffers: Mapping[str, Any]) -> None:
-        self._buffers = buffers
-        self._groups: dict[Hashable, Any] = {}
-
-    def cut_to(self, wanted: BindGroup) -> Any:
-        if wanted.key not in self._groups:
-            self._groups[wanted.key] = wanted.of(self._buffers)
-        return self._groups[wanted.key]
-
-
-def bindings_of(device: Device, shader: str, group: int) -> BindGroup:
-    """For a group that many kernels share."""
-    return BindGroup(device, _read_shader(shader)[1], group)
+    def bind(self, resources: list[Any]) -> Any:
+        entries = [{"binding": slot, "resource": to} for slot, to in zip(self._slots.values(), resources, strict=True)]
+        return self._device.wgpu.create_bind_group(layout=self.wgpu, entries=entries)
 
 
 class Kernel:
-    """The `main` of some shader files. Instances are cheap: the device keeps the compiled code.
+    """Shader files that define `run(index)`, or a `main` of their own. The device compiles them once, when first run.
 
     `declare` gives the shader constants (bool, int as u32, float, or tuples of them) and structs (NumPy dtypes).
     """
 
     def __init__(self, device: Device, *shaders: Shader, **declare: Any) -> None:
-        source = kernel_source(shaders, declare)
-        self._of_band, self._own = BindGroup(device, source, 0), BindGroup(device, source, 1)
-        self._pipeline = device.shared(source, lambda: self._compile(device, source, shaders))
+        self._device, self._shaders, self._declare = device, shaders, declare
+        self._indices_a_group: int = declare.get("GROUP_TILES") or declare.get("GROUP", GROUP)
+        self._variants: dict[Hashable, Kernel] = {}
+        self._bound: tuple[list[Any] | None, Any] = None, None
 
-    def unbound(self) -> "Kernel":
-        """The same kernel, remembering bindings of its own."""
-        twin = copy.copy(self)
-        twin._own = copy.copy(self._own)
-        return twin
+    def __call__(self, *shaders: Shader, use: Hashable = None, **declare: Any) -> "Kernel":
+        """This kernel with more files and constants. Each `use` of it remembers its own last bindings."""
+        if (key := (shaders, use, *declare.items())) not in self._variants:
+            self._variants[key] = Kernel(self._device, *self._shaders, *shaders, **self._declare | declare)
+        return self._variants[key]
 
-    def _compile(self, device: Device, source: str, shaders: Sequence[Shader]) -> Any:
-        if source.count("var<uniform>") > _MAX_UNIFORMS:
-            raise ShaderError(f"{shaders[-1]}: a kernel may use {_MAX_UNIFORMS} uniform buffers, with the band's")
-        layouts = [BindGroup(device, source, group).layout for group in range(3 if _bindings(source, 2) else 2)]
-        layout = device.wgpu.create_pipeline_layout(bind_group_layouts=layouts)
-        module = device.wgpu.create_shader_module(label=str(shaders[-1]), code=source)
-        return device.wgpu.create_compute_pipeline(layout=layout, compute={"module": module, "entry_point": "main"})
-
-    def dispatch(self, compute_pass: Any, band_group: BandBindings, groups: int, **buffers: Any) -> None:
-        """Runs at least `groups` workgroups. The shader numbers them with `flat_group` and skips any surplus."""
-        if groups:
+    def dispatch(self, commands: Commands, band: Band, count: int, /, **bound: Any) -> None:
+        """Runs `count` indices, and a few more. Each of `bound` is a buffer, a `part` of one, or a texture."""
+        if groups := -(-count // self._indices_a_group):
             rows = -(-groups // _MAX_GROUPS_ACROSS)
-            self._bind(compute_pass, band_group, buffers)
-            compute_pass.dispatch_workgroups(-(-groups // rows), rows)
+            self._bind(commands.compute, band, bound).dispatch_workgroups(-(-groups // rows), rows)
 
-    def dispatch_counted(self, compute_pass: Any, band_group: BandBindings, counts: Any, **buffers: Any) -> None:
+    def dispatch_counted(self, commands: Commands, band: Band, counts: Buffer, /, **bound: Any) -> None:
         """Runs the (x, y, z) workgroups that an earlier kernel wrote to `counts`, which this one must not bind."""
-        self._bind(compute_pass, band_group, buffers)
-        compute_pass.dispatch_workgroups_indirect(counts, 0)
+        self._bind(commands.compute, band, bound).dispatch_workgroups_indirect(counts.wgpu, 0)
 
-    def _bind(self, compute_pass: Any, band_group: BandBindings, buffers: Mapping[str, Any]) -> None:
-        compute_pass.set_pipeline(self._pipeline)
-        compute_pass.set_bind_group(0, band_group.cut_to(self._of_band))
-        compute_pass.set_bind_group(1, self._own.of(buffers))
+    def _bind(self, compute: Any, band: Band, bound: Mapping[str, Any]) -> Any:
+        pipeline, of_band, own = self._compiled
+        if of_band.wgpu not in band.bind_groups:
+            band.bind_groups[of_band.wgpu] = of_band.bind(of_band.resources(band.bound))
+        if (resources := own.resources(bound)) != self._bound[0]:
+            self._bound = resources, own.bind(resources)
+        compute.set_pipeline(pipeline)
+        compute.set_bind_group(0, band.bind_groups[of_band.wgpu])
+        compute.set_bind_group(1, self._bound[1])
+        return compute
+
+    @functools.cached_property
+    def _compiled(self) -> tuple[Any, _GroupLayout, _GroupLayout]:
+        return self._device.shared((self._shaders, *self._declare.items()), self._compile)
+
+    def _compile(self) -> tuple[Any, _GroupLayout, _GroupLayout]:
+        device, source, name = self._device, kernel_source(self._shaders, self._declare), str(self._shaders[-1])
+        if source.count("var<uniform>") > _MAX_UNIFORMS:
+            raise ShaderError(f"{name}: a kernel may use {_MAX_UNIFORMS} uniform buffers, with the band's")
+        of_band, own = (_GroupLayout(device, source, group) for group in (0, 1))
+        layout = device.wgpu.create_pipeline_layout(bind_group_layouts=[of_band.wgpu, own.wgpu])
+        stage = {"module": device.wgpu.create_shader_module(label=name, code=source), "entry_point": "main"}
+        return device.wgpu.create_compute_pipeline(layout=layout, compute=stage), of_band, own
+
+
+def sparse_kernel(device: Device, *shaders: Shader, **declare: Any) -> Kernel:
+    """One that is given all of a band's tiles, and works on a few: see `sparse_entry.wgsl`."""
+    # A GPU skips code that is not taken, and needs many invocations to fill it.
+    group, tiles, run_tiles = (8, 1024, 256) if device.is_software else (32, 32, 32)
+    return Kernel(device, "sparse_entry", *shaders, GROUP=group, GROUP_TILES=tiles, RUN_TILES=run_tiles, **declare)

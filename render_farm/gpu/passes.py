@@ -8,6 +8,7 @@ from render_farm.core.errors import MachineError
 from render_farm.core.picture import Size
 from render_farm.drawing.layer import Drawing
 from render_farm.gpu.canvas import Canvas
+from render_farm.gpu.commands import Commands
 from render_farm.gpu.device import Device
 
 ENTRY_POINT_GROUP = "render_farm.passes"
@@ -20,7 +21,7 @@ class LayerPass(Protocol):
 
     def __init__(self, device: Device) -> None: ...
 
-    def encode(self, encoder: Any, layer: Any, canvas: Canvas) -> None:
+    def encode(self, commands: Commands, layer: Any, canvas: Canvas) -> None:
         """Adds the commands that lay `layer` over every band of `canvas`."""
 
     @staticmethod

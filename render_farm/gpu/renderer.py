@@ -2,10 +2,10 @@
 
 from render_farm.drawing.layer import Drawing
 from render_farm.gpu.canvas import Canvas
+from render_farm.gpu.commands import Commands, Queued
 from render_farm.gpu.device import Device
+from render_farm.gpu.kernel import sparse_kernel
 from render_farm.gpu.passes import LayerPass, load_pass
-from render_farm.gpu.queued import Queued
-from render_farm.gpu.sparse import SparseKernel
 from render_farm.gpu.still_layers import StillLayers
 
 
@@ -15,7 +15,7 @@ class Renderer:
     def __init__(self, device: Device) -> None:
         self._device = device
         self._passes: dict[tuple[str, int], LayerPass] = {}
-        self._sweep = SparseKernel(device, "sweep")
+        self._sweep = sparse_kernel(device, "sweep")
         self._still = StillLayers()
         self._last_queued: Queued | None = None
 
@@ -36,18 +36,16 @@ class Renderer:
                 raise
 
     def _encode(self, drawing: Drawing, canvas: Canvas) -> None:
-        encoder = self._device.wgpu.create_command_encoder()
+        commands = Commands(self._device)
         names = [layer.pass_name for layer in drawing]
-        for place in range(self._still.restore(encoder, drawing, canvas), len(drawing)):
-            self._pass(names[place], names[:place].count(names[place])).encode(encoder, drawing[place], canvas)
+        for place in range(self._still.restore(commands, drawing, canvas), len(drawing)):
+            self._pass(names[place], names[:place].count(names[place])).encode(commands, drawing[place], canvas)
             canvas.is_blank = False
-            self._still.note_drawn(encoder, place, drawing[place], canvas)
+            self._still.note_drawn(commands, place, drawing[place], canvas)
         if not canvas.is_all_lit:
-            compute = encoder.begin_compute_pass()
             for band in canvas.bands:
-                self._sweep.dispatch(compute, band)
-            compute.end()
-        canvas.queued.add(encoder)
+                self._sweep.dispatch(commands, band, band.tile_count)
+        canvas.queued.add(commands)
 
     def _pass(self, name: str, ordinal: int) -> LayerPass:
         if (name, ordinal) not in self._passes:

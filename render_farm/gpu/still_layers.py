@@ -6,6 +6,7 @@ import numpy as np
 
 from render_farm.drawing.layer import Drawing, DrawnLayer, is_same
 from render_farm.gpu.canvas import Canvas, Laid
+from render_farm.gpu.commands import Commands
 
 # A picture that has been still this long will probably stay so, which repays a look at its tiles.
 FRAMES_BEFORE_SURVEY = 3
@@ -22,7 +23,7 @@ class StillLayers:
         self._kept: list[Laid] = []
         self._pixels: Any = None
 
-    def restore(self, encoder: Any, drawing: Drawing, canvas: Canvas) -> int:
+    def restore(self, commands: Commands, drawing: Drawing, canvas: Canvas) -> int:
         """Starts a blank canvas with what is kept of `drawing`, and gives how many layers that is."""
         if self._shape != (shape := (canvas.size, canvas.transparent, canvas.is_matted)):
             self._shape, self._sheets, self._pixels = shape, [], None
@@ -34,13 +35,13 @@ class StillLayers:
             self._kept = []
         del self._sheets[len(self._kept) :]
         if self._kept:
-            encoder.copy_buffer_to_buffer(self._pixels, 0, canvas.pixels.wgpu, 0, self._pixels.size)
+            commands.encoder.copy_buffer_to_buffer(self._pixels, 0, canvas.pixels.wgpu, 0, self._pixels.size)
             for band in canvas.bands:
                 band.stamps.write(np.full(band.tile_count, canvas.stamp + 1, np.uint32))
             canvas.laid, canvas.is_blank, canvas.is_all_lit = [*self._kept], False, True
         return len(self._kept)
 
-    def note_drawn(self, encoder: Any, place: int, layer: DrawnLayer, canvas: Canvas) -> None:
+    def note_drawn(self, commands: Commands, place: int, layer: DrawnLayer, canvas: Canvas) -> None:
         """Is told of each layer that follows, and copies the canvas after the last that has settled."""
         if (len(self._sheets), len(canvas.laid)) != (place, place + 1):
             return
@@ -51,5 +52,5 @@ class StillLayers:
             size_bytes = canvas.pixels.wgpu.size
             if self._pixels is None:
                 self._pixels = canvas.device.wgpu.create_buffer(size=size_bytes, usage="COPY_SRC | COPY_DST")
-            encoder.copy_buffer_to_buffer(canvas.pixels.wgpu, 0, self._pixels, 0, size_bytes)
+            commands.encoder.copy_buffer_to_buffer(canvas.pixels.wgpu, 0, self._pixels, 0, size_bytes)
             self._kept = [*canvas.laid]

@@ -6,6 +6,7 @@ from render_farm.exact.hashes import pcg3d
 from render_farm.gpu import kernel
 from render_farm.gpu.buffers import Buffer, ReadableBuffer
 from render_farm.gpu.canvas import Canvas
+from render_farm.gpu.commands import Commands
 from render_farm.gpu.wgsl.source import ShaderError
 from tests import oracle
 
@@ -27,12 +28,11 @@ def evaluate(device, expression, values, folder, more=""):
     )
     canvas.begin_frame()
     inputs.write(values)
-    encoder = device.wgpu.create_command_encoder()
-    compute = encoder.begin_compute_pass()
-    probe = kernel.Kernel(device, "knee", shader)
-    probe.dispatch(compute, canvas.bands[0].group, len(values) // 64, inputs=inputs.wgpu, outputs=outputs.wgpu)
-    compute.end()
-    device.wgpu.queue.submit([encoder.finish()])
+    commands = Commands(device)
+    kernel.Kernel(device, "knee", shader).dispatch(
+        commands, canvas.bands[0], len(values), inputs=inputs, outputs=outputs
+    )
+    commands.submit()
     return outputs.read().view(np.float32).copy()
 
 

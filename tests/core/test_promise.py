@@ -25,7 +25,7 @@ def test_every_pass_is_in_the_canary():
 
 
 @pytest.mark.parametrize(("shader", "part"), [("glare/", "the glare pass"), ("convert/", "the conversion")])
-def test_the_canary_names_the_part_that_a_device_gets_wrong(monkeypatch, shader, part):
+def test_the_canary_names_the_part_that_a_device_gets_wrong(monkeypatch, device, shader, part):
     def fused(shaders, declare):
         source = real(shaders, declare)
         is_faulty = any(shader in str(name) for name in shaders)
@@ -33,6 +33,7 @@ def test_the_canary_names_the_part_that_a_device_gets_wrong(monkeypatch, shader,
 
     real = kernel.kernel_source
     monkeypatch.setattr(kernel, "kernel_source", fused)
+    monkeypatch.setattr(device, "_shared", {})  # So that its kernels are compiled again.
     assert part in inexact_parts()
 
 

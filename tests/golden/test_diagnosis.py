@@ -15,6 +15,7 @@ from render_farm.core import version
 from render_farm.delivery.exr.reader import read_pixels
 from render_farm.exact.hashes import digest
 from render_farm.gpu import kernel
+from render_farm.gpu.device import open_device
 from render_farm.layers.fireworks.classic import particles, system
 from render_farm.layers.fireworks.classic.kinds import Kind
 
@@ -33,6 +34,7 @@ def change_shader(monkeypatch):
         return name, text.replace("t4 * 0.75", "t4 * 0.76")
 
     monkeypatch.setattr(kernel, "_read_shader", changed)
+    monkeypatch.setattr(open_device(), "_shared", {})  # So that its kernels are compiled again.
 
 
 def test_an_unchanged_scene_passes_whatever_its_comments(project, checked):

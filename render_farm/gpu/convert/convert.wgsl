@@ -15,7 +15,7 @@ fn dither(x: vec4u, y: u32) -> vec4f {
     return vec4f(vec4i((turn >> 24u) | 1u)) * 0x1p-8f;
 }
 
-fn copied(at: u32) -> vec4u { return textureLoad(canvas_copy, vec2u(at % TEXELS_ACROSS, at / TEXELS_ACROSS)); }
+fn copied(at: u32) -> vec4u { return textureLoad(canvas_copy, texel_place(at)); }
 
 // The even and the odd pixels of a tile's row.
 fn load_row(x: vec4u, y: u32) -> Pair {

@@ -12,13 +12,13 @@ import numpy as np
 from render_farm.core.arrays import F16, F64, Array
 from render_farm.core.picture import Size
 from render_farm.exact.colour import Rgb
-from render_farm.gpu.buffers import TEXELS_ACROSS, Buffer, ReadableBuffer
-from render_farm.gpu.canvas import PIXEL_BYTES, Band, Canvas, Laid
+from render_farm.gpu.buffers import Buffer, ReadableBuffer, Uniform, part
+from render_farm.gpu.canvas import TILE_PX, Band, Canvas, Laid
+from render_farm.gpu.commands import Commands
 from render_farm.gpu.convert.probes import GOLDEN_TURN, PROBE_COUNT, tap_step_px
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import GROUP, TILE_PX, Kernel, groups_for
-from render_farm.gpu.sparse import SparseKernel
-from render_farm.gpu.texture_copy import TextureCopy
+from render_farm.gpu.kernel import Kernel, sparse_kernel
+from render_farm.gpu.textures import TextureCopy, look_up_table
 
 Matrix = tuple[Rgb, Rgb, Rgb]
 Siting = Literal["left", "topleft"]
@@ -34,6 +34,7 @@ _CURVE_FIRST, _CURVE_LAST = (127 - 38) << 10, (127 + 18) << 10
 _SETTINGS = np.dtype(
     [(name, "u4") for name in ("plane_codes", "row_codes", "dither_phase", "tap_step_px", "has_paint")]
 )
+_LIGHT_SHADERS = ("quad", "convert/tiles", "convert/light")
 _SUMS_ACROSS = TILE_PX // 2 + 1
 _TILE_LEVELS_BYTES = 8
 _LEVELS_BYTES = 256
@@ -109,26 +110,32 @@ class Converter:
         self._plane_codes = -(-size.width // _PLANE_STEP_PX) * _PLANE_STEP_PX
         self._row_codes = self._plane_codes * (3 if conversion.chroma_420 else 6 + 2 * conversion.has_alpha) // 2
         tiles_across, tiles_down = -(-size.width // TILE_PX), -(-size.height // TILE_PX)
+        tile_count = tiles_across * tiles_down
+        self._layout = self._plane_codes, self._row_codes, conversion.dither_phase or 0, tap_step_px(size)
         with device.lock:
             self._output = ReadableBuffer(device, _CODES_START + tiles_down * TILE_PX * self._row_codes * 2)
-            self._settings = Buffer(device, "conversion settings", uniform=True)
-            self._layout = self._plane_codes, self._row_codes, conversion.dither_phase or 0, tap_step_px(size)
-            self._history = Buffer(device, "converted tiles")
-            self._history.write(np.ones(tiles_across * tiles_down, np.uint32))  # Stale, so every tile is written once.
-            self._tile_levels = Buffer(device, "levels of tiles")
-            self._tile_levels.reserve(tiles_across * tiles_down * _TILE_LEVELS_BYTES)
-            self._repainted = Buffer(device, "repainted tiles")
-            self._chroma_sums = Buffer(device, "chroma sums")
-            if conversion.chroma_420:
-                self._chroma_sums.reserve(tiles_across * tiles_down * _SUMS_ACROSS * _SUMS_ACROSS * 4)
-            self._curves = device.look_up_table(_by_exponent(conversion.curves))
-            self._kernels = _kernels(device, conversion, reads_copy=False)
-            self._copy = TextureCopy(device, 0, is_used=False)
-            self._probing = _probe_kernel(device, conversion) if probes else None
+            self._settings, self._copy = Uniform(device), TextureCopy(device)
+            self._history, self._repainted = Buffer(device, "converted tiles"), Buffer(device, "repainted tiles")
+            self._history.write(np.ones(tile_count, np.uint32))  # Stale, so every tile is written once.
+            sums_bytes = tile_count * _SUMS_ACROSS * _SUMS_ACROSS * 4 if conversion.chroma_420 else 0
+            self._bound = {
+                "settings": self._settings,
+                "curves": look_up_table(device, _by_exponent(conversion.curves)),
+                "canvas_copy": self._copy,
+                "levels": part(self._output.wgpu, 0, _LEVELS_BYTES),
+                "probes": part(self._output.wgpu, _LEVELS_BYTES, _CODES_START - _LEVELS_BYTES),
+                "history": self._history,
+                "tile_levels": Buffer(device, "levels of tiles", tile_count * _TILE_LEVELS_BYTES),
+                "repainted": self._repainted,
+                "chroma_sums": Buffer(device, "chroma sums", sums_bytes),
+            }
+        self._convert, *self._finishing = _kernels(device, conversion)
+        self._count_kept = sparse_kernel(device, "convert/tiles", "convert/kept", Settings=_SETTINGS)
+        self._probing = _probe_kernel(device, conversion) if probes else None
         self._laid: list[Laid] = []
         # A software adapter loads from a texture far faster than from a buffer, which pays for a copy of a busy frame.
         can_copy = device.is_software and size.width % TILE_PX == 0 and math.prod(size) >= _LEAST_COPIED_PIXELS
-        self._busy_tiles = tiles_across * tiles_down * _BUSY_SHARE if can_copy else math.inf
+        self._busy_tiles = tile_count * _BUSY_SHARE if can_copy else math.inf
         self._busy_frames = 0
 
     def convert(self, canvas: Canvas) -> Coded:
@@ -142,21 +149,19 @@ class Converter:
             self._laid = canvas.laid
             # A frame of particles alone has no paint: its smoke is coded as light. An uploaded one may have.
             self._settings.write(np.array((*self._layout, bool(canvas.laid) or canvas.is_blank), _SETTINGS))
-            encoder = self._device.wgpu.create_command_encoder()
-            encoder.clear_buffer(self._output.wgpu, 0, _LEVELS_BYTES)
-            kernels = self._kernels
-            if self._busy_frames > 1:  # The first frame is always converted whole.
-                kernels = self._copy_kernels
-                self._copy.update(encoder, canvas.pixels.wgpu, 0, math.prod(self._size) * PIXEL_BYTES)
-            compute = encoder.begin_compute_pass()
+            commands = Commands(self._device)
+            commands.encoder.clear_buffer(self._output.wgpu, 0, _LEVELS_BYTES)
+            if reads_copy := self._busy_frames > 1:  # The first frame is always converted whole.
+                self._copy.update(commands, part(canvas.pixels.wgpu, 0, canvas.pixels.wgpu.size))
+            kernels = [self._convert(READS_COPY=reads_copy), *self._finishing]
             for kernel in [*kernels, self._count_kept] if canvas.laid else kernels:
                 for band in canvas.bands:
-                    kernel.dispatch(compute, band, **self._buffers(band))
+                    kernel.dispatch(commands, band, band.tile_count, codes=self._codes(band), **self._bound)
             for band in canvas.bands:
                 if self._probing:
-                    self._probing.dispatch(compute, band.group, groups_for(PROBE_COUNT // 4), **self._buffers(band))
-            compute.end()
-            self._output.fetch([*canvas.queued.take(), encoder.finish()])
+                    self._probing.dispatch(commands, band, PROBE_COUNT // 4, **self._bound)
+            canvas.queued.add(commands)
+            self._output.fetch(canvas.queued.take())
         output = self._output.read()
         peak, total_low, total_high, converted_tiles = output[:16].view(np.uint32).tolist()
         self._busy_frames = self._busy_frames + 1 if converted_tiles > self._busy_tiles else 0
@@ -166,31 +171,9 @@ class Converter:
         probes = output[_LEVELS_BYTES:_CODES_START].view(np.float16).reshape(3, -1).copy() if self._probing else None
         return Coded(planes, light, probes)
 
-    @functools.cached_property
-    def _copy_kernels(self) -> list[SparseKernel]:
-        self._copy = TextureCopy(self._device, math.prod(self._size) * PIXEL_BYTES, is_used=True)
-        return _kernels(self._device, self._conversion, reads_copy=True)
-
-    @functools.cached_property
-    def _count_kept(self) -> SparseKernel:
-        """Compiled only for a scene with sheets."""
-        return SparseKernel(self._device, "convert/tiles", "convert/kept", Settings=_SETTINGS)
-
-    def _buffers(self, band: Band) -> dict[str, Any]:
-        row_bytes, output = self._row_codes * 2, self._output.wgpu
-        offset, size = _CODES_START + band.top_px * row_bytes, band.tiles_down * TILE_PX * row_bytes
-        return {
-            "settings": self._settings.wgpu,
-            "curves": self._curves,
-            "canvas_copy": self._copy.wgpu,
-            "codes": {"buffer": output, "offset": offset, "size": size},
-            "levels": {"buffer": output, "offset": 0, "size": _LEVELS_BYTES},
-            "probes": {"buffer": output, "offset": _LEVELS_BYTES, "size": _CODES_START - _LEVELS_BYTES},
-            "history": self._history.wgpu,
-            "tile_levels": self._tile_levels.wgpu,
-            "repainted": self._repainted.wgpu,
-            "chroma_sums": self._chroma_sums.wgpu,
-        }
+    def _codes(self, band: Band) -> dict[str, Any]:
+        row_bytes = self._row_codes * 2
+        return part(self._output.wgpu, _CODES_START + band.top_px * row_bytes, band.tiles_down * TILE_PX * row_bytes)
 
     def _planes(self, rows: Array) -> tuple[Array, ...]:
         (width, height), step = self._size, self._plane_codes
@@ -225,23 +208,11 @@ def _light_constants(conversion: Conversion) -> dict[str, Any]:
 
 
 def _probe_kernel(device: Device, conversion: Conversion) -> Kernel:
-    return Kernel(
-        device,
-        "entry",
-        "quad",
-        "convert/tiles",
-        "convert/light",
-        "convert/probes",
-        **_light_constants(conversion),
-        Settings=_SETTINGS,
-        GROUP=GROUP,
-        PROBE_COUNT=PROBE_COUNT,
-        GOLDEN_TURN=GOLDEN_TURN,
-        FULL_SCALE_NITS=conversion.full_scale_nits,
-    )
+    own = {"PROBE_COUNT": PROBE_COUNT, "GOLDEN_TURN": GOLDEN_TURN, "FULL_SCALE_NITS": conversion.full_scale_nits}
+    return Kernel(device, *_LIGHT_SHADERS, "convert/probes", Settings=_SETTINGS, **_light_constants(conversion), **own)
 
 
-def _kernels(device: Device, conversion: Conversion, *, reads_copy: bool) -> list[SparseKernel]:
+def _kernels(device: Device, conversion: Conversion) -> list[Kernel]:
     shared: dict[str, Any] = {"Settings": _SETTINGS, "SUMS_ACROSS": _SUMS_ACROSS}
     to_codes: tuple[tuple[float, ...], ...] = conversion.to_codes
     zero_codes = conversion.zero_codes
@@ -249,27 +220,15 @@ def _kernels(device: Device, conversion: Conversion, *, reads_copy: bool) -> lis
     if conversion.chroma_420:
         extra_bits = CHROMA_BITS - conversion.bits
         to_codes = (to_codes[0], *(tuple(weight * (1 << extra_bits) for weight in row) for row in to_codes[1:]))
-        finishing.append(
-            SparseKernel(
-                device,
-                "convert/tiles",
-                "convert/chroma",
-                **shared,
-                SUM_SHIFT=extra_bits + 4,
-                NEUTRAL_CODE=zero_codes[1],
-            )
-        )
+        chroma = {"SUM_SHIFT": extra_bits + 4, "NEUTRAL_CODE": zero_codes[1]}
+        finishing.append(sparse_kernel(device, "convert/tiles", "convert/chroma", **shared, **chroma))
         zero_codes = (zero_codes[0], 0, 0)
-    convert = SparseKernel(
+    convert = sparse_kernel(
         device,
-        "quad",
-        "convert/tiles",
-        "convert/light",
+        *_LIGHT_SHADERS,
         "convert/convert",
         **shared,
         **_light_constants(conversion),
-        READS_COPY=reads_copy,
-        TEXELS_ACROSS=TEXELS_ACROSS,
         COUNTED_TILES=_COUNTED_TILES,
         STAYS_LINEAR=conversion.curves is None,
         BRIGHTEST_PAINT=conversion.brightest_paint,

@@ -10,12 +10,14 @@ from render_farm.drawing.footage import Coding, Footage, Planes
 from render_farm.drawing.layer import Drawing
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.paint.shapes import BLENDS
-from render_farm.gpu.buffers import Buffer
-from render_farm.gpu.canvas import Canvas
+from render_farm.gpu.buffers import Uniform
+from render_farm.gpu.canvas import TILE_PX, Canvas
+from render_farm.gpu.commands import Commands
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import TILE_PX, Kernel
+from render_farm.gpu.kernel import Kernel
 from render_farm.gpu.paint.laying import Footprint, mixing_constants, mixing_kernels, pixel_spans
 from render_farm.gpu.settings import packed
+from render_farm.gpu.textures import Texture
 
 _PLANE_NAMES = ("first_plane", "second_plane", "third_plane", "alpha_plane")
 # Keeps a row of eight pixels within the loop turns that a software adapter runs.
@@ -27,8 +29,8 @@ _UNIT_ROWS = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
 class FootagePass:
     def __init__(self, device: Device) -> None:
         self._device = device
-        self._settings = Buffer(device, "footage settings", uniform=True)
-        self._textures: dict[str, tuple[Any, Any]] = {}
+        self._settings = Uniform(device)
+        self._textures = {name: Texture(device, "r32uint") for name in _PLANE_NAMES}
         shared = ("paint/rows", "footage/planes", "footage/light")
         self._ways = {way: mixing_kernels(device, *shared, f"footage/{way}") for way in ("aligned", "sampled")}
         self._uploaded: Planes | None = None
@@ -44,7 +46,7 @@ class FootagePass:
         planes, window = Planes(tuple(codes), (16, 16), Coding(rows, "hlg", chroma_shift=(1, 1))), (1.0, 1.0, *size)
         return [Footage(planes, Affine.scaling(*size), window, min(size) / 4, has_knee=True, opacity=0.9)]
 
-    def encode(self, encoder: Any, layer: Footage, canvas: Canvas) -> None:
+    def encode(self, commands: Commands, layer: Footage, canvas: Canvas) -> None:
         left, top, right, bottom = layer.window
         if layer.opacity <= 0 or abs(layer.view.determinant) * (right - left) * (bottom - top) < _MIN_AREA_PX:
             return
@@ -55,22 +57,15 @@ class FootagePass:
             self._plan(layer, canvas)
             self._planned = planned
         self._footprint.set(canvas, layer, *self._tiles)
-        views = {name: self._textures.get(name, self._textures["first_plane"])[1] for name in _PLANE_NAMES}
-        self._footprint.encode(encoder, canvas, self._kernels, uploaded=self._settings.wgpu, **views)
+        self._footprint.encode(commands, canvas, self._kernels, uploaded=self._settings, **self._textures)
 
     def _upload(self, planes: Planes) -> None:
         if planes is self._uploaded:
             return
         self._uploaded = planes
-        for name, samples in zip(_PLANE_NAMES, planes.samples, strict=False):
-            words = samples.view(np.uint32)
-            extent = (words.shape[1], len(words), 1)
-            if name not in self._textures or self._textures[name][0].size != extent:
-                usage = "STORAGE_BINDING | COPY_DST"
-                texture = self._device.wgpu.create_texture(size=extent, format="r32uint", usage=usage)
-                self._textures[name] = texture, texture.create_view()
-            target, layout = {"texture": self._textures[name][0]}, {"bytes_per_row": words.strides[0]}
-            self._device.wgpu.queue.write_texture(target, words, layout, extent)
+        for texture, samples in zip(self._textures.values(), planes.samples, strict=False):
+            texture.resize(*(words := samples.view(np.uint32)).shape[::-1])
+            texture.write_rows(words)
 
     def _plan(self, layer: Footage, canvas: Canvas) -> None:
         planes, coding = layer.planes, layer.planes.coding
@@ -104,7 +99,7 @@ class FootagePass:
                 **mixing_constants(canvas, layer.blend),
             )
 
-        self._kernels = [kernel(index == 0) if tiles.any() else None for index, tiles in enumerate(self._tiles)]
+        self._kernels = kernel(True), kernel(False)
 
 
 def _all_but_samples(layer: Footage, canvas: Canvas) -> object:

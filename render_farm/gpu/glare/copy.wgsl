@@ -3,6 +3,6 @@
 @group(1) @binding(9) var copy: texture_storage_2d<rgba32uint, read>;
 
 fn copied_pixel(index: u32) -> vec2u {
-    let pair = textureLoad(copy, vec2u(index / 2u % TEXELS_ACROSS, index / 2u / TEXELS_ACROSS));
+    let pair = textureLoad(copy, texel_place(index / 2u));
     return select(pair.xy, pair.zw, (index & 1u) == 1u);
 }

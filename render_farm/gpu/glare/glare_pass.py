@@ -1,7 +1,9 @@
 """Draws a Glare: gathers highlights onto a coarse grid, blurs them with a pyramid and adds them back."""
 
 import functools
-from typing import Any, NamedTuple
+import math
+from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,14 +12,14 @@ from render_farm.core.picture import Size
 from render_farm.drawing.glare import Glare
 from render_farm.drawing.layer import Drawing
 from render_farm.exact.maths import log
-from render_farm.gpu.buffers import TEXELS_ACROSS, Buffer
-from render_farm.gpu.canvas import PIXEL_BYTES, Canvas
+from render_farm.gpu.buffers import Buffer, Uniform, part
+from render_farm.gpu.canvas import TILE_PX, Canvas
+from render_farm.gpu.commands import Commands
 from render_farm.gpu.device import Device
 from render_farm.gpu.glow.glow_pass import MAX_LEVEL, STEPS_PER_WHITE, GlowPass
-from render_farm.gpu.kernel import GROUP, TILE_PX, Kernel, groups_for
+from render_farm.gpu.kernel import Kernel
 from render_farm.gpu.renderer import Renderer
-from render_farm.gpu.texture_copy import TextureCopy
-from render_farm.gpu.variants import Variants
+from render_farm.gpu.textures import TextureCopy
 
 _SETTINGS = np.dtype(
     [("nodes_across", "u4"), ("threshold", "f4"), ("gain", "f4"), ("opacity", "f4"), ("cover", "f4"), ("burn", "f4")]
@@ -90,123 +92,73 @@ class GlarePass:
 
     def __init__(self, device: Device) -> None:
         self._device = device
-        shared = {"Settings": _SETTINGS, "GROUP": GROUP, "TEXELS_ACROSS": TEXELS_ACROSS}
-        self._gather = Variants(
-            device,
-            "entry",
-            "glare/cell",
-            "glare/copy",
-            "glare/gather",
-            MAX_LEVEL=MAX_LEVEL,
-            STEPS_PER_WHITE=STEPS_PER_WHITE,
-            **shared,
-        )
-        self._lay = Variants(device, "entry", "knee", "glare/cell", "glare/copy", "glare/lay", **shared)
-        self._steps: dict[tuple[int, bool], Kernel] = {}
-        self._settings = Buffer(device, "glare settings", uniform=True)
-        self._levels = Buffer(device, "glare levels", uniform=True)
+        cells = Kernel(device, "glare/cell", "glare/copy", Settings=_SETTINGS)
+        self._gather = cells("glare/gather", MAX_LEVEL=MAX_LEVEL, STEPS_PER_WHITE=STEPS_PER_WHITE)
+        self._lay = cells("knee", "glare/lay")
+        self._step = Kernel(device, "glare/pyramid", Level=_LEVEL, TRACE=TRACE)
+        self._settings = Uniform(device)
+        self._levels = Uniform(device)
         self._sums = Buffer(device, "glare nodes")
         self._glow = Buffer(device, "glare nodes")
         self._renderer = Renderer(device)
         self._apart: Canvas | None = None
-        self._copies: list[TextureCopy] = []  # Of each band of that.
-        self._no_copy = TextureCopy(device, 0, is_used=False)
+        self._copies: dict[int, TextureCopy] = defaultdict(lambda: TextureCopy(device))  # Of each band of that.
 
     @staticmethod
     def sample(size: Size) -> Drawing:
         source = GlowPass.sample(size)
         return [Glare(0.6, 0.1, 0.2, has_knee=True, source=source, gain=1.3, opacity=0.9, burn=burn) for burn in (0, 1)]
 
-    def encode(self, encoder: Any, layer: Glare, canvas: Canvas) -> None:
+    def encode(self, commands: Commands, layer: Glare, canvas: Canvas) -> None:
         lit = self._draw_apart(layer, canvas) if layer.source else canvas
         cell = cell_px(canvas.size)
         nodes_across, _ = _nodes(canvas.size)
         cover = 0 if layer.only_adds else layer.opacity
         settings = nodes_across, layer.threshold, layer.gain, layer.opacity, cover, layer.burn
         self._settings.write(np.array(settings, _SETTINGS))
-        copies = self._copies if layer.source else [self._no_copy] * len(lit.bands)
-        for copy, band in zip(copies, lit.bands, strict=True):
-            if copy.is_used:
-                copy.update(encoder, lit.pixels.wgpu, 0, band.pixels["size"], base=band.pixels["offset"])
+        has_copy = lit is not canvas and self._device.is_software and math.prod(canvas.size) % 2 == 0
+        for band in lit.bands if has_copy else ():
+            self._copies[band.top_px].update(commands, band.pixels)
         if layer.strength:
-            self._spread(encoder, layer, lit, copies)
+            self._spread(commands, layer, lit, has_copy)
         lay = self._lay(
             CELL_PX=cell,
             HAS_GLOW=layer.strength > 0,
             HAS_SOURCE=lit is not canvas,
-            HAS_COPY=copies[0].is_used,
+            HAS_COPY=has_copy,
             HAS_KNEE=layer.has_knee,
             HAS_BURN=layer.burn > 0,
             IS_TREATED=(layer.gain, layer.opacity, cover) != (1, 1, 1),
             IS_FIRST=canvas.is_blank,
         )
-        compute = encoder.begin_compute_pass()
-        for band, source, copy in zip(canvas.bands, lit.bands, copies, strict=True):
-            lay.dispatch(
-                compute,
-                band.group,
-                groups_for(band.tile_count),
-                settings=self._settings.wgpu,
-                glow=self._glow.wgpu,
-                copy=copy.wgpu,
-                # With no source these are never read, but a buffer that is being written cannot stand in.
-                source=source.pixels if layer.source else self._glow.wgpu,
-                source_stamps=source.stamps.wgpu if layer.source else self._glow.wgpu,
-            )
-        compute.end()
+        for band, source in zip(canvas.bands, lit.bands, strict=True):
+            # With no source these are never read, but a buffer that is being written cannot stand in.
+            pixels, stamps = (source.pixels, source.stamps) if layer.source else (self._glow, self._glow)
+            bound = {"settings": self._settings, "glow": self._glow, "copy": self._copies[band.top_px]}
+            lay.dispatch(commands, band, band.tile_count, source=pixels, source_stamps=stamps, **bound)
 
     def _draw_apart(self, layer: Glare, canvas: Canvas) -> Canvas:
         if self._apart is None or self._apart.size != canvas.size:
             self._apart = Canvas(self._device, canvas.size, transparent=True, band_px=canvas.bands[0].height_px)
-            is_used = self._device.is_software and canvas.size.width * canvas.size.height % 2 == 0
-            sizes = (canvas.size.width * band.height_px * PIXEL_BYTES for band in canvas.bands)
-            self._copies = [TextureCopy(self._device, size_bytes, is_used=is_used) for size_bytes in sizes]
         self._renderer.draw(layer.source, self._apart)
         self._apart.check()
         canvas.queued.take_over(self._apart.queued)
         return self._apart
 
-    def _spread(self, encoder: Any, layer: Glare, lit: Canvas, copies: list[TextureCopy]) -> None:
+    def _spread(self, commands: Commands, layer: Glare, lit: Canvas, has_copy: bool) -> None:
         pyramid = _plan_pyramid(layer.radius, layer.strength, lit.size)
         self._levels.write(pyramid.uniforms)
         self._sums.reserve(pyramid.node_count * _NODE_BYTES)
         self._glow.reserve(pyramid.node_count * _NODE_BYTES)
         across, down = _nodes(lit.size)
 
-        encoder.clear_buffer(self._sums.wgpu, 0, across * down * _NODE_BYTES)
-        compute = encoder.begin_compute_pass()
-        cell = cell_px(lit.size)
-        for band, copy in zip(lit.bands, copies, strict=True):
-            groups = groups_for((across - 1) * -(-band.height_px // cell))
-            self._gather(CELL_PX=cell, HAS_COPY=copy.is_used).dispatch(
-                compute, band.group, groups, settings=self._settings.wgpu, sums=self._sums.wgpu, copy=copy.wgpu
-            )
+        commands.encoder.clear_buffer(self._sums.wgpu, 0, across * down * _NODE_BYTES)
+        cell, bound = cell_px(lit.size), {"settings": self._settings, "sums": self._sums, "glow": self._glow}
+        gather = self._gather(CELL_PX=cell, HAS_COPY=has_copy)
+        for band in lit.bands:
+            cell_count = (across - 1) * -(-band.height_px // cell)
+            gather.dispatch(commands, band, cell_count, copy=self._copies[band.top_px], **bound)
         for place, (level, shrinks, node_count) in enumerate(pyramid.steps):
-            self._step(level, shrinks).dispatch(
-                compute,
-                lit.bands[0].group,
-                groups_for(node_count),
-                uploaded={
-                    "buffer": self._levels.wgpu,
-                    "offset": place * _LEVEL_STRIDE_BYTES,
-                    "size": _LEVEL_STRIDE_BYTES,
-                },
-                sums=self._sums.wgpu,
-                glow=self._glow.wgpu,
-            )
-        compute.end()
-
-    def _step(self, level: int, shrinks: bool) -> Kernel:
-        """Each step has a kernel of its own, which keeps its bindings from frame to frame."""
-        if (level, shrinks) not in self._steps:
-            self._steps[level, shrinks] = Kernel(
-                self._device,
-                "entry",
-                "glare/pyramid",
-                Level=_LEVEL,
-                GROUP=GROUP,
-                TRACE=TRACE,
-                SHRINKS=shrinks,
-                IS_FINEST=level == 0,
-            )
-        return self._steps[level, shrinks]
+            uploaded = part(self._levels.wgpu, place * _LEVEL_STRIDE_BYTES, _LEVEL_STRIDE_BYTES)
+            step = self._step(use=level, SHRINKS=shrinks, IS_FINEST=level == 0)
+            step.dispatch(commands, lit.bands[0], node_count, uploaded=uploaded, **bound)

@@ -1,7 +1,5 @@
 """Draws a Glow: bins its splats into tiles on the device, then shades only the tiles that got any."""
 
-from typing import Any
-
 import numpy as np
 
 from render_farm.core.arrays import Array
@@ -11,11 +9,12 @@ from render_farm.drawing.layer import Drawing
 from render_farm.drawing.runs import ranges
 from render_farm.exact.colour import REC2020_TO_REC709
 from render_farm.exact.hashes import uniform3
-from render_farm.gpu.buffers import TEXELS_ACROSS, Buffer, Texels
-from render_farm.gpu.canvas import MAX_LOOP_TURNS, Canvas
+from render_farm.gpu.buffers import Buffer, Uniform
+from render_farm.gpu.canvas import MAX_LOOP_TURNS, TILE_PX, Canvas
+from render_farm.gpu.commands import Commands
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import GROUP, TILE_PX, Kernel, groups_for
-from render_farm.gpu.variants import Variants
+from render_farm.gpu.kernel import Kernel
+from render_farm.gpu.textures import Texels
 
 SPLAT = np.dtype(
     [
@@ -85,17 +84,11 @@ class GlowPass:
     sample_hash = "d55e7ffbca6288922a49adecf05df20d"
 
     def __init__(self, device: Device) -> None:
-        declare: dict[str, Any] = {"Splat": SPLAT, "Settings": _SETTINGS, "TEXELS_ACROSS": TEXELS_ACROSS}
-        self._bin = Kernel(device, "entry", "glow/splat", "glow/bin", GROUP=GROUP, **declare)
         to_rec709 = tuple(tuple(weight / STEPS_PER_WHITE for weight in row) for row in REC2020_TO_REC709)
-        declare |= {"MAX_LOOP_TURNS": MAX_LOOP_TURNS, "STEPS_TO_REC709": to_rec709}
-        self._shade = Variants(device, "knee", "glow/splat", "glow/shade", **declare)
-        self._settings = Buffer(device, "glow settings", uniform=True)
-        self._splats = Texels(device, "splats")
-        self._heads = Buffer(device, "tile lists")
-        self._links = Buffer(device, "tile lists")
-        self._lit_tiles = Buffer(device, "tile lists")
-        self._shade_groups = Buffer(device, "workgroup counts")
+        splats = Kernel(device, "glow/splat", Splat=SPLAT, Settings=_SETTINGS)
+        self._bin, self._shade = splats("glow/bin"), splats("knee", "glow/shade", STEPS_TO_REC709=to_rec709)
+        self._settings, self._splats = Uniform(device), Texels(device, "splats")
+        self._lists = {name: Buffer(device, "tile lists") for name in ("heads", "links", "lit_tiles", "shade_groups")}
 
     @staticmethod
     def sample(size: Size) -> Drawing:
@@ -103,7 +96,7 @@ class GlowPass:
         splats = dots(place[:2] * np.array(size, np.float32)[:, None], place[2] * 6, shape[:2] * 5, colour * 3)
         return [Glow(splats, has_knee=True, ceiling=Ceiling((0, 0, size.width / 2, size.height / 2), 0.3, 9.0))]
 
-    def encode(self, encoder: Any, layer: Glow, canvas: Canvas) -> None:
+    def encode(self, commands: Commands, layer: Glow, canvas: Canvas) -> None:
         records, boxes = splat_records(layer.splats, canvas.size)
         if not len(records):
             return
@@ -114,28 +107,19 @@ class GlowPass:
 
         # The boxes bound the lists, so they cannot overflow.
         link_counts = [_tiles_in_rows(boxes, band.top_px // TILE_PX, band.tiles_down) for band in canvas.bands]
-        self._links.reserve(8 * (max(link_counts) + 1))
-        self._heads.reserve(4 * (2 + canvas.bands[0].tile_count))
-        self._lit_tiles.reserve(4 * canvas.bands[0].tile_count)
-        buffers = {
-            "settings": self._settings.wgpu,
-            "splats": self._splats.wgpu,
-            "heads": self._heads.wgpu,
-            "links": self._links.wgpu,
-            "lit_tiles": self._lit_tiles.wgpu,
-            "shade_groups": self._shade_groups.wgpu,
-        }
+        lists, tile_count = self._lists, canvas.bands[0].tile_count
+        for name, words in ("links", 2 * (max(link_counts) + 1)), ("heads", 2 + tile_count), ("lit_tiles", tile_count):
+            lists[name].reserve(4 * words)
+        bound = {"settings": self._settings, "splats": self._splats, **lists}
         shade = self._shade(
             HAS_KNEE=layer.has_knee, HAS_CEILING=layer.ceiling is not None, HAS_BENEATH=not canvas.is_blank
         )
         for band, link_count in zip(canvas.bands, link_counts, strict=True):
             if link_count:
-                encoder.clear_buffer(self._heads.wgpu)
-                encoder.clear_buffer(self._shade_groups.wgpu)
-                compute = encoder.begin_compute_pass()
-                self._bin.dispatch(compute, band.group, groups_for(len(records)), **buffers)
-                shade.dispatch_counted(compute, band.group, self._shade_groups.wgpu, **buffers)
-                compute.end()
+                commands.encoder.clear_buffer(lists["heads"].wgpu)
+                commands.encoder.clear_buffer(lists["shade_groups"].wgpu)
+                self._bin.dispatch(commands, band, len(records), **bound)
+                shade.dispatch_counted(commands, band, lists["shade_groups"], **bound)
 
 
 def _tiles_in_rows(boxes: Array, first_row: int, row_count: int) -> int:

@@ -6,7 +6,7 @@
 @group(1) @binding(0) var<uniform> settings: Settings;
 @group(1) @binding(1) var splats: texture_storage_2d<rgba32uint, read>;
 
-fn texel(at: u32) -> vec4u { return textureLoad(splats, vec2u(at % TEXELS_ACROSS, at / TEXELS_ACROSS)); }
+fn texel(at: u32) -> vec4u { return textureLoad(splats, texel_place(at)); }
 
 // Twin of SPLAT in glow.py.
 fn splat_at(index: u32) -> Splat {

@@ -1,12 +1,12 @@
 """Gaussian blurs whose cost does not grow with their width: a wide one is made small, and then enlarged."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from render_farm.gpu.canvas import Band
+from render_farm.gpu.canvas import TILE_PX, Band
+from render_farm.gpu.commands import Commands
 from render_farm.gpu.device import Device
 from render_farm.gpu.group.image import SparseImage, reached, tile_starts_px
-from render_farm.gpu.kernel import TILE_PX
 
 # Keeps a row of eight pixels within the loop turns that a software adapter runs.
 MAX_SIGMA_PX = 1200.0
@@ -47,7 +47,7 @@ class Blur:
         self._images: list[SparseImage] = []
         self._made: tuple[object, list[float]] | None = None
 
-    def encode(self, compute: Any, band: Band, source: SparseImage, sigmas_px: list[float]) -> None:
+    def encode(self, commands: Commands, band: Band, source: SparseImage, sigmas_px: list[float]) -> None:
         if self._made == (source.content, sigmas_px):
             return
         self._made = source.content, sigmas_px
@@ -63,7 +63,7 @@ class Blur:
             lit = reached(source.lit, 1 - axis, *ends, source.size[axis])
             size = (source.size[0], length) if axis else (length, source.size[1])
             values = {"source": source.window, "is_down": axis, "ratio": ratio, "radius": radius}
-            image.write(compute, [band], size, lit, ("group/resample",), values, source=source.wgpu)
+            image.write(commands, [band], size, lit, ("group/resample",), values, source=source.texture)
             source, pitches_px[axis] = image, pitch_px
         self.reach_px = [
             sum(step.sigma_px * _RADIUS_PER_SIGMA for step in own) + pitch_px + 1

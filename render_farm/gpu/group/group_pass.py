@@ -12,12 +12,12 @@ from render_farm.drawing.layer import Drawing, is_same
 from render_farm.drawing.paint import builders
 from render_farm.drawing.paint.painting import DrawList, Painting
 from render_farm.drawing.paint.shapes import BLENDS
-from render_farm.gpu.buffers import Buffer
-from render_farm.gpu.canvas import Band, Canvas
+from render_farm.gpu.buffers import Uniform
+from render_farm.gpu.canvas import TILE_PX, Band, Canvas
+from render_farm.gpu.commands import Commands
 from render_farm.gpu.device import Device
 from render_farm.gpu.group.blur import Blur
 from render_farm.gpu.group.image import SparseImage, reached, tile_starts_px
-from render_farm.gpu.kernel import TILE_PX
 from render_farm.gpu.paint.laying import Footprint, mixing_constants, mixing_kernels, pixel_spans
 from render_farm.gpu.renderer import Renderer
 from render_farm.gpu.still_layers import FRAMES_BEFORE_SURVEY
@@ -30,7 +30,7 @@ _MIN_AREA_SCALE = 1e-12
 class GroupPass:
     def __init__(self, device: Device) -> None:
         self._device = device
-        self._settings = Buffer(device, "group settings", uniform=True)
+        self._settings = Uniform(device)
         self._lay = mixing_kernels(device, "group/texel", "paint/rows", "group/lay", Settings=_LAYING)
         self._size: Size | None = None
         self._shown: object = None
@@ -45,36 +45,34 @@ class GroupPass:
         blur = Filter(Path(__file__).parents[2] / "effects" / "blur.wgsl", sigmas_px=(min(size) / 8,))
         return [*matte, Group(source, (blur,), matte, "luma-inverted", opacity=0.9)]
 
-    def encode(self, encoder: Any, layer: Group, canvas: Canvas) -> None:
+    def encode(self, commands: Commands, layer: Group, canvas: Canvas) -> None:
         if layer.opacity <= 0 or any(abs(each.space.determinant) < _MIN_AREA_SCALE for each in layer.filters):
             return
         if canvas.size != self._size:
             self._size, self._footprint = canvas.size, Footprint(self._device, canvas)
             self._source, self._matte = _Offscreen(self._device), _Offscreen(self._device)
             self._stages: list[_FilterStage] = []
-        image = self._filtered(encoder, layer, canvas)
+        image = self._filtered(commands, layer, canvas)
         settings = np.array((image.window, layer.gain, layer.opacity, BLENDS.index(layer.blend)), _LAYING)
         self._still_frames = self._still_frames + 1 if image.content is self._shown else 0
         if self._still_frames in (0, FRAMES_BEFORE_SURVEY):
             self._shown = image.content
             self._shows = image.surveyed(canvas.bands[0]) if self._still_frames else image.lit
         content = image.content, settings.tobytes(), self._still_frames >= FRAMES_BEFORE_SURVEY
-        if self._footprint.set(canvas, content, self._shows):
-            self._settings.write(settings)
+        self._footprint.set(canvas, content, self._shows)
+        self._settings.write(settings)
         fades = layer.opacity < 1 and layer.blend != "lighter"
         lay = self._lay(HAS_GAIN=layer.gain != 1, FADES=fades, **mixing_constants(canvas, layer.blend))
-        self._footprint.encode(encoder, canvas, [lay], uploaded=self._settings.wgpu, image=image.wgpu)
+        self._footprint.encode(commands, canvas, [lay], uploaded=self._settings, image=image.texture)
 
-    def _filtered(self, encoder: Any, layer: Group, canvas: Canvas) -> SparseImage:
-        compute, band = encoder.begin_compute_pass(), canvas.bands[0]
-        image = self._source.draw(compute, layer.source, canvas)
+    def _filtered(self, commands: Commands, layer: Group, canvas: Canvas) -> SparseImage:
+        band, image = canvas.bands[0], self._source.draw(commands, layer.source, canvas)
         self._stages += [_FilterStage(self._device) for _ in range(len(layer.filters) + 1 - len(self._stages))]
         for stage, each in zip(self._stages, layer.filters, strict=False):
-            image = stage.filter(compute, band, image, each)
+            image = stage.filter(commands, band, image, each)
         if layer.matte is not None:
-            matte = self._matte.draw(compute, layer.matte, canvas)
-            image = self._stages[len(layer.filters)].cut(compute, band, image, matte, layer.matte_mode)
-        compute.end()
+            matte = self._matte.draw(commands, layer.matte, canvas)
+            image = self._stages[len(layer.filters)].cut(commands, band, image, matte, layer.matte_mode)
         return image
 
 
@@ -87,7 +85,7 @@ class _Offscreen:
         self._canvas: Canvas | None = None
         self._drawn: Drawing | None = None
 
-    def draw(self, compute: Any, drawing: Drawing, like: Canvas) -> SparseImage:
+    def draw(self, commands: Commands, drawing: Drawing, like: Canvas) -> SparseImage:
         if self._drawn is not None and is_same(drawing, self._drawn):
             return self._image
         canvas = self._canvas = self._canvas or Canvas(
@@ -95,15 +93,14 @@ class _Offscreen:
         )
         self._renderer.draw(drawing, canvas)
         canvas.check()
-        self._image.write(compute, canvas.bands, canvas.size, self._lit_tiles(canvas), ("group/split",), {})
+        self._image.write(commands, canvas.bands, canvas.size, self._lit_tiles(canvas), ("group/split",), {})
         self._drawn = tuple(drawing)
         return self._image
 
     def _lit_tiles(self, canvas: Canvas) -> Array:
         """Waits for the device, which alone knows where particles fell."""
         canvas.queued.submit()
-        read = self._device.wgpu.queue.read_buffer
-        stamps = [np.frombuffer(read(band.stamps.wgpu, 0, band.tile_count * 4), np.uint32) for band in canvas.bands]
+        stamps = [band.stamps.read(band.tile_count) for band in canvas.bands]
         return np.asarray(np.concatenate(stamps).reshape(-1, canvas.bands[0].tiles_across) != 0)
 
 
@@ -113,7 +110,7 @@ class _FilterStage:
         self._made: tuple[object, ...] = ()
         self._reached: tuple[object, ...] = ()
 
-    def filter(self, compute: Any, band: Band, source: SparseImage, each: Filter) -> SparseImage:
+    def filter(self, commands: Commands, band: Band, source: SparseImage, each: Filter) -> SparseImage:
         if self._made == (source.content, each):
             return self._image
         self._made = source.content, each
@@ -121,7 +118,7 @@ class _FilterStage:
         shift_px = float(a * x + c * y), float(b * x + d * y)
         inputs, reach_px = [(source, (1.0, 1.0))] * 2, [0.0, 0.0]
         for index, (blur, sigma_px) in enumerate(zip(self._blurs, each.sigmas_px, strict=False)):
-            blur.encode(compute, band, source, (sigma_px * pixel_spans(each.space)).tolist())
+            blur.encode(commands, band, source, (sigma_px * pixel_spans(each.space)).tolist())
             inputs[index] = blur.image, blur.scale
             reach_px = [*map(max, reach_px, blur.reach_px)]
         if self._reached != (reached_from := (source.content, reach_px, shift_px)):
@@ -129,35 +126,29 @@ class _FilterStage:
             self._lit = source.lit | _spread(source, reach_px, shift_px) if each.sigmas_px else source.lit
         place = {"to_layer": tuple(map(float, back[:4])), "layer_origin": tuple(map(float, back[4:]))}
         scales = {"first_scale": inputs[0][1], "second_scale": inputs[1][1], "shift": shift_px}
-        self._write(
-            compute,
-            band,
-            self._lit,
-            each.shader,
-            {**each.values, **place, **scales},
-            source,
-            inputs[0][0],
-            inputs[1][0],
-        )
+        values = {**each.values, **place, **scales}
+        self._write(commands, band, self._lit, each.shader, values, source, inputs[0][0], inputs[1][0])
         return self._image
 
-    def cut(self, compute: Any, band: Band, source: SparseImage, matte: SparseImage, mode: MatteMode) -> SparseImage:
+    def cut(
+        self, commands: Commands, band: Band, source: SparseImage, matte: SparseImage, mode: MatteMode
+    ) -> SparseImage:
         if self._made != (source.content, matte.content, mode):
             self._made, is_inverted = (source.content, matte.content, mode), mode.endswith("inverted")
             place = {"to_layer": (0.0,) * 4, "layer_origin": (0.0, 0.0)}
             values = {"by_luma": mode.startswith("luma"), "is_inverted": is_inverted, **place}
             self._write(
-                compute, band, source.lit & (matte.lit | is_inverted), _MATTE_SHADER, values, source, matte, matte
+                commands, band, source.lit & (matte.lit | is_inverted), _MATTE_SHADER, values, source, matte, matte
             )
         return self._image
 
     def _write(
-        self, compute: Any, band: Band, lit: Array, shader: Path, values: dict[str, Any], *images: SparseImage
+        self, commands: Commands, band: Band, lit: Array, shader: Path, values: dict[str, Any], *images: SparseImage
     ) -> None:
         named = dict(zip(("source", "first", "second"), images, strict=True))
         values |= {name: image.window for name, image in named.items()}
-        bound = {f"{name}_image": image.wgpu for name, image in named.items()}
-        self._image.write(compute, [band], images[0].size, lit, ("group/filter", shader), values, **bound)
+        bound = {f"{name}_image": image.texture for name, image in named.items()}
+        self._image.write(commands, [band], images[0].size, lit, ("group/filter", shader), values, **bound)
 
 
 def _spread(source: SparseImage, reach_px: list[float], shift_px: tuple[float, float]) -> Array:

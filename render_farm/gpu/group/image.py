@@ -1,18 +1,20 @@
 """Pictures that are stored, and worked on, only where they show something."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from render_farm.core.arrays import Array
 from render_farm.core.picture import MAX_SIDE_PX
-from render_farm.gpu.buffers import Buffer
-from render_farm.gpu.canvas import Band
+from render_farm.gpu.buffers import Uniform
+from render_farm.gpu.canvas import TILE_PX, Band
+from render_farm.gpu.commands import Commands
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import GROUP, TILE_PX, Kernel, Shader, groups_for
-from render_farm.gpu.paint.laying import TileList, mixing_kernels
+from render_farm.gpu.kernel import Kernel, Shader
+from render_farm.gpu.paint.laying import TileList, mixing_kernels, survey
 from render_farm.gpu.settings import packed
+from render_farm.gpu.textures import Texture
 
 _ONLY_CLEARED = np.uint32(1 << 31)
 _SPARE_TILES = 8  # So that a mark which moves or grows a little keeps its texture.
@@ -41,18 +43,17 @@ class SparseImage:
 
     def __init__(self, device: Device) -> None:
         self._device = device
-        self._settings = Buffer(device, "filter settings", uniform=True)
+        self._settings = Uniform(device)
         self._lists: list[TileList] = []
         self._listed_top = -1
-        self._kernel: tuple[Hashable, Kernel] | None = None
+        self._kernel, self.texture = mixing_kernels(device, "group/texel", "group/write"), Texture(device)
         self._written = np.zeros((0, 0), bool)  # The texture's tiles that are not clear.
         self.content = object()
         self.size, self.lit, self.window = (0, 0), self._written, (0, 0, 0, 0)
-        self.wgpu: Any = None
 
     def write(
         self,
-        compute: Any,
+        commands: Commands,
         bands: list[Band],
         size: tuple[int, int],
         lit: Array,
@@ -67,12 +68,11 @@ class SparseImage:
         self._written, self.content = local, object()
         settings = packed({"window": self.window, **values})
         self._settings.write(settings)
-        if not self._kernel or self._kernel[0] != (shaders, settings.dtype):
-            kernels = mixing_kernels(self._device, "group/texel", "group/write", *shaders, Settings=settings.dtype)
-            self._kernel = (shaders, settings.dtype), kernels()
-        for band, listed in zip(bands, self._lists, strict=False):
-            buffers = {"uploaded": self._settings.wgpu, "tiles": listed.buffer.wgpu, "image": self.wgpu, **bound}
-            self._kernel[1].dispatch(compute, band.group, listed.groups, **buffers)
+        kernel = self._kernel(*shaders, Settings=settings.dtype)
+        for band, tiles in zip(bands, self._lists, strict=False):
+            kernel.dispatch(
+                commands, band, tiles.rows, uploaded=self._settings, tiles=tiles, image=self.texture, **bound
+            )
 
     def _list(self, bands: list[Band], top: int, local: Array) -> None:
         """Lists the texture's tiles that are to be lit or to be cleared, as `write.wgsl` takes them."""
@@ -86,14 +86,8 @@ class SparseImage:
 
     def surveyed(self, band: Band) -> Array:
         """`lit`, less the tiles that came out clear. It waits for the device, which must have been sent the writing."""
-        device, findings = self._device, Buffer(self._device, "tile findings")
-        findings.write(np.zeros(self._written.size, np.uint32))
-        survey, encoder = Kernel(device, "entry", "group/survey", GROUP=GROUP), device.wgpu.create_command_encoder()
-        compute, groups = encoder.begin_compute_pass(), groups_for(self._written.size * TILE_PX)
-        survey.dispatch(compute, band.group, groups, findings=findings.wgpu, image=self.wgpu)
-        compute.end()
-        device.submit([encoder.finish()])
-        found = np.frombuffer(device.wgpu.queue.read_buffer(findings.wgpu, 0, self._written.size * 4), np.uint32)
+        kernel, tile_count = Kernel(self._device, "group/survey"), self._written.size
+        found = survey(self._device, kernel, band, tile_count, image=self.texture)
         shows = self.lit.copy()
         shows[self.lit] = found[self._written.reshape(-1)]
         return shows
@@ -106,8 +100,7 @@ class SparseImage:
             most = np.minimum(np.add(lit.shape, _SPARE_TILES), MAX_SIDE_PX // TILE_PX)
             shape = np.maximum(np.minimum(needed + needed // 4 + _SPARE_TILES, most), self._written.shape)
             self._written = np.zeros(shape, bool)
-            extent, usage = (*(shape[::-1] * TILE_PX).tolist(), 1), "STORAGE_BINDING"
-            self.wgpu = self._device.wgpu.create_texture(size=extent, format="rgba32uint", usage=usage).create_view()
+            self.texture.resize(*(shape[::-1] * TILE_PX).tolist())
         local = np.zeros_like(self._written)
         local[: bottom - top, : right - left] = lit[top:bottom, left:right]
         lasts = min(right * TILE_PX, size[0]) - left * TILE_PX - 1, min(bottom * TILE_PX, size[1]) - top * TILE_PX - 1

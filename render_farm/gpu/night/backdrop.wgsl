@@ -14,7 +14,7 @@ fn sky_at(height_m: f32) -> vec4f {
 }
 
 fn shore_column(column: f32) -> vec4f {
-    return bitcast<vec4f>(textureLoad(shore, texel_at(u32(i32(clamp(column, 0.0, view.shore_columns - 1.0))))));
+    return bitcast<vec4f>(textureLoad(shore, texel_place(u32(i32(clamp(column, 0.0, view.shore_columns - 1.0))))));
 }
 
 // `falling` is the lamps' light there.

@@ -4,7 +4,7 @@
 @group(1) @binding(7) var grids_copy: texture_storage_2d<rgba32uint, read>;
 
 fn node_words(at: u32) -> vec4u {
-    if HAS_COPIES { return textureLoad(grids_copy, texel_at(at)); }
+    if HAS_COPIES { return textureLoad(grids_copy, texel_place(at)); }
     return grids[at];
 }
 

@@ -9,8 +9,8 @@ fn work_on(index: u32) {
     var light = vec3f();
     var towards = vec2f();
     for (var lamp = 0u; lamp < view.lamp_count; lamp++) {
-        let shape = bitcast<vec4f>(textureLoad(lamps, texel_at(2u * lamp)));
-        let colour = bitcast<vec4f>(textureLoad(lamps, texel_at(2u * lamp + 1u)));
+        let shape = bitcast<vec4f>(textureLoad(lamps, texel_place(2u * lamp)));
+        let colour = bitcast<vec4f>(textureLoad(lamps, texel_place(2u * lamp + 1u)));
         let offset = (shape.xy - pixel) * shape.z;
         let over_distance = inverseSqrt(dot(offset, offset) + 1.0);
         let falloff = over_distance * over_distance;

@@ -9,7 +9,10 @@
 | compose | Lays it all on the canvas. |
 """
 
+import functools
 import itertools
+from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -20,14 +23,15 @@ from render_farm.drawing.layer import Drawing
 from render_farm.drawing.night import VIEWER_M, Night
 from render_farm.drawing.runs import run_members
 from render_farm.exact.colour import REC709_TO_REC2020, REC2020_TO_REC709
-from render_farm.gpu.buffers import TEXELS_ACROSS, Buffer, Texels
+from render_farm.gpu.buffers import Uniform, part
 from render_farm.gpu.canvas import Band, Canvas
+from render_farm.gpu.commands import Commands
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import GROUP, Kernel, groups_for
+from render_farm.gpu.kernel import GROUP, Kernel
 from render_farm.gpu.night import view
 from render_farm.gpu.night.sample import sample_nights
 from render_farm.gpu.night.view import LAMP_CELLS, LEVEL, MIRROR_ROWS, VIEW, NodeGrids
-from render_farm.gpu.texture_copy import ROW_BYTES, TextureCopy
+from render_farm.gpu.textures import ROW_BYTES, Texels, TextureCopy
 
 _SPARKS_A_JOB = 8
 _GLITTER_LIGHT = 45.0
@@ -59,13 +63,11 @@ class NightPass:
     def __init__(self, device: Device) -> None:
         self._device = device
         self._has_copies = device.is_software
-        self._kernels: dict[Any, Kernel] = {}
-        self._uniforms: dict[Any, tuple[Buffer, bytes]] = {}
+        self._uniforms: dict[Any, Uniform] = defaultdict(lambda: Uniform(device))
         names = ("stars", "lamps", "sums_levels", "shrunk_levels", "shore", *_LISTS)
-        self._textures = {name: Texels(device, "fireworks") for name in names}
+        self._textures = {name: Texels(device, "stars") for name in names}
         self._kept: dict[str, Array] = {}
         self._shape: Any = None
-        self._compute: Any = None
 
     @staticmethod
     def sample(size: Size) -> Drawing:
@@ -73,65 +75,48 @@ class NightPass:
 
     def _lay_out(self, canvas: Canvas) -> None:
         self._grids = grids = NodeGrids.of(canvas.size)
-        self._kernels.clear()
+        self._kernel = Kernel(self._device, **_DECLARED, CELL_PX=grids.cell_px, HAS_COPIES=self._has_copies)
         for pyramid in "sums", "shrunk":
             self._textures[f"{pyramid}_levels"].write([grids.level_table(pyramid)])
-        self._grids_buffer, self._grids_copy = self._storage(16 * grids.spans["mirror"].stop)
+        self._sums = self._storage(16 * grids.spans["mirror"].stop)
         self._films = [self._storage(16 * canvas.size.width * band.height_px) for band in canvas.bands]
-        self._canvas_copies: dict[int, TextureCopy] = {}
+        self._copies: dict[Any, TextureCopy] = defaultdict(functools.partial(TextureCopy, self._device))
 
-    def _storage(self, size_bytes: int) -> tuple[Any, TextureCopy]:
+    def _storage(self, size_bytes: int) -> dict[str, Any]:
         size_bytes = -(-size_bytes // ROW_BYTES) * ROW_BYTES
         buffer = self._device.wgpu.create_buffer(size=size_bytes, usage="STORAGE | COPY_SRC | COPY_DST")
-        return buffer, TextureCopy(self._device, size_bytes, is_used=self._has_copies)
+        return part(buffer, 0, size_bytes)
 
-    def _uniform(self, data: Array, *key: Any) -> Any:
-        buffer, written = self._uniforms.get(key) or (Buffer(self._device, "fireworks", uniform=True), b"")
-        if written != data.tobytes():
-            buffer.write(data)
-            self._uniforms[key] = buffer, data.tobytes()
-        return buffer.wgpu
+    def _uniform(self, data: Array, *key: Any) -> Uniform:
+        self._uniforms[key].write(data)
+        return self._uniforms[key]
 
     def _keep(self, name: str, data: Array) -> None:
         if self._kept.get(name) is not data:
             self._textures[name].write([data])
             self._kept[name] = data
 
-    def _run(self, shaders: str, band: Band, groups: int, use: Any = None, **choices: Any) -> None:
+    def _run(self, shaders: str, band: Band, count: int, use: Mapping[str, Any] = {}, **choices: Any) -> None:
         """`use` holds the buffers that differ from the frame's, and a `key` that tells such uses apart."""
-        key = (shaders, *choices.items(), *(use or {}).get("key", ()))
-        if key not in self._kernels:
-            names = (name if name == "entry" else f"night/{name}" for name in shaders.split())
-            fixed = {"CELL_PX": self._grids.cell_px, "HAS_COPIES": self._has_copies}
-            self._kernels[key] = Kernel(self._device, *names, **_DECLARED, **fixed, **choices)
-        self._compute = self._compute or self._encoder.begin_compute_pass()
-        self._kernels[key].dispatch(self._compute, band.group, groups, **self._bound | (use or {}))
-
-    def _end_compute(self) -> None:
-        if self._compute:
-            self._compute.end()
-        self._compute = None
+        kernel = self._kernel(*(f"night/{name}" for name in shaders.split()), use=use.get("key"), **choices)
+        kernel.dispatch(self._commands, band, count, **{**self._bound, **use})
 
     def _publish(self, first: Any, last: Any = None) -> None:
         """Lets later kernels read the grids from `first` to `last`."""
         if self._has_copies:
-            self._end_compute()
             start, stop = self._grids.spans[first].start, self._grids.spans[last or first].stop
-            self._grids_copy.update(
-                self._encoder, self._grids_buffer, 16 * start, -(-16 * stop // ROW_BYTES) * ROW_BYTES
-            )
+            self._copies["grids"].update(self._commands, self._sums, 16 * start, -(-16 * stop // ROW_BYTES) * ROW_BYTES)
 
     def _fill(self, grid: Any, shaders: str, band: Band, use: Any = None, nodes: Any = None, **choices: Any) -> None:
         """Runs a kernel for each node of a grid, or of the grid `nodes`."""
-        groups = groups_for(len(self._grids.spans[nodes or grid]))
-        self._run(f"entry view grids {shaders}", band, groups, use, **choices)
+        self._run(f"view grids {shaders}", band, len(self._grids.spans[nodes or grid]), use or {}, **choices)
         self._publish(grid, "towards" if grid == "lamp" else None)
 
-    def encode(self, encoder: Any, layer: Night, canvas: Canvas) -> None:
+    def encode(self, commands: Commands, layer: Night, canvas: Canvas) -> None:
         if self._shape != (shape := (canvas.size, len(canvas.bands))):
             self._lay_out(canvas)
             self._shape = shape
-        grids, self._encoder, self._compute = self._grids, encoder, None
+        grids, self._commands = self._grids, commands
         levels, direct_share = view.level_settings(layer, grids)
         self._keep("stars", layer.stars)
         if layer.shore:
@@ -145,12 +130,12 @@ class NightPass:
                 self._textures[name].write([tasks, batches])
                 groups[name] = len(tasks) - 1
         self._bound = {
-            **{name: texture.wgpu for name, texture in self._textures.items()},
-            **{"grids": self._grids_buffer, "sums": self._grids_buffer, "grids_copy": self._grids_copy.wgpu},
+            **self._textures,
+            **{"grids": self._sums, "sums": self._sums, "grids_copy": self._copies["grids"]},
             "uploaded": self._uniform(view.view_settings(layer, canvas.size, grids, direct_share), "view"),
         }
         last_sums = ("sums", len(grids.sizes) - 1)
-        encoder.clear_buffer(self._grids_buffer, 0, 16 * grids.spans[last_sums].stop)
+        commands.encoder.clear_buffer(self._sums["buffer"], 0, 16 * grids.spans[last_sums].stop)
         mirrors_beneath = bool(layer.water and not layer.sky and not canvas.is_blank)
         uses = [self._expose(layer, canvas, number, groups, mirrors_beneath) for number in range(len(canvas.bands))]
         self._publish(("sums", 0), last_sums)
@@ -159,41 +144,27 @@ class NightPass:
         self._spread(layer, canvas.bands[0], levels, "smoke" in groups, mirrors_beneath)
         for band, use in zip(canvas.bands, uses, strict=True):
             self._compose(layer, canvas, band, use)
-        self._end_compute()
         canvas.is_all_lit = True
 
     def _expose(self, layer: Night, canvas: Canvas, number: int, groups: dict[str, int], mirrors: bool) -> Any:
         """Fills one band's film, and gives what kernels need to read that band."""
-        band, (film, film_copy) = canvas.bands[number], self._films[number]
-        self._end_compute()
-        self._encoder.clear_buffer(film)
-        canvas_copy = self._copy_canvas(canvas, number)
-        use = {"film": film, "film_copy": film_copy.wgpu, "canvas_copy": canvas_copy.wgpu, "key": (number,)}
+        band, film, commands = canvas.bands[number], self._films[number], self._commands
+        film_copy, canvas_copy = self._copies["film", number], self._copies["canvas", number]
+        commands.encoder.clear_buffer(film["buffer"])
+        if has_canvas_copy := self._has_copies and not canvas.is_blank and band.pixels["size"] % 16 == 0:
+            canvas_copy.update(commands, band.pixels)
+        use = {"film": film, "film_copy": film_copy, "canvas_copy": canvas_copy, "key": (number,)}
         for name, count in groups.items():
             if name != "smoke" or number == 0:
                 shaders, choices, _ = _LISTS[name]
-                own = use | {"batches": self._bound[name]}
-                self._run(f"view stars {shaders}", band, count, own, **choices)
-        if film_copy.is_used:
-            self._end_compute()
-            film_copy.update(self._encoder, film, 0, film.size)
-        cell_px = self._grids.cell_px
-        cells = groups_for(-(-canvas.size.width // cell_px) * -(-band.height_px // cell_px))
-        self._run("entry view read_film gather", band, cells, use, HAS_CEILING=layer.ceiling is not None)
+                self._run(f"view stars {shaders}", band, count * GROUP, use | {"batches": self._bound[name]}, **choices)
+        if self._has_copies:
+            film_copy.update(commands, film)
+        cells = -(-canvas.size.width // self._grids.cell_px) * -(-band.height_px // self._grids.cell_px)
+        self._run("view read_film gather", band, cells, use, HAS_CEILING=layer.ceiling is not None)
         if mirrors:
-            self._run("entry view grids read_canvas beneath", band, cells, use, HAS_CANVAS_COPY=canvas_copy.is_used)
-        return use | {"has_canvas_copy": canvas_copy.is_used}
-
-    def _copy_canvas(self, canvas: Canvas, number: int) -> TextureCopy:
-        pixels = canvas.bands[number].pixels
-        is_used = self._has_copies and not canvas.is_blank and pixels["size"] % 16 == 0
-        if number not in self._canvas_copies or (is_used and not self._canvas_copies[number].is_used):
-            self._canvas_copies[number] = TextureCopy(self._device, pixels["size"], is_used=is_used)
-        if is_used:
-            self._canvas_copies[number].update(
-                self._encoder, pixels["buffer"], 0, pixels["size"], base=pixels["offset"]
-            )
-        return self._canvas_copies[number]
+            self._run("view grids read_canvas beneath", band, cells, use, HAS_CANVAS_COPY=has_canvas_copy)
+        return use | {"has_canvas_copy": has_canvas_copy}
 
     def _spread(self, layer: Night, band: Band, levels: Array, has_smoke: bool, mirrors_beneath: bool) -> None:
         steps = [{"level": self._uniform(level, "level", n), "key": (n,)} for n, level in enumerate(levels[:, None])]
@@ -223,23 +194,20 @@ class NightPass:
             "RUN_PX": (run_px := 64 if self._device.is_software else 8),
         }
         starts = (min(max(row - band.top_px, 0), band.height_px) for row in view.ground_rows(layer, canvas.size))
-        for part, (first, end) in enumerate(itertools.pairwise([0, *starts, band.height_px])):
+        for strip, (first, end) in enumerate(itertools.pairwise([0, *starts, band.height_px])):
             if first < end:
-                key = (*use["key"], part)
+                key = (*use["key"], strip)
                 own = use | {"rows": self._uniform(np.array([(first, end, 0)], _ROWS), "rows", *key), "key": key}
-                ground = {"HAS_SHORE": part in (1, 2) and bool(layer.shore), "HAS_WATER": part > 1}
-                groups = groups_for(-(-canvas.size.width // run_px) * (end - first))
-                shaders = "entry view grids noise read_film read_canvas backdrop water compose"
-                self._run(shaders, band, groups, own, **choices, **ground)
-        self._run("entry stamp", band, groups_for(band.tile_count), use)
+                ground = {"HAS_SHORE": strip in (1, 2) and bool(layer.shore), "HAS_WATER": strip > 1}
+                shaders = "view grids noise read_film read_canvas backdrop water compose"
+                self._run(shaders, band, -(-canvas.size.width // run_px) * (end - first), own, **choices, **ground)
+        self._run("stamp", band, band.tile_count, use)
 
 
 _DECLARED: dict[str, Any] = {
-    "GROUP": GROUP,
     "View": VIEW,
     "Level": LEVEL,
     "Rows": _ROWS,
-    "TEXELS_ACROSS": TEXELS_ACROSS,
     "VIEWER_M": VIEWER_M,
     "STEPS_PER_LIGHT": view.STEPS_PER_LIGHT,
     "STEPS_PER_PUFF": view.STEPS_PER_PUFF,

@@ -5,6 +5,6 @@
 fn canvas_at(pixel: vec2u) -> vec4f {
     let at = pixel_index(pixel);
     if !HAS_CANVAS_COPY { return unpack_pixel(pixels[at]); }
-    let pair = textureLoad(canvas_copy, texel_at(at / 2u));
+    let pair = textureLoad(canvas_copy, texel_place(at / 2u));
     return unpack_pixel(select(pair.xy, pair.zw, at % 2u == 1u));
 }

@@ -4,7 +4,7 @@
 @group(1) @binding(2) var film_copy: texture_storage_2d<rgba32uint, read>;
 
 fn film_words(at: u32) -> vec4u {
-    if HAS_COPIES { return textureLoad(film_copy, texel_at(at)); }
+    if HAS_COPIES { return textureLoad(film_copy, texel_place(at)); }
     return film[at];
 }
 

@@ -12,7 +12,7 @@ struct Batch { at: u32, parts: u32, clock_s: f32, hold_s: f32, gravity: f32, own
 struct Star { origin: vec3f, velocity: vec3f, light: vec3f, age_s: f32, life_s: f32, drag: f32, over_drag: f32, seed: u32 }
 struct Seen { pixel: vec2f, nearness: f32, gain: f32 }
 
-fn batch_floats(batch: Batch, texel: u32) -> vec4f { return bitcast<vec4f>(textureLoad(batches, texel_at(batch.at + texel))); }
+fn batch_floats(batch: Batch, texel: u32) -> vec4f { return bitcast<vec4f>(textureLoad(batches, texel_place(batch.at + texel))); }
 
 // How far a body gets in `time_s` for each unit of its first speed.
 fn coasted(drag: f32, over_drag: f32, time_s: f32) -> f32 { return (1.0 - exp(-min(drag * time_s, 30.0))) * over_drag; }
@@ -68,19 +68,19 @@ fn main(
     let number = flat_group(group, groups);
     if number >= textureLoad(batches, vec2u(0u)).x { return; }
     // The batch's first texel, the workgroup's first job in it, the jobs for each star, and the step between stars.
-    let task = textureLoad(batches, texel_at(1u + number));
-    let counts = textureLoad(batches, texel_at(task.x));
+    let task = textureLoad(batches, texel_place(1u + number));
+    let counts = textureLoad(batches, texel_place(task.x));
     let job = task.y + lane;
     let member = job / task.z;
     if member >= counts.y { return; }
-    let words = textureLoad(batches, texel_at(task.x + 1u));
+    let words = textureLoad(batches, texel_place(task.x + 1u));
     let times = bitcast<vec3f>(words.xyz);
     let batch = Batch(task.x, counts.z, times.x, times.y, times.z, words.w);
 
     let at = 3u * (counts.x + member * task.w);
-    let start = bitcast<vec4f>(textureLoad(stars, texel_at(at)));
-    let motion = bitcast<vec4f>(textureLoad(stars, texel_at(at + 1u)));
-    let look = bitcast<vec4f>(textureLoad(stars, texel_at(at + 2u)));
+    let start = bitcast<vec4f>(textureLoad(stars, texel_place(at)));
+    let motion = bitcast<vec4f>(textureLoad(stars, texel_place(at + 1u)));
+    let look = bitcast<vec4f>(textureLoad(stars, texel_place(at + 2u)));
     let seed = counts.w + member * 0x9e3779b9u;
     let star = Star(start.xyz, motion.xyz, look.xyz, batch.clock_s - start.w, motion.w, look.w, reciprocal(look.w), seed);
     draw(batch, star, job - member * task.z);

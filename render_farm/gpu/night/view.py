@@ -11,7 +11,7 @@ from render_farm.drawing.night import FRAME_M, REFERENCE_PX, SHORE_M, VIEWER_M, 
 from render_farm.exact.colour import REC709_LUMA
 from render_farm.exact.hashes import GOLDEN_RATIO_32
 from render_farm.exact.maths import LN2, ease, log, transform
-from render_farm.gpu.buffers import TEXELS_ACROSS
+from render_farm.gpu.textures import TEXELS_ACROSS
 
 STEPS_PER_LIGHT = float(1 << 13)
 MAX_STEPS = float(1 << 30)

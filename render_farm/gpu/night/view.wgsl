@@ -26,5 +26,3 @@ fn on_shore(pixel: vec2f) -> vec2f { return through(view.to_shore_x, view.to_sho
 fn on_display(pixel: vec2f) -> vec2f { return through(view.to_display_x, view.to_display_y, view.to_display_w, pixel); }
 
 fn peak(colour: vec3f) -> f32 { return max(max(colour.r, colour.g), colour.b); }
-
-fn texel_at(index: u32) -> vec2u { return vec2u(index % TEXELS_ACROSS, index / TEXELS_ACROSS); }

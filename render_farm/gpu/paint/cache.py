@@ -19,9 +19,7 @@ class LayerCache:
     def __init__(self, raster: Rasteriser, bands: Sequence[Band]) -> None:
         self._raster = raster
         device, grid = raster.device, raster.grid
-        self.buffers = [Buffer(device, "finished paintings") for _ in bands]
-        for buffer, band in zip(self.buffers, bands, strict=True):
-            buffer.reserve(band.pixels["size"])
+        self.buffers = [Buffer(device, "finished paintings", band.pixels["size"]) for band in bands]
         self._damage, self._nothing = DamageTracker(grid), Placed((), IDENTITY, grid)
         self.lit = grid.filled(False)
         self.is_opaque = False

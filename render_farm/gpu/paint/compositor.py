@@ -1,7 +1,6 @@
 """Lays a layer cache over a canvas."""
 
 from collections.abc import Hashable
-from typing import Any
 
 import numpy as np
 
@@ -9,10 +8,11 @@ from render_farm.core.arrays import Array
 from render_farm.drawing.outlines.affine import IDENTITY, Affine
 from render_farm.drawing.paint.painting import Painting
 from render_farm.drawing.paint.shapes import BLENDS
-from render_farm.gpu.buffers import Buffer
-from render_farm.gpu.canvas import Band, Canvas, Laid
+from render_farm.gpu.buffers import Buffer, Uniform
+from render_farm.gpu.canvas import TILE_PX, Band, Canvas, Laid
+from render_farm.gpu.commands import Commands
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import GROUP, TILE_PX, Kernel, groups_for
+from render_farm.gpu.kernel import Kernel
 from render_farm.gpu.paint.cache import LayerCache
 from render_farm.gpu.paint.laying import (
     TileList,
@@ -20,6 +20,8 @@ from render_farm.gpu.paint.laying import (
     mixing_constants,
     mixing_kernels,
     pixel_spans,
+    stamp_tiles,
+    survey,
 )
 from render_farm.gpu.paint.tiles import SIDE_PX, TileGrid
 from render_farm.gpu.still_layers import FRAMES_BEFORE_SURVEY
@@ -66,43 +68,34 @@ class Compositor:
         self._planned: Hashable = None
         self._still_frames = 0
         self._version, self._tile_versions = 0, _on_canvas(grid.filled(False), grid)
-        self._laying, self._laying_bytes = Buffer(device, "layer settings", uniform=True), b""
-        self._whole, self._findings = Buffer(device, "moved pictures"), Buffer(device, "tile findings")
-        self._stamp = Kernel(device, "entry", "paint/stamp", GROUP=GROUP)
+        self._laying, self._whole = Uniform(device), Buffer(device, "moved pictures")
         self._lay = mixing_kernels(device, "paint/image", "paint/rows", "paint/lay", Laying=_LAYING)
 
-    def encode(self, encoder: Any, cache: LayerCache, painting: Painting, canvas: Canvas) -> None:
+    def encode(self, commands: Commands, cache: LayerCache, painting: Painting, canvas: Canvas) -> None:
         is_moved = painting.placement != IDENTITY
         in_light = painting.mixes_in_light or painting.blend == "lighter"
         self._plan(cache, painting, canvas)
-        if (laying := _laying(painting, in_light)).tobytes() != self._laying_bytes:
-            self._laying.write(laying)
-            self._laying_bytes = laying.tobytes()
+        self._laying.write(laying := _laying(painting, in_light))
         if self._version != cache.versions.latest:
             self._version, self._tile_versions = cache.versions.latest, _on_canvas(cache.versions.by_tile, self._grid)
         # Any part of a moved cache may land in any tile, so repainting it changes the key.
-        key = (self, self._laying_bytes, in_light, cache.versions.latest if is_moved else None)
+        key = (self, laying.tobytes(), in_light, cache.versions.latest if is_moved else None)
         canvas.laid.append(Laid(key, self._tile_versions))
         if is_moved:
             self._whole.reserve(canvas.pixels.wgpu.size)
         for band, part, plan in zip(canvas.bands, cache.buffers, self._plans, strict=True):
-            offset = band.pixels["offset"]
+            offset, copy = band.pixels["offset"], commands.encoder.copy_buffer_to_buffer
             if is_moved:
-                encoder.copy_buffer_to_buffer(part.wgpu, 0, self._whole.wgpu, offset, band.pixels["size"])
+                copy(part.wgpu, 0, self._whole.wgpu, offset, band.pixels["size"])
             for start, end in plan.ranges:
-                encoder.copy_buffer_to_buffer(part.wgpu, start, canvas.pixels.wgpu, offset + start, end - start)
-        compute = encoder.begin_compute_pass()
+                copy(part.wgpu, start, canvas.pixels.wgpu, offset + start, end - start)
+        mixing = mixing_constants(canvas, painting.blend)
         for band, part, plan in zip(canvas.bands, cache.buffers, self._plans, strict=True):
-            shared = {"laying": self._laying.wgpu, "texels": (self._whole if is_moved else part).wgpu}
+            bound = {"laying": self._laying, "texels": self._whole if is_moved else part}
             for tiles, is_copy in ((plan.copied, True), (plan.blended, False)):
-                if tiles.count:
-                    ways = {"IS_COPY": is_copy, "IS_MOVED": is_moved, "IN_LIGHT": in_light or is_copy}
-                    lay = self._lay(**ways, **mixing_constants(canvas, painting.blend))
-                    lay.dispatch(compute, band.group, tiles.groups, tiles=tiles.buffer.wgpu, **shared)
-            if not canvas.is_all_lit:
-                self._stamp.dispatch(compute, band.group, groups_for(plan.drawn.count), tiles=plan.drawn.buffer.wgpu)
-        compute.end()
-        canvas.is_all_lit |= sum(plan.drawn.count for plan in self._plans) == self._tile_versions.size
+                lay = self._lay(IS_COPY=is_copy, IS_MOVED=is_moved, IN_LIGHT=in_light or is_copy, **mixing)
+                lay.dispatch(commands, band, tiles.rows, tiles=tiles, **bound)
+        stamp_tiles(commands, canvas, [*zip(canvas.bands, (plan.drawn for plan in self._plans), strict=True)])
 
     def _plan(self, cache: LayerCache, painting: Painting, canvas: Canvas) -> None:
         is_moved = painting.placement != IDENTITY
@@ -117,21 +110,10 @@ class Compositor:
                 plan.set(shows, shows & (is_plain and cache.is_opaque), band)
         elif self._still_frames == FRAMES_BEFORE_SURVEY and not (is_moved or cache.is_opaque):
             for band, part, plan in zip(canvas.bands, cache.buffers, self._plans, strict=True):
-                findings = self._survey(band, part, plan.drawn)
+                kernel = Kernel(self._device, "paint/survey", SHOWS=_SHOWS, LETS_THROUGH=_LETS_THROUGH)
+                findings = survey(self._device, kernel, band, band.tile_count, tiles=plan.drawn, cache=part)
+                findings = findings.reshape(band.tiles_down, band.tiles_across)
                 plan.set(findings & _SHOWS > 0, (findings == _SHOWS) & is_plain, band)
-
-    def _survey(self, band: Band, cache: Buffer, tiles: TileList) -> Array:
-        """Waits for the device to say what each tile holds."""
-        self._findings.write(np.zeros(band.tile_count, np.uint32))
-        survey = Kernel(self._device, "entry", "paint/survey", GROUP=GROUP, SHOWS=_SHOWS, LETS_THROUGH=_LETS_THROUGH)
-        encoder = self._device.wgpu.create_command_encoder()
-        compute = encoder.begin_compute_pass()
-        buffers = {"tiles": tiles.buffer.wgpu, "cache": cache.wgpu, "findings": self._findings.wgpu}
-        survey.dispatch(compute, band.group, tiles.groups, **buffers)
-        compute.end()
-        self._device.submit([encoder.finish()])
-        found = self._device.wgpu.queue.read_buffer(self._findings.wgpu, 0, band.tile_count * 4)
-        return np.frombuffer(found, np.uint32).reshape(band.tiles_down, band.tiles_across)
 
     def _reached_by(self, placement: Affine) -> Array:
         grid = self._grid

@@ -9,15 +9,15 @@ from render_farm.core.arrays import F32, Array
 from render_farm.drawing.paint.painting import Field
 from render_farm.drawing.paint.sources import Ramp
 from render_farm.exact.colour import Rgb
-from render_farm.gpu.buffers import Buffer
+from render_farm.gpu.buffers import Buffer, Uniform
 from render_farm.gpu.canvas import Band
+from render_farm.gpu.commands import Commands
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import GROUP, groups_for
+from render_farm.gpu.kernel import GROUP, Kernel
 from render_farm.gpu.paint.styles import stretches_of
 from render_farm.gpu.paint.table import ListTable, TablePart, table_kernels
 from render_farm.gpu.paint.tiles import LANES, SIDE_PX, TileGrid, texels_of, tile_rows
 from render_farm.gpu.paint.underlay import SURFACE_STEPS, Surface
-from render_farm.gpu.variants import Variants
 
 _FIELD = np.dtype(
     [
@@ -54,11 +54,11 @@ class FieldPainter:
         self._device, self._grid = device, grid
         self._surface = Surface(device, grid)
         self._surface.live[:], self._surface.is_opaque = True, True
-        self._settings = Buffer(device, "field settings", uniform=True)
+        self._settings = Uniform(device)
         self._values, self._table = Buffer(device, "field values"), ListTable(device)
         self._painted: tuple[Field, float] | None = None
         self._levels = np.full((grid.down, grid.across), _MIXED)
-        self._value = Variants(device, *_VALUE_SHADERS, Field=_FIELD, GROUP=GROUP)
+        self._value = Kernel(device, *_VALUE_SHADERS, Field=_FIELD)
         self._colour = table_kernels(device, *_COLOUR_SHADERS, Field=_FIELD, SIDE_PX=SIDE_PX, LANES=LANES)
 
     def surface_of(self, field: Field, ceiling: float, bands: Sequence[Band]) -> Surface:
@@ -105,20 +105,17 @@ class FieldPainter:
             CONTRAST=_CONTRASTS[field.octaves - 1],
             HAS_WARP=field.warp > 0,
         )
-        encoder = self._device.wgpu.create_command_encoder()
-        compute = encoder.begin_compute_pass()
-        groups = groups_for(across) * down
-        kernel.dispatch(compute, band.group, groups, field=self._settings.wgpu, values=self._values.wgpu)
-        compute.end()
-        self._device.submit([encoder.finish()])
+        commands, row_lanes = Commands(self._device), -(-across // GROUP) * GROUP
+        kernel.dispatch(commands, band, row_lanes * down, field=self._settings, values=self._values)
+        commands.submit()
         return down, across
 
     def _levels_in(self, field: Field, step_px: int, shape: tuple[int, int]) -> Array:
         """The level of each tile of the band, or `_MIXED`. A real GPU paints a field sooner than it would answer."""
         if not self._device.is_software or field.levels < 2 or step_px < _MIN_SURVEYED_STEP_PX:
             return np.array(_MIXED)
-        data = self._device.wgpu.queue.read_buffer(self._values.wgpu, 0, shape[0] * shape[1] * 4)
-        return _flat_levels(np.frombuffer(data, np.float32).reshape(shape), field.levels, step_px)
+        values = self._values.read(shape[0] * shape[1]).view(np.float32)
+        return _flat_levels(values.reshape(shape), field.levels, step_px)
 
     def _paint(self, field: Field, step_px: int, band: Band, stale: Array, surface: Buffer) -> None:
         rows, columns = np.nonzero(stale)
@@ -126,12 +123,9 @@ class FieldPainter:
             {TablePart.STRETCHES: _stretches(field.colours, field.levels), TablePart.TILES: texels_of(columns, rows)}
         )
         kernel = self._colour(HAS_LEVELS=field.levels >= 2, HAS_CELLS=field.cells is not None, STEP_PX=step_px)
-        buffers = {"field": self._settings.wgpu, "values": self._values.wgpu, "surface": surface.wgpu}
-        encoder = self._device.wgpu.create_command_encoder()
-        compute = self._table.begin_pass(encoder)
-        kernel.dispatch(compute, band.group, groups_for(len(rows) * LANES), **buffers)
-        compute.end()
-        self._device.submit([encoder.finish()])
+        commands, bound = Commands(self._device), {"field": self._settings, "values": self._values, "surface": surface}
+        kernel.dispatch(commands, band, len(rows) * LANES, **bound, **self._table.bound)
+        commands.submit()
 
 
 def _flat_levels(values: F32, levels: int, step_px: int) -> Array:

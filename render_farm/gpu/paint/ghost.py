@@ -61,7 +61,7 @@ class History:
             self._step(shown, 0.0 if step == first else persistence, view, cache if step == last == tick else None)
             self._tick = step
             if (last - step) % _TICKS_IN_FLIGHT == _TICKS_IN_FLIGHT - 1:
-                self._raster.device.wgpu.queue.read_buffer(self._now.buffers[0].wgpu, 0, 4)
+                self._now.buffers[0].read(1)
         self._run = run
         if between:
             return Underlay.mix((self._before, float(1 - between)), (self._now, float(between)))

@@ -3,17 +3,18 @@
 The tiles between those are wholly in or wholly out, and cost nothing here.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from render_farm.core.arrays import U32, Array
 from render_farm.gpu.buffers import Buffer
+from render_farm.gpu.canvas import Band
+from render_farm.gpu.commands import Commands
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import groups_for
 from render_farm.gpu.paint.edges import edges_of
 from render_farm.gpu.paint.placed import Placed
-from render_farm.gpu.paint.table import table_kernels
+from render_farm.gpu.paint.table import ListTable, table_kernels
 from render_farm.gpu.paint.tiles import FULL_COVERAGE, LANES, SIDE_PX, TooMuchError, run_starts, runs, texels_of
 
 SUBPIXELS = 1024
@@ -125,16 +126,12 @@ class MaskMaker:
         self._scatter = table_kernels(device, "paint/scatter", **sizes)
         self._resolve = table_kernels(device, "paint/resolve", LANES=LANES, FULL_COVERAGE=FULL_COVERAGE, **sizes)
 
-    def clear(self, encoder: Any, edges: TileEdges) -> None:
-        """Makes room for the masks. It comes before the pass that `dispatch` is given."""
+    def encode(self, commands: Commands, band: Band, edges: TileEdges, table: ListTable) -> None:
+        """The table holds the pieces and the strips."""
         cell_bytes = len(edges.tiles) * _MASK_CELLS * 4
         self._cells.reserve(cell_bytes)
         self.masks.reserve(len(edges.tiles) * SIDE_PX * SIDE_PX * 2)
-        encoder.clear_buffer(self._cells.wgpu, 0, cell_bytes)
-
-    def dispatch(self, compute: Any, band_group: Any, edges: TileEdges) -> None:
-        """The pass's table holds the pieces and the strips."""
-        cells = self._cells.wgpu
-        self._scatter().dispatch(compute, band_group, groups_for(len(edges.pieces)), cells=cells)
-        groups = groups_for(len(edges.strips) * SIDE_PX)
-        self._resolve().dispatch(compute, band_group, groups, cells=cells, masks=self.masks.wgpu)
+        commands.encoder.clear_buffer(self._cells.wgpu, 0, cell_bytes)
+        bound = {"cells": self._cells, "masks": self.masks, **table.bound}
+        self._scatter.dispatch(commands, band, len(edges.pieces), **bound)
+        self._resolve.dispatch(commands, band, len(edges.strips) * SIDE_PX, **bound)

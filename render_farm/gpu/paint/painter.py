@@ -16,6 +16,7 @@ from render_farm.drawing.paint.sources import Image, LinearGradient, Outline, Ra
 from render_farm.exact.colour import linear_to_srgb
 from render_farm.exact.maths import exp2
 from render_farm.gpu.canvas import Canvas
+from render_farm.gpu.commands import Commands
 from render_farm.gpu.device import Device
 from render_farm.gpu.paint.backgrounds import Backgrounds
 from render_farm.gpu.paint.cache import LayerCache
@@ -52,7 +53,7 @@ class PaintPass:
         field = Field(((0.0, 0.1, 0.3), (0.5, 0.2, 0.1)), seed=1, scale=2)
         return [Painting(DrawList(field, shapes), finish=Finish(grain=0.5), opacity=0.9, mixes_in_light=True)]
 
-    def encode(self, encoder: Any, layer: Painting, canvas: Canvas) -> None:
+    def encode(self, commands: Commands, layer: Painting, canvas: Canvas) -> None:
         if layer.opacity <= 0 or abs(layer.placement.determinant) < _MIN_AREA_SCALE:
             return
         state = self._state
@@ -60,7 +61,7 @@ class PaintPass:
             state = self._state = _LayerState(self._device, canvas)
         state.paint(layer, canvas)
         canvas.queued.take_over(state.raster.queued)
-        state.compositor.encode(encoder, state.cache, layer, canvas)
+        state.compositor.encode(commands, state.cache, layer, canvas)
 
 
 class _LayerState:

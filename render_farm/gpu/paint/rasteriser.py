@@ -9,10 +9,11 @@ from render_farm.core.arrays import Array
 from render_farm.core.errors import InputError
 from render_farm.drawing.paint.painting import Finish
 from render_farm.drawing.paint.shapes import Shading
-from render_farm.gpu.buffers import TEXEL_BYTES, Buffer
+from render_farm.gpu.buffers import Buffer, Uniform
 from render_farm.gpu.canvas import Band
+from render_farm.gpu.commands import Commands, Queued
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import Kernel, groups_for
+from render_farm.gpu.kernel import Kernel
 from render_farm.gpu.paint.bins import Bins, sort_into_bins
 from render_farm.gpu.paint.classes import Classifier, TileClass
 from render_farm.gpu.paint.laying import BLEND_CODES
@@ -31,7 +32,7 @@ from render_farm.gpu.paint.tiles import (
     tile_rows,
 )
 from render_farm.gpu.paint.underlay import SURFACE_STEPS, Surface, Underlay
-from render_farm.gpu.queued import Queued
+from render_farm.gpu.textures import TEXEL_BYTES
 
 _JOB = np.dtype(
     [
@@ -118,8 +119,7 @@ class Rasteriser:
         self.device, self.grid = device, grid
         self.queued = Queued(device)
         self._styles, self._masks = StyleEncoder(device), MaskMaker(device)
-        self._job = Buffer(device, "paint settings", uniform=True)
-        self._written_job: tuple[float, ...] = ()
+        self._job = Uniform(device)
         self._table = ListTable(device)
         self._no_input, self._no_output = Buffer(device, "nothing"), Buffer(device, "nothing")
         self._classifier = Classifier()
@@ -154,9 +154,7 @@ class Rasteriser:
             finish.dither * _DITHER_ALPHA * strength,
         )
         grain = (finish.seed & 0xFFFFFFFF, (finish.grain_step or 0) & 0xFFFFFFFF, finish.grain_step is not None)
-        if (job := (*limits, clear_inputs, self.grid.across, *texture, *grain)) != self._written_job:
-            self._job.write(np.array(job, _JOB))
-            self._written_job = job
+        self._job.write(np.array((*limits, clear_inputs, self.grid.across, *texture, *grain), _JOB))
 
     def _paint_rows(self, call: DrawCall, band_index: int, rows: slice, touched: Array) -> None:
         """Paints some rows of tiles of a band, in halves if they hold too much, and flags in `touched` as it goes."""
@@ -194,21 +192,16 @@ class Rasteriser:
         classes = self._classifier.split(self._listed_tiles(call, bare, bins, band), bins)
         self._table.write(lists | {TablePart.TILES + kind: tiles for kind, tiles in classes.items()})
 
-        encoder = self.device.wgpu.create_command_encoder()
+        commands, bound = Commands(self.device), self._bindings(call, band_index)
         if edges:
-            self._masks.clear(encoder, edges)
-        compute = self._table.begin_pass(encoder)
-        if edges:
-            self._masks.dispatch(compute, band.group, edges)
-        bound = self._bindings(call, band_index)
+            self._masks.encode(commands, band, edges, self._table)
         for kind, tiles in classes.items():
-            self._kernel(kind, call).dispatch(compute, band.group, groups_for(len(tiles) * LANES), **bound)
-        compute.end()
-        self.queued.add(encoder)
+            self._kernel(kind, call).dispatch(commands, band, len(tiles) * LANES, **bound)
+        self.queued.add(commands)
 
     def _bindings(self, call: DrawCall, band_index: int) -> dict[str, Any]:
         surfaces = [surface.buffers[band_index] for surface, _ in call.underlay.inputs] + [self._no_input] * 2
-        buffers = {
+        return self._table.bound | {
             "job": self._job,
             "masks": self._masks.masks,
             "first_input": surfaces[0],
@@ -217,7 +210,6 @@ class Rasteriser:
             "cache": call.cache[band_index] if call.cache else self._no_output,
             "texels": self._styles.texels.buffer,
         }
-        return {name: buffer.wgpu for name, buffer in buffers.items()}
 
     def _listed_tiles(self, call: DrawCall, bare: Array, bins: Bins | None, band: Band) -> Array:
         """Rows of `Tile` in shade.wgsl: the tiles with no shape, then those of `bins`."""

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from render_farm.core.arrays import Array
-from render_farm.gpu.buffers import MAX_BINDING_BYTES, TEXEL_BYTES, TEXELS_ACROSS, Buffer, Texels
+from render_farm.gpu.buffers import MAX_BINDING_BYTES, Uniform
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import GROUP, bindings_of
+from render_farm.gpu.kernel import Kernel
 from render_farm.gpu.paint.tiles import TooMuchError
-from render_farm.gpu.variants import Variants
+from render_farm.gpu.textures import TEXEL_BYTES, Texels
 
 
 class TablePart(IntEnum):
@@ -36,8 +36,8 @@ class ListTable:
     """As with a `Buffer`, a write lands before the next submit, and replaces the one before."""
 
     def __init__(self, device: Device) -> None:
-        self._texels, self._parts = Texels(device, "lists"), Buffer(device, "lists' places", uniform=True)
-        self._bindings = bindings_of(device, "paint/table", 2)
+        self._texels, self._parts = Texels(device, "lists"), Uniform(device)
+        self.bound = {"table": self._texels, "parts": self._parts}
 
     def write(self, lists: Mapping[int, Array]) -> None:
         """Takes an array for each `TablePart` in use. Every item of an array fills whole texels."""
@@ -50,19 +50,8 @@ class ListTable:
         self._parts.write(parts)
         self._texels.write(list(lists.values()))
 
-    def begin_pass(self, encoder: Any) -> Any:
-        """A compute pass for kernels that read this table. It must have been written."""
-        compute = encoder.begin_compute_pass()
-        compute.set_bind_group(2, self._bindings.of({"table": self._texels.wgpu, "parts": self._parts.wgpu}))
-        return compute
 
-
-def table_kernels(device: Device, *shaders: str, **declare: Any) -> Variants:
-    """For shaders that define `run` for `entry.wgsl`, and have a table as bind group 2."""
-    shared = {
-        "GROUP": GROUP,
-        "TABLE_WIDTH": TEXELS_ACROSS,
-        "MAX_PARTS": _MAX_PARTS,
-        **{part.name: int(part) for part in TablePart},
-    }
-    return Variants(device, "entry", "paint/table", *shaders, **shared, **declare)
+def table_kernels(device: Device, *shaders: str, **declare: Any) -> Kernel:
+    """For shaders that read a table."""
+    parts = {part.name: part.value for part in TablePart}
+    return Kernel(device, "paint/table", *shaders, MAX_PARTS=_MAX_PARTS, **parts, **declare)

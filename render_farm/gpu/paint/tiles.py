@@ -57,13 +57,6 @@ def tile_rows(band: Band) -> slice:
     return slice(band.top_px // SIDE_PX, -(-(band.top_px + band.height_px) // SIDE_PX))
 
 
-def counted(items: Array) -> U32:
-    """A list for the device: how many rows `items` has, then their words."""
-    words = np.empty(1 + items.size, np.uint32)
-    words[0], words[1:] = len(items), items.reshape(-1)
-    return words
-
-
 def texels_of(*columns: Array | int) -> U32:
     """A list for the table: up to four words for each item. The first column is an array."""
     texels = np.zeros((np.size(columns[0]), 4), np.uint32)

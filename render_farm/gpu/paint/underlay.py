@@ -19,10 +19,9 @@ class Surface:
     """A picture in the blend space. Only its `live` tiles are stored, as in surface.wgsl; the others show `rows`."""
 
     def __init__(self, device: Device, grid: TileGrid) -> None:
-        self.buffers = [Buffer(device, "stored pictures") for _ in grid.band_tops_px]
         heights_px = np.diff([*grid.band_tops_px, grid.down * SIDE_PX]).tolist()
-        for buffer, height_px in zip(self.buffers, heights_px, strict=True):
-            buffer.reserve(height_px * grid.across * SIDE_PX * PIXEL_BYTES)
+        row_bytes = grid.across * SIDE_PX * PIXEL_BYTES
+        self.buffers = [Buffer(device, "stored pictures", height_px * row_bytes) for height_px in heights_px]
         self.live = grid.filled(False)
         self.rows: F64 = np.zeros((grid.height_px, 4))
         self.is_opaque = False

@@ -6,7 +6,6 @@ from render_farm.drawing.particles import batch
 from render_farm.drawing.particles.motion import FULL_GRIP
 from render_farm.drawing.records import record
 from render_farm.drawing.space import MAX_PALETTE, RAMP_STEPS
-from render_farm.gpu.buffers import TEXELS_ACROSS
 
 # Enough blocks for the most slots that one binding holds.
 MARK_BLOCKS, BLOCK_WORDS = 1024, 256
@@ -56,5 +55,4 @@ DECLARED: dict[str, Any] = {
     "RAMP_STEPS": RAMP_STEPS,
     "RAMP_VECTORS": RAMP_VECTORS,
     "STYLE_VECTORS": STYLE_VECTORS,
-    "TEXELS_ACROSS": TEXELS_ACROSS,
 }

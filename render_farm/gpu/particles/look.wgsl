@@ -3,7 +3,7 @@
 @group(1) @binding(19) var ramps: texture_storage_2d<rgba32uint, read>;
 
 fn style_vector(at: u32) -> vec4f {
-    return bitcast<vec4f>(textureLoad(ramps, vec2u(at % TEXELS_ACROSS, at / TEXELS_ACROSS)));
+    return bitcast<vec4f>(textureLoad(ramps, texel_place(at)));
 }
 
 struct Look { albedo: vec3f, emitted: vec3f, opacity: f32, size: f32 }

@@ -65,7 +65,7 @@ struct InkPoint { place: vec2f, colour: vec3f }
 fn ink_point(number: u32) -> InkPoint {
     let index = segment.first_index + number;
     let at = index / emitter.ink_run % emitter.ink_count;
-    let texel = textureLoad(ink, vec2u(at % TEXELS_ACROSS, at / TEXELS_ACROSS));
+    let texel = textureLoad(ink, texel_place(at));
     // Those that must share a place stand round it.
     let shift = select(vec2f(0.0), (random(number, SWAY_STREAM).xy - 0.5) * emitter.ink_spacing, index != at);
     return InkPoint(bitcast<vec2f>(texel.xy) + shift, unpack_pixel(texel.zw).rgb);

@@ -20,7 +20,7 @@ def check_room(device: Device, room: Room) -> None:
         held_bytes = device.shared(room, lambda: _reservable_bytes(device, room.size_bytes))
     if held_bytes < room.size_bytes:
         raise InputError(
-            f"a sparks layer may hold {room.particles:,} particles, and {device.name} has the memory for "
+            f"a layer may hold {room.particles:,} particles, and {device.name} has the memory for "
             f"{int(room.particles * held_bytes / room.size_bytes):,} of them: lower max_particles"
         )
 

@@ -20,11 +20,14 @@ from render_farm.drawing.particles.batch import (
     slot_bytes,
 )
 from render_farm.exact.vectors import cross, unit
-from render_farm.gpu.buffers import MAX_BINDING_BYTES, Buffer, Texels
+from render_farm.gpu.buffers import MAX_BINDING_BYTES, Buffer, Uniform, part
+from render_farm.gpu.canvas import Band
+from render_farm.gpu.commands import Commands
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import GROUP, BandBindings, Kernel, Shader, groups_for
+from render_farm.gpu.kernel import Kernel
 from render_farm.gpu.particles.formulas import birth_formulas, showing_formulas, step_formulas
 from render_farm.gpu.particles.layouts import DECLARED, MARK_BLOCKS, SEGMENT
+from render_farm.gpu.textures import Texels, look_up_table
 
 # A segment's uniform is a SEGMENT and then an EMITTER.
 _UNIFORM_STRIDE_BYTES = -(-(SEGMENT.itemsize + EMITTER.itemsize) // 256) * 256
@@ -47,17 +50,18 @@ class Segment(NamedTuple):
 class ParticleStore:
     def __init__(self, device: Device, emission: Emission) -> None:
         self._device, self._emission = device, emission
-        self._uniforms = Buffer(device, "segments of particles", uniform=True)
+        self._uniforms = Uniform(device)
         self._poses, self._marks = Buffer(device, "poses of an effect"), Buffer(device, "particles")
         self._ink = device.shared("no ink", lambda: Texels(device, "ink"))
         if emission.ink is not None:
             self._ink = Texels(device, "ink")
             self._ink.write([emission.ink])
-        self.choices = {"HAS_INK": emission.ink is not None, "SETTLES": emission.settles}
         self._is_ribbon = bool(emission.emitter["past_points"])
         self._slot_bytes = slot_bytes(int(emission.emitter["past_points"]))
         self._page_slots = MAX_BINDING_BYTES // self._slot_bytes
-        self._kernels: dict[tuple[Any, ...], Kernel] = {}
+        self._kernel = Kernel(device, "particles/particle", **DECLARED, HAS_INK=emission.ink is not None)
+        # What a kernel that shows its particles starts from.
+        self.showing = self._kernel("particles/look", showing_formulas(), "particles/shown", SETTLES=emission.settles)
         self._segments: list[Segment] = []
         self._marked: tuple[list[Segment], int] | None = None
         self._allocate(emission.slots)
@@ -65,14 +69,12 @@ class ParticleStore:
     def _allocate(self, slots: int) -> None:
         sizes = [min(self._page_slots, slots - first) for first in range(0, slots, self._page_slots)]
         self._pages: list[Any] = []  # The old ones go first.
-        for size in sizes:
-            self._pages.append(
-                self._device.wgpu.create_buffer(size=size * self._slot_bytes, usage="STORAGE | COPY_SRC")
-            )
+        create = self._device.wgpu.create_buffer
+        self._pages += [create(size=size * self._slot_bytes, usage="STORAGE | COPY_SRC") for size in sizes]
         self._slots = slots
         self._shown_tick = self._tick = self._next_index = 0
 
-    def prepare(self, encoder: Any, particles: ParticleBatch, band: BandBindings, **settings: float) -> None:
+    def prepare(self, commands: Commands, particles: ParticleBatch, band: Band, **settings: float) -> None:
         """Adds the commands that bring the slots up to `particles`. `settings` are more fields of `SEGMENT`."""
         first, end = int(particles.births[0]), int(particles.births[-1])
         wanted = particles.tick + (particles.lead > 0)
@@ -96,11 +98,11 @@ class ParticleStore:
             to_tick = min(from_tick + stride, wanted)
             records["from_tick"], records["to_tick"] = from_tick, to_tick
             self._uniforms.write(uniforms)
-            own = encoder if to_tick == wanted else self._device.wgpu.create_command_encoder()
+            own = commands if to_tick == wanted else Commands(self._device)
             self._advance(own, band, new_counts, moves=to_tick > from_tick and not self._emission.is_still)
             if to_tick == wanted:
                 break
-            self._device.submit([own.finish()])
+            own.submit()
             from_tick, new_counts = to_tick, [0] * len(new_counts)
         self._shown_tick, self._tick, self._next_index = particles.tick, wanted, end
 
@@ -134,75 +136,35 @@ class ParticleStore:
             word += -(-segment.length // 32)
         return uniforms
 
-    def _advance(self, encoder: Any, band: BandBindings, new_counts: list[int], *, moves: bool) -> None:
-        if not (moves or any(new_counts)):
-            return
-        emission, compute = self._emission, encoder.begin_compute_pass()
-        birth = ("entry", "particles/particle", birth_formulas(emission.warp_waves), "particles/birth")
-        groups = [groups_for(count) for count in new_counts]
-        has = {"HAS_INK": emission.ink is not None, "HAS_WARP": emission.warp_waves > 0}
-        self._dispatch(compute, band, birth, has, groups, {"poses": self._poses.wgpu})
+    def _advance(self, commands: Commands, band: Band, new_counts: list[int], *, moves: bool) -> None:
+        emission = self._emission
+        birth = self._kernel(birth_formulas(emission.warp_waves), "particles/birth", HAS_WARP=emission.warp_waves > 0)
+        self._dispatch(commands, band, birth, new_counts, poses=self._poses)
         if moves:
-            step = ("entry", "particles/particle", step_formulas(emission.forces), "particles/step")
-            self.run_each(compute, band, step, {"IS_RIBBON": self._is_ribbon}, {"poses": self._poses.wgpu})
-        compute.end()
+            step = self._kernel(step_formulas(emission.forces), "particles/step", IS_RIBBON=self._is_ribbon)
+            self.run_each(commands, band, step, poses=self._poses)
 
-    def write_instances(self, encoder: Any, live: int, band: BandBindings, buffers: dict[str, Any]) -> None:
+    def write_instances(self, commands: Commands, live: int, band: Band, **bound: Any) -> None:
         """Lists the live particles in `instances`, in the order of their birth."""
         words = [-(-segment.length // 32) for segment in self._segments]
         # With the same indices, the same count means the same particles.
-        is_stale, self._marked = self._marked != (self._segments, live), (self._segments, live)
-        if is_stale:
+        if self._marked != (self._segments, live):
+            self._marked = self._segments, live
             self._marks.reserve(4 * (MARK_BLOCKS + sum(words)))
-            encoder.clear_buffer(self._marks.wgpu, 0, 4 * MARK_BLOCKS)
-        groups, buffers = [-(-count // _WORD_GROUP) for count in words], buffers | {"marks": self._marks.wgpu}
-        choices = self.choices | {"IS_RIBBON": self._is_ribbon, "GROUP": _WORD_GROUP}
-        compute = encoder.begin_compute_pass()
-        if is_stale:
-            mark = ("entry", "particles/particle", "particles/mark")
-            self._dispatch(compute, band, mark, {"GROUP": _WORD_GROUP}, groups, buffers)
-        self._dispatch(compute, band, ("entry", *showing_shaders(), "particles/list"), choices, groups, buffers)
-        compute.end()
+            commands.encoder.clear_buffer(self._marks.wgpu, 0, 4 * MARK_BLOCKS)
+            mark = self._kernel("particles/mark", GROUP=_WORD_GROUP)
+            self._dispatch(commands, band, mark, words, marks=self._marks, **bound)
+        listing = self.showing("particles/list", IS_RIBBON=self._is_ribbon, GROUP=_WORD_GROUP)
+        self._dispatch(commands, band, listing, words, marks=self._marks, **bound)
 
-    def run_each(
-        self,
-        compute: Any,
-        band: BandBindings,
-        shaders: tuple[Shader, ...],
-        declare: dict[str, Any],
-        buffers: dict[str, Any],
-    ) -> None:
-        """Runs a kernel for each particle, live or not: once, or as often as it declares LANES."""
-        groups = [groups_for(segment.length * declare.get("LANES", 1)) for segment in self._segments]
-        self._dispatch(compute, band, shaders, declare, groups, buffers)
+    def run_each(self, commands: Commands, band: Band, kernel: Kernel, lanes: int = 1, /, **bound: Any) -> None:
+        """Runs a kernel `lanes` times for each particle, live or not."""
+        self._dispatch(commands, band, kernel, [segment.length * lanes for segment in self._segments], **bound)
 
-    def _dispatch(
-        self,
-        compute: Any,
-        band: BandBindings,
-        shaders: tuple[Shader, ...],
-        declare: dict[str, Any],
-        groups: list[int],
-        buffers: dict[str, Any],
-    ) -> None:
-        """Each segment has a kernel of its own, which keeps its bindings from frame to frame."""
-        shared = {"ages": self._device.look_up_table(_age_table), "ink": self._ink.wgpu}
-        variant = (shaders, *(item for item in declare.items() if isinstance(item[1], int)))
-        for place, (segment, count) in enumerate(zip(self._segments, groups, strict=True)):
-            if not count:
-                continue
-            if (variant, place) not in self._kernels:
-                declared = DECLARED | {"GROUP": GROUP} | declare
-                first = self._device.shared(variant, lambda: Kernel(self._device, *shaders, **declared))  # noqa: B023
-                self._kernels[variant, place] = first.unbound()
-            uniform = {
-                "buffer": self._uniforms.wgpu,
-                "offset": place * _UNIFORM_STRIDE_BYTES,
-                "size": _UNIFORM_STRIDE_BYTES,
-            }
-            own = {"described": uniform, "slots": self._pages[segment.page]}
-            self._kernels[variant, place].dispatch(compute, band, count, **buffers | shared | own)
-
-
-def showing_shaders() -> tuple[Shader, ...]:
-    return "particles/particle", "particles/look", showing_formulas(), "particles/shown"
+    def _dispatch(self, commands: Commands, band: Band, kernel: Kernel, counts: list[int], /, **bound: Any) -> None:
+        bound |= {"ages": look_up_table(self._device, _age_table), "ink": self._ink}
+        for place, (segment, count) in enumerate(zip(self._segments, counts, strict=True)):
+            uniform = part(self._uniforms.wgpu, place * _UNIFORM_STRIDE_BYTES, _UNIFORM_STRIDE_BYTES)
+            kernel(use=place).dispatch(
+                commands, band, count, described=uniform, slots=self._pages[segment.page], **bound
+            )

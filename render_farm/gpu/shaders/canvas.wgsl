@@ -12,6 +12,9 @@
 
 fn flat_group(group: vec3u, groups: vec3u) -> u32 { return group.y * groups.x + group.x; }
 
+// Where an item of a `Texels` or a `TextureCopy` lies.
+fn texel_place(index: u32) -> vec2u { return vec2u(index % TEXELS_ACROSS, index / TEXELS_ACROSS); }
+
 fn tile_count() -> u32 { return band.tiles_across * band.tiles_down; }
 fn tile_corner(tile: u32) -> vec2u { return vec2u(tile % band.tiles_across, tile / band.tiles_across) * TILE_PX; }
 fn in_frame(tile: u32) -> u32 { return band.top_px / TILE_PX * band.tiles_across + tile; }

@@ -8,14 +8,14 @@ import numpy as np
 from render_farm.core.arrays import Array
 from render_farm.core.errors import InputError
 from render_farm.drawing.space import MAX_LAMPS
-from render_farm.gpu.buffers import Buffer, ReadableBuffer
-from render_farm.gpu.canvas import MAX_LOOP_TURNS
+from render_farm.gpu.buffers import Buffer, ReadableBuffer, Uniform
+from render_farm.gpu.canvas import MAX_LOOP_TURNS, TILE_PX, Band
+from render_farm.gpu.commands import Commands
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import TILE_PX, groups_for
+from render_farm.gpu.kernel import GROUP
 from render_farm.gpu.space import layouts
 from render_farm.gpu.space.instances import InstanceList
 from render_farm.gpu.space.layouts import Total, WorkWord, kernels
-from render_farm.gpu.variants import Variants
 
 _SHARING_GROUPS = 512
 # For each buffer, what a message calls its content.
@@ -35,9 +35,8 @@ class Binner:
         self._device = device
         self.instances = InstanceList(device)
         self.buffers = {name: Buffer(device, holds) for name, holds in _HOLDS.items()}
-        self.buffers["lamps"] = Buffer(device, "lights", uniform=True)
-        self.buffers["lamps"].reserve(MAX_LAMPS * layouts.LAMP.itemsize)
-        self._settings = Buffer(device, "camera settings", uniform=True)
+        self.buffers["lamps"] = Uniform(device, "lights", MAX_LAMPS * layouts.LAMP.itemsize)
+        self._settings = Uniform(device)
         self._totals = ReadableBuffer(device, 4 * len(Total))
         self._set_up_bodies = kernels(device, "body", "footprint", "instance", "set_up_bodies")
         self._set_up_puffs = kernels(device, "footprint", "instance", "set_up_puffs")
@@ -52,10 +51,9 @@ class Binner:
     def bindings(self) -> dict[str, Any]:
         """Every buffer, by the name that the shaders give it."""
         uploaded = {name: getattr(self.instances, name) for name in ("instances", "styles", "ramps", "images")}
-        held = {**self.buffers, **uploaded, "uploaded": self._settings, "totals": self._totals}
-        return {name: buffer.wgpu for name, buffer in held.items()}
+        return {**self.buffers, **uploaded, "uploaded": self._settings, "totals": self._totals}
 
-    def run(self, settings: Array, shadings: dict[str, bool], band_group: Any) -> list[int]:
+    def run(self, settings: Array, shadings: dict[str, bool], band: Band) -> list[int]:
         """Gives the words of `totals`: see `Total`."""
         bodies, sprites, tiles = (int(settings[name]) for name in ("body_count", "sprite_count", "tile_count"))
         sizes = {
@@ -81,7 +79,7 @@ class Binner:
                 self.buffers["sorted"].reserve(4 * capacity)
             settings["entry_capacity"] = capacity
             self._settings.write(settings)
-            totals = self._submit(settings, shadings, band_group)
+            totals = self._submit(settings, shadings, band)
             if totals[Total.HAS_OVERRUN]:
                 raise InputError("the particles cover the frame too many times over: draw fewer, or render smaller")
             if totals[Total.IS_CROWDED]:
@@ -108,40 +106,28 @@ class Binner:
                 "to draw every one, spread them out or render larger"
             )
 
-    def _submit(self, settings: Array, shadings: dict[str, bool], band_group: Any) -> list[int]:
-        bodies, sprites = int(settings["body_count"]), int(settings["sprite_count"])
-        footprints = 2 * bodies + sprites
-        steps: list[tuple[Variants, dict[str, bool], int]]
-        steps = [
-            (self._set_up_bodies, {}, groups_for(bodies)),
-            (self._set_up_puffs, {}, groups_for(int(settings["puff_count"]))),
-            (self._set_up_sprites, shadings, groups_for(sprites)),
-        ]
-        for fills in (False, True):
-            job = {"FILLS": fills, "THINS": fills and self._thins}
-            steps.append((self._bin, job | {"SHARES": False}, groups_for(footprints)))
-            steps.append((self._bin, job | {"SHARES": True}, int(settings["sharing_groups"])))
-            if not fills:
-                steps.append((self._allot, {}, groups_for(_cell_count(settings))))
-        steps.append((self._classify, {}, groups_for(int(settings["tile_count"])) if bodies else 0))
-        steps.append((self._list_tiles, {}, groups_for(int(settings["tile_count"])) if sprites else 0))
-
-        encoder = self._device.wgpu.create_command_encoder()
-        encoder.clear_buffer(self._totals.wgpu)
-        encoder.clear_buffer(
-            self.buffers["work"].wgpu, 4 * layouts.TILE_LISTS * int(settings["tile_count"]), 4 * len(WorkWord)
-        )
-        encoder.clear_buffer(self.buffers["cells"].wgpu, 0, layouts.CELL_BYTES * _cell_count(settings))
+    def _submit(self, settings: Array, shadings: dict[str, bool], band: Band) -> list[int]:
+        bodies, sprites, tiles = (int(settings[name]) for name in ("body_count", "sprite_count", "tile_count"))
+        commands, footprints, cells = Commands(self._device), 2 * bodies + sprites, _cell_count(settings)
+        commands.encoder.clear_buffer(self._totals.wgpu)
+        commands.encoder.clear_buffer(self.buffers["work"].wgpu, 4 * layouts.TILE_LISTS * tiles, 4 * len(WorkWord))
+        commands.encoder.clear_buffer(self.buffers["cells"].wgpu, 0, layouts.CELL_BYTES * cells)
         if not footprints:  # There is nothing to wait for.
-            self._device.submit([encoder.finish()])
+            commands.submit()
             return [0] * len(Total)
-        compute = encoder.begin_compute_pass()
         bindings = self.bindings
-        for variants, choices, groups in steps:
-            if groups:
-                variants(**choices).dispatch(compute, band_group, groups, **bindings)
-        compute.end()
-        self._totals.fetch([encoder.finish()])
+        self._set_up_bodies.dispatch(commands, band, bodies, **bindings)
+        self._set_up_puffs.dispatch(commands, band, int(settings["puff_count"]), **bindings)
+        self._set_up_sprites(**shadings).dispatch(commands, band, sprites, **bindings)
+        for fills in (False, True):
+            binning = self._bin(FILLS=fills, THINS=fills and self._thins)
+            binning(SHARES=False).dispatch(commands, band, footprints, **bindings)
+            binning(SHARES=True).dispatch(commands, band, int(settings["sharing_groups"]) * GROUP, **bindings)
+            if not fills:
+                self._allot.dispatch(commands, band, cells, **bindings)
+        self._classify.dispatch(commands, band, tiles if bodies else 0, **bindings)
+        self._list_tiles.dispatch(commands, band, tiles if sprites else 0, **bindings)
+        self._totals.fetch([commands.encoder.finish()])
         self._device.submit_deferred()  # They then run while the host encodes the rest.
         totals: list[int] = self._totals.read().view(np.uint32).tolist()
         self._totals.release()

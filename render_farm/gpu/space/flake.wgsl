@@ -77,7 +77,7 @@ fn image_texel(level: vec4f, place: vec2f) -> vec4f {
     if any(place < vec2f(0.0)) || any(place >= vec2f(level.z)) { return vec4f(0.0); }
     let at = vec2u(vec2i(level.xy + place));
     let texel = at.y * (2u * IMAGE_SIDE) + at.x;
-    return bitcast<vec4f>(textureLoad(images, vec2u(texel % TEXELS_ACROSS, texel / TEXELS_ACROSS)));
+    return bitcast<vec4f>(textureLoad(images, texel_place(texel)));
 }
 
 fn image_at(level: vec4f, u: f32, v: f32) -> vec4f {

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -11,14 +10,16 @@ from render_farm.drawing.particles.batch import Emission, ParticleBatch
 from render_farm.drawing.space import IMAGE_SIDE, Batch, Instances, Style
 from render_farm.exact.colour import REC709_TO_REC2020
 from render_farm.exact.maths import transform
-from render_farm.gpu.buffers import Buffer, ReadableBuffer, Texels
+from render_farm.gpu.buffers import Buffer, ReadableBuffer
+from render_farm.gpu.canvas import Band
+from render_farm.gpu.commands import Commands
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import BandBindings
 from render_farm.gpu.particles.layouts import INSTANCE, RAMP_VECTORS, STYLE_VECTORS
 from render_farm.gpu.particles.store import ParticleStore
 from render_farm.gpu.space import layouts
 from render_farm.gpu.space.framing import SHADOW_SAMPLES, Casters
 from render_farm.gpu.space.points import tap_settings
+from render_farm.gpu.textures import Texels
 
 
 class InstanceList:
@@ -33,7 +34,7 @@ class InstanceList:
         self._shown_images: list[F32] = []
         self._samples = ReadableBuffer(device, 16 * SHADOW_SAMPLES)
 
-    def write(self, batches: Sequence[Batch], points: Sequence[ParticleBatch], band: BandBindings) -> list[Casters]:
+    def write(self, batches: Sequence[Batch], points: Sequence[ParticleBatch], band: Band) -> list[Casters]:
         """Brings all particles up to the moment, and lists `batches`. Gives those that cast shadows."""
         if any(batch.style not in self._style_numbers for batch in (*batches, *points)):
             self._write_styles([batch.style for batch in (*batches, *points)])
@@ -72,7 +73,7 @@ class InstanceList:
         self._device.wgpu.queue.write_buffer(self.instances.wgpu, start * INSTANCE.itemsize, records.view(np.uint8))
 
     def _step(
-        self, listed: Sequence[tuple[ParticleBatch, int]], points: Sequence[ParticleBatch], band: BandBindings
+        self, listed: Sequence[tuple[ParticleBatch, int]], points: Sequence[ParticleBatch], band: Band
     ) -> dict[Emission, Array]:
         """Gives some positions of each batch that casts shadows."""
         wanted = [batch.emission for batch in (*(batch for batch, _ in listed), *points)]
@@ -86,16 +87,12 @@ class InstanceList:
         first_samples = {batch.emission: place * SHADOW_SAMPLES for place, batch in enumerate(casters)}
         if 16 * SHADOW_SAMPLES * len(casters) > self._samples.wgpu.size:
             self._samples = ReadableBuffer(self._device, 32 * SHADOW_SAMPLES * len(casters))
-        buffers: dict[str, Any] = {
-            "instances": self.instances.wgpu,
-            "ramps": self.ramps.wgpu,
-            "samples": self._samples.wgpu,
-        }
-        encoder = self._device.wgpu.create_command_encoder()
+        bound = {"instances": self.instances, "ramps": self.ramps, "samples": self._samples}
+        commands = Commands(self._device)
         for batch, first in (*listed, *((batch, None) for batch in points)):
             store = self.stores[batch.emission]
             store.prepare(
-                encoder,
+                commands,
                 batch,
                 band,
                 style=self._style_numbers[batch.style],
@@ -105,8 +102,8 @@ class InstanceList:
                 **tap_settings(batch),
             )
             if first is not None:
-                store.write_instances(encoder, batch.live, band, buffers)
-        self._device.submit([encoder.finish()])
+                store.write_instances(commands, batch.live, band, **bound)
+        commands.submit()
         if not casters:
             return {}
         places = self._samples.read().view(np.float32).reshape(-1, 4)[:, :3].copy()

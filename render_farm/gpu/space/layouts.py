@@ -7,12 +7,10 @@ from typing import Any, get_args, get_type_hints
 from render_farm.drawing.records import record
 from render_farm.drawing.space import IMAGE_SIDE, MAX_LAMPS, Style
 from render_farm.exact.colour import REC709_TO_REC2020, REC2020_TO_REC709
-from render_farm.gpu.canvas import MAX_LOOP_TURNS
 from render_farm.gpu.device import Device
 from render_farm.gpu.glow.glow_pass import MAX_LEVEL, STEPS_PER_WHITE
-from render_farm.gpu.kernel import GROUP
+from render_farm.gpu.kernel import Kernel
 from render_farm.gpu.particles import layouts as particle_layouts
-from render_farm.gpu.variants import Variants
 
 NOISE_SIDE = 256
 FORMS: tuple[str, ...] = get_args(get_type_hints(Style)["form"])
@@ -160,7 +158,6 @@ DECLARED: dict[str, Any] = {
     "MOST_IN_SHADOW_CELL": MOST_IN_SHADOW_CELL,
     "SHADOW_ORDERS": SHADOW_ORDERS,
     "NOISE_SIDE": NOISE_SIDE,
-    "MAX_LOOP_TURNS": MAX_LOOP_TURNS,
     "MAX_LEVEL": MAX_LEVEL,
     "STEPS_PER_WHITE": STEPS_PER_WHITE,
     "TO_REC2020": REC709_TO_REC2020,
@@ -180,6 +177,6 @@ def shading_choices(styles: Sequence[Style]) -> dict[str, bool]:
     return {f"HAS_{shading.upper()}": shading in used for shading in SHADINGS} | {"HAS_IMAGES": has_images}
 
 
-def kernels(device: Device, *shaders: str, group: int = GROUP) -> Variants:
+def kernels(device: Device, *shaders: str) -> Kernel:
     own = (f"space/{shader}" for shader in ("vectors", "common", *shaders))
-    return Variants(device, "entry", "knee", "quad", "particles/look", *own, GROUP=group, **DECLARED)
+    return Kernel(device, "knee", "quad", "particles/look", *own, **DECLARED)

@@ -7,13 +7,15 @@ from render_farm.drawing.particles.batch import ParticleBatch
 from render_farm.drawing.space import Space
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import Band, Canvas
+from render_farm.gpu.commands import Commands
 from render_farm.gpu.device import Device
-from render_farm.gpu.particles.store import ParticleStore, showing_shaders
+from render_farm.gpu.kernel import sparse_kernel
+from render_farm.gpu.particles.store import ParticleStore
 from render_farm.gpu.space.layouts import DECLARED
-from render_farm.gpu.sparse import SparseKernel
 
 _MOST_TAPS, _TAPS_IN_ALL = 4096, 1 << 25
 _RUN_TAPS = 32
+_SHADERS = [f"space/{name}" for name in ("vectors", "common", "body", "lists", "point_sums", "splat_points")]
 
 
 def tap_settings(particles: ParticleBatch) -> dict[str, float]:
@@ -24,15 +26,15 @@ def tap_settings(particles: ParticleBatch) -> dict[str, float]:
 
 class Points:
     def __init__(self, device: Device) -> None:
-        self._device = device
         self._sums = Buffer(device, "light of points")
-        self._lay: dict[tuple[bool, bool], SparseKernel] = {}
+        own = (f"space/{name}" for name in ("vectors", "light_sums", "point_sums", "lay_points"))
+        self._lay = sparse_kernel(device, "knee", "quad", *own, **DECLARED)
         self.shares_taps = not device.is_software  # Or a GPU would wait on the few lanes that have the longest streaks.
         self._shape: tuple[int, int] | None = None
 
     def encode(
         self,
-        encoder: Any,
+        commands: Commands,
         layer: Space,
         batches: Sequence[tuple[ParticleBatch, ParticleStore]],
         canvas: Canvas,
@@ -44,24 +46,15 @@ class Points:
         self._sums.reserve(4 * (first.tile_count + 3 * (canvas.size.width + 2) * (first.height_px + 2)))
         # What falls on the border is never read. It would be under other pixels in a band of another shape.
         is_same = self._shape == (shape := (canvas.size.width, band.height_px))
-        encoder.clear_buffer(self._sums.wgpu, 0, 4 * band.tile_count if is_same else None)
-        self._shape, bindings = shape, bindings | {"sums": self._sums.wgpu}
+        commands.encoder.clear_buffer(self._sums.wgpu, 0, 4 * band.tile_count if is_same else None)
+        self._shape, bindings = shape, bindings | {"sums": self._sums}
 
-        own = ("vectors", "common", "body", "lists", "point_sums", "splat_points")
-        shaders = ("entry", *showing_shaders(), *(f"space/{name}" for name in own))
-        compute = encoder.begin_compute_pass()
         for particles, store in batches:
-            choices = store.choices | hidden_by | {"IS_STRETCHED": bool(particles.emission.emitter["stretch_s"])}
             runs = max(int(tap_settings(particles)["most_taps"]) // _RUN_TAPS, 1)
             lanes = 1 << (runs.bit_length() - 1) // 3 * 3 if self.shares_taps else 1  # A power of 8, for few kernels.
-            declared = DECLARED | choices | {"LANES": lanes, "RUN_TAPS": _RUN_TAPS}
-            store.run_each(compute, band.group, shaders, declared, bindings)
-        self._lay_kernel(layer.burn > 0, layer.has_knee).dispatch(compute, band, **bindings)
-        compute.end()
-
-    def _lay_kernel(self, has_burn: bool, has_knee: bool) -> SparseKernel:
-        if (has_burn, has_knee) not in self._lay:
-            own = (f"space/{name}" for name in ("vectors", "light_sums", "point_sums", "lay_points"))
-            kernel = SparseKernel(self._device, "knee", "quad", *own, HAS_BURN=has_burn, HAS_KNEE=has_knee, **DECLARED)
-            self._lay[has_burn, has_knee] = kernel
-        return self._lay[has_burn, has_knee]
+            choices = hidden_by | {"IS_STRETCHED": bool(particles.emission.emitter["stretch_s"])}
+            splat = store.showing(*_SHADERS, **DECLARED, **choices, LANES=lanes, RUN_TAPS=_RUN_TAPS)
+            store.run_each(commands, band, splat, lanes, **bindings)
+        self._lay(HAS_BURN=layer.burn > 0, HAS_KNEE=layer.has_knee).dispatch(
+            commands, band, band.tile_count, **bindings
+        )

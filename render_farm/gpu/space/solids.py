@@ -8,8 +8,8 @@ import numpy as np
 from render_farm.drawing.space import Space
 from render_farm.gpu.buffers import Buffer
 from render_farm.gpu.canvas import MAX_LOOP_TURNS, Band
+from render_farm.gpu.commands import Commands
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import groups_for
 from render_farm.gpu.space.layouts import PUT_OFF_COLUMNS, TILE_LISTS, Total, WorkWord, kernels
 
 _QUADS_PER_TILE = 16
@@ -27,13 +27,18 @@ class Solids:
         self._draw_plain = kernels(device, "body", "lists", "light", "draw_plain")
         self._draw_faces = kernels(device, *_MIXED_SHADERS, "one_face")
         self._draw_mixed = kernels(device, *_MIXED_SHADERS, "search")
-        self._draw_alone = kernels(device, *_MIXED_SHADERS, "search", group=1)
         self._report = kernels(device, "report")
         self._put_off_groups = Buffer(device, "crowded pixels")
         self._put_off_groups.write(np.array([PUT_OFF_COLUMNS, 0, 1], np.uint32))
 
     def encode(
-        self, encoder: Any, layer: Space, band: Band, tile_count: int, totals: Sequence[int], bindings: dict[str, Any]
+        self,
+        commands: Commands,
+        layer: Space,
+        band: Band,
+        tile_count: int,
+        totals: Sequence[int],
+        bindings: dict[str, Any],
     ) -> None:
         styles = [batch.style for batch in layer.batches if batch.count]
         spheres = [style for style in styles if style.form == "sphere"]
@@ -54,20 +59,12 @@ class Solids:
         mixed = faces | {"HAS_SPHERES": bool(spheres)}
         face_quads, mixed_quads = (totals[kind] * _QUADS_PER_TILE for kind in (Total.FACE_TILES, Total.MIXED_TILES))
 
-        compute = encoder.begin_compute_pass()
-        for variants, choices, invocations in (
-            (self._draw_plain, light, totals[Total.PLAIN_TILES]),
-            (self._draw_faces, faces, face_quads),
-            (self._draw_mixed, mixed, mixed_quads),
-        ):
-            if invocations:
-                variants(**choices).dispatch(compute, band.group, groups_for(invocations), **bindings)
-        compute.end()
+        self._draw_plain(**light).dispatch(commands, band, totals[Total.PLAIN_TILES], **bindings)
+        self._draw_faces(**faces).dispatch(commands, band, face_quads, **bindings)
+        self._draw_mixed(**mixed).dispatch(commands, band, mixed_quads, **bindings)
         if mixed["IS_DENSE"]:
-            rows_word = TILE_LISTS * tile_count + WorkWord.PUT_OFF_ROWS
-            encoder.copy_buffer_to_buffer(bindings["work"], 4 * rows_word, self._put_off_groups.wgpu, 4, 4)
-            compute = encoder.begin_compute_pass()
-            alone = self._draw_alone(**mixed | {"IS_ALONE": True})
-            alone.dispatch_counted(compute, band.group, self._put_off_groups.wgpu, **bindings)
-            self._report().dispatch(compute, band.group, 1, **bindings)
-            compute.end()
+            rows_at = 4 * (TILE_LISTS * tile_count + WorkWord.PUT_OFF_ROWS)
+            commands.encoder.copy_buffer_to_buffer(bindings["work"].wgpu, rows_at, self._put_off_groups.wgpu, 4, 4)
+            alone = self._draw_mixed(**mixed | {"IS_ALONE": True}, GROUP=1)
+            alone.dispatch_counted(commands, band, self._put_off_groups, **bindings)
+            self._report.dispatch(commands, band, 1, **bindings)

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -11,10 +10,10 @@ from render_farm.core.picture import Size
 from render_farm.drawing.layer import Drawing
 from render_farm.drawing.particles.batch import ParticleBatch
 from render_farm.drawing.space import Batch, Space
-from render_farm.gpu.buffers import Buffer
+from render_farm.gpu.buffers import Buffer, part
 from render_farm.gpu.canvas import PIXEL_BYTES, Canvas
+from render_farm.gpu.commands import Commands
 from render_farm.gpu.device import Device
-from render_farm.gpu.kernel import groups_for
 from render_farm.gpu.space import layouts
 from render_farm.gpu.space.binning import Binner
 from render_farm.gpu.space.framing import set_camera, set_shadow_grid
@@ -47,7 +46,7 @@ class SpacePass:
 
         return [sample_space()]
 
-    def encode(self, encoder: Any, layer: Space, canvas: Canvas) -> None:
+    def encode(self, commands: Commands, layer: Space, canvas: Canvas) -> None:
         # The shaders tell the batches that may be thinned by their coming last.
         batches = sorted((batch for batch in layer.batches if batch.count), key=lambda batch: batch.is_large)
         meshes = [batch for batch in batches if batch.style.is_mesh]
@@ -57,40 +56,39 @@ class SpacePass:
             return
         first_band, instances, styles = canvas.bands[0], self._binner.instances, [batch.style for batch in sprites]
         settings = _settings(layer, meshes, sprites, canvas)
-        set_shadow_grid(settings, layer, instances.write(meshes + sprites, points, first_band.group))
+        set_shadow_grid(settings, layer, instances.write(meshes + sprites, points, first_band))
         sorts = {"SORTS_SPRITES": need_sorting(styles), "SORTS_SHADOWS": bool(settings["orders_per_m"])}
         settings["is_sorted"] = any(sorts.values())
         lamps = [((*np.subtract(at, layer.view.eye), 0), (*colour, 0)) for at, colour in layer.lighting.lamps]
         self._binner.buffers["lamps"].write(np.array(lamps, layouts.LAMP))
-        totals = self._binner.run(settings, layouts.shading_choices(styles), first_band.group)
+        totals = self._binner.run(settings, layouts.shading_choices(styles), first_band)
         canvas.may_be_crowded |= is_dense(totals)
 
         has_veil, band_pixels = bool(points) and need_sorting(styles), canvas.size.width * first_band.height_px
         self._depths.reserve(band_pixels * PIXEL_BYTES if meshes and (sprites or points) else 0)
         self._veils.reserve(4 * band_pixels * has_veil)
-        bindings = self._binner.bindings | {"depths": self._depths.wgpu, "veils": self._veils.wgpu}
+        bindings = self._binner.bindings | {"depths": self._depths, "veils": self._veils}
         bindings["casters"] = bindings["sorted" if sorts["SORTS_SHADOWS"] else "entries"]
         stored = [(batch, instances.stores[batch.emission]) for batch in points]
         if sprites:
-            self.sprites.copy_records(encoder, bindings["sprites"], int(settings["sprite_count"]))
+            records, size_bytes = bindings["sprites"].wgpu, int(settings["sprite_count"]) * layouts.SPRITE.itemsize
+            self.sprites.records.update(commands, part(records, 0, records.size), 0, size_bytes)
         for band in canvas.bands:
             if has_veil:
-                encoder.clear_buffer(self._veils.wgpu, 0, 4 * band_pixels)
-            compute = encoder.begin_compute_pass()
+                commands.encoder.clear_buffer(self._veils.wgpu, 0, 4 * band_pixels)
             if meshes or sprites or layer.background:
                 prepare = self._prepare(IS_OPAQUE=layer.background is not None)
-                prepare.dispatch(compute, band.group, groups_for(band.tile_count), **bindings)
+                prepare.dispatch(commands, band, band.tile_count, **bindings)
             if settings["is_sorted"] and not band.top_px:
-                self._sort(**sorts).dispatch(compute, band.group, groups_for(totals[Total.ENTRIES] // 4), **bindings)
-            compute.end()
+                self._sort(**sorts).dispatch(commands, band, totals[Total.ENTRIES] // 4, **bindings)
             if meshes:
-                self._solids.encode(encoder, layer, band, int(settings["tile_count"]), totals, bindings)
+                self._solids.encode(commands, layer, band, int(settings["tile_count"]), totals, bindings)
             if sprites:
                 choices = {"HAS_BODIES": bool(meshes), "KEEPS_VEIL": has_veil}
-                self.sprites.encode(encoder, layer, styles, band, totals, choices, bindings)
+                self.sprites.encode(commands, layer, styles, band, totals, choices, bindings)
             if points:
                 hidden_by = {"HAS_BODIES": bool(meshes), "HAS_VEIL": has_veil}
-                self.points.encode(encoder, layer, stored, canvas, band, hidden_by, bindings)
+                self.points.encode(commands, layer, stored, canvas, band, hidden_by, bindings)
 
 
 def _settings(layer: Space, meshes: Sequence[Batch], sprites: Sequence[Batch], canvas: Canvas) -> Array:

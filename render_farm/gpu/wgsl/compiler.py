@@ -17,9 +17,6 @@ def compile_wgsl(sources: tuple[tuple[str, str], ...], constants: tuple[tuple[st
     module = Module(sources, dict(constants))
     if not module.is_function("main"):
         raise ShaderError(f"{sources[-1][0]}:1: no file of this kernel defines `main`")
-    for name, declaration in module.declared.items():
-        if declaration.text.startswith("@group(2)"):  # Other kernels share it, so all of its bindings stay.
-            module.variable(name)
     module.function("main", 0)
     return "\n".join(module.code)
 
