@@ -13,7 +13,6 @@ import click
 from render_farm.cli.messages import print_error
 from render_farm.core.clip import Clip
 from render_farm.core.errors import InputError
-from render_farm.core.files import stamp_of
 from render_farm.scene.model import Scene, SceneOptions
 
 if TYPE_CHECKING:
@@ -89,4 +88,6 @@ def keep_rendering(
 
 
 def _stamps(paths: Iterable[Path]) -> dict[Path, tuple[int, ...]]:
+    from render_farm.core.files import stamp_of
+
     return {path: stamp_of(path) for path in paths}

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from render_farm.cli import options as shared
-from render_farm.cli.messages import print_error, printable
+from render_farm.cli.messages import json_option, print_error, print_json, printable
 from render_farm.cli.progress import show_progress
 from render_farm.core.errors import RenderFarmError
 from render_farm.farm.batch.options import BatchOptions
@@ -49,7 +49,7 @@ _MAX_FAILURES_SHOWN = 20
         help="Where the report goes. By default, JOB.report beside the job file.",
     ),
 )
-@shared.json_option
+@json_option
 @click.option("--json-progress", is_flag=True, help="Print a line of JSON for each event, as it happens.")
 def command(job: Path, options: BatchOptions, as_json: bool, json_progress: bool) -> int:
     """Make what is missing of the renders that JOB.toml describes."""
@@ -60,7 +60,7 @@ def command(job: Path, options: BatchOptions, as_json: bool, json_progress: bool
     if as_json and json_progress:
         _print_line({"event": "report", **report.as_json()})
     elif as_json:
-        shared.print_json(report.as_json())
+        print_json(report.as_json())
     elif not json_progress:
         _print_summary(report)
     _print_failures(report)

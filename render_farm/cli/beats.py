@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from render_farm.cli.options import json_option, print_json
+from render_farm.cli.messages import json_option, print_json
 from render_farm.core.clip import parse_fraction
 
 

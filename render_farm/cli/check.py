@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from render_farm.cli import options as shared
-from render_farm.cli.messages import print_error, printable
+from render_farm.cli.messages import json_option, print_error, print_json, printable
 from render_farm.cli.progress import show_progress
 from render_farm.core.errors import InputError, RenderFarmError
 from render_farm.core.picture import Range
@@ -27,7 +27,7 @@ from render_farm.scene.model import SceneOptions
 @shared.range_option()
 @shared.scene_options
 @shared.adapter_option
-@shared.json_option
+@json_option
 def command(
     sources: tuple[str, ...],
     strict: bool,
@@ -80,7 +80,7 @@ def command(
             results.append({"scene": source, "valid": False, "passes": False, "error": str(error), "advisories": []})
     passes = all(result["passes"] for result in results)
     if as_json:
-        shared.print_json({"passes": passes, "scenes": results})
+        print_json({"passes": passes, "scenes": results})
     if not all(result["valid"] for result in results):
         return InputError.exit_code
     return 0 if passes else RenderFarmError.exit_code

@@ -4,7 +4,8 @@ from dataclasses import asdict
 
 import click
 
-from render_farm.cli.options import adapter_option, json_option, print_json
+from render_farm.cli.messages import json_option, print_json
+from render_farm.cli.options import adapter_option
 from render_farm.core.errors import MachineError
 
 

@@ -6,6 +6,7 @@ import click
 
 from render_farm.cli import options as shared
 from render_farm.cli import outputs as writing
+from render_farm.cli.messages import json_option
 from render_farm.cli.progress import show_progress
 
 
@@ -21,7 +22,7 @@ from render_farm.cli.progress import show_progress
 @writing.poster_option
 @writing.delivery_options()
 @shared.adapter_option
-@shared.json_option
+@json_option
 def command(as_json: bool, **options: Any) -> None:
     """Make video from FRAMES: a pattern such as shot.####.exr, or a folder that holds one EXR sequence.
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from render_farm.checks.golden.case import DEFAULT_FRAME_COUNT, DEFAULT_SIZE, Subject
-from render_farm.cli.messages import printable
-from render_farm.cli.options import Shot, adapter_option, json_option, print_json, scene_options, shot_options
+from render_farm.cli.messages import json_option, print_json, printable
+from render_farm.cli.options import Shot, adapter_option, scene_options, shot_options
 from render_farm.core.errors import InputError, RenderFarmError
 from render_farm.scene.model import SceneOptions
 

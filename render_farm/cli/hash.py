@@ -4,7 +4,8 @@ import json
 
 import click
 
-from render_farm.cli.options import Shot, adapter_option, json_option, range_option, scene_options, shot_options
+from render_farm.cli.messages import json_option
+from render_farm.cli.options import Shot, adapter_option, range_option, scene_options, shot_options
 from render_farm.core.picture import Range
 from render_farm.scene.model import SceneOptions
 

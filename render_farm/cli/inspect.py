@@ -8,6 +8,7 @@ import click
 
 from render_farm.checks.perception.wording import difference_lines, moment_lines
 from render_farm.cli import options as shared
+from render_farm.cli.messages import json_option, print_json
 from render_farm.cli.progress import show_progress
 from render_farm.core.clip import Clip, parse_fraction
 from render_farm.core.errors import InputError
@@ -41,7 +42,7 @@ _USUAL_S = Fraction(5)
 @shared.range_option()
 @shared.scene_options
 @shared.adapter_option
-@shared.json_option
+@json_option
 def command(
     source: str,
     at: str | None,
@@ -87,7 +88,7 @@ def command(
         facts = {"a": source, "b": against, "time_s": float(time_s), **difference(facts, look(other))}
         facts["advisories"] = {"added": sorted(new - old), "removed": sorted(old - new)}
     if as_json:
-        shared.print_json(facts)
+        print_json(facts)
     else:
         click.echo("\n".join(difference_lines(facts) if other else moment_lines(facts, map_name)))
     if false_color:

@@ -2,8 +2,8 @@
 
 import click
 
-from render_farm.cli import options as shared
 from render_farm.cli import outputs as writing
+from render_farm.cli.messages import json_option
 from render_farm.cli.render import RenderRequest, render_options
 
 
@@ -17,7 +17,7 @@ from render_farm.cli.render import RenderRequest, render_options
     metavar="FOLDER",
     help="Look for shards anywhere under this, as well as beside the outputs. Repeatable.",
 )
-@shared.json_option
+@json_option
 def command(source: str, request: RenderRequest, folders: tuple[str, ...], as_json: bool) -> None:
     """Make the finished files from what `render --shard` wrote, given the same SCENE and options."""
     from render_farm.farm.shard_join import join_job

@@ -12,6 +12,7 @@ import click
 
 from render_farm.cli.messages import print_aside, print_error, printable
 from render_farm.core.errors import InputError, MachineError, RenderFarmError
+from render_farm.core.host import start_quickly
 from render_farm.core.version import VERSION
 
 # Summaries stand here so that `--help` imports no command.
@@ -125,8 +126,7 @@ def _open_closed_streams() -> None:
 
 def main() -> None:
     _open_closed_streams()
-    # Nothing here calls BLAS, whose idle threads cost start-up time on every core.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    start_quickly()
     # A scheduler's polite kill then cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # wgpu logs each backend that it cannot probe; the errors that matter reach us as exceptions.

@@ -4,7 +4,6 @@ import json
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -53,18 +52,15 @@ def command(preset: str, output: Path | None, overwrite: bool) -> None:
 
 def _reference(scene: Scene) -> Iterator[str]:
     """Comment lines for the keys of each kind of layer in the scene."""
+    from render_farm.scene.fields import field_descriptions
     from render_farm.scene.layer import Layer
 
-    yield from _section("Every layer", Layer.model_fields)
-    for kind, model in {layer.kind: type(layer) for layer in scene.layers}.items():
-        own = {name: field for name, field in model.model_fields.items() if name not in Layer.model_fields}
-        yield from _section(f'A layer of kind = "{kind}"', own)
-
-
-def _section(title: str, fields: dict[str, Any]) -> Iterator[str]:
-    yield f"\n# {title} takes these keys:"
-    for name, field in fields.items():
-        if name != "kind":
-            default = f" = {json.dumps(field.default)}" if isinstance(field.default, str | int | float) else ""
-            text = f"{field.alias or name}{default}".ljust(24) + f" {field.description or ''}"
-            yield textwrap.fill(text, _COMMENT_WIDTH, initial_indent="#   ", subsequent_indent="#".ljust(29))
+    kinds = {f'A layer of kind = "{layer.kind}"': type(layer) for layer in scene.layers}
+    for title, model in ({"Every layer": Layer} | kinds).items():
+        yield f"\n# {title} takes these keys:"
+        descriptions = field_descriptions(model)
+        for name, field in model.model_fields.items():
+            if name != "kind" and (model is Layer or name not in Layer.model_fields):
+                default = f" = {json.dumps(field.default)}" if isinstance(field.default, str | int | float) else ""
+                text = f"{field.alias or name}{default}".ljust(24) + f" {descriptions.get(field.alias or name, '')}"
+                yield textwrap.fill(text, _COMMENT_WIDTH, initial_indent="#   ", subsequent_indent="#".ljust(29))

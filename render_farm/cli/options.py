@@ -1,7 +1,6 @@
 """Options that several commands share. Each group reaches the command as one value."""
 
 import functools
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +12,7 @@ from render_farm.core.errors import InputError
 from render_farm.core.picture import DEFAULT_RANGE, FULL_HD, Picture, Range, Size
 from render_farm.core.urls import path_or_url
 from render_farm.delivery.settings import Delivery
-from render_farm.farm.scheduler.workers import DEFAULT_TIMEOUT_S
+from render_farm.farm.scheduler import DEFAULT_TIMEOUT_S
 from render_farm.farm.shard import Shard
 from render_farm.scene.model import Scene, SceneOptions
 
@@ -38,8 +37,8 @@ def option_group(name: str, build: Command, **options: Decorator) -> Decorator:
     return decorate
 
 
-def _scene_options(viewport: str | None, **others: Any) -> SceneOptions:
-    return SceneOptions(viewport=Size.parse(viewport) if viewport else None, **others)
+def _scene_options(viewport: str | None, headroom: float | None, **others: Any) -> SceneOptions:
+    return SceneOptions(viewport=Size.parse(viewport) if viewport else None, headroom_stops=headroom, **others)
 
 
 # Gives `options: SceneOptions`.
@@ -54,14 +53,8 @@ scene_options = option_group(
         metavar="PATH=VALUE",
         help="Changes a value of the scene, as in vars.name=Acme or layers.0.exposure=3. Repeatable.",
     ),
-    viewport=click.option("--viewport", metavar="WxH", help="Saver scenes: lay out as in a browser window this size."),
-    headroom_stops=click.option(
-        "--headroom",
-        "headroom_stops",
-        type=float,
-        metavar="STOPS",
-        help="Saver scenes: let `lighter` glow above white.",
-    ),
+    viewport=click.option("--viewport", metavar="WxH", help="Lay out as in a browser window of this size."),
+    headroom=click.option("--headroom", type=float, metavar="STOPS", help="Let `lighter` glow above white."),
     fonts=click.option(
         "--font",
         "fonts",
@@ -70,7 +63,7 @@ scene_options = option_group(
         metavar="FILE",
         help="A font to use before the defaults. Repeatable.",
     ),
-    field_blocks=click.option("--field-blocks", is_flag=True, help="Saver scenes: draw fields in a browser's blocks."),
+    field_blocks=click.option("--field-blocks", is_flag=True, help="Draw noise fields in a browser's blocks."),
 )
 
 
@@ -151,8 +144,3 @@ timeout_option = click.option(
 )
 update_option = click.option("-u", "--update", is_flag=True, help="Replace our own files from other renders.")
 overwrite_option = click.option("-y", "--overwrite", is_flag=True, help="Replace those, and files that are not ours.")
-json_option = click.option("--json", "as_json", is_flag=True, help="Print results as JSON.")
-
-
-def print_json(value: Any) -> None:
-    click.echo(json.dumps(value, indent=2))

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from render_farm.cli.messages import printable
-from render_farm.cli.options import Decorator, option_group, print_json
+from render_farm.cli.messages import print_json, printable
+from render_farm.cli.options import Decorator, option_group
 from render_farm.core.urls import path_or_url
 from render_farm.delivery.formats import BY_EXTENSION
 from render_farm.delivery.settings import (

@@ -2,7 +2,7 @@
 
 import click
 
-from render_farm.cli.options import json_option, print_json
+from render_farm.cli.messages import json_option, print_json
 from render_farm.scene.presets import list_presets
 
 

@@ -9,6 +9,7 @@ from click.core import ParameterSource
 from render_farm.cli import authoring
 from render_farm.cli import options as shared
 from render_farm.cli import outputs as writing
+from render_farm.cli.messages import json_option
 from render_farm.cli.progress import show_progress
 from render_farm.core.errors import InputError
 from render_farm.core.picture import Range
@@ -78,7 +79,7 @@ render_options = shared.option_group(
 @shared.scheduler_option
 @shared.timeout_option
 @shared.adapter_option
-@shared.json_option
+@json_option
 def command(
     source: str | None,
     request: RenderRequest,

@@ -2,7 +2,7 @@
 
 import click
 
-from render_farm.cli.options import print_json
+from render_farm.cli.messages import print_json
 
 
 @click.command("schema")

@@ -8,8 +8,7 @@ from typing import Any
 
 import click
 
-from render_farm.cli.messages import printable
-from render_farm.cli.options import json_option, print_json
+from render_farm.cli.messages import json_option, print_json, printable
 from render_farm.core.errors import RenderFarmError
 
 

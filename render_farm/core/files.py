@@ -3,7 +3,6 @@
 import contextlib
 import errno
 import os
-import secrets
 import shutil
 from collections.abc import Hashable, Iterable, Iterator
 from pathlib import Path
@@ -55,7 +54,7 @@ def write_whole(path: Path, data: bytes) -> None:
     try:
         check_is_file(path)
         (target := real_path(path)).parent.mkdir(parents=True, exist_ok=True)
-        partial = target.parent / f".render-farm-{secrets.token_hex(6)}"
+        partial = target.parent / f".render-farm-{os.urandom(6).hex()}"
         try:
             partial.write_bytes(data)
             move_over(partial, target)

@@ -1,6 +1,5 @@
 """A record for each output format, and how `[FORMAT:]PATH` names one. `--help` reads it, so it loads no library."""
 
-import difflib
 import os
 import re
 from pathlib import Path
@@ -116,6 +115,8 @@ def parse_output(named: str | os.PathLike[str], mp4_format: str = "hdr10") -> tu
 
 def _is_meant_as_format(prefix: str, rest: str) -> bool:
     """Slips count, so that they are refused. Anything else before a colon is part of the file's name."""
+    import difflib
+
     if difflib.get_close_matches(prefix, _FORMAT_WORDS, 1, _NEARLY):
         return True
     if not re.fullmatch(r"[\w-]{2,}", prefix) or isinstance(path_or_url(f"{prefix}:{rest}"), Url):

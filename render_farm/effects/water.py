@@ -1,4 +1,4 @@
-"""Moving water: that of the night fireworks, under any picture."""
+"""Moving water: the night pass's, under any picture."""
 
 from typing import Annotated, Literal
 

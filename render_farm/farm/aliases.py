@@ -9,7 +9,7 @@ from render_farm.delivery.sequence import Sequence
 from render_farm.farm.job import Output
 
 
-def refuse_aliases(outputs: tuple[Output, ...], played: Iterable[Path] = ()) -> None:
+def refuse_aliases(outputs: tuple[Output, ...], played: Iterable[Path]) -> None:
     """A link may lead one output to another's file. A new frame of a `played` sequence would change the scene."""
     for output in outputs:
         for named in (output.path_of(output.frames[end]) for end in (0, -1)):

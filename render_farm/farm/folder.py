@@ -2,7 +2,6 @@
 
 import bisect
 import os
-import secrets
 import shutil
 import sys
 import time
@@ -175,4 +174,4 @@ class DiskFolder(Folder):
 
 
 def _partial_path(file: Path) -> Path:
-    return file.parent / f"{_PARTIAL_PREFIX}{name_digest(file.name)}-{secrets.token_hex(4)}"
+    return file.parent / f"{_PARTIAL_PREFIX}{name_digest(file.name)}-{os.urandom(4).hex()}"

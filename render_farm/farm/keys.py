@@ -12,7 +12,7 @@ from render_farm.farm.job import Job, Output
 
 # Any other library that we require is taken to reach pixels or bytes, so that a new one cannot be forgotten.
 _OUTSIDE_THE_PICTURE = {
-    *("click", "dask", "filelock", "fsspec", "jinja2", "psutil", "render-farm", "rich", "s3fs"),
+    *("click", "dask", "filelock", "fsspec", "jinja2", "lazy-loader", "psutil", "render-farm", "rich", "s3fs"),
     *("babel", "librosa", "odfdo", "openpyxl", "webencodings"),  # Only the submitter reads rows and beats.
 }
 

@@ -125,7 +125,7 @@ class ShardFiles(PieceWriter):
     lacks_every_frame = False
 
     def survey(self, cuts: Sequence[range]) -> None:
-        self._whole = self.parts.whole()
+        self._whole = self.parts.readers(checked=True)
         self._count = sum(len(self._pieces(frames)) for frames in cuts)
         self._frame_count = sum(len(self._shown_in(frames)) for frames in cuts)
         self.missing_count = sum(piece not in self._whole for frames in cuts for piece in self._pieces(frames))
@@ -167,12 +167,12 @@ class OutputFiles(PieceWriter):
         for number in present:
             self._classify(number, output.path_of(number))
         self.missing_count = len(self._numbers) - len(self._kept)
-        self._whole_parts = self.parts.whole() if output.format.is_video and self.missing_count else {}
+        self._whole_parts = self.parts.readers(checked=True) if output.format.is_video and self.missing_count else {}
         self.shards: Mapping[Shard, list[Parts]] = {}
         if self.missing_count and self._shard_roots is not None:
             self.shards = parts_of_shards(self.folder, output.path.name, self.key, self._shard_roots)
         copies = (parts for copies in self.shards.values() for parts in copies)
-        self._borrowed = {frames: read for parts in copies for frames, read in parts.whole().items()}
+        self._borrowed = {frames: read for parts in copies for frames, read in parts.readers(checked=True).items()}
         has_any = self._kept or self._whole_parts or self._borrowed
         self.lacks_every_frame = output.frames == self.job.clip.frames and not has_any
 

@@ -27,18 +27,14 @@ class Parts:
     def put(self, frames: range, data: bytes) -> None:
         self.folder.put(f"{self._key}-{frames.start}-{frames.stop}-{digest([data])}", data)
 
-    def _listed(self) -> dict[range, str]:
-        """The name of each, by its frames."""
-        fields = ((name, name.split("-")) for name in self.folder.names(f"{self._key}-"))
-        return {range(int(f[1]), int(f[2])): name for name, f in fields if len(f) == 4 and (f[1] + f[2]).isdecimal()}
-
-    def whole(self) -> dict[range, Callable[[], bytes]]:
-        """As `readers`, for those that are not damaged."""
-        sound = {frames: name for frames, name in self._listed().items() if self.folder.holds(name, name[-32:])}
-        return {frames: functools.partial(self._read, name) for frames, name in sound.items()}
-
-    def readers(self) -> dict[range, Callable[[], bytes]]:
-        return {frames: functools.partial(self._read, name) for frames, name in self._listed().items()}
+    def readers(self, *, checked: bool = False) -> dict[range, Callable[[], bytes]]:
+        """For each, by its frames. If `checked`, those that are damaged are left out."""
+        found = (re.fullmatch(r"\w+-(\d+)-(\d+)-(\w+)", name) for name in self.folder.names(f"{self._key}-"))
+        return {
+            range(int(name[1]), int(name[2])): functools.partial(self._read, name[0])
+            for name in found
+            if name and (not checked or self.folder.holds(name[0], name[3]))
+        }
 
     def _read(self, name: str) -> bytes:
         if digest([data := self.folder.read(name)]) != name[-32:]:

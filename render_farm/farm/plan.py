@@ -13,7 +13,6 @@ from render_farm.delivery.codecs import AnimationCodec, VideoCodec
 from render_farm.delivery.formats import parse_output
 from render_farm.delivery.sequence import Sequence
 from render_farm.delivery.settings import Delivery
-from render_farm.farm.aliases import refuse_aliases
 from render_farm.farm.footage import FrameSource
 from render_farm.farm.job import Job, Output
 from render_farm.farm.soundtrack import plan_soundtrack
@@ -46,7 +45,6 @@ def plan(
     outputs = tuple(_settle(name, footage, clip, delivery, range, poster) for name in as_list(names))
     if not outputs:
         raise InputError("give at least one output")
-    refuse_aliases(outputs)
     videos = [output for output in outputs if output.format.is_video]
     for video in videos:
         _check_video(video, footage, clip, delivery)

@@ -13,7 +13,7 @@ from render_farm.farm.output_files import OutputResult
 from render_farm.farm.plan import Outputs, as_list, plan
 from render_farm.farm.rules import ReplaceRules
 from render_farm.farm.running import RunOptions, run
-from render_farm.farm.scheduler.workers import DEFAULT_TIMEOUT_S
+from render_farm.farm.scheduler import DEFAULT_TIMEOUT_S
 from render_farm.farm.shard import Shard
 from render_farm.farm.shard_join import join_job
 from render_farm.scene.model import Scene

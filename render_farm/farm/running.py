@@ -13,10 +13,11 @@ from render_farm.farm.folder import open_folder
 from render_farm.farm.job import Job
 from render_farm.farm.output_files import OutputResult, WriteOptions
 from render_farm.farm.rules import ReplaceRules
+from render_farm.farm.scheduler import DEFAULT_TIMEOUT_S
 from render_farm.farm.scheduler.local import LocalPool, worker_bytes
 from render_farm.farm.scheduler.scheduler import ChunkScheduler
 from render_farm.farm.scheduler.tasks import ChunkStep, ChunkTask, Submission
-from render_farm.farm.scheduler.workers import DEFAULT_TIMEOUT_S, WorkerNeeds, check_cluster_options
+from render_farm.farm.scheduler.workers import WorkerNeeds, check_cluster_options
 from render_farm.farm.shard import Shard
 from render_farm.farm.store import Store
 from render_farm.gpu.device import Device, open_device

@@ -101,7 +101,8 @@ def kernel_source(shaders: Sequence[Shader], declare: Mapping[str, Any]) -> str:
     sources = (("structs", structs), *map(_read_shader, ("exact", "canvas", *shaders)))
     if not any("fn main(" in text for _, text in sources):
         sources += (_read_shader("entry"),)
-    code = compile_wgsl(sources, tuple((name, _wgsl_type(value)) for name, value in constants.items()))
+    types = tuple((name, _wgsl_type(value)) for name, value in constants.items())
+    code = compile_wgsl(sources, types, tuple(name for name, value in constants.items() if value is True))
     return "".join(f"const {name} = {_wgsl_value(value)};\n" for name, value in constants.items()) + code
 
 

@@ -1,17 +1,14 @@
 """The registry of passes. Ours register as a plug-in's do, and each is imported only when a drawing needs it."""
 
-import functools
-from importlib.metadata import EntryPoints, entry_points
 from typing import Any, ClassVar, Protocol
 
 from render_farm.core.errors import MachineError
 from render_farm.core.picture import Size
+from render_farm.core.registry import PASSES, registered
 from render_farm.drawing.layer import Drawing
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.commands import Commands
 from render_farm.gpu.device import Device
-
-ENTRY_POINT_GROUP = "render_farm.passes"
 
 
 class LayerPass(Protocol):
@@ -29,13 +26,8 @@ class LayerPass(Protocol):
         """A small fixed drawing that runs its kernels, by which `doctor` tells whether an adapter is exact."""
 
 
-@functools.cache
-def registered_passes() -> EntryPoints:
-    return entry_points(group=ENTRY_POINT_GROUP)
-
-
 def load_pass(name: str) -> type[LayerPass]:
-    if name not in registered_passes().names:
-        raise MachineError(f"no installed package has the pass {name!r} among its {ENTRY_POINT_GROUP} entry points")
-    found: type[LayerPass] = registered_passes()[name].load()
+    if name not in registered(PASSES):
+        raise MachineError(f"no installed package has the pass {name!r} among its {PASSES} entry points")
+    found: type[LayerPass] = registered(PASSES)[name].load()
     return found

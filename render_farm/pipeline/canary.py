@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from render_farm.core.clip import Clip
 from render_farm.core.picture import Picture, Size
+from render_farm.core.registry import PASSES, registered
 from render_farm.delivery.colour.signal import HDR10, HLG, Signal
 from render_farm.drawing.layer import Drawing
 from render_farm.exact.hashes import digest
@@ -11,7 +12,7 @@ from render_farm.exact.primaries import REC709, REC2020
 from render_farm.gpu.canvas import Canvas
 from render_farm.gpu.convert.converter import Converter
 from render_farm.gpu.device import Device
-from render_farm.gpu.passes import load_pass, registered_passes
+from render_farm.gpu.passes import load_pass
 from render_farm.gpu.recovery import on_device
 from render_farm.gpu.renderer import Renderer
 from render_farm.gpu.shutter import Shutter
@@ -53,7 +54,7 @@ def _device_hashes(device: Device) -> Iterator[tuple[str, str, str]]:
         with device.lock:
             Renderer(device).draw(drawing, canvas)
 
-    for name in sorted(registered_passes().names):
+    for name in registered(PASSES):
         layer_pass = load_pass(name)
         if expected := getattr(layer_pass, "sample_hash", None):
             draw(layer_pass.sample(_SIZE))

@@ -91,7 +91,7 @@ class Assets:
         self._fetched = functools.cache(fetched)
         self.warnings: set[str] = set()
         self.paths_read: set[Path] = set()
-        self.options_taken: set[str] = set()  # Those of `SceneOptions` that only some kinds of layer heed.
+        self.options_taken: set[str] = set()  # Those of `SceneOptions.layer_keys` that some layer has.
 
     def load(self, name: str, path: Path | None = None) -> Asset:
         """The file `name`, relative to whoever wrote that, or the one at `path` under that name."""

@@ -1,5 +1,10 @@
 """The base of every table of a scene, and the types of field that they share."""
 
+import ast
+import contextlib
+import inspect
+import itertools
+import textwrap
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import (
@@ -19,11 +24,28 @@ from render_farm.scene.clock import LENGTH, MOMENT, SCENE_MOMENT
 from render_farm.scene.suggest import suggest
 
 
+def field_descriptions(model: type[BaseModel]) -> dict[str, str]:
+    """By the names that scenes write. pydantic would read these docstrings at import, which slows every command."""
+    found = {name: field.description or "" for name, field in model.model_fields.items()}
+    for base in reversed(model.__mro__[: model.__mro__.index(Model)]):
+        with contextlib.suppress(OSError):  # A class that was typed at a prompt has no source.
+            for lines in itertools.pairwise(ast.parse(textwrap.dedent(inspect.getsource(base))).body[0].body):  # type: ignore[attr-defined]
+                match lines:
+                    case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                        found[name] = inspect.cleandoc(text)
+    return {field.alias or name: found[name] for name, field in model.model_fields.items() if found[name]}
+
+
+def _describe_fields(schema: dict[str, Any], model: type[BaseModel]) -> None:
+    for name, description in field_descriptions(model).items():
+        schema["properties"][name]["description"] = description
+
+
 class Model(BaseModel):
     """A table of a TOML scene. An unknown key is an error, and a field's docstring is its description."""
 
     model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
+        extra="forbid", frozen=True, allow_inf_nan=False, json_schema_extra=_describe_fields, defer_build=True
     )
 
     @model_validator(mode="before")

@@ -1,23 +1,19 @@
 """The kinds of layer that are installed. Ours register as an outside package's do, through entry points."""
 
 import functools
-import importlib.metadata
+import importlib.util
 import pkgutil
 import re
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from render_farm.core.errors import InputError
+from render_farm.core.registry import LAYER_KINDS, installed, registered
 from render_farm.exact.hashes import digest
-
-LAYER_KINDS = "render_farm.layers"
-# Each is named for a file's suffix, and is a function (text, name, options, assets) -> Scene.
-SCENE_FORMATS = "render_farm.scene_formats"
 
 
 class LayerKind(NamedTuple):
-    """What an entry point leads to. A member is a class, or `module:Class` to import it only when it is needed."""
+    """What an entry point leads to. A member is a class, or `.module:Class` in its package, to import it late."""
 
     model: Any
     """A `Layer`: the keys that a scene may write, and the length of its loop."""
@@ -29,24 +25,17 @@ class LayerKind(NamedTuple):
     """A pattern for the ends of the names of files that it shows. A layer with such a `file` needs no `kind`."""
 
 
-_installed = functools.cache(importlib.metadata.entry_points)
-
-
-@functools.cache
-def registered(group: str = LAYER_KINDS) -> Mapping[str, importlib.metadata.EntryPoint]:
-    return {entry.name: entry for entry in sorted(_installed().select(group=group), key=lambda entry: entry.name)}
-
-
 @functools.cache
 def class_of(kind: str, member: str) -> Any:
     """A member of a kind's record."""
     if kind not in registered():
         raise InputError(f"no installed package provides layers of kind {kind!r}")
-    if len(rivals := {entry.value for entry in _installed().select(group=LAYER_KINDS, name=kind)}) > 1:
+    if len(rivals := {entry.value for entry in installed().select(group=LAYER_KINDS, name=kind)}) > 1:
         raise InputError(f"both {' and '.join(sorted(rivals))} provide layers of kind {kind!r}: uninstall one")
     try:
-        named = getattr(registered()[kind].load(), member)
-        return pkgutil.resolve_name(named) if isinstance(named, str) and member != "files" else named
+        named = getattr((entry := registered()[kind]).load(), member)
+        is_name = isinstance(named, str) and member != "files"
+        return pkgutil.resolve_name(importlib.util.resolve_name(named, entry.module)) if is_name else named
     except (ImportError, AttributeError) as error:
         raise InputError(f"cannot load the {member} of the kind {kind!r}: {error}") from error
 

@@ -158,8 +158,12 @@ class Layer(Model):
 
     @classmethod
     def with_options(cls, table: dict[str, Any], options: "SceneOptions", assets: "Assets") -> dict[str, Any]:
-        """The layer's table, with those of the command line's options that concern this kind."""
-        return table
+        """The layer's table, with those of the command line's options that name one of its keys."""
+        given = {key: value for key, value in options.layer_keys.items() if key in cls.model_fields}
+        assets.options_taken |= given.keys()
+        if options.fonts and "fonts" in cls.model_fields and isinstance(own := table.get("fonts", []), list):
+            given["fonts"] = [*assets.fonts, *own]
+        return table | given
 
     @property
     def finish(self) -> "Layer | None":

@@ -17,12 +17,13 @@ from pydantic import Field, TypeAdapter, ValidationError
 from render_farm.core.clip import MAX_TIME_S, as_written
 from render_farm.core.errors import InputError
 from render_farm.core.files import file_identity
+from render_farm.core.registry import SCENE_FORMATS, registered
 from render_farm.exact.hashes import GOLDEN_RATIO_32
 from render_farm.scene.assets import MAX_SCENE_BYTES, Assets, blame_field, decode_text, read_file, written_in
 from render_farm.scene.clock import END, MARKER_NAME, SCENE_MOMENT, Clock
 from render_farm.scene.faults import fault_at, faults_at, validate
 from render_farm.scene.fields import Flag, Model, SceneTime, Seed
-from render_farm.scene.kinds import SCENE_FORMATS, class_of, kind_for_file, plugin_digest, registered
+from render_farm.scene.kinds import class_of, kind_for_file, plugin_digest
 from render_farm.scene.layer import Effects, Layer
 from render_farm.scene.model import Aspect, Scene, SceneOptions
 from render_farm.scene.overrides import Step, merged, parse_override, parse_value, set_value
@@ -115,10 +116,8 @@ def load_scene(
     if paths_read is not None:
         reader.paths_read = paths_read
     scene = reader.read(source) if document is None else reader.read_document(document)
-    for name in ("viewport", "headroom_stops", "field_blocks"):
-        if getattr(options, name) and name not in reader.options_taken:
-            option = name.removesuffix("_stops").replace("_", "-")
-            logger.warning("--%s changes nothing in %s: no layer of it takes that option", option, source)
+    for key in (key for key in options.layer_keys if key not in reader.options_taken):
+        logger.warning("--%s changes nothing in %s: no layer of it takes that option", key.replace("_", "-"), source)
     if options.fonts and (options.folder / options.fonts[0]) not in reader.paths_read:
         logger.warning("--font changes nothing in %s: it has no text", source)
     paths = reader.paths_read | ({reader.path} if document is None else set())

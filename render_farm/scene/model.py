@@ -32,7 +32,7 @@ def aspect_of(size: Size) -> Aspect:
 
 @dataclass(frozen=True)
 class SceneOptions:
-    """Changes made to a scene as it is loaded. `viewport`, `headroom_stops` and `field_blocks` are for saver scenes."""
+    """Changes made to a scene as it is loaded."""
 
     seed: int | None = None
     overrides: tuple[str, ...] = ()  # Each is PATH=VALUE.
@@ -42,6 +42,12 @@ class SceneOptions:
     field_blocks: bool = False
     folder: Path = Path()  # Where the paths in `overrides` and `fonts` were written.
     held: tuple[HeldFileName, ...] = ()  # Files in memory, which a value in `overrides` may name.
+
+    @property
+    def layer_keys(self) -> dict[str, Any]:
+        """Options that set the key of their name in every layer, of whatever kind, that has one."""
+        keys = {"viewport": self.viewport, "headroom": self.headroom_stops, "field_blocks": self.field_blocks or None}
+        return {key: value for key, value in keys.items() if value is not None}
 
 
 @dataclass(frozen=True)

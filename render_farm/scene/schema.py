@@ -4,8 +4,9 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
+from render_farm.core.registry import registered
 from render_farm.effects.effect import effect_kinds, effect_model
-from render_farm.scene.kinds import class_of, registered
+from render_farm.scene.kinds import class_of
 from render_farm.scene.load import ASPECTS, SceneFile
 
 _VARIABLE = {"type": "string", "pattern": r"^\$\{[^{}]+\}$"}

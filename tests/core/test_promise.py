@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from render_farm import Clip, Picture, SceneOptions, Size, frames, hashes, load_scene
+from render_farm.core.registry import PASSES, registered
 from render_farm.gpu import kernel
-from render_farm.gpu.passes import load_pass, registered_passes
+from render_farm.gpu.passes import load_pass
 from render_farm.pipeline.canary import inexact_parts
 from render_farm.scene.stack import LayerStack
 
@@ -21,7 +22,7 @@ def test_every_adapter_draws_the_canary(each_device):
 
 
 def test_every_pass_is_in_the_canary():
-    assert [name for name in registered_passes().names if not hasattr(load_pass(name), "sample_hash")] == []
+    assert [name for name in registered(PASSES) if not hasattr(load_pass(name), "sample_hash")] == []
 
 
 @pytest.mark.parametrize(("shader", "part"), [("glare/", "the glare pass"), ("convert/", "the conversion")])

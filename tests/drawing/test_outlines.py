@@ -5,11 +5,11 @@ import pytest
 
 from render_farm.drawing.outlines import strokes
 from render_farm.drawing.outlines.affine import Affine
-from render_farm.drawing.outlines.fills import fill_point_count, fill_rings, line_point_count
 from render_farm.drawing.outlines.flatten import Line, flatten
 from render_farm.drawing.outlines.paths import parse_path
 from render_farm.drawing.outlines.rings import area, is_inside, union
 from render_farm.drawing.outlines.strokes import dashed, stroke_rings
+from render_farm.layers.saver.fills import fill_point_count, fill_rings, line_point_count
 
 
 def total_area(rings):

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from render_farm import load_scene
+from render_farm.core.registry import registered
 from render_farm.gpu.adapters import list_adapters
-from render_farm.scene.kinds import registered
 
 ROOT = Path(__file__).parents[2]
 

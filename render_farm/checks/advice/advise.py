@@ -10,9 +10,10 @@ from render_farm.checks.perception.viewer import Viewer
 from render_farm.core.clip import Clip
 from render_farm.core.errors import InputError
 from render_farm.core.picture import FULL_HD, Picture, Size
+from render_farm.core.registry import registered
 from render_farm.delivery.settings import DEFAULT_PEAK_NITS
 from render_farm.gpu.recovery import on_device
-from render_farm.scene.kinds import class_of, registered
+from render_farm.scene.kinds import class_of
 from render_farm.scene.model import Scene
 from render_farm.scene.overrides import format_path
 from render_farm.scene.suggest import suggest

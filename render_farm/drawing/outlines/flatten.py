@@ -1,4 +1,4 @@
-"""Paths as straight segments: the saver format's own points, or as many as a tolerance asks for."""
+"""Paths as straight segments: as many as a tolerance asks for, or the few of idle-screens' renderer."""
 
 import functools
 import itertools
@@ -15,7 +15,7 @@ from render_farm.drawing.outlines.paths import Arc, Path, Point, Subpath
 from render_farm.drawing.outlines.rings import Rings, lengths
 from render_farm.exact.maths import TAU, acos, atan2, sin_cos
 
-SAVER_TOLERANCE = 0.0005
+_COARSE = 0.0005
 # A tenth of a pixel for a unit box with a radius of 1000 pixels.
 FINE = 0.0001
 
@@ -38,7 +38,7 @@ class Flattened(NamedTuple):
 
 @functools.lru_cache(maxsize=1024)
 def flatten(path: Path, tolerance: float | None = None) -> Flattened:
-    """Rings to fill and lines to stroke. With no tolerance they are the saver format's points, which budgets count."""
+    """Rings to fill and lines to stroke. With no tolerance they are coarse and thinned, for a unit box."""
     rings, lines = [], []
     room = MAX_POINTS
     for subpath in path:
@@ -86,7 +86,7 @@ def _bezier_steps(controls: tuple[Point, ...], tolerance: float | None) -> int:
     if tolerance is None:
         chord = _length(controls[0], controls[-1])
         excess = math.fsum(itertools.starmap(_length, itertools.pairwise(controls))) - chord
-        return min(64, max(2, math.ceil(math.sqrt(max(4 * excess, 0.05 * chord) / (4 * SAVER_TOLERANCE)))))
+        return min(64, max(2, math.ceil(math.sqrt(max(4 * excess, 0.05 * chord) / (4 * _COARSE)))))
     # Wang's bound, from the largest second difference of the control points.
     degree = len(controls) - 1
     triples = zip(controls, controls[1:], controls[2:], strict=False)
@@ -123,7 +123,7 @@ def _inside_arc(start: Point, arc: Arc, tolerance: float | None) -> list[Sequenc
     sweep = (last - first) % TAU if arc.is_clockwise else -((first - last) % TAU)
     radius = max(arc.radius_x, arc.radius_y) * enlargement
     if tolerance is None:
-        step = 2 * acos(max(0.0, 1 - SAVER_TOLERANCE / radius))
+        step = 2 * acos(max(0.0, 1 - _COARSE / radius))
         steps = min(96, max(2, math.ceil(abs(sweep) / max(step, 1e-9))))
     else:
         steps = max(2, arc_steps(sweep, radius, tolerance))
@@ -146,7 +146,7 @@ def _thin(points: F64) -> F64:
         chord = _length((0, 0), (x, y))
         distances = np.abs(offsets[:, 0] * y - offsets[:, 1] * x) / chord if chord > 1e-12 else lengths(offsets)
         farthest = int(distances.argmax())
-        if distances[farthest] > SAVER_TOLERANCE:
+        if distances[farthest] > _COARSE:
             middle = first + 1 + farthest
             keep[middle] = True
             spans += [(first, middle), (middle, last)]

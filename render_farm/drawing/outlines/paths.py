@@ -32,7 +32,7 @@ class Subpath(NamedTuple):
     start: Point
     segments: tuple[Segment, ...]
     closed: bool = False
-    has_move: bool = True  # The saver format leaves out the start of a subpath that no `M` opened.
+    has_move: bool = True  # The start of a subpath that no `M` opened is left out.
 
 
 Path: TypeAlias = tuple[Subpath, ...]

@@ -8,9 +8,9 @@ import uharfbuzz as hb
 
 from render_farm.core.errors import InputError
 from render_farm.drawing.outlines.affine import Affine
-from render_farm.drawing.outlines.fills import fill_rings
+from render_farm.drawing.outlines.flatten import flatten
 from render_farm.drawing.outlines.paths import Point, Segment, Subpath
-from render_farm.drawing.outlines.rings import Rings
+from render_farm.drawing.outlines.rings import Rings, union
 from render_farm.drawing.text.fonts import FontFile
 from render_farm.drawing.text.pinned_fonts import pinned_name
 from render_farm.drawing.text.web_fonts import opentype_data
@@ -146,7 +146,7 @@ typeface = functools.lru_cache(maxsize=256)(Typeface)
 def glyph_rings(source: Typeface, glyph: int, tolerance_em: float) -> Rings:
     pen = _GlyphPen()
     source.font.draw_glyph_with_pen(glyph, pen)
-    return fill_rings.__wrapped__(tuple(pen.subpaths), "nonzero", tolerance_em)
+    return union(flatten(tuple(pen.subpaths), tolerance_em).rings, "nonzero")
 
 
 class _GlyphPen:

@@ -63,12 +63,8 @@ def part_of(clip: Clip, part: Shard | None) -> Clip:
 
 def _cost(variant: Variant) -> _Cost:
     try:
-        settings = variant.settings
-        delivery = settings.delivery(variant.folder)
-        picture, fps = settings.picture(delivery), settings.fps or delivery.destination.fps
-        clip = Clip.select(
-            variant.duration_s, fps=fps, duration=settings.duration, frames=settings.frames, at=settings.at
-        )
+        delivery = (settings := variant.settings).delivery(variant.folder)
+        picture, clip = settings.picture(delivery), settings.clip(variant.duration_s, delivery)
         outputs = [parse_output(pattern.filled(lambda field: "x")) for pattern in variant.patterns]
         is_sequence = [FrameSequence.parse(path) is not None for _, path in outputs]
     except InputError:

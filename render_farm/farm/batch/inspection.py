@@ -127,7 +127,7 @@ def _plan(variant: Variant, outputs: list[tuple[Format, Path]], part: Shard | No
     delivery = settings.delivery(variant.folder)
     job = plan(
         SceneFootage(scene, settings.picture(delivery)),
-        part_of(settings.clip(scene, delivery), part),
+        part_of(settings.clip(scene.duration_s, delivery), part),
         [f"{format.name}:{path}" for format, path in outputs],
         delivery,
         range=settings.range,

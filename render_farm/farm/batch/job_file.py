@@ -16,6 +16,7 @@ from pydantic import BeforeValidator, Field
 
 from render_farm.core.clip import MAX_TIME_S
 from render_farm.core.errors import InputError
+from render_farm.core.registry import SCENE_FORMATS, registered
 from render_farm.core.urls import is_url, path_or_url, without_secrets
 from render_farm.farm.batch.names import NamePattern
 from render_farm.farm.batch.python_jobs import HeldPictures, SceneDocument
@@ -24,7 +25,6 @@ from render_farm.farm.batch.settings import RenderSettings
 from render_farm.farm.batch.variant import Variant
 from render_farm.scene.assets import MAX_SCENE_BYTES, decode_text, read_file
 from render_farm.scene.faults import validate
-from render_farm.scene.kinds import SCENE_FORMATS, registered
 from render_farm.scene.load import USUAL_DURATION_S, find_scene
 from render_farm.scene.presets import preset_paths
 from render_farm.scene.suggest import suggest

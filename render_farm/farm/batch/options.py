@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from render_farm.core.errors import InputError
-from render_farm.farm.scheduler.workers import DEFAULT_TIMEOUT_S, check_cluster_options
+from render_farm.farm.scheduler import DEFAULT_TIMEOUT_S
+from render_farm.farm.scheduler.workers import check_cluster_options
 from render_farm.farm.shard import Shard
 
 MAX_WORKERS = 1024

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, WrapValidator
 
-from render_farm.core.clip import Clip
+from render_farm.core.clip import Clip, Number
 from render_farm.core.picture import Picture, Range, Size
 from render_farm.core.urls import is_url, path_or_url
 from render_farm.delivery.settings import Delivery, music_of, parse_bytes
 from render_farm.scene.fields import Model
-from render_farm.scene.model import Scene, SceneOptions
+from render_farm.scene.model import SceneOptions
 
 
 def _as_written(value: Any) -> Any:
@@ -102,9 +102,9 @@ class RenderSettings(Model):
         picture = Picture(size, transparent=self.transparent, shutter_samples=self.shutter_samples)
         return picture.with_shutter(self.shutter, self._fps(delivery))
 
-    def clip(self, scene: Scene, delivery: Delivery) -> Clip:
+    def clip(self, usual_duration_s: Number, delivery: Delivery) -> Clip:
         fps = self._fps(delivery)
-        return Clip.select(scene.duration_s, fps=fps, duration=self.duration, frames=self.frames, at=self.at)
+        return Clip.select(usual_duration_s, fps=fps, duration=self.duration, frames=self.frames, at=self.at)
 
     def _fps(self, delivery: Delivery) -> str:
         return str(delivery.destination.fps) if self.fps is None else self.fps

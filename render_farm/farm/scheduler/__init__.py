@@ -3,3 +3,5 @@
 The `scheduler` takes `tasks` from the `backlog` and feeds them to a pool of `workers`: `local` threads, `processes` or
 a Dask `cluster`. The last two pass `vetting`, are sent `frozen` jobs, and run the functions of `remote`.
 """
+
+DEFAULT_TIMEOUT_S = 600.0

@@ -16,8 +16,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from render_farm.core.errors import RenderFarmError
+from render_farm.core.host import start_quickly
+from render_farm.farm.scheduler import DEFAULT_TIMEOUT_S
 from render_farm.farm.scheduler.workers import (
-    DEFAULT_TIMEOUT_S,
     Arguments,
     RemoteWorker,
     T,
@@ -104,7 +105,7 @@ def _start(preloaded: Sequence[str]) -> subprocess.Popen[bytes]:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=None if sys.__stderr__ else subprocess.DEVNULL,
-        env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
@@ -130,6 +131,7 @@ def _answer(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
 
 
 def _serve() -> None:
+    start_quickly()
     logging.getLogger().addHandler(logging.NullHandler())
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a driver prints must not land among the answers.

@@ -9,10 +9,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from render_farm.core.errors import InputError, MachineError, RenderFarmError
+from render_farm.farm.scheduler import DEFAULT_TIMEOUT_S
 from render_farm.farm.scheduler.backlog import Backlog, QueuedTask
 from render_farm.farm.scheduler.tasks import Submission
 from render_farm.farm.scheduler.workers import (
-    DEFAULT_TIMEOUT_S,
     TooLittleMemoryError,
     Worker,
     WorkerNeeds,

@@ -9,10 +9,10 @@ import psutil
 
 from render_farm.core.errors import RenderFarmError
 from render_farm.core.locks import locked
+from render_farm.core.registry import PASSES, registered
 from render_farm.exact.hashes import digest
 from render_farm.farm.keys import code_digest, library_versions
 from render_farm.gpu.adapters import matching_adapters
-from render_farm.gpu.passes import registered_passes
 from render_farm.pipeline.canary import CANARY_HASH, canary_hash, inexact_parts
 
 
@@ -23,7 +23,7 @@ def wrongly_drawn(adapter: str | None, *, is_after_fault: bool) -> list[str]:
     success stands until the software, the driver or the boot is another. Each of the rest draws only its first frame.
     """
     facts = adapter, matching_adapters(adapter)[0].info, platform.node(), round(psutil.boot_time())
-    software = code_digest(), library_versions(), sorted(registered_passes().names)
+    software = code_digest(), library_versions(), list(registered(PASSES))
     passed = Path(tempfile.gettempdir(), f"render-farm-canary-{digest([repr((facts, software)).encode()])}")
     with contextlib.ExitStack() as turn:
         with contextlib.suppress(RenderFarmError):  # Without the lock or the mark, it is only slower.

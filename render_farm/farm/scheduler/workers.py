@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import abc
 import importlib.util
+import os
 import re
-import secrets
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
-DEFAULT_TIMEOUT_S = 600.0
 MAX_TIMEOUT_S = 7 * 24 * 3600
 # What a worker process holds before it has a job: Python, the libraries and a driver.
 PROCESS_BYTES = 400 << 20
@@ -108,7 +107,7 @@ class RemoteWorker(Worker):
 
     def __init__(self, name: str, number: int, timeout_s: float) -> None:
         self.timeout_s = timeout_s  # For each call.
-        self.name, self.slot = name, WorkerSlot(secrets.token_hex(8), number, 1)
+        self.name, self.slot = name, WorkerSlot(os.urandom(8).hex(), number, 1)
         self._job: Job | None = None
         self._has_run = False
 

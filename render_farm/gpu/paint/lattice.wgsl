@@ -1,4 +1,4 @@
-// The saver format's hash of a lattice point, which its field and its grain are made of.
+// idle-screens' hash of a lattice point, which its field and its grain are made of.
 
 fn lattice_hash(i: vec4u, j: vec4u, seed: u32) -> vec4u {
     var h = (i * 0x27d4eb2du) ^ (j * 0x165667b1u) ^ vec4u(seed * 0x9e3779b1u);

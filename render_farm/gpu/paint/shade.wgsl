@@ -195,7 +195,7 @@ fn paint(tile: Tile, lane: u32, under: Pair, left_x: vec4f, right_x: vec4f, y: f
         if HAS_RAMP && (shading == LINEAR_SHADING || shading == RADIAL_SHADING) {
             fill = gradient(shape, left_at, right_at, first_stretch);
         }
-        if DEPTH > 0u {
+        if HAS_GROUP {
             let closes = shading == GROUP_SHADING;
             for (; depth < (shape.style >> 16u) + u32(closes); depth++) {
                 beneath[depth] = now;

@@ -12,9 +12,11 @@ from render_farm.gpu.wgsl.types import GENERIC, Type, Value
 
 
 @functools.cache
-def compile_wgsl(sources: tuple[tuple[str, str], ...], constants: tuple[tuple[str, Type], ...] = ()) -> str:
-    """Fenced WGSL from each file's (name, text). The caller declares `constants`, whose values make no difference."""
-    module = Module(sources, dict(constants))
+def compile_wgsl(
+    sources: tuple[tuple[str, str], ...], constants: tuple[tuple[str, Type], ...] = (), true: tuple[str, ...] = ()
+) -> str:
+    """Fenced WGSL from each file's (name, text). The caller declares `constants`, and names the flags that are true."""
+    module = Module(sources, dict(constants), true)
     if not module.is_function("main"):
         raise ShaderError(f"{sources[-1][0]}:1: no file of this kernel defines `main`")
     module.function("main", 0)
@@ -22,7 +24,9 @@ def compile_wgsl(sources: tuple[tuple[str, str], ...], constants: tuple[tuple[st
 
 
 class Module:
-    def __init__(self, sources: tuple[tuple[str, str], ...], constants: dict[str, Type]) -> None:
+    def __init__(self, sources: tuple[tuple[str, str], ...], constants: dict[str, Type], true: tuple[str, ...]) -> None:
+        flags = {name: name in true for name, type in constants.items() if type == Type("bool")}
+        self.flags = flags | {f"!{name}": not value for name, value in flags.items()}
         self.code: list[str] = []
         self.declared: dict[str, Declaration] = {}
         for source in sources:

@@ -1,6 +1,7 @@
 """Cuts shader files into declarations, and those into tokens only when a kernel uses them."""
 
 import functools
+import itertools
 import re
 from dataclasses import dataclass
 from typing import NoReturn
@@ -88,6 +89,15 @@ class TokenReader:
 
     def accept(self, word: str) -> bool:
         return self.next == word and bool(self.take())
+
+    def words_before(self, word: str) -> list[str]:
+        return list(itertools.takewhile(word.__ne__, self._words[self._at :]))
+
+    def skip_block(self) -> None:
+        """Goes past the next pair of braces."""
+        depth = 0
+        while (word := self.take()) != "}" or depth > 1:
+            depth += (word == "{") - (word == "}")
 
     def expect(self, word: str) -> None:
         if word == ">" and self.next in (">>", ">="):  # As in `array<atomic<u32>>`.

@@ -1,5 +1,7 @@
 """Translates declarations and statements. Each line that comes out says where it came from, for the driver's errors."""
 
+import re
+
 from render_farm.gpu.wgsl.expressions import ExpressionTranslator
 from render_farm.gpu.wgsl.types import VOID, Type, Value
 
@@ -85,6 +87,8 @@ class StatementTranslator(ExpressionTranslator):
             return self._block()
         if word in ("loop", "continuing", "else"):
             return f"{self.take()} {self._statement()}"
+        if word == "if" and (is_taken := self._decided_by_flags()) is not None:
+            return self._branch(is_taken)
         if word in ("if", "while", "switch"):
             return f"{self.take()} {self.expression().code} {self._block()}"
         if word in ("case", "default"):
@@ -102,6 +106,31 @@ class StatementTranslator(ExpressionTranslator):
             self.scope = self.scope.parents
             return code
         return self._simple(";") + ";"
+
+    def _decided_by_flags(self) -> bool | None:
+        """What the `if` that comes next will do, where the flags that its condition starts with settle that."""
+        condition, count = "".join(self.words_before("{")[1:]), 1
+        while count:
+            condition, count = re.subn(r"\([^()]*\)", "_", condition)
+        if "&&" in condition and "||" in condition:
+            return None
+        is_either = "||" in condition
+        for term in condition.split("||" if is_either else "&&"):
+            if (value := self.module.flags.get(term)) is None or value == is_either:
+                return value
+        return not is_either
+
+    def _branch(self, is_taken: bool) -> str:
+        """Without the code that cannot run, which a driver would spend most of its time compiling."""
+        if not is_taken:
+            self.skip_block()
+            return self._statement() if self.accept("else") else "{}"
+        for _ in self.words_before("{"):
+            self.take()
+        code = self._block()
+        while self.accept("else"):
+            self.skip_block()
+        return code
 
     def _simple(self, closing: str) -> str:
         code = ""

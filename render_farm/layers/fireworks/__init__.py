@@ -6,8 +6,4 @@ Either way, any moment costs the same, and nothing depends on what was rendered 
 
 from render_farm.scene.kinds import LayerKind
 
-KIND = LayerKind(
-    model=f"{__name__}.model.layer:FireworksLayer",
-    system=f"{__name__}.system:system_of",
-    probe=f"{__name__}.checks:FireworksProbe",
-)
+KIND = LayerKind(".model.layer:FireworksLayer", ".system:system_of", ".checks:FireworksProbe")

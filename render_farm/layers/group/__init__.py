@@ -2,4 +2,4 @@
 
 from render_farm.scene.kinds import LayerKind
 
-KIND = LayerKind(model=f"{__name__}.model:GroupLayer", system=f"{__name__}.system:GroupSystem")
+KIND = LayerKind(".model:GroupLayer", ".system:GroupSystem")

@@ -2,4 +2,4 @@
 
 from render_farm.scene.kinds import LayerKind
 
-KIND = LayerKind(model=f"{__name__}.model:SceneLayer", system="render_farm.scene.stack:StackSystem")
+KIND = LayerKind(".model:SceneLayer", "render_farm.scene.stack:StackSystem")

@@ -8,8 +8,4 @@
 
 from render_farm.scene.kinds import LayerKind
 
-KIND = LayerKind(
-    model=f"{__name__}.model.layer:SaverLayer",
-    system=f"{__name__}.system:SaverSystem",
-    probe=f"{__name__}.checks.probe:SaverProbe",
-)
+KIND = LayerKind(".model.layer:SaverLayer", ".system:SaverSystem", ".checks.probe:SaverProbe")

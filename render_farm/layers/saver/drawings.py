@@ -7,7 +7,6 @@ import numpy as np
 
 from render_farm.core.arrays import F64, Array
 from render_farm.drawing.outlines.affine import IDENTITY, Affine
-from render_farm.drawing.outlines.fills import FillRule, fill_point_count, fill_rings, line_point_count
 from render_farm.drawing.outlines.flatten import FINE, Line, flatten
 from render_farm.drawing.outlines.paths import parse_path
 from render_farm.drawing.outlines.rings import bounds, mapped, union
@@ -17,6 +16,7 @@ from render_farm.drawing.paint.shapes import Shapes, compose, joined
 from render_farm.drawing.paint.sources import LinearGradient, Outline, Paint, RadialGradient, Ramp, Soft
 from render_farm.exact.colour import Rgb
 from render_farm.exact.maths import PI, TAU, sin_cos
+from render_farm.layers.saver.fills import FillRule, fill_point_count, fill_rings, line_point_count
 from render_farm.layers.saver.model import sprites
 from render_farm.layers.saver.model.values import IN_FLIGHT
 from render_farm.layers.saver.stamps import Poses, Stamp, StampContext, copies, encoded, interleaved

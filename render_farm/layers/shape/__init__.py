@@ -2,8 +2,4 @@
 
 from render_farm.scene.kinds import LayerKind
 
-KIND = LayerKind(
-    model=f"{__name__}.model:ShapeLayer",
-    system=f"{__name__}.system:ShapeSystem",
-    probe=f"{__name__}.checks:ShapeProbe",
-)
+KIND = LayerKind(".model:ShapeLayer", ".system:ShapeSystem", ".checks:ShapeProbe")

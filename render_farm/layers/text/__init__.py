@@ -2,8 +2,4 @@
 
 from render_farm.scene.kinds import LayerKind
 
-KIND = LayerKind(
-    model=f"{__name__}.model:TextLayer",
-    system=f"{__name__}.system:TextSystem",
-    probe=f"{__name__}.checks:TextProbe",
-)
+KIND = LayerKind(".model:TextLayer", ".system:TextSystem", ".checks:TextProbe")

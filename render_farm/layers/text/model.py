@@ -4,7 +4,7 @@ import dataclasses
 import math
 import re
 from fractions import Fraction
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
 
@@ -14,7 +14,6 @@ from render_farm.scene.assets import AssetFile, Assets
 from render_farm.scene.colours import Colour
 from render_farm.scene.fields import Model
 from render_farm.scene.layout import SMALLEST_SHARE, LaidOutLayer
-from render_farm.scene.model import SceneOptions
 from render_farm.scene.text_fonts import load_fonts
 from render_farm.scene.transitions import passages_of
 
@@ -93,11 +92,6 @@ class TextLayer(LaidOutLayer):
 
     _style: FontStyle = PrivateAttr()
     _loaded_fonts: Fonts = PrivateAttr()
-
-    @classmethod
-    def with_options(cls, table: dict[str, Any], options: SceneOptions, assets: Assets) -> dict[str, Any]:
-        listed = table.get("fonts", [])
-        return table | {"fonts": [*assets.fonts, *listed]} if isinstance(listed, list) else table
 
     @model_validator(mode="after")
     def _load_fonts(self, info: ValidationInfo) -> Self:

@@ -3,7 +3,7 @@
 from render_farm.scene.kinds import LayerKind
 
 KIND = LayerKind(
-    model=f"{__name__}.model:VideoLayer",
-    system=f"{__name__}.system:VideoSystem",
+    ".model:VideoLayer",
+    ".system:VideoSystem",
     files=r"(##|%\d*d)[^/]*\.\w+|\.(mp4|m4v|mov|mkv|webm|avi|mxf|m2?ts|mpe?g|y4m)",
 )

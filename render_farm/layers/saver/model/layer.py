@@ -25,7 +25,6 @@ from render_farm.scene.assets import MAX_SCENE_BYTES, AssetFile, Assets, advice_
 from render_farm.scene.faults import fault_at
 from render_farm.scene.keyframes import ValuePath, with_value
 from render_farm.scene.layer import Layer
-from render_farm.scene.model import SceneOptions
 from render_farm.scene.syntax_errors import explained
 from render_farm.scene.text_fonts import load_fonts, warn_of_unused
 
@@ -93,15 +92,6 @@ class SaverLayer(Layer):
 
     def keys_by_scene(self) -> list[PaintKeys]:
         return keys_by_scene(self.scene, self.keyframes(in_document=True))
-
-    @classmethod
-    def with_options(cls, table: dict[str, Any], options: SceneOptions, assets: Assets) -> dict[str, Any]:
-        assets.options_taken |= {"viewport", "headroom_stops", "field_blocks"}
-        given = {"viewport": options.viewport, "headroom": options.headroom_stops}
-        table = table | {name: value for name, value in given.items() if value is not None}
-        if options.fonts and isinstance(fonts := table.get("fonts", []), list):
-            table["fonts"] = [*assets.fonts, *fonts]
-        return table | {"field_blocks": True} if options.field_blocks else table
 
     @model_validator(mode="before")
     @classmethod

@@ -2,9 +2,9 @@
 
 from collections.abc import Generator, Iterator
 
-from render_farm.drawing.outlines.fills import fill_point_count, line_point_count
 from render_farm.drawing.outlines.flatten import flatten
 from render_farm.drawing.outlines.paths import parse_path
+from render_farm.layers.saver.fills import fill_point_count, line_point_count
 from render_farm.layers.saver.model.findings import Diagnostic, under
 from render_farm.layers.saver.model.values import Json
 from render_farm.scene.keyframes import ValuePath

@@ -1,4 +1,4 @@
-"""The region that a path fills under `nonzero`, `evenodd` or the saver format's `auto`, and its point budgets."""
+"""The region that a path fills under `nonzero`, `evenodd` or the format's `auto`, and its point budgets."""
 
 import functools
 from typing import Literal, NamedTuple, TypeAlias
@@ -36,7 +36,7 @@ def fill_rings(path: Path, rule: FillRule, tolerance: float | None = FINE) -> Ri
 
 
 def fill_point_count(path: Path, rule: FillRule) -> int:
-    """The saver format chains a fill's rings into one outline, with two more points for each bridge."""
+    """The format chains a fill's rings into one outline, with two more points for each bridge."""
     rings = _auto_rings(path, None) if rule == "auto" else flatten(path).rings
     return max(0, sum(len(ring) + 2 for ring in rings) - 2)
 

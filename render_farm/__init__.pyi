@@ -1,0 +1,36 @@
+from .checks.advice.advise import advise as advise
+from .checks.beats import find_beats as find_beats
+from .checks.metering import screen_flashes as screen_flashes
+from .checks.perception.moment import perceive as perceive
+from .checks.verify.file import verify as verify
+from .core.clip import Clip as Clip
+from .core.errors import InputError as InputError
+from .core.errors import MachineError as MachineError
+from .core.errors import RenderFarmError as RenderFarmError
+from .core.picture import Picture as Picture
+from .core.picture import Size as Size
+from .delivery.settings import Delivery as Delivery
+from .delivery.settings import Music as Music
+from .drawing.outlines.figures import heart_outline as heart_outline
+from .drawing.outlines.figures import outline_burst as outline_burst
+from .drawing.outlines.figures import polygon_outline as polygon_outline
+from .drawing.outlines.figures import star_outline as star_outline
+from .farm.batch.job_file import load_batch as load_batch
+from .farm.batch.options import BatchOptions as BatchOptions
+from .farm.batch.results import BatchReport as BatchReport
+from .farm.batch.run import run_batch as run_batch
+from .farm.encode import encode as encode
+from .farm.hashing import hashes as hashes
+from .farm.notebook import preview as preview
+from .farm.render import join as join
+from .farm.render import render as render
+from .farm.shard import Shard as Shard
+from .pipeline.sampling import Frame as Frame
+from .pipeline.sampling import FrameHashes as FrameHashes
+from .pipeline.sampling import frames as frames
+from .scene.load import load_scene as load_scene
+from .scene.model import Scene as Scene
+from .scene.model import SceneOptions as SceneOptions
+from .scene.presets import list_presets as list_presets
+
+__version__: str
