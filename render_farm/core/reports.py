@@ -41,5 +41,14 @@ def write_report(path: Path, data: bytes, unsealed: bytes | None = None) -> None
         write_whole(path, _sealed(data + b"\n<!-- ", b" -->\n"))
 
 
+def filled_page(module: str, **values: object) -> bytes:
+    """The `report.html` beside a module, with users' text escaped."""
+    import jinja2
+
+    pages = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    template = pages.from_string(Path(module).with_name("report.html").read_text("utf-8"))
+    return template.render(values).encode(errors="replace")
+
+
 def _sealed(before: bytes, after: bytes) -> bytes:
     return before + _BLANK_SEAL[:-32] + xxhash.xxh3_128_hexdigest(before + _BLANK_SEAL + after).encode() + after

@@ -1,6 +1,6 @@
 """One frame of footage, as its decoder left it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self
 
 from render_farm.core.arrays import Array
@@ -56,13 +56,7 @@ class Footage(DrawnLayer):
     blend: LayerBlend = "source-over"
 
     def treated(self, treatment: Treatment) -> Self:
-        return replace(
-            self,
-            view=self.view.then(treatment.transform),
-            gain=self.gain * treatment.gain,
-            opacity=self.opacity * treatment.opacity,
-            blend=self.blend if treatment.blend == "source-over" else treatment.blend,
-        )
+        return treatment.laid_on(self, view=self.view.then(treatment.transform))
 
     def extent_px(self) -> Box:
         return bounds([self.view.apply(box_ring(self.window))])

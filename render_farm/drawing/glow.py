@@ -7,7 +7,8 @@ import numpy as np
 
 from render_farm.core.arrays import F32, Array
 from render_farm.drawing.layer import DrawnLayer
-from render_farm.drawing.outlines.affine import IDENTITY
+from render_farm.drawing.outlines.affine import IDENTITY, Affine
+from render_farm.drawing.outlines.rings import bounds, box_ring
 from render_farm.drawing.treatment import Treatment
 from render_farm.exact.maths import hypot, transform
 
@@ -86,6 +87,9 @@ class Ceiling(NamedTuple):
     level: float
     feather_px: float
 
+    def moved(self, move: Affine) -> "Ceiling":
+        return self._replace(rect_px=bounds([move.apply(box_ring(self.rect_px))]))
+
 
 @dataclass(frozen=True)
 class Glow(DrawnLayer):
@@ -107,8 +111,5 @@ class Glow(DrawnLayer):
                 axis=_direction(transform(turn, splats.axis))[0],
                 radius_px=splats.radius_px * np.float32(max(move.stretch, 1e-3)),
             )
-            if ceiling:
-                left, top, right, bottom = ceiling.rect_px
-                corners = move.apply(np.array([(left, top), (right, top), (right, bottom), (left, bottom)]))
-                ceiling = ceiling._replace(rect_px=(*corners.min(axis=0), *corners.max(axis=0)))
+            ceiling = ceiling and ceiling.moved(move)
         return replace(self, splats=splats, ceiling=ceiling)

@@ -55,16 +55,14 @@ class Group(DrawnLayer):
 
     def treated(self, treatment: Treatment) -> Self:
         """The layers are drawn where they are moved to, so they stay sharp."""
-        group, move = self, Treatment(transform=treatment.transform)
-        if move.transform != IDENTITY:
-            group = replace(
-                self,
-                source=tuple(layer.treated(move) for layer in self.source),
-                filters=tuple(replace(each, space=each.space.then(move.transform)) for each in self.filters),
-                matte=self.matte and tuple(layer.treated(move) for layer in self.matte),
-            )
-        blend = self.blend if treatment.blend == "source-over" else treatment.blend
-        return replace(group, gain=self.gain * treatment.gain, opacity=self.opacity * treatment.opacity, blend=blend)
+        if (move := Treatment(transform=treatment.transform)).transform == IDENTITY:
+            return treatment.laid_on(self)
+        return treatment.laid_on(
+            self,
+            source=tuple(layer.treated(move) for layer in self.source),
+            filters=tuple(replace(each, space=each.space.then(move.transform)) for each in self.filters),
+            matte=self.matte and tuple(layer.treated(move) for layer in self.matte),
+        )
 
     def extent_px(self) -> Box | None:
         return extent_of(self.source)

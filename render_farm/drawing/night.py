@@ -13,7 +13,6 @@ from render_farm.core.arrays import F32, F64, Array
 from render_farm.core.picture import Size
 from render_farm.drawing.glow import Ceiling
 from render_farm.drawing.layer import DrawnLayer
-from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.perspective import Perspective
 from render_farm.drawing.treatment import Treatment
 from render_farm.exact.colour import Rgb
@@ -127,7 +126,7 @@ class Night(DrawnLayer):
             exposure=self.exposure * treatment.gain,
             opacity=self.opacity * treatment.opacity,
             only_adds=self.only_adds or treatment.blend == "lighter",
-            ceiling=self.ceiling and _moved(self.ceiling, treatment.transform),
+            ceiling=self.ceiling and self.ceiling.moved(treatment.transform),
         )
 
 
@@ -151,12 +150,6 @@ def level_view(
     down = focal_px * np.array([0, -1, 0, eye_y]) + horizon * size.height * depth
     eye = (right_m * cosine + away_m * sine, eye_y, right_m * sine - away_m * cosine)
     return Perspective(np.stack([across, down, depth]), focal_px, eye)
-
-
-def _moved(ceiling: Ceiling, move: Affine) -> Ceiling:
-    left, top, right, bottom = ceiling.rect_px
-    corners = move.apply(np.array([(left, top), (right, top), (right, bottom), (left, bottom)]))
-    return ceiling._replace(rect_px=(*corners.min(axis=0), *corners.max(axis=0)))
 
 
 def records(layout: np.dtype[Any], count: int, **fields: F64 | Any) -> Array:

@@ -26,7 +26,7 @@ _BAND_STEP_PX = 32
 
 
 class Laid(NamedTuple):
-    """A sheet of pixels that went onto a canvas. Equal keys and versions mean that it did the same to a tile."""
+    """A cached layer that went onto a canvas. Equal keys and versions mean that it did the same to a tile."""
 
     key: Hashable
     tile_versions: Array  # (tiles down, tiles across), over the whole frame. Never changed once it is here.
@@ -67,7 +67,7 @@ class Canvas:
 
     Each tile carries the stamp of the frame that last drew in it, or 0 if it is blank. So a frame touches only the
     tiles that it lights and those that the one before left lit, and later passes can skip the blank ones.
-    `laid` lists the frame's sheets in order, so that they can also skip tiles which are as they were.
+    `laid` lists the frame's cached layers in order, so that they can also skip tiles which are as they were.
     A frame's commands stay `queued` until it is fetched, read or converted.
     """
 

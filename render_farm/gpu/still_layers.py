@@ -14,11 +14,11 @@ _LEAST_LAYERS = 2  # One is a copy already.
 
 
 class StillLayers:
-    """It keeps only sheets (see `Canvas.laid`) that light every tile, for which a copy of the whole frame pays."""
+    """It keeps only cached layers (see `Canvas.laid`) that light every tile, for which a whole copy pays."""
 
     def __init__(self) -> None:
         self._shape: object = None
-        self._sheets: list[DrawnLayer] = []  # Those at the bottom of the last frame.
+        self._layers: list[DrawnLayer] = []  # Those at the bottom of the last frame.
         self._still_frames: list[int] = []
         self._kept: list[Laid] = []
         self._pixels: Any = None
@@ -26,14 +26,14 @@ class StillLayers:
     def restore(self, commands: Commands, drawing: Drawing, canvas: Canvas) -> int:
         """Starts a blank canvas with what is kept of `drawing`, and gives how many layers that is."""
         if self._shape != (shape := (canvas.size, canvas.transparent, canvas.is_matted)):
-            self._shape, self._sheets, self._pixels = shape, [], None
+            self._shape, self._layers, self._pixels = shape, [], None
         same = 0
-        while same < min(len(drawing), len(self._sheets)) and is_same([drawing[same]], [self._sheets[same]]):
+        while same < min(len(drawing), len(self._layers)) and is_same([drawing[same]], [self._layers[same]]):
             same += 1
         self._still_frames = [frames + 1 for frames in self._still_frames[:same]]
         if len(self._kept) > same:
             self._kept = []
-        del self._sheets[len(self._kept) :]
+        del self._layers[len(self._kept) :]
         if self._kept:
             commands.encoder.copy_buffer_to_buffer(self._pixels, 0, canvas.pixels.wgpu, 0, self._pixels.size)
             for band in canvas.bands:
@@ -43,9 +43,9 @@ class StillLayers:
 
     def note_drawn(self, commands: Commands, place: int, layer: DrawnLayer, canvas: Canvas) -> None:
         """Is told of each layer that follows, and copies the canvas after the last that has settled."""
-        if (len(self._sheets), len(canvas.laid)) != (place, place + 1):
+        if (len(self._layers), len(canvas.laid)) != (place, place + 1):
             return
-        self._sheets.append(layer)
+        self._layers.append(layer)
         self._still_frames += [0] * (place + 1 - len(self._still_frames))
         settled = sum(frames > FRAMES_BEFORE_SURVEY for frames in self._still_frames)
         if place + 1 == settled >= _LEAST_LAYERS and canvas.is_all_lit:

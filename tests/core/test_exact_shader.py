@@ -18,7 +18,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) { let x = inputs[id.x]; output
 """
 
 
-def evaluate(device, expression, values, folder, more=""):
+def evaluate(device, expression, values, folder, more="", **declare):
     shader = folder / f"probe{len(list(folder.iterdir()))}.wgsl"
     shader.write_text(PROBE % expression + more)
     canvas, inputs, outputs = (
@@ -29,7 +29,7 @@ def evaluate(device, expression, values, folder, more=""):
     canvas.begin_frame()
     inputs.write(values)
     commands = Commands(device)
-    kernel.Kernel(device, "knee", shader).dispatch(
+    kernel.Kernel(device, "knee", shader, **declare).dispatch(
         commands, canvas.bands[0], len(values), inputs=inputs, outputs=outputs
     )
     commands.submit()
@@ -154,3 +154,32 @@ def test_what_cannot_be_exact_is_refused_with_its_place(tmp_path, line, reason):
     shader.write_text(f"/* Two\nlines. */ fn worked(x: f32) -> f32 {{\n{line}\n}}" + PROBE % "worked(x)")
     with pytest.raises(ShaderError, match=f"bad.wgsl:3: .*{reason}"):
         kernel.kernel_source([shader], {})
+
+
+BRANCHES = """
+fn worked(x: f32) -> f32 {
+    var y = 0.0;
+    if A { y += 1.0; } else if B && x > 1.0 { y += 2.0; } else { y += 4.0; }
+    if x > 1.0 { y += 8.0; } else if !A { if B { y += 16.0; } }
+    if A || B { y += 32.0; }
+    if B && (A || x > 1.0) { y += 64.0; }
+    if !(A && B && x > 1.0) { y += 128.0; }
+    if A && !B { return y; } else if x > 1.0 { return y + 256.0; } else { return y + 512.0; }
+}
+"""
+
+
+@pytest.mark.parametrize("a", [False, True])
+@pytest.mark.parametrize("b", [False, True])
+def test_dropping_the_branches_that_flags_rule_out_changes_no_result(device, tmp_path, a, b):
+    x = np.tile(np.float32([0, 2]), 32)
+    by_the_driver = f"const A = {a}; const B = {b};".replace("True", "true").replace("False", "false") + BRANCHES
+    expected = evaluate(device, "worked(x)", x, tmp_path, by_the_driver)
+    assert evaluate(device, "worked(x)", x, tmp_path, BRANCHES, A=a, B=b).tolist() == expected.tolist()
+    assert expected[0] != expected[1]
+
+
+def test_a_function_that_only_a_dropped_branch_calls_is_left_out(tmp_path):
+    shader = tmp_path / "flagged.wgsl"
+    shader.write_text("fn costly() { } fn run(index: u32) { if IS_WANTED && index > 0u { costly(); } }")
+    assert ["costly" in kernel.kernel_source([shader], {"IS_WANTED": flag}) for flag in (False, True)] == [False, True]

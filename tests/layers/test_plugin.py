@@ -79,3 +79,14 @@ def test_a_kind_that_cannot_be_imported_is_a_message_and_spoils_no_other(site):
 def test_each_folder_of_layers_is_registered():
     folders = {path.parent.name for path in (ROOT / "render_farm" / "layers").glob("*/__init__.py")}
     assert folders <= {entry.module.rpartition(".")[2] for entry in registered().values()}
+
+
+def test_an_option_sets_the_key_of_its_name_in_any_kind_that_has_one(site):
+    script = (
+        "import render_farm as rf; print(repr(rf.load_scene('scene.toml', rf.SceneOptions(headroom_stops=2)).layers))"
+    )
+    assert "--headroom changes nothing" in python(site, "-c", script).stderr
+    source = site / "render_farm_points" / "__init__.py"
+    source.write_text(source.read_text().replace("    kind: Literal", "    headroom: float = 0\n    kind: Literal"))
+    result = python(site, "-c", script)
+    assert ("headroom=2" in result.stdout, result.stderr) == (True, "")

@@ -3,18 +3,16 @@
 import base64
 import zlib
 from collections.abc import Sequence
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import numpy as np
 
 from render_farm.checks.golden.check import CaseResult, Comparison
 from render_farm.checks.golden.colour_difference import delta_e_itp
 from render_farm.core.arrays import Array
 from render_farm.core.picture import REFERENCE_WHITE_NITS
-from render_farm.core.reports import check_report, write_report
+from render_farm.core.reports import check_report, filled_page, write_report
 
 _UNSEALED = rb"<!doctype html>.{,400}<title>[^<]* cases failed</title>.*\.map\(show\)\);\s*</script>\s*\Z"
 
@@ -26,11 +24,9 @@ def check_page(path: Path) -> None:
 def write_page(path: Path | None, lock: Path, outcomes: Sequence[CaseResult]) -> Path:
     """By default, beside the lock."""
     path = path or lock.with_name(f"{lock.name}.html")
-    source = (files(__package__) / "report.html").read_text("utf-8")
-    template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
     failed = [outcome for outcome in outcomes if not outcome.passed]
-    page = template.render(lock=lock, failed=failed, total=len(outcomes), measure=_measured, packed=_packed)
-    write_report(path, page.encode(errors="replace"), _UNSEALED)
+    page = filled_page(__file__, lock=lock, failed=failed, total=len(outcomes), measure=_measured, packed=_packed)
+    write_report(path, page, _UNSEALED)
     return path
 
 

@@ -155,7 +155,7 @@ def images(placements: ArrayLike, image: Image, opacities: ArrayLike = 1.0) -> S
 
 
 def grouped(members: Shapes, opacity: float = 1.0, *, clip: Shapes | None = None) -> Shapes:
-    """Paints `members` on a clear sheet and lays that down once. Only what the one hard shape `clip` covers shows."""
+    """Paints `members` on a clear surface and lays that down once. Only what the one hard shape `clip` covers shows."""
     return groups(members, np.zeros(len(members), np.intp), [opacity], clips=clip)[0]
 
 

@@ -1,7 +1,7 @@
 """The drawn layer that holds vector shapes, with its backgrounds, history and finish."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Self, TypeAlias
 
@@ -9,8 +9,8 @@ import numpy as np
 
 from render_farm.drawing.layer import DrawnLayer
 from render_farm.drawing.outlines.affine import IDENTITY, Affine
-from render_farm.drawing.paint.shapes import Blend, Shading, Shapes, compose, joined
-from render_farm.drawing.treatment import Treatment
+from render_farm.drawing.paint.shapes import Shading, Shapes, compose, joined
+from render_farm.drawing.treatment import LayerBlend, Treatment
 from render_farm.exact.colour import Rgb
 
 GHOST_TICK_HZ = 60
@@ -124,7 +124,7 @@ class Painting(DrawnLayer):
     has_knee: bool = False
     gain: float = 1.0
     opacity: float = 1.0
-    blend: Blend = "source-over"
+    blend: LayerBlend = "source-over"
     placement: Affine = IDENTITY
     mixes_in_light: bool = False
 
@@ -147,12 +147,6 @@ class Painting(DrawnLayer):
 
     def treated(self, treatment: Treatment) -> Self:
         """Bare shapes are painted where they are moved to. A picture with a background or a history moves whole."""
-        is_bare = self.is_bare
-        return replace(
-            self,
-            view=self.view.then(treatment.transform) if is_bare else self.view,
-            placement=self.placement if is_bare else self.placement.then(treatment.transform),
-            gain=self.gain * treatment.gain,
-            opacity=self.opacity * treatment.opacity,
-            blend=self.blend if treatment.blend == "source-over" else treatment.blend,
-        )
+        if self.is_bare:
+            return treatment.laid_on(self, view=self.view.then(treatment.transform))
+        return treatment.laid_on(self, placement=self.placement.then(treatment.transform))

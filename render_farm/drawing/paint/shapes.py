@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Literal, get_args
+from typing import get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from render_farm.core.arrays import F64, Array
 from render_farm.drawing.outlines.affine import Affine
 from render_farm.drawing.paint.sources import Source
+from render_farm.drawing.treatment import LayerBlend
 
-Blend = Literal["source-over", "lighter", "screen", "multiply"]
-BLENDS: tuple[Blend, ...] = get_args(Blend)
+BLENDS: tuple[LayerBlend, ...] = get_args(LayerBlend)
 
 
 class Geometry(IntEnum):
@@ -35,7 +35,7 @@ class Shading(IntEnum):
     LINEAR = 3  # `detail` is (spread, 0).
     RADIAL = 4  # `detail` is (spread, eccentricity).
     IMAGE = 5
-    GROUP = 6  # The run of deeper shapes just before this one, painted on a clear sheet.
+    GROUP = 6  # The run of deeper shapes just before this one, painted on a clear surface.
 
 
 # It has no padding, so that records can be moved and compared as rows of words.
@@ -94,7 +94,11 @@ class Shapes:
         return Shapes(as_records(np.array(as_words(self.records)[which])), self.sources)
 
     def styled(
-        self, *, transform: Affine | Array | None = None, opacity: ArrayLike | None = None, blend: Blend | None = None
+        self,
+        *,
+        transform: Affine | Array | None = None,
+        opacity: ArrayLike | None = None,
+        blend: LayerBlend | None = None,
     ) -> "Shapes":
         """A copy that is moved, faded or given a blend mode. `transform` and `opacity` may differ by record.
 

@@ -5,7 +5,6 @@ import json
 import os
 from collections.abc import Collection
 from datetime import timedelta
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -14,7 +13,7 @@ from rich.filesize import decimal
 
 from render_farm.core.errors import RenderFarmError
 from render_farm.core.files import write_error
-from render_farm.core.reports import check_report, write_report
+from render_farm.core.reports import check_report, filled_page, write_report
 from render_farm.core.urls import Url, path_or_url
 from render_farm.delivery.sequence import Sequence
 from render_farm.farm.batch.options import BatchOptions
@@ -55,8 +54,8 @@ class ReportFolder:
                 outcome.thumbnail = None
         self.prepare()
         self._compare_with_last(report, named)
-        for suffix, text in ((".json", json.dumps(report.as_json(), indent=2)), (".html", self._page(report))):
-            write_report(self._folder / f"{self._name}{suffix}", text.encode(errors="replace"), _UNSEALED[suffix])
+        for suffix, data in ((".json", json.dumps(report.as_json(), indent=2).encode()), (".html", self._page(report))):
+            write_report(self._folder / f"{self._name}{suffix}", data, _UNSEALED[suffix])
         return self._folder / f"{self._name}.html"
 
     def _compare_with_last(self, report: BatchReport, named: Collection[Path] | None) -> None:
@@ -87,12 +86,9 @@ class ReportFolder:
                 unchecked[str(outputs), thumbnail] = {"outputs": outputs, "thumbnail": thumbnail}
         report.orphans, report.unchecked = list(filter(_is_there, gone)), list(unchecked.values())
 
-    def _page(self, report: BatchReport) -> str:
-        import jinja2
-
-        source = (files(__package__) / "report.html").read_text("utf-8")
-        pages = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-        return pages.from_string(source).render(
+    def _page(self, report: BatchReport) -> bytes:
+        return filled_page(
+            __file__,
             report=report,
             took=timedelta(seconds=round(report.seconds)),
             variants=sorted(report.outcomes, key=lambda outcome: _MOST_URGENT_FIRST.index(outcome.status)),

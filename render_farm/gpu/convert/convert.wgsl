@@ -3,7 +3,7 @@
 
 @group(1) @binding(5) var<storage, read_write> codes: array<vec4u>;
 @group(1) @binding(6) var<storage, read_write> chroma_sums: array<i32>;
-// A bit for each tile of the frame, set if a sheet may have changed there since the last conversion.
+// A bit for each tile of the frame, set if a cached layer may have changed there since the last conversion.
 @group(1) @binding(7) var<storage, read> repainted: array<u32>;
 @group(1) @binding(8) var canvas_copy: texture_storage_2d<rgba32uint, read>;
 
@@ -88,8 +88,8 @@ fn store_chroma_row(tile: u32, row: u32, sums: vec4i, spill: i32) {
 fn wants(tile: u32) -> bool {
     let own = in_frame(tile);
     let before = history[own];
-    let now = select(0u, LIT | (stamps[tile] & 1u) * ONLY_SHEETS, is_lit(tile));
-    let is_kept = (before & now & ONLY_SHEETS) != 0u && (repainted[own / 32u] >> (own % 32u) & 1u) == 0u;
+    let now = select(0u, LIT | (stamps[tile] & 1u) * ONLY_CACHED, is_lit(tile));
+    let is_kept = (before & now & ONLY_CACHED) != 0u && (repainted[own / 32u] >> (own % 32u) & 1u) == 0u;
     // A tile that has gone blank has stale codes.
     let is_wanted = ((before | now) & LIT) != 0u && !is_kept;
     history[own] = now | select(0u, CONVERTED, is_wanted);

@@ -184,7 +184,7 @@ class Converter:
 
 
 def _repainted_bits(before: list[Laid], now: list[Laid]) -> Array:
-    """A bit for each tile, in whole words, set where the sheets may differ. A changed key sets them all."""
+    """A bit for each tile, in whole words, set where cached layers may differ. A changed key sets them all."""
     is_repainted = np.full(now[0].tile_versions.shape, [laid.key for laid in before] != [laid.key for laid in now])
     for old, new in zip(before, now, strict=False):
         if old.tile_versions is not new.tile_versions:

@@ -7,7 +7,7 @@
 
 // The bits of `history`.
 const LIT = 1u;
-const ONLY_SHEETS = 2u;
+const ONLY_CACHED = 2u;
 const CONVERTED = 4u;  // Else its codes and its levels are kept from an earlier frame.
 
 struct TileLevels { peak: u32, total: u32 }

@@ -62,7 +62,7 @@ class TileList(Buffer):
 
 
 def stamp_tiles(commands: Commands, canvas: Canvas, listed: Sequence[tuple[Band, TileList]]) -> None:
-    """Marks tiles, of which none is listed twice, as holding a sheet."""
+    """Marks tiles, of which none is listed twice, as holding a cached layer."""
     if not canvas.is_all_lit:
         for band, tiles in listed:
             tiles.stamp.dispatch(commands, band, tiles.count, tiles=tiles)

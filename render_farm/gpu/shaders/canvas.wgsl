@@ -3,7 +3,7 @@
 // A tile holds this frame's pixels only if its stamp is `band.stamp`; any other tile stands for `band.blank`, whatever
 // its pixels are. A pass that draws in such a tile writes all of its pixels. A pass stamps every tile that it draws in.
 //
-// Stamps are even. While a tile holds nothing but sheets (see `Canvas.laid`), its stamp is one higher.
+// Stamps are even. While a tile holds nothing but cached layers (see `Canvas.laid`), its stamp is one higher.
 
 @group(0) @binding(0) var<uniform> band: Band;
 @group(0) @binding(1) var<storage, read_write> pixels: array<vec2u>;
