@@ -30,6 +30,7 @@ class RenderSetup(NamedTuple):
     height: float
     magnification: float  # Output pixels to a logical one.
     fonts: Fonts
+    has_background: bool
     field_blocks: bool
 
 

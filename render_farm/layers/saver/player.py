@@ -36,22 +36,14 @@ class ScenePlayer:
     """Times are on the scene's own clock."""
 
     def __init__(
-        self,
-        animation: Animation,
-        seed: int,
-        setup: RenderSetup,
-        *,
-        has_background: bool,
-        lead_in: LeadIn | None = None,
-        outer: OuterKeys | None = None,
+        self, animation: Animation, seed: int, setup: RenderSetup, outer: OuterKeys, lead_in: LeadIn | None = None
     ) -> None:
-        self.seed = seed
-        self._animation, self._lead_in, self._outer = animation, lead_in, outer
-        self._setup, self._has_background = setup, has_background
+        self.animation, self.seed, self.setup, self.outer = animation, seed, setup, outer
+        self._lead_in = lead_in
         self._resolver = SceneResolver(seed, setup)
         self._resolved: tuple[Fraction, ResolvedScene, dict[int, FormerWords]] | None = None
         animations = [animation, lead_in.animation] if lead_in else [animation]
-        keyed = outer.keys.keys.get(("ghosting",), []) if outer else []
+        keyed = outer.keys.keys.get(("ghosting",), [])
         self._most_ghosting = max([*map(_most_ghosting, animations), *(key.value for key in keyed)])
 
     def moment(self, time_s: Fraction) -> ResolvedScene:
@@ -71,26 +63,25 @@ class ScenePlayer:
 
         As in the format, a morph mixes the finish only of a scene that has a timeline.
         """
-        if self._animation.tracks and not instead:
+        if self.animation.tracks and not instead:
             return self.moment(time_s).spec.finish
-        written = instead.model_dump() if instead else self._animation.base.get("finish", {})
+        written = instead.model_dump() if instead else self.animation.base.get("finish", {})
         return FinishSpec.model_validate(self._keyed({"finish": written}, time_s)["finish"])
 
     def _keyed(self, document: Json, time_s: Fraction) -> Json:
-        outer = self._outer
-        return outer.keys.applied(document, outer.zero_s + time_s) if outer else document
+        return self.outer.keys.applied(document, self.outer.zero_s + time_s)
 
     def _coat(self, time_s: Fraction) -> DrawList:
         _, spec, viewport, _ = self.moment(time_s)
         background = None
-        if self._has_background:
+        if self.setup.has_background:
             time_ms = float(time_s * 1000)
-            background = background_at(spec.background, time_ms, viewport, self.seed, self._setup.field_blocks)
+            background = background_at(spec.background, time_ms, viewport, self.seed, self.setup.field_blocks)
         return DrawList(background, self.batches(time_s), persistence=spec.ghosting)
 
     def _resolve(self, time_s: Fraction) -> tuple[ResolvedScene, dict[int, FormerWords]]:
         if self._resolved is None or self._resolved[0] != time_s:
-            document, former = self._animation.at(time_s), {}
+            document, former = self.animation.at(time_s), {}
             if (lead_in := self._lead_in) and (progress := transition_progress(lead_in.morph, time_s)) is not None:
                 before = lead_in.animation.at(lead_in.duration_s + time_s)
                 document = self._keyed(mix_scenes(before, document, progress), time_s)

@@ -1,5 +1,6 @@
 """Plays a saver scene or sequence."""
 
+import functools
 import logging
 import math
 from collections.abc import Iterator
@@ -65,22 +66,27 @@ class SaverSystem:
         self.view = Affine.scaling(size.width / width, size.height / height)
         if abs(self.view.a / self.view.d - 1) > 1 / min(size) + 1 / min(width, height):
             logger.warning("the viewport %gx%g has another aspect than %s, so it is stretched", width, height, size)
-        self._setup = RenderSetup(width, height, self.view.stretch, layer.loaded_fonts, layer.field_blocks)
+        self._setup = RenderSetup(
+            width, height, self.view.stretch, layer.loaded_fonts, layer.background, layer.field_blocks
+        )
         document = reseeded(layer.scene, self._seed)
-        self._schedule = Schedule(document) if is_sequence(document) else None
-        self._segments: dict[tuple[int, bool, Fraction], ScenePlayer] = {}
+        self.schedule = Schedule(document) if is_sequence(document) else None
+        self._kept_player = functools.lru_cache(_SEGMENTS_KEPT)(self.segment_player)
         self._keys = layer.keys_by_scene()
         # What runs on the whole clock: a lone scene, or a sequence's bed.
-        self._unbroken: ScenePlayer | None = None
-        if unbroken := self._schedule.spec.bed if self._schedule else document:
-            seed = self._schedule.bed_seed(self._seed) if self._schedule else self._seed
-            self._unbroken = ScenePlayer(
-                animate(unbroken),
-                seed,
-                self._setup,
-                has_background=layer.background,
-                outer=OuterKeys(self._keys[-1]),
-            )
+        self.unbroken: ScenePlayer | None = None
+        if unbroken := self.schedule.spec.bed if self.schedule else document:
+            seed = self.schedule.bed_seed(self._seed) if self.schedule else self._seed
+            self.unbroken = ScenePlayer(animate(unbroken), seed, self._setup, OuterKeys(self._keys[-1]))
+
+    def segment_player(self, index: int, zero_s: Fraction, *, morphs: bool) -> ScenePlayer:
+        """It starts at `zero_s` on the clock of the layer's keys, with the morph that leads into it if it `morphs`."""
+        assert self.schedule
+        segments, lead_in = self.schedule.spec.segments, None
+        if morphs and isinstance(morph := self.schedule.entrance(index), spec.MorphSpec):
+            lead_in = LeadIn(morph, animate(segments[index - 1].scene), self.schedule.durations_s[index - 1])
+        seed, outer = self.schedule.segment_seed(index, self._seed), OuterKeys(self._keys[index], zero_s)
+        return ScenePlayer(animate(segments[index].scene), seed, self._setup, outer, lead_in)
 
     def playing(self, time_s: Fraction) -> list[Playing]:
         """The bed if there is one, the scene, and the one that it fades from."""
@@ -124,54 +130,32 @@ class SaverSystem:
         return {"viewport": [self._setup.width, self._setup.height], "scenes": scenes}
 
     def _active(self, time_s: Fraction) -> _Active:
-        schedule, layer = self._schedule, self._layer
+        schedule, layer = self.schedule, self._layer
         if schedule is None:
-            assert self._unbroken
-            return _Active(Playing((), self._unbroken, time_s))
+            assert self.unbroken
+            return _Active(Playing((), self.unbroken, time_s))
         index, local_s, is_entered = schedule.locate(time_s + schedule.starts_s[layer.segment], seamless=layer.seamless)
         transition = schedule.entrance(index) if is_entered else None
-        scene = self._segment(schedule, index, time_s, local_s, transition)
-        bed = Playing(("bed",), self._unbroken, time_s) if self._unbroken else None
+        scene = self._segment(index, time_s, local_s, transition)
+        bed = Playing(("bed",), self.unbroken, time_s) if self.unbroken else None
         if isinstance(transition, spec.FadeSpec) and (progress := transition_progress(transition, local_s)) is not None:
             before = (index - 1) % len(schedule.roots)
-            outgoing = self._segment(
-                schedule, before, time_s, schedule.durations_s[before] + local_s, schedule.entrance(before)
-            )
+            outgoing = self._segment(before, time_s, schedule.durations_s[before] + local_s, schedule.entrance(before))
             return _Active(scene, bed, outgoing, progress)
         return _Active(scene, bed)
 
     def _segment(
-        self,
-        schedule: Schedule,
-        index: int,
-        time_s: Fraction,
-        local_s: Fraction,
-        entrance: spec.FadeSpec | spec.MorphSpec | None,
+        self, index: int, time_s: Fraction, local_s: Fraction, entrance: spec.FadeSpec | spec.MorphSpec | None
     ) -> Playing:
         # Keys do not loop with the sequence, so under them each lap has a history of its own.
-        outer = OuterKeys(self._keys[index], time_s - local_s if self._keys[index].keys else Fraction(0))
-        key, segments = (index, isinstance(entrance, spec.MorphSpec), outer.zero_s), schedule.spec.segments
-        if key not in self._segments:
-            if len(self._segments) == _SEGMENTS_KEPT:
-                del self._segments[next(iter(self._segments))]
-            lead_in = None
-            if isinstance(entrance, spec.MorphSpec):
-                lead_in = LeadIn(entrance, animate(segments[index - 1].scene), schedule.durations_s[index - 1])
-            animation, seed = animate(segments[index].scene), schedule.segment_seed(index, self._seed)
-            self._segments[key] = ScenePlayer(
-                animation,
-                seed,
-                self._setup,
-                has_background=self._layer.background,
-                lead_in=lead_in,
-                outer=outer,
-            )
-        return Playing(("segments", index, "scene"), self._segments[key], local_s)
+        zero_s = time_s - local_s if self._keys[index].keys else Fraction(0)
+        player = self._kept_player(index, zero_s, morphs=isinstance(entrance, spec.MorphSpec))
+        return Playing(("segments", index, "scene"), player, local_s)
 
     def _finish(self, scene: Playing, time_s: Fraction) -> Finish | None:
         overall, seed = None, scene.player.seed
-        if self._schedule and self._schedule.spec.finish:
-            overall, seed = self._schedule.spec.finish, first_seed(self._schedule.spec.seed, self._seed)
+        if self.schedule and self.schedule.spec.finish:
+            overall, seed = self.schedule.spec.finish, first_seed(self.schedule.spec.seed, self._seed)
         finish = scene.player.finish(scene.local_s, overall)
         if finish is None or not (finish.grain or finish.dither):
             return None

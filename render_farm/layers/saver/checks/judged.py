@@ -11,13 +11,11 @@ from render_farm.drawing.paint.painting import DrawList, Painting
 from render_farm.drawing.paint.shapes import Shapes
 from render_farm.layers.saver.backgrounds import background_at
 from render_farm.layers.saver.entities import life_envelope
-from render_farm.layers.saver.model.sequence import Schedule, first_seed, is_sequence, reseeded
 from render_farm.layers.saver.model.spec import LayerSpec
-from render_farm.layers.saver.model.timeline import animate
 from render_farm.layers.saver.model.validate import sample_times
 from render_farm.layers.saver.model.values import Json
-from render_farm.layers.saver.painter import LayerPainter, RenderSetup
-from render_farm.layers.saver.player import OuterKeys, ScenePlayer
+from render_farm.layers.saver.painter import LayerPainter
+from render_farm.layers.saver.player import ScenePlayer
 from render_farm.scene.keyframes import ValuePath
 
 JUDGED_S = Fraction(5)
@@ -39,29 +37,22 @@ class JudgedLayer:
 
 
 class JudgedScene:
-    """One saver scene: a whole document, or a sequence's bed or segment. It is judged at `time_s` on its own clock.
-
-    `outer` holds the keys of the TOML layer that plays it, and when it starts on that layer's clock.
-    """
+    """One saver scene: a whole document, or a sequence's bed or segment. It is judged at `time_s` on its own clock."""
 
     def __init__(
         self,
         probe: LayerProbe,
         below: Sequence[LayerProbe],
         path: ValuePath,
-        scene: Json,
-        seed: int,
-        outer: OuterKeys,
+        player: ScenePlayer,
         *,
         duration_s: Fraction | None = None,
         bed: "JudgedScene | None" = None,
     ) -> None:
-        self.probe, self.path, self.duration_s, self.bed = probe, path, duration_s, bed
-        self.start_s, self._keys = outer.zero_s, [key for keys in outer.keys.keys.values() for key in keys]
-        self._below, self._animation = below, animate(scene)
-        layer, (width, height, *_) = probe.layer, probe.system.playing(Fraction(0))[0].moment.viewport
-        self._setup = RenderSetup(width, height, probe.system.view.stretch, layer.loaded_fonts, layer.field_blocks)
-        self.player = ScenePlayer(self._animation, seed, self._setup, has_background=False, outer=outer)
+        self.probe, self.path, self.player, self.duration_s, self.bed = probe, path, player, duration_s, bed
+        self._below, self._setup, self._animation = below, player.setup, player.animation
+        self.start_s = player.outer.zero_s  # On the clock of the TOML layer that plays it.
+        self._keys = [key for keys in player.outer.keys.keys.values() for key in keys]
         self.time_s = min(JUDGED_S, duration_s or JUDGED_S)
         self.time_ms = float(self.time_s * 1000)
         _, self.spec, self.viewport, self.painters = self.player.moment(self.time_s)
@@ -116,18 +107,13 @@ def _opacity(scene: Json, index: int) -> float:
 
 
 def judged_scenes(probe: LayerProbe, below: Sequence[LayerProbe]) -> Iterator[JudgedScene]:
-    seed = first_seed(probe.layer.seed, 1)
-    document, keys = reseeded(probe.layer.scene, seed), probe.layer.keys_by_scene()
-    if not is_sequence(document):
-        yield JudgedScene(probe, below, probe.path, document, seed, OuterKeys(keys[-1]))
+    system, bed = probe.system, None
+    if system.schedule is None:
+        yield JudgedScene(probe, below, probe.path, system.unbroken)
         return
-    schedule, bed = Schedule(document), None
-    if schedule.spec.bed:
-        bed = JudgedScene(
-            probe, below, (*probe.path, "bed"), schedule.spec.bed, schedule.bed_seed(seed), OuterKeys(keys[-1])
-        )
+    if system.unbroken:
+        bed = JudgedScene(probe, below, (*probe.path, "bed"), system.unbroken)
         yield bed
-    for index, segment in enumerate(schedule.spec.segments):
-        path, own_seed = (*probe.path, "segments", index, "scene"), schedule.segment_seed(index, seed)
-        outer, duration_s = OuterKeys(keys[index], schedule.starts_s[index]), schedule.durations_s[index]
-        yield JudgedScene(probe, below, path, segment.scene, own_seed, outer, duration_s=duration_s, bed=bed)
+    for index, start_s in enumerate(system.schedule.starts_s):
+        path, player = (*probe.path, "segments", index, "scene"), system.segment_player(index, start_s, morphs=False)
+        yield JudgedScene(probe, below, path, player, duration_s=system.schedule.durations_s[index], bed=bed)

@@ -16,7 +16,6 @@ from render_farm.drawing.paint.shapes import Shapes
 from render_farm.layers.saver.checks.facts import places
 from render_farm.layers.saver.checks.judged import JudgedLayer, JudgedScene
 from render_farm.layers.saver.model import motions
-from render_farm.layers.saver.model.sequence import Schedule
 from render_farm.layers.saver.model.spec import FadeSpec
 
 _LEAST_INK = 0.0005
@@ -116,7 +115,7 @@ def boundary_advice(scenes: Sequence[JudgedScene], viewer: Viewer) -> Iterator[A
     if len(scenes) < 2 or scenes[-1].bed:
         return
     probe = scenes[0].probe
-    segments = Schedule(probe.layer.scene).spec.segments
+    segments = probe.system.schedule.spec.segments
     for index, (before, after) in enumerate(itertools.pairwise(scenes)):
         if not isinstance(segments[index].transition, FadeSpec):
             ends = (before, before.duration_s or Fraction(0)), (after, Fraction(0))
