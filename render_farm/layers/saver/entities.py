@@ -35,7 +35,7 @@ class Entities:
     """
 
     def __init__(self, layer: LayerSpec, draws: Draws, viewport: Viewport) -> None:
-        self._layer, self._draws, self._viewport = layer, draws, viewport
+        self._layer, self.draws, self._viewport = layer, draws, viewport
         self.count = draws.count
         self.index = np.arange(self.count)
         self.parent: Entities | None = None
@@ -87,8 +87,8 @@ class Entities:
         rotation: F64 = self._base_rotation[which]
         if not self._layer.spin:
             return rotation
-        speed = self._draws.between("spin", self._layer.spin)[which]
-        spun = rotation + TAU * self._draws["spin_phase"][which] + radians(speed) * time_ms / 1000
+        speed = self.draws.between("spin", self._layer.spin)[which]
+        spun = rotation + TAU * self.draws["spin_phase"][which] + radians(speed) * time_ms / 1000
         return np.where(speed == 0, rotation, spun)
 
     def _alpha(self, time_ms: float) -> F64:
@@ -96,7 +96,7 @@ class Entities:
         if layer.pulse:
             alpha = alpha + layer.pulse.amp * self._oscillation(time_ms, layer.pulse.period, self._pulse_phase)
         if isinstance(layer.motion, motions.Warp):
-            alpha = alpha * saturate((1 - warp_depth(self._draws, layer.motion, time_ms)) / 0.2)
+            alpha = alpha * saturate((1 - warp_depth(self.draws, layer.motion, time_ms)) / 0.2)
         if layer.emit:
             progress = self._emit_time(time_ms, layer.emit.every) / layer.emit.life
             alpha = alpha * np.where(progress < 0.25, smoothstep(0, 0.25, progress), 1 - smoothstep(0.25, 1, progress))
@@ -109,7 +109,7 @@ class Entities:
                 1 + layer.grow.amp * self._oscillation(time_ms, layer.grow.period, self._phase("grow_phase"))
             )
         if isinstance(layer.motion, motions.Warp):
-            size = size * np.minimum(1 / warp_depth(self._draws, layer.motion, time_ms), _MAX_WARP_SCALE)
+            size = size * np.minimum(1 / warp_depth(self.draws, layer.motion, time_ms), _MAX_WARP_SCALE)
         if layer.emit:
             progress, (first, last) = self._emit_time(time_ms, layer.emit.every) / layer.emit.life, layer.emit.grow
             size = size * np.where(progress < 1, first + (last - first) * progress, 1)
@@ -127,7 +127,7 @@ class Entities:
         elif sprite.cycle:
             shown = (turns + self._phase("phase") / TAU).astype(np.intp)
         else:
-            shown = (self._draws["variant"] * len(sprite.variants)).astype(np.intp)
+            shown = (self.draws["variant"] * len(sprite.variants)).astype(np.intp)
         return shown % len(sprite.variants)
 
     @functools.cached_property
@@ -139,16 +139,16 @@ class Entities:
         if sprite.color_weights:
             *_, total = itertools.accumulate(sprite.color_weights)
             limits = list(itertools.accumulate(weight / total for weight in sprite.color_weights))
-            return np.searchsorted(limits[:-1], self._draws["colour"], side="right")
+            return np.searchsorted(limits[:-1], self.draws["colour"], side="right")
         if self._is_ordered:
             return self.index % len(sprite.colors)
-        return (self._draws["colour"] * len(sprite.colors)).astype(np.intp)
+        return (self.draws["colour"] * len(sprite.colors)).astype(np.intp)
 
     @functools.cached_property
     def aspect(self) -> F64:
         """A rect's height over its width."""
         sprite = self._layer.sprite
-        return self._draws.between("aspect", (isinstance(sprite, sprites.Rect) and sprite.aspect) or 1)
+        return self.draws.between("aspect", (isinstance(sprite, sprites.Rect) and sprite.aspect) or 1)
 
     @functools.cached_property
     def mirrored(self) -> Array:
@@ -160,7 +160,7 @@ class Entities:
 
     def _phase(self, name: str) -> F64:
         clock = self._layer.clock
-        return self._draws.between(name, TAU * (clock.phase % 1) if clock else (0, TAU))
+        return self.draws.between(name, TAU * (clock.phase % 1) if clock else (0, TAU))
 
     @functools.cached_property
     def _pulse_phase(self) -> F64:

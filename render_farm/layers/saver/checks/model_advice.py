@@ -45,17 +45,9 @@ def model_advice(judged: JudgedScene) -> Iterator[Advisory]:
     if entries and is_frozen and (texts := sum(map(is_still_text, entries))) >= _MOST_TEXT * len(entries):
         message = f"nothing moves, and {texts} of {len(entries)} layers are text"
         yield advisory("text-heavy", (*judged.path, "layers"), message, "add a moving layer behind the text")
-    draws = _draws(judged)
     for entry in entries:
         yield from _looks(judged, entry)
-        yield from _moves(entry, draws[entry.index])
-
-
-def _draws(judged: JudgedScene) -> list[Draws]:
-    each: list[Draws] = []
-    for painter in judged.painters:
-        each.append(Draws(painter.spec, painter.entities.count, judged.player.seed, each[-1].end if each else 0))
-    return each
+        yield from _moves(entry, judged.painters[entry.index].entities.draws)
 
 
 def _looks(judged: JudgedScene, entry: JudgedLayer) -> Iterator[Advisory]:
