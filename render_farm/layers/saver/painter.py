@@ -48,7 +48,7 @@ class LayerPainter:
     def __init__(
         self, spec: LayerSpec, group: GroupSpec, entities: Entities, viewport: Viewport, setup: RenderSetup
     ) -> None:
-        self.spec, self.group, self.entities = spec, group, entities
+        self.spec, self.group, self.entities, self.viewport = spec, group, entities, viewport
         centre = viewport.width / 2, viewport.height / 2
         anchor = viewport.anchor(spec.position) if spec.position else region_centre(spec, viewport)
         pivot = anchor if spec.transform and spec.transform.origin == "anchor" else centre
@@ -139,15 +139,14 @@ class LayerPainter:
         return Stamp(shapes, echoes.entity[echo])
 
     def _links(self, links: Links, heads: Poses, opacity: float) -> Shapes:
-        viewport = self._context.viewport
-        edges = link_edges(self.spec, links, heads.centre[:, 0], heads.centre[:, 1], viewport)
+        edges = link_edges(self.spec, links, heads.centre[:, 0], heads.centre[:, 1], self.viewport)
         alpha = heads.opacity[edges.first] if links.alpha is None else links.alpha * opacity
         if links.falloff and links.max_dist:
-            reach = links.max_dist * viewport.unit
+            reach = links.max_dist * self.viewport.unit
             alpha = alpha * (1 - np.minimum(edges.length, reach) / reach)
         is_plain = links.color or not isinstance(self.spec.sprite, sprites.Shaped)
         colours = encoded(links.color or DEFAULT_INK) if is_plain else self._context.colours[edges.first]
-        starts, width = heads.centre[edges.first], viewport.length(links.width, default=1 / 1080, default_px=1)
+        starts, width = heads.centre[edges.first], self.viewport.length(links.width, default=1 / 1080, default_px=1)
         return lines(starts, starts + np.stack([edges.offset_x, edges.offset_y], axis=1), width, colours, alpha)
 
 

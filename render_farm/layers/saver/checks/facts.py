@@ -16,17 +16,16 @@ from render_farm.layers.saver.model.spec import Links
 from render_farm.layers.saver.painter import LayerPainter
 from render_farm.layers.saver.player import ScenePlayer
 from render_farm.layers.saver.typesetting import break_lines, reveal_progress
-from render_farm.layers.saver.viewport import Viewport
 
 
 def places(painter: LayerPainter, time_ms: float) -> F64:
     return painter.transform.apply(painter.entities.at(time_ms).centre)
 
 
-def drawn_links(painter: LayerPainter, links: Links, viewport: Viewport, time_ms: float) -> tuple[LinkEdges, int]:
+def drawn_links(painter: LayerPainter, links: Links, time_ms: float) -> tuple[LinkEdges, int]:
     """The edges, and how many there would be with no limit on their length."""
     count, (x, y) = painter.entities.count, painter.entities.at(time_ms).centre.T
-    edges = link_edges(painter.spec, links, x, y, viewport)
+    edges = link_edges(painter.spec, links, x, y, painter.viewport)
     return edges, len(edges.first) if links.mode == "chain" else min(count * links.k, count * (count - 1) // 2)
 
 
@@ -39,9 +38,9 @@ def strings_of(painter: LayerPainter, time_ms: float) -> list[str]:
     return [sprite.variants[variant] for variant in painter.entities.variant(time_ms)]
 
 
-def em_px(painter: LayerPainter, viewport: Viewport) -> float:
+def em_px(painter: LayerPainter) -> float:
     """The size of a text layer's largest type."""
-    sprite, size = painter.spec.sprite, float(painter.entities.base_size.max())
+    sprite, viewport, size = painter.spec.sprite, painter.viewport, float(painter.entities.base_size.max())
     if isinstance(sprite, sprites.TextBlock):
         size = sprite.font_size * viewport.short_side
     elif isinstance(sprite, sprites.Text) and (written := parse_font(sprite.font).size_px) is not None:
@@ -66,17 +65,15 @@ def describe_layers(player: ScenePlayer, local_s: Fraction) -> Iterator[dict[str
             "form": cohesion(painter, time_ms)._asdict(),
         }
         if isinstance(sprite, sprites.Text | sprites.TextBlock):
-            facts["text"] = _text(painter, viewport, time_ms)
+            facts["text"] = _text(painter, time_ms)
         if painter.spec.links:
-            facts["links"] = _network(
-                *drawn_links(painter, painter.spec.links, viewport, time_ms), painter.entities.count
-            )
+            facts["links"] = _network(*drawn_links(painter, painter.spec.links, time_ms), painter.entities.count)
         yield facts
 
 
-def _text(painter: LayerPainter, viewport: Viewport, time_ms: float) -> dict[str, Any]:
+def _text(painter: LayerPainter, time_ms: float) -> dict[str, Any]:
     sprite, strings = painter.spec.sprite, list(dict.fromkeys(strings_of(painter, time_ms)))
-    facts = {"strings": strings, "count": painter.entities.count, "size_px": round(em_px(painter, viewport))}
+    facts = {"strings": strings, "count": painter.entities.count, "size_px": round(em_px(painter))}
     if isinstance(sprite, sprites.TextBlock) and sprite.reveal:
         lines = break_lines(sprite.text, sprite.font, sprite.max_width / sprite.font_size)
         facts["revealed"] = reveal_progress(sprite.reveal, lines, time_ms)

@@ -64,9 +64,7 @@ def _looks(judged: JudgedScene, entry: JudgedLayer) -> Iterator[Advisory]:
             message = f"{overlap:.0%} of its outlines lie inside one another, and show as seams ({cause})"
             yield advisory("overlap-seams", entry.path, message, f"{_SEAM_FIXES[cause]}, or spread the shapes out")
     if layer.links and layer.links.mode != "chain":
-        edges, expected = drawn_links(
-            entry.painter, layer.links.model_copy(update={"mode": "nearest"}), judged.viewport, 0
-        )
+        edges, expected = drawn_links(entry.painter, layer.links.model_copy(update={"mode": "nearest"}), 0)
         if len(edges.first) < _LEAST_LINKS * expected:
             message = f"only {len(edges.first)} of {expected} links are short enough to be drawn"
             yield advisory("link-starvation", (*entry.path, "links"), message, "raise maxDist, or the count")

@@ -44,7 +44,7 @@ def _captions(judged: JudgedScene, entry: JudgedLayer) -> Iterator[Caption]:
     boxes = np.hstack([np.fmin.reduce(turns[..., :2]), np.fmax.reduce(turns[..., 2:])])
     if (inked := np.flatnonzero(np.isfinite(boxes).all(axis=1))).size:
         strings, frame = strings_of(painter, 0), (judged.viewport.width, judged.viewport.height)
-        size_px, is_read = em_px(painter, judged.viewport), sprite.role == "read"
+        size_px, is_read = em_px(painter), sprite.role == "read"
         yield Caption(entry.path, [strings[i] for i in inked], boxes[inked], size_px, frame, entry.shown_s, is_read)
 
 
