@@ -10,7 +10,7 @@ from render_farm.core.arrays import F64, Array
 from render_farm.exact.maths import TAU, atan2, saturate, sin, sin_cos, smoothstep
 from render_farm.layers.saver.curves import modulo, radians
 from render_farm.layers.saver.model import motions, sprites
-from render_farm.layers.saver.model.spec import LayerSpec, Life, Ordered
+from render_farm.layers.saver.model.spec import Emit, LayerSpec, Life, Ordered
 from render_farm.layers.saver.motion import ALL, MotionInputs, Points, Times, Which, mover, velocity, warp_depth
 from render_farm.layers.saver.placement import spawn_points
 from render_farm.layers.saver.stream import Draws
@@ -98,7 +98,7 @@ class Entities:
         if isinstance(layer.motion, motions.Warp):
             alpha = alpha * saturate((1 - warp_depth(self.draws, layer.motion, time_ms)) / 0.2)
         if layer.emit:
-            progress = self._emit_time(time_ms, layer.emit.every) / layer.emit.life
+            progress = self._emit_progress(time_ms, layer.emit)
             alpha = alpha * np.where(progress < 0.25, smoothstep(0, 0.25, progress), 1 - smoothstep(0.25, 1, progress))
         return alpha if alpha is self._base_alpha else saturate(alpha)
 
@@ -111,7 +111,7 @@ class Entities:
         if isinstance(layer.motion, motions.Warp):
             size = size * np.minimum(1 / warp_depth(self.draws, layer.motion, time_ms), _MAX_WARP_SCALE)
         if layer.emit:
-            progress, (first, last) = self._emit_time(time_ms, layer.emit.every) / layer.emit.life, layer.emit.grow
+            progress, (first, last) = self._emit_progress(time_ms, layer.emit), layer.emit.grow
             size = size * np.where(progress < 1, first + (last - first) * progress, 1)
             size = np.where(size > 0, size, 0.1)
         return size
@@ -184,8 +184,8 @@ class Entities:
         offsets: F64 = emit.every * ((1 - emit.jitter) * self.index / self.count + emit.jitter * scattered)
         return offsets
 
-    def _emit_time(self, time_ms: float, every_ms: float) -> F64:
-        return modulo(time_ms - self._inputs.emit_offset_ms, every_ms)
+    def _emit_progress(self, time_ms: float, emit: Emit) -> F64:
+        return modulo(time_ms - self._inputs.emit_offset_ms, emit.every) / emit.life
 
 
 def _base_size(layer: LayerSpec, draws: Draws, viewport: Viewport) -> F64:

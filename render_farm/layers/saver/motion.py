@@ -161,10 +161,8 @@ def _wander(inputs: MotionInputs, motion: motions.Wander) -> Mover:
     own, shared = _wave_set(inputs.draws.own_waves(), amplitude), _wave_set(inputs.draws.shared_waves, amplitude)
 
     def move(time_ms: Times, which: Which) -> Points:
-        travel_s, margin = (
-            _travel_s(inputs, motion, time_ms, which),
-            inputs.base_size[which] + _MEANDER_REACH * amplitude,
-        )
+        travel_s = _travel_s(inputs, motion, time_ms, which)
+        margin = inputs.base_size[which] + _MEANDER_REACH * amplitude
         offset = _wave_offset(own[..., which], time_ms)
         if motion.coherence:
             offset = (1 - motion.coherence) * offset + motion.coherence * _wave_offset(shared, time_ms)

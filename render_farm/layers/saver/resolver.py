@@ -50,15 +50,10 @@ class SceneResolver:
         return self._last
 
     def _build(self, document: Json) -> ResolvedScene:
-        last = self._last
-        # The last moment's painters, where their layers are unchanged.
-        kept = {
-            index: painter
-            for index, (painter, layer) in enumerate(
-                zip(last.painters if last else (), document["layers"], strict=False)
-            )
-            if last and layer == last.document["layers"][index]
-        }
+        kept: dict[int, LayerPainter] = {}  # The last moment's painters, where their layers are unchanged.
+        if last := self._last:
+            compared = zip(last.painters, last.document["layers"], document["layers"], strict=False)
+            kept = {index: painter for index, (painter, old, new) in enumerate(compared) if new == old}
         try:
             layers = [kept[i].spec if i in kept else read_layer(layer) for i, layer in enumerate(document["layers"])]
             spec = SceneSpec.model_validate(document | {"layers": layers}, context=IN_FLIGHT)

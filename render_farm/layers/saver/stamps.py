@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from render_farm.core.arrays import F64, Array
-from render_farm.drawing.paint.shapes import NO_SHAPES, Shapes, joined
+from render_farm.drawing.paint.shapes import Shapes, joined
 from render_farm.drawing.text.fonts import Fonts
 from render_farm.layers.saver.entities import Entities
 from render_farm.layers.saver.model.values import colour_channels
@@ -50,8 +50,8 @@ class Stamp(NamedTuple):
 
 def interleaved(stamps: list[Stamp]) -> Stamp:
     """By pose, and within a pose as listed."""
-    if len(stamps) < 2:
-        return stamps[0] if stamps else Stamp.one_each(NO_SHAPES)
+    if len(stamps) == 1:
+        return stamps[0]
     keys = [stamp.pose for stamp in stamps]
     return Stamp(joined([stamp.shapes for stamp in stamps], keys), np.sort(np.concatenate(keys), kind="stable"))
 
