@@ -67,10 +67,8 @@ class EmitterBatches:
                 carried[:] = path.at(moment / TICKS_PER_S)[:, 0], _steps(path, moment)[0] * TICKS_PER_S
             emission, pose = self._emissions[key], self._poses(key, moment)[0]
             style = self._styles[key[:2]]
-            yield (
-                key.effect,
-                ParticleBatch(style, emission, source.tick, lead, source.births, source.live, pose, carried),
-            )
+            batch = ParticleBatch(style, emission, source.tick, lead, source.births, source.live, pose, carried)
+            yield key.effect, batch
 
     def _emission(self, key: Running, source: Source) -> Emission:
         emitter = source.emitter

@@ -75,11 +75,8 @@ def emitter_record(emitter: Emitter, seed: int, ink: InkSample | None) -> Array:
     record["past_points"] = past_points(emitter)
     record["ticks_per_point"] = max(1, round(emitter.trail * TICKS_PER_S / (emitter.points - 2)))
     if ink:
-        record["ink_count"], record["ink_run"], record["ink_spacing"] = (
-            len(ink.points),
-            min(ink.run, 1 << 31),
-            ink.spacing,
-        )
+        record["ink_count"], record["ink_run"] = len(ink.points), min(ink.run, 1 << 31)
+        record["ink_spacing"] = ink.spacing
         record["ink_share"] = ink.area / settled_count(emitter)
         record["starts_on_ink"], record["takes_ink_colour"] = emitter.shape == "ink", emitter.ink_color
         if emitter.settle:
@@ -134,10 +131,8 @@ def _set_noise(record: Array, field: str, noise: Turbulence | None, seed: int, f
         numbers, pushes = along * (_WAVE_NUMBERS / scale), across * (16 * strength * _WAVE_WEIGHTS)
         clocks = np.array([extra[:count], -speed * (0.5 + extra[count:]) / TICKS_PER_S % 1]) * (1 << 32)
         for wave in range(count):
-            record[f"{field}_number{first + wave}"], record[f"{field}_push{first + wave}"] = (
-                numbers[:, wave],
-                pushes[:, wave],
-            )
+            record[f"{field}_number{first + wave}"] = numbers[:, wave]
+            record[f"{field}_push{first + wave}"] = pushes[:, wave]
             record[f"{field}_clock{first + wave}"] = clocks[:, wave].astype(np.int64) & 0xFFFFFFFF
         scale, strength, speed = scale / 4, strength * finer_share, speed * 2
 

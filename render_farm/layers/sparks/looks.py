@@ -70,10 +70,7 @@ def _image(file: Asset) -> F32:
     ink = logo_of(file)
     sides = np.array([ink.box[3] - ink.box[1], ink.box[2] - ink.box[0]])
     height, width = np.maximum(np.rint(sides / max(sides.max(), 1e-30) * IMAGE_SIDE), 1).astype(int).tolist()
-    image, top, left = (
-        np.zeros((IMAGE_SIDE, IMAGE_SIDE, 4), np.float32),
-        (IMAGE_SIDE - height) // 2,
-        (IMAGE_SIDE - width) // 2,
-    )
+    image = np.zeros((IMAGE_SIDE, IMAGE_SIDE, 4), np.float32)
+    top, left = (IMAGE_SIDE - height) // 2, (IMAGE_SIDE - width) // 2
     image[top : top + height, left : left + width] = ink_raster(ink, width, height)
     return image

@@ -44,12 +44,12 @@ def ticks_lived(emitter: Emitter, seed: int, first: int, count: int) -> Array:
 
 
 class Source:
-    def __init__(self, emitter: Emitter, seed: int, span: Span, stop_tick: float, ordinal: int = 0) -> None:
+    def __init__(self, emitter: Emitter, seed: int, span: Span, stop_tick: float, ordinal: int) -> None:
         self.emitter, self.seed, self.span, self.ordinal = emitter, seed, span, ordinal
         self.capacity = span.size // emitter.slots_per_particle
         self.tick = self.live = self.requested = self.granted = 0
         self._start_tick, self._stop_tick = to_ticks(emitter.delay), stop_tick
-        self._is_stopped = False
+        self.is_emitting = True
         self._carry = np.float32(0)
         self._fewest_ticks, self._most_ticks = life_span_ticks(emitter)
         # Rings by tick: how many will die in it, and how many had been granted before it.
@@ -70,15 +70,11 @@ class Source:
         return births[births.searchsorted(births[0], "right") - 1 :]
 
     @property
-    def is_emitting(self) -> bool:
-        return not self._is_stopped
-
-    @property
     def is_finished(self) -> bool:
-        return self._is_stopped and not self.live
+        return not (self.is_emitting or self.live)
 
     def step(self) -> None:
-        self._is_stopped = self.tick >= self._stop_tick
+        self.is_emitting = self.tick < self._stop_tick
         now = self.tick % len(self._deaths)
         self.live -= int(self._deaths[now])
         self._deaths[now] = 0
@@ -88,7 +84,7 @@ class Source:
         self._granted_before[self.tick % len(self._deaths)] = self.granted
 
     def remove(self) -> None:
-        self._is_stopped, self.live = True, 0
+        self.is_emitting, self.live = False, 0
 
     def state(self) -> Iterator[Array]:
         yield np.array([self.seed, *self.span, self.tick, self.live, self.requested, self.granted], "<u8")
@@ -97,7 +93,7 @@ class Source:
 
     def _ask(self) -> int:
         if self.emitter.burst is not None:
-            self._is_stopped = True
+            self.is_emitting = False
             return self.emitter.burst
         assert self.emitter.rate is not None
         due, self._carry = due_at_rate(self.emitter.rate, self._carry)
