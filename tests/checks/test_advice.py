@@ -9,8 +9,23 @@ from render_farm.checks.advice.advisory import CODES
 from render_farm.core.errors import InputError
 from render_farm.layers.saver.checks.probe import OWN_CODES
 from render_farm.scene.load import load_scene
+from render_farm.scene.model import SceneOptions
 from render_farm.scene.presets import preset_paths
-from tests.checks.scenes import DRIFT, STATIC, dots, fountain, layer, load, saver, sequence, slab, solid, square, words
+from tests.checks.scenes import (
+    DRIFT,
+    STATIC,
+    dots,
+    fountain,
+    layer,
+    load,
+    saver,
+    sequence,
+    slab,
+    solid,
+    square,
+    words,
+    write,
+)
 
 READ = {"role": "read"}
 
@@ -137,6 +152,23 @@ def found(folder, scene, **options):
 def test_raised_and_nearly_raised(tmp_path, code, path, hit, miss):
     assert (code, path) in found(tmp_path, hit)
     assert (code, path) not in found(tmp_path, miss)
+
+
+@pytest.mark.parametrize(("loop", "times"), [(False, {1: "1 s"}), (True, {0: "3 s", 1: "1 s"})])
+def test_a_sequence_is_judged_as_it_plays_from_its_first_segment(tmp_path, loop, times):
+    scenes = (saver(dots(), background=solid(colour)) for colour in ("#000000", "#ffffff", "#000000"))
+    path = write(tmp_path, sequence(*scenes, loop=loop))
+    advice = advise(load_scene(path, SceneOptions(overrides=("sequence.segment=1",))))
+    jumps = {item.path: item.message.rpartition(" at ")[2] for item in advice if item.code == "boundary-luminance-jump"}
+    assert jumps == {f"segments[{index}].transition": time for index, time in times.items()}
+
+
+def test_a_bed_s_band_is_measured_in_the_bed_s_own_units(tmp_path):
+    stops = [{"at": at, "color": "#000000"} for at in (0, 1)]
+    ground = {"type": "gradient", "stops": stops, "band": {"color": "#ffffff", "height": 100}}
+    bed = saver(dots(radius=[2, 2]), units="px", background=ground)
+    segment = saver(dots(color="#ffffff"))
+    assert ("low-contrast-layer", "segments[0].scene.layers[0]") not in found(tmp_path, sequence(segment, bed=bed))
 
 
 def test_every_code_has_a_case():

@@ -44,15 +44,15 @@ def test_the_kernel_for_soft_light_alone_at_an_even_width(each_device, monkeypat
 
 
 def test_ghosting_between_two_ticks(each_device):
-    def coat_at(tick):
+    def draw_list_at(tick):
         return DrawList(DUSK, [make.discs([(35 + 3 * tick, 35)], 90, (0.9, 0.5, 0.2), 0.3, soft=True)])
 
     ticks = [np.zeros((SIZE.height, SIZE.width, 4), F)]
     for tick in range(4):
         rows, kept = (part.astype(F) for part in backdrop_rows(DUSK, SIZE.height, 1 - 0.8 * bool(tick)))
         under = rows[:, None] + ticks[-1] * kept[:, None, None]
-        ticks.append(twin.through_plate(twin.shade(each_device, coat_at(tick).batches, IDENTITY, under, 1, True)))
-    painting = Painting(Ghosted(coat_at, 0.8, Fraction(23, 600)))
+        ticks.append(twin.through_plate(twin.shade(each_device, draw_list_at(tick).batches, IDENTITY, under, 1, True)))
+    painting = Painting(Ghosted(draw_list_at, 0.8, Fraction(23, 600)))
     expected = twin.finish(ticks[-2] * F(0.7) + ticks[-1] * F(0.3), painting, is_opaque=True)
     assert same_bits(draw(each_device, painting), expected)
 

@@ -30,12 +30,12 @@ BACKGROUNDS = {
 
 
 def comet(background):
-    def coat_at(tick):
+    def draw_list_at(tick):
         return DrawList(
             background(tick), [make.discs([(tick * 3.1 % 90, 20 + tick % 31)], 6, (1, 0.7, 0.2), 0.6, soft=True)]
         )
 
-    return coat_at
+    return draw_list_at
 
 
 def ghosted(background, ticks, key=None):
@@ -118,11 +118,13 @@ def test_still_light_settles_at_the_saver_formats_gain(device, persistence, gain
 
 
 def test_a_ghost_decays_by_each_coats_persistence_and_leaves_nothing(device):
-    def coat_at(tick):
+    def draw_list_at(tick):
         return DrawList(BLACK, [make.discs([(8, 8)], 20, WHITE, tick == 0)], persistence=0.8 if tick == 1 else None)
 
     studio = Studio(device, (9, 9))
-    levels = [encoded(studio.draw(Painting(Ghosted(coat_at, 0.5, Fraction(tick, 60))))).max() for tick in (1, 2, 3, 14)]
+    levels = [
+        encoded(studio.draw(Painting(Ghosted(draw_list_at, 0.5, Fraction(tick, 60))))).max() for tick in (1, 2, 3, 14)
+    ]
     assert levels == pytest.approx([0.8, 0.4, 0.2, 0], rel=1e-3, abs=0)
 
 

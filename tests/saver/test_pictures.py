@@ -132,7 +132,7 @@ def test_every_case_and_preset_draws(saver_cases):
     sources = [path for path in [*saver_cases.glob("*/*"), *preset_paths().values()] if path.suffix == ".json"]
     for source in (path for path in sources if not path.name.endswith(".entities.json")):
         (painting,) = system(source).draw(Fraction(7), "hdr")
-        coat = painting.picture.coat_at(420) if hasattr(painting.picture, "coat_at") else painting.picture
+        coat = painting.picture.draw_list_at(420) if hasattr(painting.picture, "draw_list_at") else painting.picture
         assert sum(map(len, coat.batches)), source.name
 
 

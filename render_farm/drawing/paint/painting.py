@@ -70,12 +70,12 @@ class DrawList:
 class Ghosted:
     """Lists drawn over one another at `GHOST_TICK_HZ` from time 0, each keeping `persistence` of what was there.
 
-    `coat_at(n)` is the list of tick n, and may be asked for any tick up to the one after `time_s`. It must be the same
-    for as long as `key` is, since history is kept from frame to frame under that key. `persistence` also sets how far
-    back a history starts, so where lists have their own it should be the largest.
+    `draw_list_at(n)` is the list of tick n, and may be asked for any tick up to the one after `time_s`. It must be the
+    same for as long as `key` is, since history is kept from frame to frame under that key. `persistence` also sets how
+    far back a history starts, so where lists have their own it should be the largest.
     """
 
-    coat_at: Callable[[int], DrawList]
+    draw_list_at: Callable[[int], DrawList]
     persistence: float
     time_s: Fraction
     key: Hashable = None

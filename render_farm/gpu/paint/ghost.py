@@ -56,7 +56,7 @@ class History:
         if run != self._run or self._tick > tick + 1:
             self._tick = first - 1
         for step in range(self._tick + 1, last + 1):
-            shown = ghosted.coat_at(step)
+            shown = ghosted.draw_list_at(step)
             persistence = ghosted.persistence if shown.persistence is None else shown.persistence
             self._step(shown, 0.0 if step == first else persistence, view, cache if step == last == tick else None)
             self._tick = step

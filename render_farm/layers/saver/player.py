@@ -55,8 +55,10 @@ class ScenePlayer:
 
     def picture(self, time_s: Fraction) -> DrawList | Ghosted:
         if not self._most_ghosting:
-            return self._coat(time_s)
-        return Ghosted(lambda tick: self._coat(Fraction(tick, GHOST_TICK_HZ)), self._most_ghosting, time_s, key=self)
+            return self._draw_list(time_s)
+        return Ghosted(
+            lambda tick: self._draw_list(Fraction(tick, GHOST_TICK_HZ)), self._most_ghosting, time_s, key=self
+        )
 
     def finish(self, time_s: Fraction, instead: FinishSpec | None = None) -> FinishSpec | None:
         """The scene's own finish, or a sequence's `instead`, under the layer's keys.
@@ -71,7 +73,7 @@ class ScenePlayer:
     def _keyed(self, document: Json, time_s: Fraction) -> Json:
         return self.outer.keys.applied(document, self.outer.zero_s + time_s)
 
-    def _coat(self, time_s: Fraction) -> DrawList:
+    def _draw_list(self, time_s: Fraction) -> DrawList:
         _, spec, viewport, _ = self.moment(time_s)
         background = None
         if self.setup.has_background:

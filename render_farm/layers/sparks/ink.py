@@ -46,9 +46,7 @@ def sample_ink(effect: ParticleEffect, count: int, size: Size) -> InkSample:
         raise InputError(f"the ink of the effect {effect.name!r} shows nothing")
     points["place"] = placement.apply(found.places.T) / size
     colours, own = np.ones((len(points), 4), np.float16), getattr(layer, "color", None)
-    # An SVG's `color` paints all of it, and a text's only what has no colours of its own.
-    is_plain = own is not None and (not ink.has_colours or layer.kind == "svg")
-    colours[:, :3] = own if is_plain else found.colours_rec709.T
+    colours[:, :3] = found.colours_rec709.T if own is None or ink.has_colours else own
     points["colour"] = colours.view(np.uint32)
     across, down = (found.spacing * placement.stretch / side for side in size)
     return InkSample(points, (across, down), across * down * len(points))

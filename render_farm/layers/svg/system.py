@@ -1,5 +1,6 @@
 """SVG layers."""
 
+import copy
 import functools
 
 from render_farm.drawing.artwork.ink import Ink
@@ -30,5 +31,6 @@ class SvgSystem(PictureSystem[SvgLayer]):
         return ink_paintings(placed, self.size)
 
     def ink(self) -> tuple[Ink, Affine]:
-        """With its map to pixels."""
-        return self._ink, self._lay_out()[1]
+        """With its map to pixels. The layer's `color` stands in for all of its own."""
+        (ink := copy.copy(self._ink)).has_colours = self.layer.color is None
+        return ink, self._lay_out()[1]

@@ -87,8 +87,8 @@ class JudgedScene:
         host_s = own_s if self.bed else local_s
         below = []
         if self.probe.layer.background:
-            written, seed = host.player.moment(host_s).spec.background, host.player.seed
-            background = background_at(written, float(host_s * 1000), self.viewport, seed, self._setup.field_blocks)
+            (_, spec, viewport, _), seed = host.player.moment(host_s), host.player.seed
+            background = background_at(spec.background, float(host_s * 1000), viewport, seed, self._setup.field_blocks)
         else:
             below = drawing_of(self._below, max(Fraction(0), own_s - self.probe.own_time_s(Fraction(0))))
         bedding = self.bed.player.batches(own_s) if self.bed else []
@@ -114,6 +114,8 @@ def judged_scenes(probe: LayerProbe, below: Sequence[LayerProbe]) -> Iterator[Ju
     if system.unbroken:
         bed = JudgedScene(probe, below, (*probe.path, "bed"), system.unbroken)
         yield bed
-    for index, start_s in enumerate(system.schedule.starts_s):
+    schedule, first = system.schedule, probe.layer.segment
+    for index in range(0 if schedule.spec.loop else first, len(schedule.starts_s)):
+        start_s = schedule.starts_s[index] - schedule.starts_s[first] + schedule.length_s * (index < first)
         path, player = (*probe.path, "segments", index, "scene"), system.segment_player(index, start_s, morphs=False)
-        yield JudgedScene(probe, below, path, player, duration_s=system.schedule.durations_s[index], bed=bed)
+        yield JudgedScene(probe, below, path, player, duration_s=schedule.durations_s[index], bed=bed)

@@ -116,11 +116,13 @@ def boundary_advice(scenes: Sequence[JudgedScene], viewer: Viewer) -> Iterator[A
         return
     probe = scenes[0].probe
     segments = probe.system.schedule.spec.segments
-    for index, (before, after) in enumerate(itertools.pairwise(scenes)):
-        if not isinstance(segments[index].transition, FadeSpec):
-            ends = (before, before.duration_s or Fraction(0)), (after, Fraction(0))
+    for before, after in itertools.pairwise(scenes):
+        if not isinstance(segments[index := before.path[-2]].transition, FadeSpec):
+            ends = (before, end_s := before.duration_s or Fraction(0)), (after, Fraction(0))
             old, new = (luma(viewer.screen(judged.over_ground([], time_s))).mean() for judged, time_s in ends)
             if abs(new - old) > _LARGEST_LUMA_JUMP:
-                message = f"the background's luma jumps from {old:.2f} to {new:.2f} at {float(after.start_s):g} s"
+                message = (
+                    f"the background's luma jumps from {old:.2f} to {new:.2f} at {float(before.start_s + end_s):g} s"
+                )
                 path = (*probe.path, "segments", index, "transition")
                 yield advisory("boundary-luminance-jump", path, message, "use a fade, or closer backgrounds")
