@@ -32,14 +32,6 @@ _FULL_SCALE = np.float32(1 << 28)
 _LOUDEST = 7.0
 
 
-def has_audio(file: Path | bytes) -> bool:
-    try:
-        with open_media(file) as container:
-            return bool(container.streams.audio)
-    except av.FFmpegError:
-        return False
-
-
 def decode(name: str, file: Path | bytes, speed: Fraction, on_damage: OnDamage) -> Iterator[F32]:
     """Time 0 is the first frame of the file's video, if it has one, and else its first sample."""
     try:

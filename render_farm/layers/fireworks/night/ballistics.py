@@ -14,9 +14,9 @@ def coasted(drag: Any, time_s: Any) -> Any:
     return (1 - exp(-drag * time_s)) / drag
 
 
-def terminal_velocity(wind: tuple[float, float, float], drag: Any, gravity: Any = GRAVITY) -> F64:
+def terminal_velocity(wind: tuple[float, float, float], drag: Any) -> F64:
     """As (3, n)."""
-    falling = np.atleast_1d(gravity / drag)
+    falling = np.atleast_1d(GRAVITY / drag)
     velocity: F64 = np.array(wind)[:, None] - np.array([[0], [1], [0]]) * falling
     return velocity
 

@@ -8,7 +8,7 @@ import numpy as np
 from render_farm.core.arrays import F64
 from render_farm.exact.maths import exp, saturate, sin, transform
 from render_farm.layers.fireworks.model.layer import FireworksLayer
-from render_farm.layers.fireworks.model.shell_design import ShellDesign, StarLayer, Tail
+from render_farm.layers.fireworks.model.shell_design import StarLayer, Tail
 from render_farm.layers.fireworks.night.ballistics import aimed, terminal_velocity, travelled
 from render_farm.layers.fireworks.night.batches import STAR_LIGHT, TAIL_LIGHT_PER_S, BatchList, Paths, StarBatches
 from render_farm.layers.fireworks.night.colours import ember, from_oklab, full_strength, to_rec2020
@@ -46,7 +46,7 @@ def build_shell(shell: NightShell, layer: FireworksLayer, site: Site) -> StarBat
             seed = child_seed(order.seed, Purpose.STARS, index)
             before = _burst(batches, shell, stars, seed, colours, site, (start_m, apex_m), before)
             if layer.has_smoke and not stars.split and (index == 0 or stars.count >= 100):
-                batches.smoke(_smoke_of(stars, design) * min(1.0, shell.radius_m / design.radius))
+                batches.smoke(_smoke_of(stars) * min(1.0, shell.radius_m / design.radius))
     return batches.finished()
 
 
@@ -108,7 +108,7 @@ def _flash(
     batches.tail(_RAY_TAIL, ignite_s=0.02)
 
 
-def _smoke_of(stars: StarLayer, design: ShellDesign) -> float:
+def _smoke_of(stars: StarLayer) -> float:
     fuel = stars.brightness + (stars.tail.brightness if stars.tail else 0)
     return 0.14 * math.sqrt(fuel) * stars.burn
 

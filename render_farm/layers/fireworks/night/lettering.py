@@ -14,6 +14,7 @@ from render_farm.layers.fireworks.night.build import cue_colours
 from render_farm.layers.fireworks.night.colours import from_oklab
 from render_farm.layers.fireworks.night.planner import GLYPH_FALL_S, NightShell
 from render_farm.layers.fireworks.night.site import Site
+from render_farm.layers.fireworks.shells import Targets
 from render_farm.layers.fireworks.world import Purpose, between, draws
 
 _INK_LEVEL = 0.3  # The mean over the ink, where 1 is white.
@@ -22,11 +23,9 @@ _GRAVITY = 75.0  # With their high drag, they then fall at 7 to 12 metres a seco
 _GLINT_PX2, _DRIP_PX2 = 75.0, 150.0  # The ink for each larger star, and for each drip in a second.
 
 
-def build_lettering(shell: NightShell, layer: FireworksLayer, site: Site) -> StarBatches:
-    order, targets = shell.order, shell.order.targets
+def build_lettering(shell: NightShell, targets: Targets, layer: FireworksLayer, site: Site) -> StarBatches:
+    order = shell.order
     batches = BatchList(order.seed + 1, site.wind, layer.quality)
-    if not targets:
-        return batches.finished()
     count = targets.places.shape[1]
     quick, large, larger, late, long, duo = draws(order.seed, Purpose.SEEKERS, 6, count)
     apex_m = site.place_m(order.apex, shell.z_m)[:, None]

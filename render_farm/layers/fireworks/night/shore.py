@@ -26,7 +26,7 @@ def build_shore(kind: str, seed: int, shorter_side_px: int) -> tuple[Shore, Star
     rows = np.stack(
         [ridge * (1.0 if kind == "hills" else 0.8) + 10, 0 * x_m, 4 + 7 * _rolling(seed + 9, x_m / 14), 0 * x_m + 0.3]
     )
-    windows, lamps = [_houses(seed, x_m, rows[0])], [_street_lamps(seed, 1.0 if kind == "city" else 0.3)]
+    windows, lamps = [_houses(seed, rows[0])], [_street_lamps(seed, 1.0 if kind == "city" else 0.3)]
     if kind == "city":
         near = _buildings(seed, rows, x_m, 2)
         windows += [_buildings(seed + 1, rows, x_m, 1), near, _bridge_deck()]
@@ -74,7 +74,7 @@ def _lamp_colours(pick: F64) -> F64:
     return colours[:, (pick * 5).astype(np.intp)]
 
 
-def _houses(seed: int, x_m: F64, ridge_m: F64) -> _Lights:
+def _houses(seed: int, ridge_m: F64) -> _Lights:
     along, up, pick, bright, kept = draws(seed + 20, Purpose.SHORE, 5, 3400)
     x = between((-_HALF_WIDTH_M, _HALF_WIDTH_M), along)
     terrace = np.floor(up * up * 6) / 6 + 0.14 * _rolling(seed + 22, x / 170) + 0.03 * kept  # Streets follow the slope.

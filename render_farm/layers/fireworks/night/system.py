@@ -45,8 +45,8 @@ class NightFireworks(FireworksSystem[NightShell]):
 
     def _build(self, shell: NightShell) -> _Built:
         if shell not in self._built:
-            stars = build_shell(shell, self._layer, self.site)
-            lettering = build_lettering(shell, self._layer, self.site) if shell.order.targets else None
+            stars, targets = build_shell(shell, self._layer, self.site), shell.order.targets
+            lettering = build_lettering(shell, targets, self._layer, self.site) if targets else None
             tables = [each.stars.view(np.float32) + 0 for each in (stars, lettering) if each]  # + 0 makes -0 into 0.
             self._built[shell] = _Built(stars, lettering, digest(tables).encode())
         return self._built[shell]
