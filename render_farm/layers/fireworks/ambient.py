@@ -3,9 +3,9 @@
 import bisect
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Generic
+from typing import Generic, TypeVar
 
 from render_farm.exact.maths import log
 from render_farm.layers.fireworks.controls import Controls, ShowSettings
@@ -13,6 +13,8 @@ from render_farm.layers.fireworks.model.layer import FireworksLayer, Rect
 from render_farm.layers.fireworks.palette import SILVER, Oklab, sorted_hues, sweep_index
 from render_farm.layers.fireworks.shells import Launch, Planner, S, ShellRequest
 from render_farm.layers.fireworks.world import Point, Purpose, between, child_seed, draws, scalar_draws
+
+T = TypeVar("T")
 
 ZONES: dict[Rect, float] = {
     (0.04, 0.08, 0.34, 0.40): 0.28,
@@ -36,9 +38,9 @@ def wait_s(unit: float) -> float:
     return min(max(-_MEAN_WAIT_S * float(log(1 - unit)), MIN_WAIT_S), _MAX_WAIT_S)
 
 
-def weighted_index(weights: Sequence[float], unit: float) -> int:
-    reached = list(itertools.accumulate(weights))
-    return bisect.bisect_right(reached, unit * reached[-1])
+def weighted_choice(weights: Mapping[T, float], unit: float) -> T:
+    reached = list(itertools.accumulate(weights.values()))
+    return list(weights)[bisect.bisect_right(reached, unit * reached[-1])]
 
 
 def _is_clear(apex: Point, rect: Rect | None) -> bool:
@@ -48,9 +50,8 @@ def _is_clear(apex: Point, rect: Rect | None) -> bool:
 
 def choose_apex(seed: int, keep_clear: Rect | None, mirror_of: Point | None = None) -> tuple[Point, float]:
     """An apex and a depth. With `mirror_of`, on the other side of the sky from that apex."""
-    zones = list(ZONES)
     for pick, across, down, depth in draws(seed, Purpose.AMBIENT_APEX, 4, _APEX_TRIES).T.tolist():
-        left, top, right, bottom = zones[weighted_index(list(ZONES.values()), pick)]
+        left, top, right, bottom = weighted_choice(ZONES, pick)
         x = between((left, right), across)
         x += 0.4 * depth * ((left if x < (left + right) / 2 else right) - x)
         if mirror_of and (x < 0.5) == (mirror_of[0] < 0.5):
@@ -58,7 +59,7 @@ def choose_apex(seed: int, keep_clear: Rect | None, mirror_of: Point | None = No
         if _is_clear(apex := (x, between((top, bottom), down)), keep_clear):
             return apex, depth
     # The rectangle covers nearly all of the zones. If anything is clear of it, a corner is.
-    corners = [(zone[x], zone[y]) for zone in zones for x in (0, 2) for y in (1, 3)]
+    corners = [(zone[x], zone[y]) for zone in ZONES for x in (0, 2) for y in (1, 3)]
     clear = [corner for corner in corners if _is_clear(corner, keep_clear)] or corners
     return clear[int(pick * len(clear))], depth
 
@@ -107,7 +108,7 @@ class Scheduler(Generic[S]):
 
     def _order(self, seed: int, sweep: int, settings: ShowSettings, mirror_of: Point | None) -> ShellRequest:
         pick, look, side = scalar_draws(seed, Purpose.AMBIENT_PLAN, 3)
-        kind = list(self._mix)[weighted_index(list(self._mix.values()), pick)]
+        kind = weighted_choice(self._mix, pick)
         apex, depth = choose_apex(seed, settings.keep_clear, mirror_of)
         scale = min(0.7 + 0.4 * settings.ambient_intensity, self._planner.largest_ambient_scale(kind))
         is_silver = look >= 1 - _SILVER_SHARE

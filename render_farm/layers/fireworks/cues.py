@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from render_farm.exact.hashes import digest
 from render_farm.layers.fireworks import glyphs
-from render_farm.layers.fireworks.ambient import weighted_index
+from render_farm.layers.fireworks.ambient import weighted_choice
 from render_farm.layers.fireworks.model.cues import ShellCue
 from render_farm.layers.fireworks.model.layer import FireworksLayer
 from render_farm.layers.fireworks.palette import SILVER, Oklab, sorted_hues, sweep_index, to_oklab
@@ -41,8 +41,7 @@ def _shells_of(layer: FireworksLayer, index: int, palette: list[Oklab], planner:
         seed = child_seed(cue_seed, Purpose.CUE, number) if number else cue_seed
         pick, depth, jitter = scalar_draws(seed, Purpose.CUE_PLAN, 3)
         apex, start, delay_s = _placed(cue, number, offsets, jitter, planner)
-        mixed = list(planner.finale_mix)[weighted_index(list(planner.finale_mix.values()), pick)]
-        kind = cue.kind or (mixed if cue.finale else "peony")
+        kind = cue.kind or (weighted_choice(planner.finale_mix, pick) if cue.finale else "peony")
         swept = palette[sweep_index(int(first_hue * len(palette)) + number, len(palette))]
         order = ShellRequest(
             seed,
