@@ -8,17 +8,17 @@ from render_farm.scene.colours import Colour
 from render_farm.scene.fields import Model
 
 
-def _switch(on: Any, off: Any, written: Any) -> BeforeValidator:
+def switch(on: Any, off: Any, written: Any) -> BeforeValidator:
     """Lets `true` and `false` stand for a usual value and for none."""
     return BeforeValidator(
-        lambda value: on if value is True else off if value is False else value, json_schema_input_type=written | bool
+        lambda value: on if value is True else off if value is False else value, json_schema_input_type=written
     )
 
 
 _Amount = Annotated[float, Field(ge=0, le=8, strict=True)]
-Amount = Annotated[_Amount, _switch(1.0, 0.0, _Amount)]
-ShoreKind = Annotated[Literal["city", "hills"] | None, _switch("hills", None, Literal["city", "hills"])]
-NightSky = Annotated[Colour | None, _switch("#12172a", None, Colour)]
+Amount = Annotated[_Amount, switch(1.0, 0.0, _Amount | bool)]
+ShoreKind = Annotated[Literal["city", "hills"] | None, switch("hills", None, Literal["city", "hills"] | bool)]
+NightSky = Annotated[Colour | None, switch("#12172a", None, Colour | bool)]
 _Metres = Annotated[float, Field(ge=-400, le=400, strict=True)]
 _Shift = Annotated[float, Field(ge=-1, le=1, strict=True)]
 
@@ -51,4 +51,4 @@ class WaterSurface(Model):
     """Multiplies the light that it gives back."""
 
 
-Water = Annotated[WaterSurface | None, _switch({}, None, WaterSurface)]
+Water = Annotated[WaterSurface | None, switch({}, None, WaterSurface | bool)]

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field
 
 from render_farm.core.arrays import F32
 from render_farm.core.errors import InputError
+from render_farm.layers.fireworks.model.scenery import switch
 from render_farm.scene.assets import Asset, AssetFile, readable_by
 from render_farm.scene.fields import Model, Unit
 from render_farm.scene.sound import Volume
@@ -62,8 +63,4 @@ class ShellSounds(Model):
     """Of rising tails and burning stars."""
 
 
-def _from_flag(value: Any) -> Any:
-    return ({} if value else None) if isinstance(value, bool) else value
-
-
-OptionalSounds = Annotated[ShellSounds | None, BeforeValidator(_from_flag, json_schema_input_type=bool | ShellSounds)]
+OptionalSounds = Annotated[ShellSounds | None, switch({}, None, bool | ShellSounds)]
