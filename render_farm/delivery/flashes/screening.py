@@ -12,6 +12,7 @@ from render_farm.delivery.colour.signal import Signal
 from render_farm.delivery.flashes import swings
 from render_farm.delivery.flashes.report import AREA_LIMIT, Cause, FlashReport, Verdict
 from render_farm.delivery.flashes.swings import Swings
+from render_farm.exact.maths import transform
 from render_farm.exact.primaries import REC709, Primaries, rgb_to_rgb
 from render_farm.gpu.convert.probes import PROBE_COUNT, probe_places
 
@@ -91,7 +92,7 @@ class Screening:
         self, fps: Fraction, primaries: Primaries, *, gain: float = 1.0, start_s: Fraction = Fraction(0)
     ) -> None:
         self._fps, self._start_s = fps, start_s
-        self._to_rec709_nits = (rgb_to_rgb(primaries, REC709) * gain).tolist()
+        self._to_rec709_nits = rgb_to_rgb(primaries, REC709) * gain
         self._fields = Fields()
         self._window = math.ceil(fps)  # The most frames in a half-open second.
         self._areas: dict[Cause, FlashingArea] = {}
@@ -110,8 +111,7 @@ class Screening:
         """The next frame, as (3, probes)."""
         if len(self._opening) < _REPLAYED_S * self._window:
             self._opening.append(probes)
-        channels = probes.astype(np.float32)
-        nits = np.stack([swings.weighed(channels, row) for row in self._to_rec709_nits])
+        nits = transform(self._to_rec709_nits, probes.astype(np.float32))
         cause: Cause
         for cause, (states_of, differ) in _TESTS.items():  # type: ignore[assignment]
             state = states_of(nits)

@@ -6,6 +6,7 @@ import numpy as np
 
 from render_farm.core.arrays import F32, Array
 from render_farm.exact.colour import REC709_LUMA
+from render_farm.exact.maths import transform
 
 _LEAST_CHANGE_NITS = 20
 # A Michelson contrast of 1/17. It meets the rule above where the darker side is 160 nits.
@@ -16,20 +17,15 @@ _LEAST_CHROMATICITY_STEP = 0.2
 _COLOURLESS_NITS = 1.0
 
 # From Rec.709 to the terms of CIE 1976: u' = 4X / D and v' = 9Y / D, with D = X + 15Y + 3Z.
-_TO_X, _TO_Z = (0.4124, 0.3576, 0.1805), (0.0193, 0.1192, 0.9505)
+_TO_XYZ = (0.4124, 0.3576, 0.1805), REC709_LUMA, (0.0193, 0.1192, 0.9505)
 
 # From a lower and a higher state, each (values, probes), to whether they are far enough apart to count.
 Differ = Callable[[F32, F32], Array]
 
 
-def weighed(rgb: F32, weights: tuple[float, float, float]) -> F32:
-    total: F32 = rgb[0] * weights[0] + rgb[1] * weights[1] + rgb[2] * weights[2]
-    return total
-
-
 def luminance_states(rec709_nits: F32) -> F32:
     """From (3, ...) to (1, ...)."""
-    return weighed(rec709_nits, REC709_LUMA)[None]
+    return transform([REC709_LUMA], rec709_nits)
 
 
 def luminances_differ(dark: F32, light: F32) -> Array:
@@ -58,7 +54,7 @@ def reds_differ(other: F32, red: F32) -> Array:
 
 
 def _chromaticity(rgb: F32) -> F32:
-    x, y, z = (weighed(rgb, weights) for weights in (_TO_X, REC709_LUMA, _TO_Z))
+    x, y, z = transform(_TO_XYZ, rgb)
     return np.asarray(np.stack([4 * x, 9 * y]) / (x + 15 * y + 3 * z), np.float32)
 
 
