@@ -1,7 +1,6 @@
 """Which shells are in the sky at a time."""
 
 import bisect
-import itertools
 from dataclasses import replace
 from typing import Generic
 
@@ -75,8 +74,9 @@ def _refuse_crowding(shells: list[S], planner: Planner[S]) -> None:
     for shell in (shell for shell in shells if shell.order.cue is not None):
         weight = planner.weight(shell)
         changes += [(shell.launch_s, weight), (shell.end_s, -weight)]
-    changes.sort()
-    for (time_s, _), count in zip(changes, itertools.accumulate(change for _, change in changes), strict=True):
+    count = 0
+    for time_s, change in sorted(changes):
+        count += change
         if count > planner.most_at_once:
             raise InputError(
                 f"over {planner.most_at_once} cued shells are in the sky at {max(time_s, 0):g} s, "
