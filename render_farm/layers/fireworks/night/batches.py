@@ -69,8 +69,8 @@ class _Timed(NamedTuple):
 class BatchList:
     """Gathers one shell's stars. `add` starts a run, and the other methods say what to draw of it."""
 
-    def __init__(self, seed: int, wind: tuple[float, float, float], quality: str) -> None:
-        self._seed, self._wind, self._quality = seed, wind, QUALITIES[quality]
+    def __init__(self, seed: int, wind: tuple[float, float, float], quality: str, *, has_smoke: bool = False) -> None:
+        self._seed, self._wind, self._quality, self._has_smoke = seed, wind, QUALITIES[quality], has_smoke
         self._stars: list[Array] = []
         self._lists: dict[str, list[tuple[Array, tuple[float, ...], bool]]] = {name: [] for name in _LAYOUTS}
         self._sources: list[Array] = []
@@ -130,7 +130,9 @@ class BatchList:
             )
 
     def smoke(self, amount: float, *, radius_m: float = 0.8, ignite_s: float = 0.25) -> None:
-        """`amount` is that of each star."""
+        """`amount` is that of each star. A show without smoke gets no batch."""
+        if not self._has_smoke:
+            return
         count = len(self._paths.life_s)
         stride = -(-count // _MOST_SMOKING_STARS)
         puffs = _PUFFS * (4 if count < 24 and self._span[2] > 0.5 else 1)

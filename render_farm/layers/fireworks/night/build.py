@@ -31,21 +31,21 @@ _UP = np.array([[0.0], [1.0], [0.0]])
 def build_shell(shell: NightShell, layer: FireworksLayer, site: Site) -> StarBatches:
     """On a clock that reads 0 at the break. A glyph's own sparks are in `lettering.py`."""
     order, design = shell.order, shell.design
-    batches = BatchList(order.seed, site.wind, layer.quality)
+    batches = BatchList(order.seed, site.wind, layer.quality, has_smoke=layer.has_smoke)
     apex_m = site.place_m(order.apex, shell.z_m)[:, None]
     start_m = _start_m(shell, site, apex_m)
     if not design or design.launch != "wire":
-        _flash(batches, shell, start_m, -shell.flight_s, 0.12, layer.has_smoke, is_lift=True)
+        _flash(batches, shell, start_m, -shell.flight_s, 0.12, is_lift=True)
     if shell.flight_s:
-        _climb(batches, shell, site, start_m, apex_m, layer.has_smoke)
+        _climb(batches, shell, site, start_m, apex_m)
         strength = shell.radius_m / 65 * (1.6 if order.intensity == "intro" else 1)
-        _flash(batches, shell, apex_m, 0.0, strength, layer.has_smoke, is_lift=False)
+        _flash(batches, shell, apex_m, 0.0, strength, is_lift=False)
     if design:
         colours, before = cue_colours(shell, layer), None
         for index, stars in enumerate(design.stars):
             seed = child_seed(order.seed, Purpose.STARS, index)
             before = _burst(batches, shell, stars, seed, colours, site, (start_m, apex_m), before)
-            if layer.has_smoke and not stars.split and (index == 0 or stars.count >= 100):
+            if not stars.split and (index == 0 or stars.count >= 100):
                 batches.smoke(_smoke_of(stars) * min(1.0, shell.radius_m / design.radius))
     return batches.finished()
 
@@ -73,7 +73,7 @@ def _start_m(shell: NightShell, site: Site, apex_m: F64) -> F64:
     return np.array([[x * 0.85 + lean * 0.12 * y if shell.flight_s else x], [_MUZZLE_M], [z]])
 
 
-def _climb(batches: BatchList, shell: NightShell, site: Site, start_m: F64, apex_m: F64, has_smoke: bool) -> None:
+def _climb(batches: BatchList, shell: NightShell, site: Site, start_m: F64, apex_m: F64) -> None:
     velocity = aimed(apex_m - start_m, terminal_velocity(site.wind, _CLIMB_DRAG), _CLIMB_DRAG, shell.flight_s)
     light = ember(2200.0)[:, None] * (0.3 * STAR_LIGHT)
     batches.add(Paths(start_m, velocity, _CLIMB_DRAG, -shell.flight_s, np.array([shell.flight_s]), light))
@@ -81,13 +81,10 @@ def _climb(batches: BatchList, shell: NightShell, site: Site, start_m: F64, apex
     # Shells do not all carry as bright a tail.
     brightness = _CLIMB_TAIL.brightness * between((0.25, 1.0), scalar_draws(shell.order.seed, Purpose.ASH, 1)[0])
     batches.tail(_CLIMB_TAIL.model_copy(update={"brightness": brightness}), ignite_s=0.05)
-    if has_smoke:
-        batches.smoke(1.2, ignite_s=0.05)
+    batches.smoke(1.2, ignite_s=0.05)
 
 
-def _flash(
-    batches: BatchList, shell: NightShell, place_m: F64, time_s: float, strength: float, has_smoke: bool, is_lift: bool
-) -> None:
+def _flash(batches: BatchList, shell: NightShell, place_m: F64, time_s: float, strength: float, is_lift: bool) -> None:
     """The charge goes off: a brief ball of fire, and rays of burning powder that outrun the stars."""
     count = 10 if is_lift else 44
     *luck, far, long = draws(shell.order.seed + is_lift, Purpose.FLASH, 5, count)
@@ -99,8 +96,7 @@ def _flash(
     batches.add(Paths(place_m, aim * (far * far * size_m * 3.4), 16.0, time_s, between((0.09, 0.2), long), light * 5))
     batches.heads(size=3.0, ignite_s=0.012, fade_s=0.16)
     batches.lamp(_FLASH_COLOUR * (70_000 * strength), time_s, 0.015, time_s + 0.02, 0.2)
-    if has_smoke:
-        batches.smoke(0.6 if is_lift else 0.25 * strength, radius_m=0.9 if is_lift else 5.0, ignite_s=0.01)
+    batches.smoke(0.6 if is_lift else 0.25 * strength, radius_m=0.9 if is_lift else 5.0, ignite_s=0.01)
 
     speed = between((0.25, 0.8), far * far) * size_m * 6.0
     batches.add(Paths(place_m, aim * speed, 6.0, time_s, between((0.16, 0.4), long), light * 0.35))

@@ -25,7 +25,7 @@ _GLINT_PX2, _DRIP_PX2 = 75.0, 150.0  # The ink for each larger star, and for eac
 
 def build_lettering(shell: NightShell, targets: Targets, layer: FireworksLayer, site: Site) -> StarBatches:
     order = shell.order
-    batches = BatchList(order.seed + 1, site.wind, layer.quality)
+    batches = BatchList(order.seed + 1, site.wind, layer.quality, has_smoke=layer.has_smoke)
     count = targets.places.shape[1]
     quick, large, larger, late, long, duo = draws(order.seed, Purpose.SEEKERS, 6, count)
     apex_m = site.place_m(order.apex, shell.z_m)[:, None]
@@ -72,8 +72,7 @@ def build_lettering(shell: NightShell, targets: Targets, layer: FireworksLayer, 
             0.55 * boldness,
         )
         batches.heads(size=0.6 * boldness, flame_s=0.1, ignite_s=0.15, fade_s=0.5 / haste, flicker=1.2, flicker_hz=2.0)
-        if layer.has_smoke:
-            batches.smoke(0.016 * shell.hold_s, radius_m=1.5, ignite_s=0.5)
+        batches.smoke(0.016 * shell.hold_s, radius_m=1.5, ignite_s=0.5)
         _drips(
             batches,
             shell,
