@@ -166,7 +166,7 @@ def test_a_sequence_is_judged_as_it_plays_from_its_first_segment(tmp_path, loop,
 def test_a_bed_s_band_is_measured_in_the_bed_s_own_units(tmp_path):
     stops = [{"at": at, "color": "#000000"} for at in (0, 1)]
     ground = {"type": "gradient", "stops": stops, "band": {"color": "#ffffff", "height": 100}}
-    bed = saver(dots(radius=[2, 2]), units="px", background=ground)
+    bed = saver(dots(radius=2, motion=STATIC), units="px", background=ground)
     segment = saver(dots(color="#ffffff"))
     assert ("low-contrast-layer", "segments[0].scene.layers[0]") not in found(tmp_path, sequence(segment, bed=bed))
 

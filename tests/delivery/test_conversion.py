@@ -161,5 +161,5 @@ def test_a_busy_frame_is_the_same_through_a_copy(each_device, monkeypatch):
     canvas.upload(np.random.default_rng(5).uniform(0, 3, (150, 216, 4)).astype(np.float16))
     converter = Converter(each_device, canvas.size, HDR10.conversion())
     first, *_, last = ([plane.copy() for plane in converter.convert(canvas).planes] for _ in range(3))
-    assert converter._copy.is_used == each_device.is_software
+    assert (converter._copy.size != (1, 1)) == each_device.is_software
     assert all(map(np.array_equal, first, last))
