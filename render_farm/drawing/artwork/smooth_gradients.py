@@ -1,11 +1,15 @@
 """Gives back the levels that 8 bits took from a slow gradient, whose steps would show as bands in HDR."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
 from render_farm.core.arrays import F32, Array
+from render_farm.core.host import core_count
 from render_farm.drawing.artwork.ink import grown, largest_channel
 
 _BLOCK = 8  # Texels a side.
+_STRIP_ROWS = 16
 _BLURS = 12  # Of the blocks' means. Together they span steps some 50 texels wide.
 
 
@@ -25,12 +29,22 @@ def with_smooth_gradients(rgba: Array) -> Array:
     is_changed = is_slow & (largest_channel(np.maximum(means - lows, highs - means)) > 1e-3)
     if not is_changed.any():
         return rgba
-    smooth = _enlarged(_enlarged(means, 0), 1)[:height, :width]
-    is_used = (is_changed & ~grown(~is_slow, 1)).repeat(_BLOCK, 0).repeat(_BLOCK, 1)[:height, :width, None]
-    smooth -= rgba
-    smooth = smooth.clip(-0.5, 0.5, out=smooth) * is_used + rgba
-    smooth /= 255
-    smooth[..., :3] *= smooth[..., 3:]
+    is_used, smooth = is_changed & ~grown(~is_slow, 1), np.empty(rgba.shape, np.float32)
+
+    def smooth_rows(top: int) -> None:
+        """Few enough to stay in the CPU's cache."""
+        rows = np.arange(top, min(top + _STRIP_ROWS, height))
+        own, strip = rgba[top : top + _STRIP_ROWS], smooth[top : top + _STRIP_ROWS]
+        np.subtract(_enlarged(_enlarged(means, rows, 0), np.arange(width), 1), own, out=strip)
+        strip.clip(-0.5, 0.5, out=strip)[~is_used[rows // _BLOCK].repeat(_BLOCK, 1)[:, :width]] = 0
+        strip += own
+        strip /= 255
+        for channel in range(3):
+            strip[..., channel] *= strip[..., 3]
+
+    with ThreadPoolExecutor(core_count()) as pool:
+        list(pool.map(smooth_rows, range(0, height, _STRIP_ROWS)))
+    smooth.flags.writeable = False
     return smooth
 
 
@@ -49,11 +63,12 @@ def _blurred(means: F32, is_slow: Array, axis: int) -> F32:
     return means.swapaxes(0, axis)
 
 
-def _enlarged(means: F32, axis: int) -> F32:
-    places = ((np.arange(means.shape[axis] * _BLOCK) + 0.5) / _BLOCK - 0.5).clip(0)
+def _enlarged(means: F32, texels: Array, axis: int) -> F32:
+    places = ((texels + 0.5) / _BLOCK - 0.5).clip(0)
     below = means.take(places.astype(np.intp), axis)
     above = means.take(places.astype(np.intp) + 1, axis, mode="clip")
     above -= below
-    above *= (places - np.floor(places)).astype(np.float32).reshape(-1, *[1] * (2 - axis))
+    shares = (places - np.floor(places)).astype(np.float32)
+    above *= shares.repeat(4).reshape(-1, 4) if axis else shares[:, None, None]  # NumPy is slow along short axes.
     above += below
     return above

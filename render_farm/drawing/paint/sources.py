@@ -55,11 +55,13 @@ class Ramp:
 class Image:
     """RGBA of shape (height, width, 4), in the painting's blend space.
 
-    Floats are premultiplied, and 1 is white. Bytes have straight alpha; they are shared, and must not be changed.
+    Floats are premultiplied, and 1 is white. Bytes have straight alpha. They and read-only floats are not copied, so
+    they must not change.
     """
 
     def __init__(self, rgba: Array) -> None:
-        self.rgba: Array = rgba if rgba.dtype == np.uint8 else np.array(rgba, np.float32)
+        is_shared = rgba.dtype == np.uint8 or (rgba.dtype == np.float32 and not rgba.flags.writeable)
+        self.rgba: Array = rgba if is_shared else np.array(rgba, np.float32)
         self.key = _key(b"image", self.rgba)
 
     def premultiplied(self, columns: slice) -> F32:
