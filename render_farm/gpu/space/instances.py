@@ -103,9 +103,10 @@ class InstanceList:
             )
             if first is not None:
                 store.write_instances(commands, batch.live, band, **bound)
-        commands.submit()
         if not casters:
+            commands.submit()
             return {}
+        self._samples.fetch([commands.encoder.finish()])
         places = self._samples.read().view(np.float32).reshape(-1, 4)[:, :3].copy()
         self._samples.release()
         return {
