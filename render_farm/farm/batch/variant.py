@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from render_farm.core.clip import Clip
 from render_farm.core.errors import InputError
 from render_farm.core.urls import without_secrets
 from render_farm.delivery.formats import Format, parse_output
@@ -61,8 +62,10 @@ class Variant:
 
     @property
     def excerpt(self) -> range | None:
-        settings = self.settings
-        return settings.clip(1, settings.delivery(self.folder)).frames if settings.is_excerpt else None
+        if not (settings := self.settings).is_excerpt:
+            return None
+        fps = settings.fps or settings.delivery(self.folder).destination.fps
+        return Clip.select(1, fps=fps, frames=settings.frames, at=settings.at).frames
 
     @functools.cached_property
     def settings(self) -> RenderSettings:
