@@ -365,6 +365,34 @@ def test_part_of_a_batch_spares_the_inputs_of_the_rest(tmp_path, part):
     assert files_in(tmp_path) == before
 
 
+@pytest.mark.parametrize(
+    "fault",
+    [{"duration": 1, "at": 0}, {"fps": "x", "at": 0}, {"size": "huge"}, {"seed": "x"}, {"name": ""}, {"share": "x"}],
+)
+def test_a_faulty_row_s_inputs_are_spared(tmp_path, fault):
+    for name in ("a.png", "b.png"):
+        Image.new("RGB", (8, 8), "red").save(tmp_path / name)
+    before = (tmp_path / "a.png").read_bytes()
+    layers = [{"kind": "text", "text": "A", "size": "${share}"}, {"kind": "image", "file": "${logo}"}]
+    scene = {"version": 1, "vars": {"logo": "", "share": 0.2}, "layers": layers}
+    sound = dict.fromkeys(fault, "") | {"name": "a", "logo": f"{tmp_path}/b.png"}
+    rows = [sound, {"name": "c", "logo": f"{tmp_path}/a.png"} | fault]
+    job = {"scenes": [scene], "rows": rows, "outputs": [tmp_path / "{name}.png"], "size": "32x32"}
+    report = batch(job, overwrite=True, keep_going=True)
+    assert statuses(report) == ["failed", "failed"] and "is an input of this batch" in report.failures[0].cause
+    assert (tmp_path / "a.png").read_bytes() == before
+
+
+def test_a_faulty_scene_s_inputs_are_spared(tmp_path):
+    Image.new("RGB", (8, 8), "red").save(tmp_path / "fireworks.png")
+    before = (tmp_path / "fireworks.png").read_bytes()
+    text = 'version = 1\nscenes = ["fireworks", "broken.toml"]\noutputs = ["{scene}.png"]\nsize = "32x32"'
+    job = write_job(tmp_path, text, broken_toml='version = 1\n[[layers]]\nfile = "fireworks.png"\nopacity = "x"')
+    report = batch(job, overwrite=True, keep_going=True)
+    assert statuses(report) == ["failed", "failed"] and "is an input of this batch" in report.failures[0].cause
+    assert (tmp_path / "fireworks.png").read_bytes() == before
+
+
 def test_variants_that_a_link_makes_one_file_clash(tmp_path):
     (tmp_path / "2.png").symlink_to("1.png")
     job = {"scenes": ["fireworks"], "outputs": [tmp_path / "{seed}.png"], "size": "32x32", "matrix": {"seed": [1, 2]}}

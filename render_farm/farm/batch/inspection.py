@@ -1,5 +1,6 @@
 """The preflight of some variants, as one worker process does it: load, plan, and see what is left to make."""
 
+import contextlib
 import functools
 import os
 import pickle
@@ -15,6 +16,7 @@ from render_farm.delivery.formats import Format
 from render_farm.exact.hashes import digest
 from render_farm.farm.batch.dealing import needs_join, part_of
 from render_farm.farm.batch.python_jobs import SceneDocument
+from render_farm.farm.batch.settings import as_sequence
 from render_farm.farm.batch.variant import Variant
 from render_farm.farm.folder import open_folder
 from render_farm.farm.footage import SceneFootage
@@ -119,7 +121,24 @@ def inspect(requests: Sequence[PreflightRequest], rules: ReplaceRules, downloads
                 raise
             except Exception as error:  # Even a fault of ours costs only the variant that meets it.
                 check.fault = describe_error(error)
+                if rules.replaces_ours:
+                    check.inputs += _inputs_despite_fault(variant)
     return answer
+
+
+def _inputs_despite_fault(variant: Variant) -> set[Path]:
+    """Any file that one of its cells or settings names, and those that its scene reads before a fault stops that."""
+    paths: set[Path] = set()
+    for value in (*variant.values.values(), *(variant.row.cells.values() if variant.row else ())):
+        with contextlib.suppress(InputError):  # It is no address of ours.
+            paths.update(
+                variant.folder / path_or_url(each) for each in as_sequence(value) if isinstance(each, str | Path)
+            )
+    source = variant.source.document if isinstance(variant.source, SceneDocument) else variant.source
+    options = SceneOptions(overrides=variant.overrides, folder=variant.folder, held=variant.held)
+    with gathered_warnings(), contextlib.suppress(Exception):
+        load_scene(source, options, paths_read=paths)
+    return paths
 
 
 def _plan(variant: Variant, outputs: list[tuple[Format, Path]], part: Shard | None) -> Job:

@@ -23,13 +23,13 @@ def _not_a_flag(value: Any) -> Any:
     return value
 
 
-def _as_list(value: Any) -> Any:
+def as_sequence(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
 # A number or a ratio, which is read later as the command line reads it.
 Written = Annotated[str, BeforeValidator(_as_written)]
-PerTrack = Annotated[tuple[Written, ...], BeforeValidator(_as_list)]
+PerTrack = Annotated[tuple[Written, ...], BeforeValidator(as_sequence)]
 Whole = Annotated[int, BeforeValidator(_not_a_flag)]
 Real = Annotated[float, BeforeValidator(_not_a_flag)]
 InputPath = Annotated[Path, WrapValidator(lambda named, check: path_or_url(named) if is_url(named) else check(named))]
@@ -70,7 +70,7 @@ class RenderSettings(Model):
     first_frame: Whole | None = None
     timecode: str | None = None
     passes: bool = False
-    audio: Annotated[tuple[InputPath, ...], BeforeValidator(_as_list)] = ()
+    audio: Annotated[tuple[InputPath, ...], BeforeValidator(as_sequence)] = ()
     audio_offset: PerTrack = ()
     audio_gain: PerTrack = ()
     fade_in: PerTrack = ()
