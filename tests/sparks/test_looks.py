@@ -104,6 +104,15 @@ def test_particles_are_born_on_the_ink_in_its_colours(render):
     assert np.corrcoef(born.ravel(), crisp.ravel())[0, 1] > 0.97
 
 
+@pytest.mark.parametrize(("colour", "channel"), [("", 0), (', color = "#00f"', 2)])
+def test_an_svg_s_colour_stands_in_for_its_own(render, tmp_path, colour, channel):
+    square = '<rect width="2" height="2" fill="#f00"/>'
+    (tmp_path / "mark.svg").write_text(f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 2">{square}</svg>')
+    ink = f'ink = {{ kind = "svg", file = "mark.svg", height = 0.5{colour} }},'
+    sums = render(sparks('draw = "point", shape = "ink", size = 0.01', ink), at=1).sum(axis=(0, 1))
+    assert sums[channel] > 0.95 * sums.sum() > 0
+
+
 def test_births_sweep_across_the_ink(render):
     emitter = (
         '{ rate = 9000, duration = 1, max_particles = 9000, lifetime = 9, speed = 0, size = 0.02, draw = "point", '

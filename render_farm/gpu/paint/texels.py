@@ -58,13 +58,14 @@ class TexelPool:
 def _shrunk(image: Image, width: int, height: int) -> F16:
     """Down and then across, each in strips, so that few floats are held at once."""
     rows, columns, _ = image.rgba.shape
+    is_as_stored = (width, height) == (columns, rows) and type(image) is Image
+    if is_as_stored and image.rgba.dtype == np.uint8:
+        return _looked_up(image.rgba)
     shortened, copy = image.rgba, np.empty((height, width, 4), np.float16)
-    if (width, height) != (columns, rows) or type(image) is not Image:
+    if not is_as_stored:
         shortened = np.empty((height, columns, 4), np.float32)
         for strip in _strips(columns, rows):
             shortened[:, strip] = _shrunk_along(image.premultiplied(strip), 0, height)
-    elif image.rgba.dtype == np.uint8:
-        return _looked_up(image.rgba)
     for strip in _strips(height, columns):
         copy[strip] = np.nan_to_num(_shrunk_along(shortened[strip], 1, width)).clip(-65504, 65504)
     return copy
